@@ -1,0 +1,6 @@
+-- "min" allows only what every Lua has; the rest is read once, behind a check.
+std = "min"
+max_line_length = 120
+self = false
+exclude_files = { "node_modules", ".cache" }
+read_globals = { "unpack", table = { fields = { "unpack" } }, math = { fields = { "type" } } }
