@@ -73,8 +73,8 @@ end
 local function read_string(text, start)
   local pieces, at = {}, start + 1
   while true do
-    local stop = find(text, '[%c"\\]', at)
-    if not stop then fail(start, 'this string is never closed. End it with "') end
+    local stop = find(text, '[%c"\\]', at) or 0
+    if stop == 0 then fail(start, 'this string is never closed. End it with "') end
     local mark = sub(text, stop, stop)
     pieces[#pieces + 1] = sub(text, at, stop - 1)
     if mark == '"' then return concat(pieces), stop + 1 end
