@@ -1,0 +1,67 @@
+-- Jev picks among options and says how likely each is: the hosted service, or a local model in its place.
+--
+--   local jev = require("ports.jev").ollama(require("host"), { model = "smollm2:1.7b" })
+--   local answers = jev:decide(state, { next = { kind = "choice", text = "What now?", options = options } })
+local http = require("ports.http")
+local questions = require("ports.questions")
+local settings = require("settings")
+
+local jev = { ollama = require("ports.ollama.jev").new }
+
+local URL, MODEL, TIMEOUT_SECONDS = "https://openrouter.ai/api/alpha/decisions", "typesafe/jev-1.13", 10
+
+---@class ports.HostedJev: ports.Jev
+---@field client ports.Client
+---@field url string
+---@field model string
+---@field timeout number
+local Jev = {}
+Jev.__index = Jev
+
+---@param host ports.Host
+---@param options { key: string, url?: string, model?: string, timeout?: number }
+---@return ports.HostedJev
+function jev.new(host, options)
+  options =
+    settings.check("jev.new", options, { key = "string!", url = "string", model = "string", timeout = "number" })
+  return setmetatable({
+    client = http.client(host, "jev", options.key),
+    url = options.url or URL,
+    model = options.model or MODEL,
+    timeout = options.timeout or TIMEOUT_SECONDS,
+  }, Jev)
+end
+
+---@param question ports.Question
+---@return table?
+local function criteria_of(question)
+  if question.kind == "choice" then return question.options end
+  if question.kind == "score" then return question.levels end
+  return (question.yes or question.no) and { ["true"] = question.yes, ["false"] = question.no } or nil
+end
+
+---@param state string
+---@param asked table<string, ports.Question>
+---@return table<string, ports.Answer>, ports.Record
+function Jev:decide(state, asked)
+  local ids, sent = questions.ids(asked), {}
+  for id, question in pairs(asked) do
+    sent[id] = { type = question.kind, instructions = question.text, criteria = criteria_of(question) }
+  end
+  local reply, record =
+    self.client:call(self.url, { model = self.model, state = state, questions = sent }, self.timeout)
+  record.model, record.usage = reply.model, type(reply.usage) == "table" and reply.usage or nil
+  record.cost = record.usage and tonumber(record.usage.cost or 0)
+
+  local replies, answers = type(reply.answers) == "table" and reply.answers or {}, {}
+  for _, id in ipairs(ids) do
+    if replies[id] ~= nil or not asked[id].optional then
+      local answer, fault = questions.answer(asked[id], replies[id])
+      if not answer then self.client:fail("the answer to '" .. id .. "' " .. fault, record, true) end
+      answers[id] = answer
+    end
+  end
+  return answers, record
+end
+
+return jev
