@@ -12,6 +12,7 @@ ffi.cdef([[
   const char *sqlite3_errmsg(sqlite3 *db);
   int sqlite3_prepare_v2(sqlite3 *db, const char *sql, int bytes, sqlite3_stmt **statement, const char **tail);
   int sqlite3_step(sqlite3_stmt *statement);
+  int sqlite3_reset(sqlite3_stmt *statement);
   int sqlite3_finalize(sqlite3_stmt *statement);
   int sqlite3_bind_parameter_count(sqlite3_stmt *statement);
   int sqlite3_bind_null(sqlite3_stmt *statement, int index);
@@ -32,9 +33,12 @@ local OK, ROW, DONE = 0, 100, 101
 local INTEGER, FLOAT, NULL = 1, 2, 5
 local COPY_THE_TEXT = -1
 local BUSY_TIMEOUT_MS = 5000
+local MAX_KEPT_STATEMENTS = 100
 
 ---@class FfiDatabase: tablua.Database
 ---@field handle? any
+---@field kept table<string, any> prepared statements by their SQL
+---@field kept_count integer
 local Database = {}
 Database.__index = Database
 
@@ -107,26 +111,52 @@ local function run(handle, statement, params)
   return rows
 end
 
+---@param statement any
+local function finalize(statement) C.sqlite3_finalize(ffi.gc(statement, nil)) end
+
+---@param db FfiDatabase
+local function forget_statements(db)
+  for _, statement in pairs(db.kept) do
+    finalize(statement)
+  end
+  db.kept, db.kept_count = {}, 0
+end
+
+---Prepares the first statement of `sql`. One that stands alone is kept for the next time.
+---@param db FfiDatabase
+---@param sql string
+---@return any statement, string? rest
+local function prepare(db, sql)
+  if sql:find("\0", 1, true) then error("SQLite: the SQL holds a NUL byte. Pass such text as a ? value", 0) end
+  local prepared, tail = ffi.new("sqlite3_stmt *[1]"), ffi.new("const char *[1]")
+  if C.sqlite3_prepare_v2(db.handle, sql, #sql, prepared, tail) ~= OK then fail(db.handle) end
+  local statement, rest = ffi.gc(prepared[0], C.sqlite3_finalize), ffi.string(tail[0])
+  if not is_spent(rest, 1) then return statement, rest end
+  if db.kept_count == MAX_KEPT_STATEMENTS then forget_statements(db) end
+  db.kept[sql], db.kept_count = statement, db.kept_count + 1
+  return statement, nil
+end
+
 ---Runs each statement of `sql`. `params` go to the last one, whose rows are returned.
 ---@param sql string
 ---@param params? any[]
 ---@return table[]
 function Database:exec(sql, params)
-  local handle = self.handle or error("SQLite: this database is closed. Open it again", 0)
-  if sql:find("\0", 1, true) then error("SQLite: the SQL holds a NUL byte. Pass such text as a ? value", 0) end
-  local start = ffi.cast("const char *", sql)
-  local prepared, tail = ffi.new("sqlite3_stmt *[1]"), ffi.new("const char *[1]", start)
-  local rows, spent = {}, is_spent(sql, 1)
-  while not spent do
-    if C.sqlite3_prepare_v2(handle, tail[0], -1, prepared, tail) ~= OK then fail(handle) end
-    if prepared[0] == nil then break end
-    spent = is_spent(sql, tail[0] - start + 1)
-    local ok, result = pcall(run, handle, prepared[0], spent and params or {})
-    C.sqlite3_finalize(prepared[0])
-    if not ok then error(result, 0) end
-    rows = result
+  if not self.handle then error("SQLite: this database is closed. Open it again", 0) end
+  local statement, rest = self.kept[sql], nil
+  if not statement then
+    if is_spent(sql, 1) then return {} end
+    statement, rest = prepare(self, sql)
   end
-  return rows
+  local ok, result = pcall(run, self.handle, statement, not rest and params or {})
+  if rest then
+    finalize(statement)
+  else
+    C.sqlite3_reset(statement)
+  end
+  if not ok then error(result, 0) end
+  if rest then return self:exec(rest, params) end
+  return result
 end
 
 ---Runs all the statements or none. A savepoint lets it nest in the caller's own transaction.
@@ -146,6 +176,7 @@ function Database:batch(statements)
 end
 
 function Database:close()
+  forget_statements(self)
   if self.handle then C.sqlite3_close_v2(ffi.gc(self.handle, nil)) end
   self.handle = nil
 end
@@ -160,7 +191,7 @@ function sqlite.open(path)
   local handle = ffi.gc(opened[0], C.sqlite3_close_v2)
   if status ~= OK then error("SQLite cannot open " .. path .. ". Check that its folder exists and is writable", 0) end
   C.sqlite3_busy_timeout(handle, BUSY_TIMEOUT_MS)
-  return setmetatable({ handle = handle }, Database)
+  return setmetatable({ handle = handle, kept = {}, kept_count = 0 }, Database)
 end
 
 return sqlite

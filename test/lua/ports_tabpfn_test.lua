@@ -169,8 +169,8 @@ scenario("CSV writes each kind of value, and quotes only what needs it", functio
   check.same(line("a,b", 'say "hi"', "in side"), '"a,b","say ""hi""",in side\n')
   check.same(line(" a", "a ", "a\r\nb"), '" a","a ","a\r\nb"\n')
   -- Luerl has no NaN.
-  local has_nan, nan = pcall(function() return 0 / 0 end)
-  check.same(line(has_nan and nan or nil, 1, 1), ",1,1\n")
+  local nan = math.huge - math.huge
+  check.same(line(nan ~= nan and nan or nil, 1, 1), ",1,1\n")
 end)
 
 scenario("the ranker is TabPFN with a key, and the host's own without", function()

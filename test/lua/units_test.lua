@@ -44,7 +44,8 @@ scenario("words in strings and comments never cut", function()
 end)
 
 scenario("a line led by an operator or a bracket continues the statement", function()
-  for _, line in ipairs({ "+ 1", ".. x", "and x", "or x", "== x", ".x", ":x()", ", x", "(x)", "[x]", "{ x }", '"x"' }) do
+  local lines = { "+ 1", ".. x", "and x", "or x", "== x", ".x", ":x()", ", x", "(x)", "[x]", "{ x }", '"x"' }
+  for _, line in ipairs(lines) do
     cuts_into({ "local a = b\n-- why\n" .. line .. "\n", "c()\n" })
   end
 end)
