@@ -13,15 +13,30 @@ local CARD_MOVES = 6
 ---@return "shadow"|"rank"|"evidence"
 function checkpoint.mode(env) return env.shadow and "shadow" or env.rank and "rank" or "evidence" end
 
+---@param steps agent.Step[]
+---@param count integer how many steps to look at, from the first
+---@return integer
+function checkpoint.failures(steps, count)
+  local failures = 0
+  for index = 1, count do
+    if FAILED[steps[index].outcome] then failures = failures + 1 end
+  end
+  return failures
+end
+
+---@param steps agent.Step[]
+---@return agent.Step?
+local function latest_with_outcome(steps)
+  for index = #steps, 1, -1 do
+    if steps[index].outcome then return steps[index] end
+  end
+end
+
 ---Where the work stands, as both a ranking and a state row see it.
 ---@param req agent.Request
 ---@return agent.Standing
 function checkpoint.standing(req)
-  local last, fails = {}, 0
-  for _, step in ipairs(req.steps) do
-    if step.outcome then last = step end
-    if FAILED[step.outcome] then fails = fails + 1 end
-  end
+  local last = latest_with_outcome(req.steps) or {}
   local checked = req.facts and req.facts.tests and req.facts.tests.checked
   ---@class agent.Standing
   local standing = {
@@ -36,7 +51,6 @@ function checkpoint.standing(req)
     own_checks = checked and #checked or 0,
     last_verb = last.verb,
     last_outcome = last.outcome,
-    fails = fails,
   }
   return standing
 end
@@ -54,7 +68,8 @@ function checkpoint.rank(a, req)
   local full = names ~= nil and req.stage == a.rules.rank_stage
   local ctx = checkpoint.standing(req) --[[@as table]]
   if not full then
-    if not FAILED[ctx.last_outcome] or ctx.fails < FAILURES_BEFORE_RANKING then return false end
+    local stuck = FAILED[ctx.last_outcome] and checkpoint.failures(req.steps, #req.steps) >= FAILURES_BEFORE_RANKING
+    if not stuck then return false end
     names = {}
     for index, tool in ipairs(world.tools or {}) do
       names[index] = tool.name

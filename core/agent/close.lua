@@ -101,7 +101,7 @@ local function remember(memory, req, step, standing)
     n = step.n,
     verb = step.verb,
     app = step.app,
-    fails = standing.fails,
+    fails = checkpoint.failures(req.steps, #req.steps - 1),
     last_verb = standing.last_verb,
     last_outcome = standing.last_outcome,
     outcome = step.outcome,

@@ -64,7 +64,7 @@ end
 return function(a, req)
   local env, world = a.env, a.world
   if not env.jev then return { "done" } end
-  req.decision, req.explored, req.propensity = nil, nil, nil
+  a.req, req.decision, req.explored, req.propensity = req, nil, nil, nil
   local may_overrule = checkpoint.rank(a, req) and checkpoint.mode(env) == "rank"
 
   local state = world.state(a, req, true)

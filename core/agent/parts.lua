@@ -52,8 +52,10 @@ end
 
 ---@type agent.Verb
 function parts.plan(a, req, step)
-  local user = "The request: " .. tostring(req.text) .. "\n\n" .. a.world.state(a, req, false)
-  local ok, reply = pcall(a.chat, a, req, { system = PLAN_PROMPT, user = user, json = true, max_tokens = PLAN_TOKENS })
+  local ok, reply = pcall(function()
+    local user = "The request: " .. tostring(req.text) .. "\n\n" .. a.world.state(a, req, false)
+    return a:chat(req, { system = PLAN_PROMPT, user = user, json = true, max_tokens = PLAN_TOKENS })
+  end)
   local goals = ok and goals_in(reply) or {}
   if #goals < MIN_PARTS then
     step.note = "could not plan: " .. (ok and "the reply held fewer than two parts" or tostring(reply))

@@ -25,6 +25,8 @@ local numbers = require("numbers")
 
 local questions = {}
 
+local ROUNDING = 1e-6
+
 ---@param question any
 ---@return string? fault
 local function fault_in(question)
@@ -54,7 +56,7 @@ end
 
 ---@param value any
 ---@return boolean
-local function is_probability(value) return type(value) == "number" and value >= 0 and value <= 1 end
+local function is_probability(value) return type(value) == "number" and value >= 0 and value <= 1 + ROUNDING end
 
 ---0 when all `count` options are level, 1 when one is certain.
 ---@param probabilities table<string, number>

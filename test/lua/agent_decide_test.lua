@@ -121,7 +121,7 @@ scenario("in rank mode the open moves are ranked while building", function()
   -- stylua: ignore
   check.same(learner.calls, { { checkpoint = "step", names = { "fix", "look", "undo" }, ctx = {
     task = "job", n = 3, at = 3, stage = "building", pass = 0.5, stalls = 2, cause = "typo", own_checks = 3,
-    last_verb = "look", last_outcome = "complete", fails = 0 } } })
+    last_verb = "look", last_outcome = "complete" } } })
   check.same({ req.ranking, req.record }, { { { name = "fix", p = 0.5 } }, "3 of 4" })
 end)
 
