@@ -8,7 +8,7 @@ local RANK = { number = 1, string = 2, boolean = 3, table = 4 }
 ---@param a any
 ---@param b any
 ---@return boolean
-local function before(a, b)
+function keys.before(a, b)
   local a_type, b_type = type(a), type(b)
   if a_type ~= b_type then return RANK[a_type] < RANK[b_type] end
   if a_type == "table" then return a.id < b.id end
@@ -36,7 +36,7 @@ function keys.sorted(t, has_id)
     list[count] = key
   end
   if mixed then
-    sort(list, before)
+    sort(list, keys.before)
   else
     sort(list)
   end

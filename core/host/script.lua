@@ -1,0 +1,91 @@
+-- The operations of a state that serves a script: the user's own program, with the host's ports.
+local Modules = require("sandbox.modules")
+local faults = require("sandbox.faults")
+local harmless_globals = require("sandbox.globals")
+
+local concat, floor, unpack = table.concat, math.floor, table.unpack or unpack
+
+---What `require("host")` gives. A port named "db.exec" becomes the method `host.db:exec`.
+---@param link Link
+---@param ports string[]
+---@return table
+local function host_module(link, ports)
+  local host = {}
+  for _, port in ipairs(ports) do
+    local object, method = string.match(port, "^([%w_]+)%.([%w_]+)$")
+    if object then
+      host[object] = host[object] or {}
+      host[object][method] = function(self, ...)
+        if self ~= host[object] then
+          faults.raise("write " .. object .. ":" .. method .. "(…) with a colon, not a dot")
+        end
+        return link.call(port, ...)
+      end
+    else
+      host[port] = function(...) return link.call(port, ...) end
+    end
+  end
+  return host
+end
+
+---@param link Link
+---@return table
+local function script_globals(link)
+  local globals = harmless_globals()
+  globals.coroutine = rawget(_G, "coroutine")
+
+  function globals.print(...)
+    local words = { ... }
+    for i = 1, floor(select("#", ...)) do
+      words[i] = tostring(words[i])
+    end
+    link.call("print", concat(words, "\t"))
+  end
+
+  function globals.load(text, name, _, own_globals) return link.load(text, name, "t", own_globals or globals) end
+
+  -- The time comes from the clock port, so that a host which swaps the port is obeyed here too.
+  local function now() return floor(link.call("epoch")) end
+  globals.os = {
+    clock = link.seconds,
+    time = function(date) return date and link.calendar.time(date) or now() end,
+    date = function(format, time) return link.calendar.date(format or "%c", time or now()) end,
+  }
+  return globals
+end
+
+---@param link Link
+---@return table<string, fun(...): any, Fault?>
+return function(link)
+  local modules ---@type Modules
+  local operations = {}
+
+  ---@param script { name: string, source: string, ports: string[], arguments: any[], count: integer, wanted: boolean }
+  function operations.run(script)
+    local globals = script_globals(link)
+    globals.arg = script.arguments
+    link.loaded.host = host_module(link, script.ports)
+    -- Core modules that a script loads share its view of the clock and of `load`.
+    _G.os, _G.load = globals.os, globals.load
+    modules = Modules.new({
+      read = function(name) return link.call("module", name) end,
+      globals = globals,
+      provided = { host = link.loaded.host },
+      fallback = link.load_core,
+    })
+    return faults.guard(modules, function()
+      local result = modules:compile(script.name, script.source)(unpack(script.arguments, 1, script.count))
+      if script.wanted then return result end
+    end)
+  end
+
+  ---@return string[] names of the scenarios that the script declared
+  function operations.scenarios() return require("scenario").names() end
+
+  ---@param index integer
+  function operations.scenario(index)
+    return faults.guard(modules, function() require("scenario").run(index, link.call) end)
+  end
+
+  return operations
+end

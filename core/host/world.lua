@@ -1,0 +1,61 @@
+-- The operations of a state that serves a world. It never calls the host: its files arrive with `found`.
+local faults = require("sandbox.faults")
+local found = require("world.found")
+
+local unpack = table.unpack or unpack
+
+-- A stretch hands back control this often, so the host can tell a slow stretch from a tick that never ends.
+local STRETCH_SECONDS = 0.05
+
+---@param link Link
+---@return table<string, fun(...): any, Fault?>
+return function(link)
+  local run, sources ---@type Run, Sources
+  local operations = {}
+
+  ---@param options FoundOptions|{ files: table<string, string|false> } with `false` for a file that does not exist
+  function operations.found(options)
+    local wanted = {}
+    options.read_core = link.read_core
+    function options.read(name)
+      if options.files[name] == nil and not run then wanted[#wanted + 1] = name end
+      return options.files[name] or nil
+    end
+    local started, known, fault = found(options)
+    -- The host sends the files that a reading of the source finds. For any other, it is asked to try again.
+    if wanted[1] then return { wanted = wanted } end
+    if not started then return nil, fault end
+    run, sources = started, known
+    return { wanted = wanted, world = run:describe(), report = run:take_report() }
+  end
+
+  ---@param work fun(): any
+  local function guarded(work)
+    run.changing = false
+    local value, fault = faults.guard(sources, work)
+    if not fault then return { value = value, report = run:take_report() } end
+    -- A wrong name or argument from the caller is no fault of the world's, and the run can go on.
+    if run.changing or run.acting or fault.file then
+      fault.tick, fault.body = run:whereabouts()
+    end
+    run.acting = nil
+    return nil, fault
+  end
+
+  ---@param ticks integer
+  function operations.advance(ticks)
+    local deadline = link.seconds() + STRETCH_SECONDS
+    return guarded(function()
+      run.changing = true
+      run:advance(ticks, function() return run.report.spoken or link.seconds() > deadline end)
+    end)
+  end
+
+  ---@param method string
+  function operations.call(method, ...)
+    local arguments, count = { ... }, select("#", ...)
+    return guarded(function() return run[method](run, unpack(arguments, 1, count)) end)
+  end
+
+  return operations
+end

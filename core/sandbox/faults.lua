@@ -1,0 +1,112 @@
+-- Turns an error into a fault that names the user's file and line, wherever in the core it was raised.
+local getinfo, xpcall, pcall, error = debug.getinfo, xpcall, pcall, error
+local find, match, sub, gsub = string.find, string.match, string.sub, string.gsub
+local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
+
+---@class Place
+---@field file? string
+---@field line? integer
+
+---@class Fault: Place
+---@field message string
+---@field tick? integer
+---@field body? string
+
+---@class Sources The user's files that have been read.
+---@field texts table<string, string> by file name
+---@field origins table<table, string> the data file that each decoded table came from
+
+local faults = {}
+
+local DEEPEST_FRAME = 40
+
+---@type Sources
+local sources = { texts = {}, origins = {} }
+
+-- Luerl cannot throw a table, so the place of a raised message waits here.
+---@type Fault?
+local raised
+
+---The innermost line of the user's code that is running. Empty on Luerl.
+---@return Place
+function faults.here()
+  for level = 2, getinfo and DEEPEST_FRAME or 0 do
+    local frame = getinfo(level, "Sl")
+    if not frame then break end
+    local file = sub(frame.source, 2)
+    if sources.texts[file] then return { file = file, line = frame.currentline } end
+  end
+  return {}
+end
+
+---Where `t` was written: its data file, or else `otherwise`.
+---@param t any
+---@param otherwise? Place
+---@return Place
+function faults.origin(t, otherwise)
+  local file = t ~= nil and sources.origins[t]
+  return file and { file = file, line = 1 } or otherwise or faults.here()
+end
+
+---A declaration spans many lines; this finds the one that holds the offending word.
+---@param place Place
+---@param word string
+---@return integer?
+local function line_of(place, word)
+  local text, pattern = sources.texts[place.file] .. "\n", "[^%w_]" .. gsub(word, "%p", "%%%0") .. "[^%w_]"
+  local line, at, earlier = 1, 1, nil
+  while at <= #text do
+    local stop = find(text, "\n", at, true) --[[@as integer]]
+    if find(" " .. gsub(sub(text, at, stop), "^%s*%-%-.*", ""), pattern) then
+      if line >= place.line then return line end
+      earlier = line
+    end
+    line, at = line + 1, stop + 1
+  end
+  return earlier or place.line
+end
+
+---@param message string
+---@param place? Place the running line by default
+---@param word? any the word at fault, looked for from that place on
+function faults.raise(message, place, word)
+  place = place or faults.here()
+  local searchable = type(word) == "string" and word ~= "" and place.line and sources.texts[place.file]
+  raised = { message = message, file = place.file, line = searchable and line_of(place, word) or place.line }
+  error(message, 0)
+end
+
+---@param thrown any
+---@return Fault
+local function locate(thrown)
+  if raised and raised.message == thrown then return raised end
+  local message = type(thrown) == "table" and type(thrown.message) == "string" and thrown.message or tostring(thrown)
+  local file, line, rest = match(message, "^([^\n]-):(%d+): (.*)$")
+  if file and sources.texts[file] then return { message = rest, file = file, line = floor(tonumber(line) or 0) } end
+  local place = faults.here()
+  local from_core = file and place.file and find(file, "%.lua$")
+  return { message = from_core and rest or message, file = place.file, line = place.line }
+end
+
+---Runs `work`, and gives either its result or the fault that stopped it.
+---@generic T
+---@param known Sources
+---@param work fun(): T
+---@return T? result, Fault? fault
+function faults.guard(known, work)
+  local outer = sources
+  sources, raised = known, nil
+  local ok, result
+  if xpcall then
+    ok, result = xpcall(work, locate)
+  else
+    ok, result = pcall(work)
+  end
+  -- Running out of memory skips the handler, as does every error on Luerl.
+  if not ok and not (xpcall and type(result) == "table") then result = locate(result) end
+  sources = outer
+  if ok then return result, nil end
+  return nil, result --[[@as Fault]]
+end
+
+return faults

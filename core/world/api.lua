@@ -1,0 +1,181 @@
+-- `w`: everything that a world's own functions can do to the world.
+local Body = require("world.body")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local plain = require("world.plain")
+local population = require("world.population")
+local spelling = require("spelling")
+local steps = require("world.steps")
+local witness = require("world.witness")
+
+local api = {}
+
+local EVENT = {
+  text = "string?",
+  data = "table?",
+  to = "body|list?",
+  by = "body?",
+  at = "table?",
+  about = "body|list?",
+  weight = "weight?",
+}
+local EVENT_WEIGHT = 3
+
+---@class World Each declared field is here too, under its name.
+---@field tick integer
+---@field width integer
+---@field height integer
+---@field params table<string, any>
+---@field state table what belongs to no body; it is saved with the run
+---@field [string] any
+
+---@param what string
+---@param bodies? Body|Body[]
+---@return Body[]
+local function list_of_bodies(what, bodies)
+  if Body.is(bodies) then return { bodies } end
+  for _, body in ipairs(bodies or {}) do
+    expect.value(what, body, "body")
+  end
+  return bodies or {}
+end
+
+---@param run Run
+---@return World
+function api.new(run)
+  local world = run.world
+  local space = world.space
+  ---@class World
+  local w =
+    { tick = 0, width = space.width, height = space.height, params = world.params, state = plain.clone(world.state) }
+
+  ---@param kind string
+  ---@param fields? table the new body's state, name, profile, persona and cell
+  ---@return Body
+  function w:spawn(kind, fields) return population.spawn(run, kind, fields) end
+
+  ---The body dies in sight of others, and stays readable.
+  ---@param body Body
+  function w:kill(body) steps.leave(run, body, true) end
+
+  ---The body goes unnoticed, and is forgotten.
+  ---@param body Body
+  function w:remove(body) steps.leave(run, body, false) end
+
+  ---@param kind? string
+  ---@return Body[] living
+  function w:bodies(kind) return population.living(run, kind) end
+
+  ---@param name_or_id string|integer
+  ---@return Body?
+  function w:body(name_or_id) return population.find(run, name_or_id) end
+
+  ---@param body Body
+  ---@param x integer
+  ---@param y integer
+  function w:place(body, x, y) space:place(body, x, y) end
+
+  ---@param body Body
+  ---@param dx integer
+  ---@param dy integer
+  function w:move(body, dx, dy) space:place(body, body.x + dx, body.y + dy) end
+
+  ---Moves one cell toward a body or cell, diagonals included.
+  ---@param body Body
+  ---@param target Point
+  function w:approach(body, target)
+    local x, y = body.x, body.y
+    space:place(
+      body,
+      target.x > x and x + 1 or target.x < x and x - 1 or x,
+      target.y > y and y + 1 or target.y < y and y - 1 or y
+    )
+  end
+
+  ---@param x number
+  ---@param y number
+  ---@return boolean
+  function w:inside(x, y) return space:contains(x, y) end
+
+  ---@param a Point
+  ---@param b Point
+  ---@return number
+  function w:distance(a, b) return space.distance(a, b) end
+
+  ---@param point Point
+  ---@param radius number
+  ---@param kind? string
+  ---@return Body[] others in id order
+  function w:near(point, radius, kind)
+    if kind and not world.kind_named[kind] then expect.known("w:near", "kind", kind, world.kind_named) end
+    return space:near(point, radius, kind)
+  end
+
+  ---Who has spoken to this body and may still get an answer.
+  ---@param me Body
+  ---@return Body?
+  function w:addressed(me)
+    local speaker = me._addressed_by
+    return speaker and w.tick - me._addressed_at <= world.seam.fresh_ticks and speaker or nil
+  end
+
+  ---Runs the fields alone, as before anyone arrives.
+  ---@param ticks integer
+  function w:settle(ticks)
+    for tick = 0, ticks - 1 do
+      for _, field in ipairs(world.fields) do
+        field:update(w, tick)
+      end
+    end
+  end
+
+  ---@param name string
+  ---@param event? { text?: string, data?: table, to?: Body|Body[], by?: Body, at?: Point, about?: Body|Body[], weight?: integer }
+  function w:event(name, event)
+    expect.value("an event's name", name, "name")
+    event = event or {}
+    expect.keys('event "' .. name .. '"', event, EVENT)
+    local by = event.by or run.acting
+    local point = event.at or by
+    local audience = list_of_bodies("each of an event's `to`", event.to)
+    if not event.to then
+      audience = point and witness.onlookers(run, point) or population.living(run)
+      if Body.is(point) then audience[#audience + 1] = point end
+    end
+    witness.record(run, {
+      name = name,
+      text = event.text or name,
+      weight = event.weight or EVENT_WEIGHT,
+      by = by,
+      about = list_of_bodies("each of an event's `about`", event.about),
+      audience = audience,
+      data = plain.data(event.data),
+    })
+  end
+
+  ---Ends the run after this tick.
+  ---@param ending { outcome: string }
+  function w:finish(ending)
+    expect.keys("w:finish", ending, { outcome = "string" })
+    run.outcome = run.outcome or ending.outcome
+  end
+
+  for _, field in ipairs(world.fields) do
+    if w[field.name] ~= nil then
+      local message = 'w has "' .. field.name .. '" already. Choose another name for the field'
+      faults.raise(message, field.declaration.place, field.name)
+    end
+    w[field.name] = field
+  end
+  return setmetatable(w, {
+    __index = function(_, name)
+      faults.raise("w has no " .. expect.show(name) .. ". " .. spelling.hint(name, keys.sorted(w)))
+    end,
+    __newindex = function(_, name)
+      faults.raise("w." .. tostring(name) .. " would not be saved with the run. Keep it in w.state")
+    end,
+  })
+end
+
+return api

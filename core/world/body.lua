@@ -1,0 +1,48 @@
+-- What a body is: a plain table, marked so that the engine can tell it from any other.
+local format, getmetatable, setmetatable, type = string.format, getmetatable, setmetatable, type
+
+---@class Body A kind's state and meters are fields of the body, beside these.
+---@field id integer
+---@field kind string
+---@field alive boolean
+---@field x integer change it through `w:move` or `w:place`
+---@field y integer
+---@field name? string
+---@field called? string what others call it, if not its name
+---@field profile? string which clauses of the law bind it
+---@field persona? string
+---@field mind? string
+---@field player? boolean
+---@field away? boolean
+---@field [string] any
+
+local Body = {}
+
+-- A string, so that world code can neither change the metatable nor take it off.
+local MARK = "body"
+local METATABLE = { __metatable = MARK }
+
+---@param t table
+---@return Body
+function Body.mark(t) return setmetatable(t, METATABLE) end
+
+---@param value any
+---@return boolean
+function Body.is(value) return type(value) == "table" and getmetatable(value) == MARK end
+
+---Its name, for the person running the world.
+---@param body Body
+---@return string
+function Body.name(body) return body.name or format("%s %d", body.kind, body.id) end
+
+---Its name, as other bodies know it.
+---@param body Body
+---@return string
+function Body.label(body) return body.called or Body.name(body) end
+
+---Whether anything but a habit may drive it.
+---@param body Body
+---@return boolean
+function Body.thinks(body) return body.persona ~= nil or body.mind ~= nil or body.player == true end
+
+return Body

@@ -1,0 +1,149 @@
+-- A number on every cell. Each method takes a body, any table with x and y, or x and y themselves.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+
+local floor, type = math.floor, type
+
+---@class Field
+---@field name string
+---@field cells number[] row by row
+---@field width integer
+---@field height integer
+---@field declaration Declaration
+local Field = {}
+Field.__index = Field
+
+---@param declaration Declaration
+---@param space Grid
+---@return Field
+function Field.new(declaration, space)
+  if declaration.every and not declaration.update then
+    faults.raise('field "' .. declaration.name .. '" has `every` but no `update`', declaration.place, "every")
+  end
+  local field = { name = declaration.name, cells = {}, width = space.width, height = space.height }
+  field.declaration = declaration
+  return setmetatable(field, Field)
+end
+
+---@param field Field
+---@param x any
+---@param y any
+---@return integer
+local function cell_of(field, x, y)
+  local index = type(x) == "number" and type(y) == "number" and x >= 0 and x < field.width and y * field.width + x + 1
+  if not field.cells[index] then
+    local where = expect.show(x) .. ", " .. expect.show(y)
+    faults.raise('field "' .. field.name .. '" has no cell at ' .. where .. ". Ask w:inside(x, y) first")
+  end
+  return index --[[@as integer]]
+end
+
+---@param field Field
+---@param value any
+---@param what string
+local function not_a_number(field, value, what)
+  expect.value(
+    'field "' .. field.name .. '": ' .. what,
+    value,
+    "number",
+    faults.here().file == nil and field.declaration.place or nil
+  )
+end
+
+---@param x Point|integer
+---@param y? integer
+---@return number
+function Field:at(x, y)
+  if not y then
+    x, y = x.x, x.y
+  end
+  local width = self.width
+  return x >= 0 and x < width and self.cells[y * width + x + 1] or self.cells[cell_of(self, x, y)]
+end
+
+---@param x Point|integer
+---@param y number
+---@param value? number
+function Field:set(x, y, value)
+  if type(x) == "table" then
+    x, y, value = x.x, x.y, y
+  end
+  if type(value) ~= "number" then not_a_number(self, value, "a cell's value") end
+  self.cells[cell_of(self, x, y)] = value
+end
+
+---@param x Point|integer
+---@param y number
+---@param amount? number
+function Field:add(x, y, amount)
+  if not amount then
+    x, y, amount = x.x, x.y, y
+  end
+  local index = cell_of(self, x, y)
+  self.cells[index] = self.cells[index] + amount
+end
+
+---@return number
+function Field:sum()
+  local total, cells = 0, self.cells
+  for i = 1, #cells do
+    total = total + cells[i]
+  end
+  return total
+end
+
+---How many cells hold more than `least`.
+---@param least? number 0 by default
+---@return integer
+function Field:count(least)
+  local count, cells = 0, self.cells
+  for i = 1, #cells do
+    if cells[i] > (least or 0) then count = count + 1 end
+  end
+  return count
+end
+
+---The cell within `radius` that holds the most; of equals, the first row by row.
+---@param point Point
+---@param radius number
+---@return integer x, integer y, number value
+function Field:peak(point, radius)
+  local x0, y0, width, cells, reach = point.x, point.y, self.width, self.cells, floor(radius)
+  local best_x, best_y, best, limit = x0, y0, nil, radius * radius
+  local left, right = x0 < reach and 0 or x0 - reach, x0 + reach >= width and width - 1 or x0 + reach
+  for y = y0 < reach and 0 or y0 - reach, y0 + reach >= self.height and self.height - 1 or y0 + reach do
+    local row, room = y * width + 1, limit - (y - y0) * (y - y0)
+    for x = left, right do
+      local value = cells[row + x]
+      if (not best or value > best) and (x - x0) * (x - x0) <= room then
+        best_x, best_y, best = x, y, value
+      end
+    end
+  end
+  return best_x, best_y, best --[[@as number]]
+end
+
+---@param w World
+function Field:fill(w)
+  local initial, width = self.declaration.initial, self.width
+  for i = 0, width * self.height - 1 do
+    local value = initial
+    if type(initial) == "function" then value = initial(w, i % width, floor(i / width)) end
+    if type(value) ~= "number" then not_a_number(self, value, "what `initial` returns") end
+    self.cells[i + 1] = value
+  end
+end
+
+---Updates this tick's share of the cells, so that no tick pays for the whole field.
+---@param w World
+---@param tick integer
+function Field:update(w, tick)
+  local update, every, cells, width = self.declaration.update, self.declaration.every or 1, self.cells, self.width
+  for i = tick % every, update and #cells - 1 or -1, every do
+    local value = update(cells[i + 1], w, i % width, floor(i / width))
+    if type(value) ~= "number" then not_a_number(self, value, "what `update` returns") end
+    cells[i + 1] = value
+  end
+end
+
+return Field

@@ -1,0 +1,75 @@
+-- Loads a world's code in its sandbox, and starts a run of it.
+local Modules = require("sandbox.modules")
+local Run = require("world.run")
+local add_say = require("world.say")
+local compile = require("world.compile")
+local declarations = require("world.declare")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local new_generator = require("world.generator")
+local numbers = require("numbers")
+local world_globals = require("world.globals")
+
+---@class FoundOptions
+---@field entry string the world's file, as `read` knows it
+---@field read Reader the world's own files
+---@field read_core? fun(name: string): string? the source of a core module, for a world that requires one
+---@field seed? integer
+---@field params? table<string, any>
+---@field law? table[] clauses in place of the world's own
+---@field snapshot? string
+
+---@param declared Declared
+---@return boolean
+local function needs_say(declared)
+  for _, verb in ipairs(declared.families.verb) do
+    if verb.speech or verb.name == "say" then return false end
+  end
+  return true
+end
+
+---@param options FoundOptions
+---@param run table
+---@param new fun(declaration: table): table
+---@return Modules
+local function sandbox(options, run, new)
+  local function print_line(line) run.report.printed[#run.report.printed + 1] = line end
+  local modules ---@type Modules
+  local world_module = { new = new, expect = expect.keys, fixed = numbers.fixed }
+  function world_module.data(file) return modules:data(file) end
+
+  modules = Modules.new({
+    read = options.read,
+    globals = world_globals(run.generator, print_line),
+    provided = { world = world_module },
+    -- A core module is loaded afresh in the sandbox, so it can do no more than the world's own code.
+    fallback = function(name)
+      if name == "host" then faults.raise('a world has no ports. Only a script can require "host"') end
+      local text = options.read_core and options.read_core(name)
+      return text and modules:compile("core/" .. string.gsub(name, "%.", "/") .. ".lua", text)(name)
+    end,
+  })
+  return modules
+end
+
+---@param options FoundOptions
+---@return Run? run, Sources sources for `faults.guard`, Fault? fault
+return function(options)
+  local run = { generator = new_generator(options.seed or 1), report = Run.empty_report() }
+  local new, declared_by = declarations()
+  local modules = sandbox(options, run, new)
+
+  local started, fault = faults.guard(modules, function()
+    local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
+    local world = modules:compile(options.entry, text)()
+    local declared = declared_by(world)
+    if not declared then
+      faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
+    end
+    ---@cast declared Declared
+    if needs_say(declared) then add_say(world) end
+    run.world = compile(declared, options)
+    return Run.start(run, options.snapshot)
+  end)
+  return started, modules, fault
+end

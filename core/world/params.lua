@@ -1,0 +1,66 @@
+-- A world's parameters: its declared defaults, with the values that a run was given.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local numbers = require("numbers")
+
+local RULES =
+  { default = "number|string|boolean?", type = "string?", min = "number?", max = "number?", what = "string?" }
+local BOOLEANS = { ["true"] = true, ["false"] = false }
+local NOWHERE = {}
+
+local function to_number(value)
+  local number = type(value) == "string" and tonumber(value) or value
+  return numbers.is_whole(number) and math.floor(number) or number
+end
+
+-- Values from a command line arrive as text.
+local FROM_TEXT = {
+  number = to_number,
+  integer = to_number,
+  string = function(value) return type(value) == "number" and numbers.text(value) or value end,
+  boolean = function(value)
+    local meant = BOOLEANS[type(value) == "string" and string.lower(value)]
+    if meant == nil then return value end
+    return meant
+  end,
+}
+
+---@param what string
+---@param value any
+---@param param table
+---@param place Place
+local function check(what, value, param, place)
+  expect.value(what, value, param.type .. "?", place)
+  if type(value) ~= "number" then return end
+  if param.min and value < param.min then
+    faults.raise(what .. " must be at least " .. numbers.text(param.min) .. ", and got " .. numbers.text(value), place)
+  end
+  if param.max and value > param.max then
+    faults.raise(what .. " must be at most " .. numbers.text(param.max) .. ", and got " .. numbers.text(value), place)
+  end
+end
+
+---@param world Declaration
+---@param given table<string, any>
+---@return table<string, any> values, table[] declared
+return function(world, given)
+  local values, declared, by_name = {}, {}, {}
+  for _, name in ipairs(keys.sorted(world.params or {})) do
+    expect.value("a parameter's name", name, "name", world.place)
+    local what, written = 'parameter "' .. name .. '"', world.params[name]
+    if type(written) ~= "table" then written = { default = written } end
+    expect.keys(what, written, RULES, world.place)
+    local param = { name = name, default = written.default, min = written.min, max = written.max, what = written.what }
+    param.type = written.type or type(written.default)
+    expect.known(what, "type", param.type, FROM_TEXT, world.place)
+    check(what, param.default, param, world.place)
+    values[name], by_name[name], declared[#declared + 1] = param.default, param, param
+  end
+  for _, name in ipairs(keys.sorted(given)) do
+    local param = expect.known(world.name, "parameter", name, by_name, NOWHERE)
+    values[name] = FROM_TEXT[param.type](given[name])
+    check('parameter "' .. name .. '"', values[name], param, NOWHERE)
+  end
+  return values, declared
+end

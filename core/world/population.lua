@@ -1,0 +1,186 @@
+-- Bodies arriving, being found and leaving.
+local Body = require("world.body")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local plain = require("world.plain")
+local spelling = require("spelling")
+
+local floor, lower, match, next, type = math.floor, string.lower, string.match, next, type
+
+local population = {}
+
+-- What `w:spawn` takes beside a kind's own state.
+local OPTIONS = {
+  name = "string",
+  called = "string",
+  profile = "string",
+  persona = "string",
+  mind = "string",
+  x = "integer",
+  y = "integer",
+}
+
+---@type table<string, any> names that a kind's state may not take
+population.RESERVED = setmetatable(
+  { id = 1, kind = 1, alive = 1, player = 1, away = 1, busy = 1, doing = 1 },
+  { __index = OPTIONS }
+)
+
+---@param kind Kind
+---@param fields table
+local function check_fields(kind, fields)
+  local rules = {}
+  for name in next, kind.state do
+    rules[name] = "any?"
+  end
+  for _, meter in ipairs(kind.meters) do
+    rules[meter.name] = "number?"
+  end
+  for name, rule in next, OPTIONS do
+    rules[name] = rule .. "?"
+  end
+  expect.keys('a new "' .. kind.name .. '"', fields, rules)
+end
+
+---Whether `check_fields` would certainly pass. It saves building the rules for each of many bodies.
+---@param kind Kind
+---@param fields any
+---@return boolean
+local function plainly_fits(kind, fields)
+  if type(fields) ~= "table" then return false end
+  for key, value in next, fields do
+    local rule = OPTIONS[key]
+    if rule == "integer" then
+      if type(value) ~= "number" or floor(value) ~= value then return false end
+    elseif type(value) ~= (rule or type(kind.state[key])) then
+      return false
+    end
+  end
+  return true
+end
+
+---Makes a body known to the run, and to the host if it can have memories or a mind.
+---@param run Run
+---@param body Body
+function population.enrol(run, body)
+  local kind = run.world.kind_named[body.kind]
+  run.by_id[body.id] = body
+  if body.name then run.by_name[lower(body.name)] = body end
+  if body.alive then kind.bodies[#kind.bodies + 1] = body end
+  if kind.sight > 0 or body.name or Body.thinks(body) then population.announce(run, body) end
+end
+
+---@param run Run
+---@param body Body
+function population.announce(run, body)
+  local arrivals = run.report.arrivals
+  arrivals[#arrivals + 1] = {
+    id = body.id,
+    name = Body.name(body),
+    alive = body.alive,
+    has_persona = body.persona ~= nil,
+    mind = body.mind,
+    player = body.player,
+  }
+  body._known = true
+end
+
+---@param run Run
+---@param kind_name any
+---@param fields? table
+---@return Body
+function population.spawn(run, kind_name, fields)
+  local world = run.world
+  local kind = world.kind_named[kind_name] or expect.known("w:spawn", "kind", kind_name, world.kind_named)
+  fields = fields or {}
+  if not plainly_fits(kind, fields) then check_fields(kind, fields) end
+  if fields.name and run.by_name[lower(fields.name)] then
+    faults.raise('two bodies are named "' .. fields.name .. '". Give each its own name')
+  end
+  local space = world.space
+  local x = fields.x or floor(run.generator.uniform() * space.width)
+  local y = fields.y or floor(run.generator.uniform() * space.height)
+  if not space:contains(x, y) then
+    local where, size = expect.show(x) .. ", " .. expect.show(y), space.width .. " by " .. space.height
+    faults.raise(where .. " is outside the grid of " .. size .. ", whose cells count from 0")
+  end
+
+  local body = { id = run.next_id, kind = kind.name, alive = true, _next = run.w.tick }
+  run.next_id = run.next_id + 1
+  for name, value in next, kind.state do
+    body[name] = type(value) == "table" and plain.clone(value) or value
+  end
+  for name, value in next, fields do
+    body[name] = value
+  end
+  space:place(Body.mark(body), x, y)
+  population.enrol(run, body)
+  return body
+end
+
+---Takes a body out of the space and the tick. It stays readable.
+---@param run Run
+---@param body Body
+function population.retire(run, body)
+  body.alive, body._plan, body._step = false, nil, nil
+  run.world.space:remove(body)
+  run.world.kind_named[body.kind].has_dead = true
+  if body._known then population.announce(run, body) end
+end
+
+---Drops the dead from each kind's list, which must not change while a tick walks it.
+---@param run Run
+function population.sweep(run)
+  for _, kind in ipairs(run.world.kinds) do
+    if kind.has_dead then
+      kind.bodies, kind.has_dead = population.living(run, kind.name), false
+    end
+  end
+end
+
+---@param run Run
+---@param kind_name? string
+---@return Body[] bodies a new list, kind by kind and in id order
+function population.living(run, kind_name)
+  local world, list, count = run.world, {}, 0
+  local kinds = kind_name and { expect.known("w:bodies", "kind", kind_name, world.kind_named) } or world.kinds
+  for _, kind in ipairs(kinds) do
+    local bodies = kind.bodies
+    for i = 1, #bodies do
+      if bodies[i].alive then
+        count = count + 1
+        list[count] = bodies[i]
+      end
+    end
+  end
+  return list
+end
+
+---@param run Run
+---@param reference any a body, an id, a name in any case, or a label such as "picker 3"
+---@return Body?
+function population.find(run, reference)
+  if Body.is(reference) then return reference end
+  if type(reference) ~= "string" then return reference and run.by_id[reference] or nil end
+  local name = lower(reference)
+  local numbered = run.by_id[tonumber(match(name, " ([0-9]+)$") or "") or 0]
+  return run.by_name[name] or numbered and lower(Body.name(numbered)) == name and numbered or nil
+end
+
+---@param run Run
+---@param reference any
+---@return Body
+function population.named(run, reference)
+  local body = population.find(run, reference)
+  if not body then
+    local names = {}
+    for i, key in ipairs(keys.sorted(run.by_name)) do
+      names[i] = run.by_name[key].name
+    end
+    faults.raise("there is no body " .. expect.show(reference) .. ". " .. spelling.hint(reference, names))
+  end
+  return body --[[@as Body]]
+end
+
+return population

@@ -1,0 +1,269 @@
+-- One run of a world. Its methods are all that a host, or a plain Lua program, needs to drive it.
+local Body = require("world.body")
+local api = require("world.api")
+local args = require("world.args")
+local describe = require("world.describe")
+local digest = require("world.digest")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local plain = require("world.plain")
+local population = require("world.population")
+local read = require("world.reading")
+local seam = require("world.seam")
+local snapshot = require("world.snapshot")
+local state = require("world.state")
+local steps = require("world.steps")
+local tick_once = require("world.tick")
+
+---@class Report What has happened since the last report was taken.
+---@field events Event[]
+---@field arrivals table[] bodies that have arrived, or left
+---@field stumbles table[] planned steps that were refused when they came due
+---@field samples { tick: integer, values: table<string, number> }[]
+---@field printed string[]
+---@field spoken? boolean whether the last tick held speech, which may leave a line owed
+---@field tick? integer
+---@field outcome? string
+
+---@class Run
+---@field world Compiled
+---@field w World
+---@field generator Generator
+---@field by_id table<integer, Body>
+---@field by_name table<string, Body> by lower-case name
+---@field next_id integer
+---@field farthest_sight number
+---@field counts table
+---@field report Report
+---@field acting? Body
+---@field changing? boolean whether a fault now would leave the world half changed
+---@field outcome? string
+local Run = {}
+Run.__index = Run
+
+---@return Report
+function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, samples = {}, printed = {} } end
+
+---@param run table with `world`, `generator` and `report`
+---@param saved? string a snapshot to go on from
+---@return Run
+function Run.start(run, saved)
+  run.by_id, run.by_name, run.next_id, run.farthest_sight = {}, {}, 1, 0
+  run.counts = { body_ticks = 0.0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
+  run.w = api.new(setmetatable(run, Run))
+  for _, kind in ipairs(run.world.kinds) do
+    run.farthest_sight = math.max(run.farthest_sight, kind.sight)
+  end
+  if saved then
+    snapshot.restore(run, saved)
+    return run
+  end
+  for _, field in ipairs(run.world.fields) do
+    field:fill(run.w)
+  end
+  if run.world.setup then run.world.setup(run.w) end
+  population.sweep(run)
+  return run
+end
+
+---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
+---@generic T
+---@param run Run
+---@param me? Body
+---@param look fun(): T, any
+---@return T, any
+local function looking(run, me, look)
+  local a, b = run.generator.save()
+  run.acting = me
+  local first, second = look()
+  run.acting = nil
+  run.generator.restore(a, b)
+  return first, second
+end
+
+---@return table<string, number>
+function Run:measures()
+  return (
+    looking(self, nil, function()
+      local values = {}
+      for _, measure in ipairs(self.world.measures) do
+        values[measure.name] = measure.read(self.w)
+        expect.value('what measure "' .. measure.name .. '" returns', values[measure.name], "number?", measure.place)
+      end
+      return values
+    end)
+  )
+end
+
+---Runs `ticks` ticks, or fewer if the world ends or `enough` says so after one of them.
+---@param ticks integer
+---@param enough? fun(): boolean?
+function Run:advance(ticks, enough)
+  local w, world = self.w, self.world
+  for _ = 1, self.outcome and 0 or ticks do
+    tick_once(self)
+    if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
+      local samples = self.report.samples
+      samples[#samples + 1] = { tick = w.tick, values = self:measures() }
+    end
+    if self.outcome or enough and enough() then return end
+  end
+end
+
+---@return Report
+function Run:take_report()
+  local report = self.report
+  self.report, report.tick, report.outcome = Run.empty_report(), self.w.tick, self.outcome
+  return report
+end
+
+---Puts a plan through the seam. An accepted plan replaces the body's old one.
+---@param who string|integer
+---@param proposed any
+---@param grounding? Grounding from the reading that the plan answers; the present by default
+---@return Verdict
+function Run:propose(who, proposed, grounding)
+  local me = grounding and self.by_id[who] or not grounding and population.named(self, who)
+  if not me then return { ok = false, check = "reach", why = "the body is gone" } end
+  local verdict, plan = looking(
+    self,
+    me,
+    function() return seam.judge(self, me, proposed, grounding or seam.grounding(self, me)) end
+  )
+  if plan then
+    self.acting, me._plan = me, plan
+    steps.interrupt(self, me)
+    self.acting = nil
+  end
+  return verdict
+end
+
+---@param who string|integer
+---@return table
+function Run:reading(who)
+  local me = population.named(self, who)
+  return (looking(self, me, function() return read(self, me) end))
+end
+
+---@param who string|integer
+---@return table
+function Run:body(who) return plain.body(population.named(self, who), self.w.tick) end
+
+---@param kind? string
+---@return table[] living
+function Run:bodies(kind)
+  local bodies = population.living(self, kind)
+  for i, body in ipairs(bodies) do
+    bodies[i] = plain.body(body, self.w.tick)
+  end
+  return bodies
+end
+
+---@return table
+function Run:state() return plain.data(self.w.state) end
+
+---@param name string
+---@param given? table
+function Run:send(name, given)
+  local input, shaped = expect.known(self.world.name, "input", name, self.world.input_named), {}
+  local why = args.shape(input.args, given or {}, shaped)
+  if why then faults.raise('input "' .. name .. '": ' .. why) end
+  for _, arg in ipairs(input.args) do
+    if arg.type == "body" then shaped[arg.name] = population.named(self, shaped[arg.name]) end
+  end
+  self.changing = true
+  input.run(self.w, shaped)
+  population.sweep(self)
+end
+
+---@param who string|integer
+---@param profile string
+function Run:set_profile(who, profile)
+  local me, known = population.named(self, who), self.world.profiles
+  for _, body in next, self.by_id do
+    if body.profile then known[body.profile] = true end
+  end
+  expect.known("the law", "profile", profile, known)
+  me.profile = profile
+end
+
+---Stands up the body of the person at the console.
+---@return integer id
+function Run:add_player()
+  local world, kind = self.world, self.world.kinds[1]
+  for _, body in ipairs(population.living(self)) do
+    if body.persona then kind = world.kind_named[body.kind] end
+  end
+  if not kind then faults.raise("this world has no kind of body for you to be. Declare one with world:kind") end
+  self.changing = true
+  local me = world.player and world.player(self.w) or self.w:spawn(kind.name, { name = "you", called = "a stranger" })
+  expect.value("what world:player returns", me, "body")
+  me.player = true
+  population.announce(self, me)
+  return me.id
+end
+
+---@param who string|integer
+---@param away boolean whether the player's habit drives the body
+function Run:set_away(who, away)
+  local me = population.named(self, who)
+  me.away = away or nil
+  if not away then steps.interrupt(self, me) end
+end
+
+---Runs one of the world's console commands, which may look at the world and propose steps.
+---@param who string|integer
+---@param name string
+---@param words string[]
+---@return { text?: string, steps?: table[], again?: boolean }
+function Run:command(who, name, words)
+  local me, command =
+    population.named(self, who), expect.known(self.world.name, "command", name, self.world.command_named)
+  local result = looking(self, me, function() return command.run(me, self.w, words) end)
+  if type(result) ~= "table" then result = { text = result } end
+  expect.keys(
+    'what command "' .. name .. '" returns',
+    result,
+    { text = "string?", steps = "list?", again = "boolean?" },
+    command.place
+  )
+  return plain.data(result)
+end
+
+---@return table
+function Run:describe() return describe.world(self.world) end
+
+---@param who string|integer
+---@param size { width: integer, height: integer }
+---@return table
+function Run:map(who, size)
+  return (looking(self, nil, function() return describe.map(self, population.named(self, who), size) end))
+end
+
+---@return table counts of body-ticks, of ticks on planned steps by verb, and of refusals by check
+function Run:tally()
+  local counts, living = plain.data(self.counts), population.living(self)
+  -- A planned step is counted in full when it starts.
+  for _, me in ipairs(living) do
+    if me._planned and me._verb and me._until > self.w.tick then
+      counts.planned_ticks[me._verb] = counts.planned_ticks[me._verb] - (me._until - self.w.tick)
+    end
+  end
+  counts.alive = #living
+  return counts
+end
+
+---@return string
+function Run:digest() return digest((state.flatten(self))) end
+
+---@return table<string, any>
+function Run:listing() return state.listing(self) end
+
+---@return string bytes
+function Run:snapshot() return snapshot.take(self) end
+
+---Where the run stood, for a fault raised just now.
+---@return integer tick, string? body
+function Run:whereabouts() return self.w.tick, self.acting and Body.name(self.acting) end
+
+return Run

@@ -1,0 +1,15 @@
+import { checkWorld } from "../index.js";
+import type { Flags } from "./flags.js";
+import { reportFindings } from "./output.js";
+import { hostOptions, numberFlag, originOf } from "./settings.js";
+
+export default async function check(world: string, flags: Flags): Promise<number> {
+  const runtimes = flags.runtimes?.split(",").map((name) => name.trim());
+  const findings = await checkWorld(world, {
+    ...originOf(flags),
+    limits: hostOptions(flags).limits,
+    ticks: numberFlag(flags, "ticks", 1),
+    runtimes,
+  });
+  return reportFindings(findings, flags.json);
+}

@@ -1,0 +1,74 @@
+import type { Command } from "commander";
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const limits = (command: Command): Command =>
+  command
+    .option("--time-limit <seconds>", "how long Lua may run without finishing a tick (default: 10)")
+    .option("--memory-limit <MB>", "how much memory Lua may use (default: 1024)");
+
+const GROUPS = {
+  world: (command) =>
+    command
+      .option("--seed <n>", "the seed (default: 1, or the tape's)")
+      .option("--set <name=value>", "a parameter of the world; repeat for more", repeated),
+  limits,
+  lua: (command) => limits(command.option("--runtime <name>", "the Lua to run on (default: wasmoon)")),
+  db: (command) => command.option("--db <path>", "the database; :memory: keeps nothing (default: .moonvale/runs.db)"),
+  minds: (command) =>
+    command
+      .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
+      .option("--live", "let bodies with a persona think with a model")
+      .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked")
+      .option("--record <tape>", "write every model call to a tape")
+      .option("--from <tape>", "replay a tape, with no model server")
+      .option("--thought <file>", "JSON that changes configs/thought.json")
+      .option("--in-flight <n>", "requests in flight at once (default: one for each server)")
+      .option("--max-calls <n>", "stop asking after this many chat calls")
+      .option("--max-tokens <n>", "stop asking after this many tokens"),
+  models: (command) =>
+    command
+      .option("--model <name>", "one chat model, for both lines and plans")
+      .option("--embedding <name>", 'the embedding model, or "none"')
+      .option("--models <file>", "JSON that changes configs/models.json")
+      .option(
+        "--server <url>",
+        "a model server; one ending in /v1 speaks OpenAI's protocol (default: OLLAMA_HOST)",
+        repeated,
+      ),
+  json: (command) => command.option("--json", "print the result as JSON"),
+} satisfies Record<string, (command: Command) => Command>;
+
+export function withFlags(command: Command, ...groups: (keyof typeof GROUPS)[]): Command {
+  for (const group of groups) GROUPS[group](command);
+  return command;
+}
+
+/** The flags of every command, as they were typed. */
+export interface Flags {
+  seed?: string;
+  set?: string[];
+  runtime?: string;
+  runtimes?: string;
+  timeLimit?: string;
+  memoryLimit?: string;
+  db?: string;
+  hz?: string;
+  live?: boolean;
+  lockstep?: boolean;
+  record?: string;
+  from?: string;
+  thought?: string;
+  inFlight?: string;
+  maxCalls?: string;
+  maxTokens?: string;
+  model?: string;
+  embedding?: string;
+  models?: string;
+  server?: string[];
+  json?: boolean;
+  ticks?: string;
+  script?: string;
+  only?: string;
+  allowNet?: string[];
+}

@@ -1,0 +1,78 @@
+#!/usr/bin/env node
+// Declares the commands. Each one's file is loaded only when it runs, so that `--help` starts quickly.
+import { createRequire } from "node:module";
+import { type Command, CommanderError, program } from "commander";
+import { withFlags } from "./flags.js";
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+/** Resolves with the exit code, or with nothing for success. */
+type Action = (...args: never[]) => Promise<number | void>;
+
+function command(usage: string, what: string, load: () => Promise<{ default: Action }>): Command {
+  return program
+    .command(usage)
+    .description(what)
+    .action(async (...args) => void (process.exitCode = (await (await load()).default(...(args as never[]))) ?? 0));
+}
+
+program.name("moonvale").description("Runs worlds and agents written in Lua.").version(version).exitOverride();
+
+withFlags(
+  command("play [world]", "walk about a world at an interactive console", () => import("./play.js")),
+  "world",
+  "lua",
+  "db",
+  "minds",
+  "models",
+);
+withFlags(
+  command("run <world>", "run a world headless, or through a console script", () => import("./run.js")),
+  "world",
+  "lua",
+  "db",
+  "minds",
+  "models",
+  "json",
+)
+  .option("--ticks <n>", "the tick to run to (default: the end of the script or tape, or else 1000)")
+  .option("--script <file>", "console lines to play");
+withFlags(
+  command("test [paths...]", "run scenarios: files named *_test.lua", () => import("./test.js")),
+  "lua",
+  "models",
+  "json",
+).option("--only <text>", "run only the scenarios whose names hold this text");
+withFlags(
+  command("check <world>", "validate a world, and see that its runs can be repeated", () => import("./check.js")),
+  "world",
+  "limits",
+  "json",
+)
+  .option("--ticks <n>", "how long each trial runs (default: 200)")
+  .option("--runtimes <names>", "the runtimes to compare, with commas between (default: wasmoon,fengari)");
+withFlags(
+  command("lua <script> [args...]", "run a script with the core and the ports", () => import("./lua.js")),
+  "lua",
+  "db",
+).option("--allow-net <host>", "a host that the script may reach; repeat for more", (host, hosts: string[] = []) => [
+  ...hosts,
+  host,
+]);
+command("new <name>", "start a world, with a scenario, in a new folder", () => import("./new.js"));
+withFlags(
+  command("doctor", "diagnose the model servers and the database", () => import("./doctor.js")),
+  "db",
+  "models",
+  "json",
+);
+
+// A closed pipe, as in `moonvale run … | head`, is no error.
+process.stdout.on("error", () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode =
+    error instanceof CommanderError ? (error.exitCode === 0 ? 0 : 2) : (await import("./output.js")).reportError(error);
+}

@@ -1,0 +1,64 @@
+import { type Finding, MoonvaleError, printable, type Run, UsageError } from "../index.js";
+import type { Flags } from "./flags.js";
+
+export function say(...lines: string[]): void {
+  for (const line of lines) process.stdout.write(`${printable(line)}\n`);
+}
+
+export function note(...lines: string[]): void {
+  for (const line of lines) process.stderr.write(`${printable(line)}\n`);
+}
+
+export function sayJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+/** Gives the exit code. Only a fault of Moonvale's own gets a stack trace. */
+export function reportError(error: unknown): number {
+  if (!(error instanceof MoonvaleError)) throw error;
+  note(`error: ${error.message}`);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+/** Gives the exit code. */
+export function reportFindings(findings: Finding[], json: boolean | undefined): number {
+  const ok = findings.every((finding) => finding.ok);
+  if (json) sayJson({ ok, findings });
+  else for (const finding of findings) say(`${finding.ok ? "ok  " : "FAIL"}  ${finding.text}`);
+  return ok ? 0 : 1;
+}
+
+/** Says which settings differ from the files, and where each came from. */
+export function headerOf(run: Run, flags: Flags): string[] {
+  const { name, width, height, params } = run.world;
+  const sourceOf = (param: string): string =>
+    flags.set?.some((pair) => pair.split("=")[0]?.trim() === param) ? "--set" : "the tape";
+  const changed = params.filter((param) => param.value !== param.default);
+  const lines = [`${name}, ${width} by ${height}, on ${flags.runtime ?? "wasmoon"}, seed ${run.seed}`];
+  lines.push(
+    ...changed.map(
+      (param) =>
+        `  ${param.name} = ${param.value}, from ${sourceOf(param.name)}${param.default === undefined ? "" : `, in place of ${param.default}`}`,
+    ),
+  );
+
+  const { models } = run;
+  if (!models) return [...lines, "  habits alone: no model is attached"];
+  const origin = (flag: "model" | "embedding"): string =>
+    flags.from ? "the tape" : flags[flag] ? `--${flag}` : (flags.models ?? "configs/models.json");
+  if (flags.from) lines.push(`  answers from the tape ${flags.from}, with no model server`);
+  lines.push(`  lines by ${models.hero.name} and plans by ${models.small.name}, from ${origin("model")}`);
+  lines.push(
+    `  ${models.embedding ? `vectors by ${models.embedding.name}` : "no vectors"}, from ${origin("embedding")}`,
+  );
+  const thought = {
+    "thought settings": flags.thought,
+    "requests in flight": flags.inFlight,
+    "most calls": flags.maxCalls,
+    "most tokens": flags.maxTokens,
+    "recording to": flags.record,
+  };
+  for (const [what, value] of Object.entries(thought))
+    if (value !== undefined) lines.push(`  ${what}: ${value}, from the command line`);
+  return flags.lockstep ? [...lines, "  in lockstep, from the command line"] : lines;
+}

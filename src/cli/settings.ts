@@ -1,0 +1,89 @@
+// Turns flags into the library's options.
+import { type Db, type HostOptions, readModels, readThought, type RunOptions, sqlite, UsageError } from "../index.js";
+import type { Flags } from "./flags.js";
+
+export const DEFAULT_DB = ".moonvale/runs.db";
+
+const MODEL_FLAGS = [
+  "model",
+  "embedding",
+  "models",
+  "server",
+  "thought",
+  "inFlight",
+  "maxCalls",
+  "maxTokens",
+  "lockstep",
+  "record",
+] as const;
+
+const dashed = (flag: keyof Flags): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+export function numberFlag(
+  flags: Flags,
+  flag: keyof Flags,
+  least: number,
+  kind: "whole number" | "number" = "whole number",
+): number | undefined {
+  const text = flags[flag];
+  if (typeof text !== "string") return undefined;
+  const value = text.trim() === "" ? NaN : Number(text);
+  if (value >= least && (kind === "number" ? Number.isFinite(value) : Number.isSafeInteger(value))) return value;
+  throw new UsageError(`${dashed(flag)} takes a ${kind} from ${least} up, and got "${text}"`);
+}
+
+const scaled = (value: number | undefined, factor: number): number | undefined => value && value * factor;
+
+function given<T extends object>(values: T): T {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as T;
+}
+
+export function databaseOf(flags: Flags): Db {
+  if (/^\w+:\/\//.test(flags.db ?? "")) throw new UsageError("--db takes the path of an SQLite file, or :memory:");
+  return sqlite(flags.db ?? DEFAULT_DB);
+}
+
+export function hostOptions(flags: Flags): HostOptions {
+  const models = flags.models === undefined ? {} : readModels(flags.models);
+  for (const role of flags.model === undefined ? [] : (["hero", "small"] as const)) {
+    models[role] = { ...models[role], name: flags.model, digest: undefined };
+  }
+  if (flags.embedding !== undefined)
+    models.embedding = flags.embedding.toLowerCase() === "none" ? null : { name: flags.embedding };
+  return {
+    runtime: flags.runtime,
+    limits: {
+      timeMs: scaled(numberFlag(flags, "timeLimit", 0.001, "number"), 1000),
+      memoryBytes: scaled(numberFlag(flags, "memoryLimit", 32), 2 ** 20),
+    },
+    servers: flags.server,
+    models,
+    thought: {
+      ...(flags.thought === undefined ? {} : readThought(flags.thought)),
+      ...given({
+        in_flight: numberFlag(flags, "inFlight", 1),
+        max_calls: numberFlag(flags, "maxCalls", 0),
+        max_tokens: numberFlag(flags, "maxTokens", 0),
+      }),
+    },
+  };
+}
+
+export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
+  const params = (flags.set ?? []).map((pair) => {
+    const [, name, value] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
+    if (name === undefined) throw new UsageError(`--set takes name=value, and got "${pair}"`);
+    return [name, value!] as const;
+  });
+  return { seed: numberFlag(flags, "seed", 0), params: Object.fromEntries(params) };
+}
+
+export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
+  const { live, lockstep, record, from } = flags;
+  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (live && from !== undefined) throw new UsageError("--from replays a tape and --live asks a model. Choose one");
+  if (!live && idle) throw new UsageError(`${dashed(idle)} does nothing without --live`);
+  // Flat out, a live answer would always land too late.
+  const hz = numberFlag(flags, "hz", 0, "number") ?? (isWatched || (live && !lockstep) ? "watched" : 0);
+  return { ...originOf(flags), hz, live, lockstep, record, from };
+}

@@ -1,0 +1,159 @@
+import { hint, MoonvaleError, UsageError } from "../errors.js";
+import type { Step, Verb } from "../lua/world-messages.js";
+import type { Run } from "../run/run.js";
+import { COMMANDS } from "./commands.js";
+import { Narrator, type NarratorOptions } from "./narrator.js";
+import { describeVerdict, printable, usageOf } from "./wording.js";
+import { stepFrom, Words } from "./words.js";
+
+export interface ConsoleOptions extends NarratorOptions {
+  /** Whether speaking waits for the answer, as a script must. At a keyboard the answer arrives when it does. */
+  patient?: boolean | undefined;
+}
+
+// A world's command may ask to be run again, as `go` does to follow someone who is walking.
+const MOST_ROUNDS = 50;
+
+/**
+ * Your own body in a run, driven by typed lines.
+ * @example await (await Console.open(run, { write: console.log })).enter("say Rusk Good evening.");
+ */
+export class Console {
+  #interrupted = false;
+
+  private constructor(
+    readonly run: Run,
+    readonly you: number,
+    readonly narrator: Narrator,
+    readonly options: ConsoleOptions,
+  ) {}
+
+  static async open(run: Run, options: ConsoleOptions): Promise<Console> {
+    const you = run.members.find(({ player }) => player)?.id ?? (await run.addPlayer());
+    return new Console(run, you, new Narrator(run, options), options);
+  }
+
+  readonly write = (...lines: string[]): void => lines.forEach((line) => this.options.write(printable(line)));
+
+  /** Carries out one line, and resolves once the ticks that it takes have run. */
+  async enter(line: string): Promise<void> {
+    this.#interrupted = false;
+    const words = new Words(line);
+    const typed = words.next();
+    const name = typed.toLowerCase();
+    if (name === "" || name.startsWith("#")) return;
+    const command = this.run.world.commands.find((each) => each.name.toLowerCase() === name);
+    const verb = this.verbNamed(name);
+    if (command) return this.#worldCommand(command.name, words);
+    if (Object.hasOwn(COMMANDS, name)) return COMMANDS[name]!.run(this, words, COMMANDS[name]!.usage);
+    if (verb) return this.#verb(verb, stepFrom(verb, words, this.run.members));
+    throw new UsageError(
+      `there is no command "${typed}". ${hint(
+        name,
+        this.entries().map((entry) => entry.name),
+      )}`,
+    );
+  }
+
+  /** Plays a script: the same lines, with `#` comments. An error names the script's line. */
+  async play(script: string, name: string): Promise<void> {
+    for (const [i, line] of script.split(/\r\n?|\n/).entries()) {
+      if (/^\s*(#|$)/.test(line)) continue;
+      if (this.run.outcome !== undefined) return;
+      this.write(`> ${line.trim()}`);
+      await this.enter(line).catch((error: unknown) => {
+        // An error with a place of its own keeps it.
+        const isTheLines =
+          error instanceof UsageError || (error instanceof MoonvaleError && !/^\S+:\d*:? /.test(error.message));
+        throw isTheLines ? new MoonvaleError(`${name}:${i + 1}: ${error.message}`) : error;
+      });
+      if (this.#interrupted) return;
+    }
+  }
+
+  /** Ends the line under way at its next stretch. */
+  interrupt(): void {
+    this.#interrupted = true;
+  }
+
+  /** Everything that can be typed. */
+  entries(): { name: string; usage: string; what: string }[] {
+    const { verbs, commands } = this.run.world;
+    const all = [
+      ...commands.map(({ name, usage, what }) => ({ name, usage: `${name} ${usage}`.trim(), what })),
+      ...Object.entries(COMMANDS).map(([name, { usage, what }]) => ({ name, usage, what })),
+      ...verbs.map((verb) => ({ name: verb.name, usage: usageOf(verb), what: verb.what })),
+    ];
+    return all.filter(({ name }, i) => all.findIndex((other) => other.name === name) === i);
+  }
+
+  /** What the last word of a line could become. */
+  complete(line: string): [candidates: string[], word: string] {
+    const words = line.trimStart().split(/\s+/);
+    const word = words.at(-1)!;
+    const names = this.run.members.filter(({ alive }) => alive).map(({ name }) => name);
+    const isVerb = words.length === 3 && words[0] === "press";
+    const choices =
+      words.length === 1
+        ? this.entries().map(({ name }) => name)
+        : isVerb
+          ? this.run.world.verbs.map(({ name }) => name)
+          : names;
+    return [
+      choices.filter((choice) => choice.toLowerCase().startsWith(word.toLowerCase())).map((choice) => `${choice} `),
+      word,
+    ];
+  }
+
+  verbNamed(name: string): Verb | undefined {
+    return this.run.world.verbs.find((verb) => verb.name.toLowerCase() === name.toLowerCase());
+  }
+
+  advance(ticks: number, hz?: number): Promise<void> {
+    return this.run.advance(ticks, { hz, until: () => this.#interrupted });
+  }
+
+  /** Goes tick by tick, so that it stops at the same tick whatever the pace. */
+  async advanceWhile(test: () => boolean | Promise<boolean>, mostTicks: number): Promise<void> {
+    const end = this.run.tick + mostTicks;
+    while (this.run.tick < end && !this.#interrupted && this.run.outcome === undefined && (await test()))
+      await this.advance(1);
+  }
+
+  /** Says whether the seam accepted the steps, once your body has finished them. */
+  async #carryOut(steps: Step[]): Promise<boolean> {
+    const verdict = await this.run.propose(this.you, steps);
+    if (!verdict.ok) this.narrator.tell(describeVerdict(verdict));
+    else
+      await this.advanceWhile(async () => (await this.run.body(this.you)).busy, 2 * this.run.world.seam.horizon_ticks);
+    return verdict.ok;
+  }
+
+  async #verb(verb: Verb, step: Step): Promise<void> {
+    const { run, narrator } = this;
+    const listener = verb.speech ? run.members.find(({ name }) => name === step[verb.args[0]!.name]) : undefined;
+    if (!(await this.#carryOut([step])) || !listener) return;
+    if (!run.willAnswer(listener.id))
+      return narrator.tell(`${listener.name} hears you, but no mind is there to answer. --live attaches a model`);
+    if (!this.options.patient) return;
+
+    let [accepted, heard] = [false, false];
+    const stops = [
+      run.on("verdict", (row) => (accepted ||= row.body === listener.id && row.kind === "line" && row.ok)),
+      run.on("event", ({ by, speech }) => (heard ||= accepted && by === listener.id && speech !== undefined)),
+    ];
+    await this.advanceWhile(() => !heard && (accepted || run.willAnswer(listener.id)), 3 * run.world.seam.fresh_ticks);
+    for (const stop of stops) stop();
+    if (!heard) narrator.tell(`${listener.name} has not answered`);
+  }
+
+  async #worldCommand(name: string, words: Words): Promise<void> {
+    const given: string[] = [];
+    while (!words.isEmpty) given.push(words.name(this.run.members));
+    for (let round = 0; round < MOST_ROUNDS && !this.#interrupted && this.run.outcome === undefined; round++) {
+      const { text, steps, again } = await this.run.command(this.you, name, given);
+      if (text !== undefined) this.write(text);
+      if (!steps || !(await this.#carryOut(steps as Step[])) || !again) return;
+    }
+  }
+}

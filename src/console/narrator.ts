@@ -1,0 +1,85 @@
+import type { WorldEvent } from "../lua/world-messages.js";
+import type { LedgerRow } from "../minds/ledger.js";
+import type { Run } from "../run/run.js";
+import { describeProposal, describeVerdict, oneLine, printable } from "./wording.js";
+
+export interface NarratorOptions {
+  write(line: string): void;
+  /** Shows a line that a model is still writing, in place of the one shown before. No text takes it away. */
+  draft?: ((text?: string) => void) | undefined;
+}
+
+// Sightings and meals would drown out the rest.
+const LEAST_WEIGHT = 3;
+
+/** Tells what happens in a run: what the player witnesses or, with no player, all speech and every mind's verdict. */
+export class Narrator {
+  /** Whether to keep to what went wrong, as while the player is away. */
+  quiet = false;
+  readonly #stops: (() => void)[];
+  /** The model behind each body's latest accepted plan, so that its words can be marked. */
+  readonly #models = new Map<number, string | undefined>();
+  #names = new Map<number, string>();
+  #player: number | undefined;
+  #lastFault = "";
+
+  constructor(
+    readonly run: Run,
+    readonly options: NarratorOptions,
+  ) {
+    this.#stops = [
+      run.on("event", (event) => this.#event(event)),
+      run.on("verdict", (row) => this.#verdict(row)),
+      run.on("print", (line) => options.write(printable(line))),
+      run.on("notice", ({ tick, text }) => this.tell(text, tick)),
+      run.on("stumble", ({ tick, body, verb, why }) => {
+        if (body === this.#playerId() || this.#models.get(body) === undefined)
+          this.tell(`${this.#nameOf(body)} cannot ${verb} after all: ${why}`, tick);
+      }),
+      run.on("line", ({ name, to, words }) => {
+        if (to === this.#playerId() && words) options.draft?.(printable(oneLine(`${name} is saying: ${words}`)));
+      }),
+      run.on("fault", ({ tick, name, message }) => {
+        options.draft?.();
+        if (message !== this.#lastFault) this.tell(`${name} got no answer. ${message}`, tick);
+        this.#lastFault = message;
+      }),
+    ];
+  }
+
+  tell(text: string, tick = this.run.tick): void {
+    this.options.write(`${String(tick).padStart(6)}  ${printable(oneLine(text))}`);
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+  }
+
+  #playerId(): number | undefined {
+    return (this.#player ??= this.run.members.find(({ player }) => player)?.id);
+  }
+
+  #nameOf(body: number): string {
+    if (!this.#names.has(body)) this.#names = new Map(this.run.members.map(({ id, name }) => [id, name]));
+    return this.#names.get(body) ?? `body ${body}`;
+  }
+
+  #event({ tick, text, weight, by, audience, speech }: WorldEvent): void {
+    if (this.quiet || (!speech && (weight < LEAST_WEIGHT || this.#player === undefined))) return;
+    const player = this.#playerId();
+    if (player !== undefined && !audience.includes(player)) return;
+    if (!speech) return this.tell(text, tick);
+    const model = this.#models.get(by!);
+    const [speaker, listener] = [this.#nameOf(by!), this.#nameOf(speech.to)];
+    this.tell(`${speaker} to ${listener}${model === undefined ? "" : ` [words of ${model}]`}: ${speech.words}`, tick);
+  }
+
+  #verdict(row: LedgerRow): void {
+    if (row.ok && row.kind !== "reflect") this.#models.set(row.body, row.model);
+    if (row.kind === "line") this.options.draft?.();
+    const isWatched = this.#playerId() === undefined ? row.kind !== "line" || !row.ok : row.kind === "line" && !row.ok;
+    if (this.quiet || !isWatched || (row.kind === "direct" && row.body === this.#player)) return;
+    const source = row.model === undefined ? "no model's work" : `from ${row.model}`;
+    this.tell(`${row.name}'s ${row.kind} [${source}]: ${describeProposal(row)} → ${describeVerdict(row)}`, row.tick);
+  }
+}

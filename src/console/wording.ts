@@ -1,0 +1,100 @@
+// How steps, verdicts and summaries read at a terminal.
+import { parsedJson } from "../json.js";
+import type { Verb } from "../lua/world-messages.js";
+import type { LedgerRow } from "../minds/ledger.js";
+import type { Summary } from "../run/summary.js";
+
+/** Words from users and models stay words: nothing in them can move the cursor, recolour or reorder the text. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
+
+export function oneLine(text: string, most = Infinity): string {
+  const flat = text.replace(/\s+/g, " ").trim();
+  return flat.length > most ? `${flat.slice(0, most - 1)}…` : flat;
+}
+
+export function figure(value: number): string {
+  return value.toLocaleString("en", {
+    maximumFractionDigits: Math.abs(value) >= 1000 ? 0 : Math.abs(value) >= 1 ? 1 : 3,
+  });
+}
+
+export function table(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]!))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function usageOf({ name, args }: Verb): string {
+  return [
+    name,
+    ...args.map((arg) => (arg.default === undefined ? arg.name.toUpperCase() : `[${arg.name.toUpperCase()}]`)),
+  ].join(" ");
+}
+
+export function describeVerdict({ ok, check, why }: Pick<LedgerRow, "ok" | "check" | "why">): string {
+  return ok ? "accepted" : `refused by ${check}: ${why}`;
+}
+
+export function describeProposal({ proposal }: LedgerRow): string {
+  const steps = parsedJson(proposal);
+  if (!Array.isArray(steps)) return oneLine(proposal, 100);
+  const described = steps.map((step: Record<string, unknown> | null) => {
+    const { verb, reason: _, ...args } = step ?? {};
+    return [verb, ...Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`)].join(" ");
+  });
+  return oneLine(described.join("; "), 200);
+}
+
+const sum = (counts: Partial<Record<string, number>>): number =>
+  Object.values(counts).reduce<number>((a, b = 0) => a + b, 0);
+
+function breakdown(counts: Partial<Record<string, number>>): string {
+  const parts = Object.entries(counts)
+    .filter(([, count]) => count)
+    .sort(([, a = 0], [, b = 0]) => b - a);
+  return (
+    figure(sum(counts)) +
+    (parts.length > 0 ? ` (${parts.map(([name, count = 0]) => `${name} ${figure(count)}`).join(", ")})` : "")
+  );
+}
+
+export function describeSummary(summary: Summary): string[] {
+  const { steps, minds, verdicts, ticks, seconds } = summary;
+  const pace = ticks > 0 && seconds > 0 ? `, ${figure(ticks / seconds)} a second` : "";
+  const onHabit = steps.bodyTicks > 0 ? figure(100 * (1 - sum(steps.plannedTicks) / steps.bodyTicks)) : "0";
+  const server = minds?.server;
+  const rows = [
+    ["run", `${summary.run}, digest ${summary.digest}`],
+    ["ticks", `${figure(ticks)} in ${figure(seconds)} s${pace}`],
+    summary.outcome !== undefined && ["outcome", summary.outcome],
+    ["bodies", `${figure(summary.alive)} alive, with ${figure(summary.rows)} memory rows`],
+    ...Object.entries(summary.measures)
+      .sort()
+      .map(([name, value]) => [name, figure(value)]),
+    [
+      "verdicts",
+      `${verdicts.accepted} accepted, refused ${breakdown(verdicts.refused)}; steps refused when due ${breakdown(steps.refusedWhenDue)}`,
+    ],
+    ["on habit", `${onHabit}% of body-ticks; planned ticks ${breakdown(steps.plannedTicks)}`],
+    steps.lastRefusedHabit !== undefined && [
+      "habits",
+      `refused ${breakdown(steps.refusedHabits)}; the last was ${steps.lastRefusedHabit}`,
+    ],
+    minds && [
+      "requests",
+      `${minds.requests} asked, ${minds.landings} landed, ${minds.drops} dropped, ${minds.served} bodies served; faults ${breakdown(minds.faults)}`,
+    ],
+    minds && ["tokens", `${figure(minds.tokensIn)} in, ${figure(minds.tokensOut)} out`],
+    server && [
+      "server",
+      `${figure(server.seconds)} s in ${server.chatCalls} chat and ${server.embedCalls} embedding calls; ${server.loads} loads, ${server.evictions} of them after an eviction`,
+    ],
+  ];
+  return table(rows.filter((row): row is string[] => Array.isArray(row)));
+}

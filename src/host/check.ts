@@ -1,0 +1,94 @@
+// Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
+import { stableJson } from "../json.js";
+import type { Run } from "../run/run.js";
+import { Host } from "./host.js";
+import type { HostOptions, RunOptions } from "./options.js";
+import type { Finding } from "./servers.js";
+
+export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {
+  /** How long each trial runs. */
+  ticks?: number | undefined;
+  /** The first is held against a save of itself, and against each of the others. */
+  runtimes?: string[] | undefined;
+}
+
+const CHECK_TICKS = 200;
+
+async function differenceOf(a: Run, b: Run): Promise<string | undefined> {
+  if ((await a.digest()) !== (await b.digest())) {
+    const [left, right] = [await a.listing(), await b.listing()];
+    const paths = [...new Set([...Object.keys(left), ...Object.keys(right)])].sort();
+    const differing = paths.filter((path) => stableJson(left[path]) !== stableJson(right[path]));
+    // The world's own values say more than the engine's, which differ only as a result.
+    const path = differing.find((each) => !/\._|^w\.generator/.test(each)) ?? differing[0];
+    return path
+      ? `${path} is ${stableJson(left[path])} in one and ${stableJson(right[path])} in the other`
+      : "their tables are shared differently";
+  }
+  const [left, right] = [(await a.memories()).map(stableJson), (await b.memories()).map(stableJson)];
+  const row = [...left, ...right].findIndex((_, i) => left[i] !== right[i]);
+  return row < 0
+    ? undefined
+    : `row ${row + 1} is ${left[row] ?? "missing"} in one and ${right[row] ?? "missing"} in the other`;
+}
+
+/** Runs a pair to `ticks`. If they differ there, a fresh pair goes tick by tick to find where they part. */
+async function parting(pair: () => Promise<[Run, Run]>, ticks: number): Promise<string | undefined> {
+  let found: string | undefined;
+  for (const stride of [ticks, 1]) {
+    const runs = await pair();
+    let difference = await differenceOf(...runs);
+    while (!difference && runs[0].tick < ticks && runs[0].outcome === undefined) {
+      await Promise.all(runs.map((run) => run.advance(Math.min(stride, ticks - run.tick))));
+      difference = await differenceOf(...runs);
+    }
+    if (difference) found = `by tick ${runs[0].tick}, ${difference}`;
+    await Promise.all(runs.map((run) => run.close()));
+    if (!found) break;
+  }
+  return found;
+}
+
+/**
+ * Rejects with a `LuaError` if the world does not found or run; otherwise reports on each comparison.
+ * @example const findings = await checkWorld("orchard.lua", { ticks: 500 });
+ */
+export async function checkWorld(world: string, options: CheckOptions = {}): Promise<Finding[]> {
+  const { ticks = CHECK_TICKS, runtimes = ["wasmoon", "fengari"], limits, ...origin } = options;
+  const hosts = runtimes.map((runtime) => new Host({ runtime, limits }));
+  const [first, ...others] = hosts as [Host, ...Host[]];
+  try {
+    const trial = await first.found(world, origin);
+    await trial.advance(ticks);
+    const { refusedHabits, lastRefusedHabit } = (await trial.summary()).steps;
+    const refused = Object.values(refusedHabits).reduce((sum, count) => sum + count, 0);
+    const remark =
+      refused > 0 ? `; ${refused} of its habits' steps were refused, the last being ${lastRefusedHabit}` : "";
+    const findings = [{ ok: true, text: `it founds and runs ${trial.tick} ticks${remark}` }];
+
+    const resumed = await parting(async () => {
+      const straight = await first.found(world, origin);
+      await straight.advance(Math.floor(ticks / 2));
+      return [straight, await first.load(await straight.save(), { world })];
+    }, ticks);
+    const hidden = "Some state probably lives in a local variable; keep it in a body or in w.state";
+    findings.push({
+      ok: !resumed,
+      text: resumed
+        ? `a loaded save parts from the straight run: ${resumed}. ${hidden}`
+        : "a loaded save goes on as the straight run does",
+    });
+
+    for (const [i, other] of others.entries()) {
+      const apart = await parting(() => Promise.all([first.found(world, origin), other.found(world, origin)]), ticks);
+      const [pair, advice] = [
+        `${runtimes[0]} and ${runtimes[i + 1]}`,
+        "Look for `^`, `..` on a number, or integers past 2^31",
+      ];
+      findings.push({ ok: !apart, text: apart ? `${pair} part: ${apart}. ${advice}` : `${pair} agree` });
+    }
+    return findings;
+  } finally {
+    await Promise.all(hosts.map((host) => host.close()));
+  }
+}

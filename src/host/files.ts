@@ -1,0 +1,53 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { z } from "zod";
+import { messageOf, MoonvaleError } from "../errors.js";
+import { parse } from "../parse.js";
+
+const MOST_BYTES = 16 * 2 ** 20;
+
+/** A path as the user would type it: from here if it is below here. */
+export function shown(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith("..") || isAbsolute(near) ? resolve(path) : near || ".";
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Reads UTF-8, without any byte-order mark. */
+export function readText(path: string, mostBytes = MOST_BYTES): string {
+  if (!isFile(path)) throw new MoonvaleError(`there is no file ${shown(path)}`);
+  if (statSync(path).size > mostBytes)
+    throw new MoonvaleError(`${shown(path)} is over the limit of ${mostBytes / 2 ** 20} MB`);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const problem = error instanceof TypeError ? "it is not UTF-8 text. Save it as UTF-8" : messageOf(error);
+    throw new MoonvaleError(`cannot read ${shown(path)}: ${problem}`);
+  }
+}
+
+export function readJson<T>(path: string, schema: z.ZodType<T>): T {
+  const text = readText(path);
+  try {
+    return parse(schema, JSON.parse(text), shown(path));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    const line = text.slice(0, Number(/position (\d+)/.exec(error.message)?.[1] ?? text.length)).split("\n").length;
+    throw new MoonvaleError(`${shown(path)}:${line}: this is not JSON: ${error.message}`);
+  }
+}
+
+/** The path of a Lua or JSON file that lies under `folder` even once links are followed. */
+export function fileUnder(folder: string, name: string): string | undefined {
+  const path = resolve(folder, name);
+  if (!/\.(lua|json)$/i.test(name) || !isFile(path)) return undefined;
+  const inner = relative(realpathSync(folder), realpathSync(path));
+  return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : path;
+}

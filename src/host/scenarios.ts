@@ -1,0 +1,126 @@
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { Console } from "../console/console.js";
+import { hint, MoonvaleError, UsageError } from "../errors.js";
+import type { LuaValue } from "../lua/codec.js";
+import { emptyAsRecord, luaText } from "../lua/shapes.js";
+import type { Ports } from "../lua/vm.js";
+import type { Run } from "../run/run.js";
+import { readText, shown } from "./files.js";
+import { Host, type LoadOptions } from "./host.js";
+import type { HostOptions, RunOptions } from "./options.js";
+import { Script, scriptFile } from "./script.js";
+
+export interface Scenario {
+  name: string;
+  file: string;
+  /** Rejects if the scenario fails. Each call starts afresh, with a database in memory. */
+  run(this: void): Promise<void>;
+}
+
+export type ScenarioOptions = Omit<HostOptions, "db">;
+
+// prettier-ignore
+const RUN_MEMBERS = [
+  "tick", "outcome", "advance", "propose", "send", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
+  "bodies", "reading", "state", "measures", "digest", "memories", "ledger", "recall", "trace", "summary", "save", "close",
+] as const satisfies (keyof Run)[];
+
+const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const camelCase = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+
+function optionsFrom(table: LuaValue | undefined): object {
+  const options = emptyAsRecord(table ?? {}) as object;
+  return Object.fromEntries(Object.entries(options).map(([key, value]) => [camelCase(key), value]));
+}
+
+/** Rows and summaries reach a scenario with Lua's spelling of their own keys. What a world named is left alone. */
+function forLua(value: unknown, depth: number): unknown {
+  if (Array.isArray(value)) return value.map((item) => forLua(item, depth));
+  if (depth === 0 || !value || typeof value !== "object") return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [snakeCase(key), key === "measures" ? item : forLua(item, depth - 1)]),
+  );
+}
+const OWN_KEYS_DEPTH: Partial<Record<keyof Run, number>> = { memories: 1, ledger: 1, recall: 2, summary: 2 };
+
+function scenarioPorts(host: Host, folder: string): Ports {
+  const runs: { run: Run; console?: Console; printed: string[] }[] = [];
+  const keep = (run: Run): number => {
+    run.on("print", (line) => host.parts.print(line));
+    return runs.push({ run, printed: [] }) - 1;
+  };
+  return {
+    found: async (world, options) => keep(await host.found(world as string, optionsFrom(options) as RunOptions)),
+    load: async (bytes, options) => {
+      const save = typeof bytes === "string" ? new TextEncoder().encode(bytes) : (bytes as Uint8Array);
+      return keep(await host.load(save, optionsFrom(options) as LoadOptions));
+    },
+    async run(id, method, ...args) {
+      const [kept, name] = [runs[id as number]!, luaText.parse(method)];
+      if (name === "console" || name === "script") {
+        const text = z.string().parse(args[0]);
+        kept.console ??= await Console.open(kept.run, { write: (line) => kept.printed.push(line), patient: true });
+        await (name === "console"
+          ? kept.console.play(text, "the console")
+          : kept.console.play(readText(resolve(folder, text)), text));
+        return kept.printed.splice(0).join("\n");
+      }
+      const member = RUN_MEMBERS.find((each) => snakeCase(each) === name);
+      if (!member)
+        throw new MoonvaleError(
+          `a run has no method "${name}". ${hint(name, [...RUN_MEMBERS.map(snakeCase), "console", "script"])}`,
+        );
+      const value: unknown = Reflect.get(kept.run, member);
+      const given = args.map((arg, i) => (member === "advance" && i === 1 ? emptyAsRecord(arg) : (arg ?? undefined)));
+      return forLua(
+        typeof value === "function" ? await value.apply(kept.run, given) : value,
+        OWN_KEYS_DEPTH[member] ?? 0,
+      );
+    },
+  };
+}
+
+async function inScript<T>(file: string, options: ScenarioOptions, use: (script: Script) => Promise<T>): Promise<T> {
+  const folder = dirname(file);
+  const source = scriptFile(file);
+  const host = new Host(options, folder);
+  const script = new Script(host.parts, source, scenarioPorts(host, folder));
+  try {
+    await script.run([]);
+    return await use(script);
+  } finally {
+    await Promise.all([script.vm.close(), host.close()]);
+  }
+}
+
+/**
+ * The scenarios that a `*_test.lua` file declares, ready for any test runner.
+ * @example for (const { name, run } of await scenariosIn("orchard_test.lua")) test(name, run);
+ */
+export async function scenariosIn(path: string, options: ScenarioOptions = {}): Promise<Scenario[]> {
+  const file = resolve(path);
+  const names = await inScript(file, options, async ({ vm }) => z.array(luaText).parse(await vm.request("scenarios")));
+  if (names.length === 0)
+    throw new MoonvaleError(`${shown(file)} declares no scenario. Write one as scenario("name", function(s) … end)`);
+  return names.map((name, i) => ({
+    name,
+    file: shown(file),
+    run: () => inScript(file, options, async ({ vm }) => void (await vm.request("scenario", i + 1))),
+  }));
+}
+
+/** The file itself, or every `*_test.lua` under a folder. */
+export function scenarioFiles(path: string): string[] {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw new UsageError(`there is no file or folder ${path}`);
+  if (!found.isDirectory()) return [path];
+  return readdirSync(path, { withFileTypes: true })
+    .filter((entry) =>
+      entry.isDirectory() ? !/^(\.|node_modules$)/.test(entry.name) : /_test\.lua$/i.test(entry.name),
+    )
+    .map(({ name }) => name)
+    .sort()
+    .flatMap((name) => scenarioFiles(join(path, name)));
+}

@@ -1,0 +1,54 @@
+import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { messageOf, MoonvaleError } from "../errors.js";
+import { stableJson } from "../json.js";
+import { parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
+import type { TapeWriter } from "../minds/tape/live.js";
+import { isFile, readText, shown } from "./files.js";
+
+const MOST_TAPE_BYTES = 500 * 2 ** 20;
+
+export function readTape(path: string): Tape {
+  return parseTape(shown(path), readText(path, MOST_TAPE_BYTES));
+}
+
+/** Tapes that were being recorded over when a recording was killed, oldest first. */
+function setAside(path: string): string[] {
+  const prefix = `${basename(path)}.earlier-`;
+  const names = readdirSync(dirname(path)).filter(
+    (name) => name.startsWith(prefix) && /^\d+$/.test(name.slice(prefix.length)),
+  );
+  return names.sort().map((name) => join(dirname(path), name));
+}
+
+/** Starts a tape. One that is there already is kept beside it until the new one is whole, so a kill loses no answer. */
+export function recordTape(path: string, header: TapeHeader): { writer: TapeWriter; earlier: Tape[] } {
+  const writing = <T>(write: () => T): T => {
+    try {
+      return write();
+    } catch (error) {
+      throw error instanceof MoonvaleError
+        ? error
+        : new MoonvaleError(`cannot write the tape ${shown(path)}: ${messageOf(error)}`);
+    }
+  };
+  return writing(() => {
+    mkdirSync(dirname(path), { recursive: true });
+    const isThere = isFile(path) && statSync(path).size > 0;
+    // Reading it first refuses to record over a file that is not a tape.
+    const earlier = [...setAside(path), ...(isThere ? [path] : [])].map(readTape);
+    if (isThere) renameSync(path, `${path}.earlier-${Date.now()}`);
+
+    const file = openSync(path, "w");
+    const append = (line: string): void => writing(() => writeFileSync(file, `${line}\n`));
+    append(JSON.stringify(header));
+    const writer: TapeWriter = {
+      write: (record) => append(record.type === "input" ? stableJson(record) : JSON.stringify(record)),
+      close(isWhole) {
+        closeSync(file);
+        if (isWhole) for (const old of setAside(path)) rmSync(old);
+      },
+    };
+    return { writer, earlier };
+  });
+}

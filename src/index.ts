@@ -1,0 +1,40 @@
+export { Console, type ConsoleOptions } from "./console/console.js";
+export { Narrator, type NarratorOptions } from "./console/narrator.js";
+export { describeSummary, printable } from "./console/wording.js";
+export { MoonvaleError, UsageError } from "./errors.js";
+export { checkWorld, type CheckOptions } from "./host/check.js";
+export { readText } from "./host/files.js";
+export { createHost, type Host, type LoadOptions } from "./host/host.js";
+export { type HostOptions, readModels, readThought, type RunOptions } from "./host/options.js";
+export { type Scenario, scenarioFiles, type ScenarioOptions, scenariosIn } from "./host/scenarios.js";
+export type { Finding } from "./host/servers.js";
+export type { LuaValue } from "./lua/codec.js";
+export { LimitError, LuaError } from "./lua/lua-error.js";
+export type { RuntimeName } from "./lua/runtimes.js";
+export type { Limits } from "./lua/vm.js";
+export type {
+  BodyView,
+  Check,
+  Member,
+  Reading,
+  Step,
+  Verdict,
+  WorldDescription,
+  WorldEvent,
+} from "./lua/world-messages.js";
+export type { Mind, MindRequest } from "./minds/jobs/job.js";
+export type { LedgerRow } from "./minds/ledger.js";
+export type { MemoryRow } from "./minds/memory.js";
+export type { Recalled } from "./minds/retrieval.js";
+export type { ModelChanges, ThoughtChanges } from "./minds/settings.js";
+export { TapeMismatch } from "./minds/tape/replay.js";
+export type { Clock, Timer } from "./ports/clock.js";
+export type { Db, Row, SqlValue, Statement } from "./ports/db.js";
+export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./ports/fetch.js";
+export { ollama } from "./ports/models/ollama.js";
+export { openai } from "./ports/models/openai.js";
+export { ModelFault, type ModelServer } from "./ports/models/server.js";
+export { sqlite } from "./ports/sqlite.js";
+export type { RunEvents } from "./run/events.js";
+export type { Hearing, Run } from "./run/run.js";
+export type { Summary } from "./run/summary.js";

@@ -1,0 +1,30 @@
+/** One Lua state that has run `core/host/boot.lua`, wherever it lives. */
+export interface LuaState {
+  /** Sends one message and resolves with its answer. Rejects with `OutOfMemory`, or whatever else killed the state. */
+  exchange(message: Uint8Array): Promise<Uint8Array>;
+  /** Ends the state at once, even in the middle of an endless loop. */
+  kill(): Promise<void>;
+}
+
+export interface StateOptions {
+  memoryBytes: number;
+  /** Answers a call that Lua makes on a port. Lua is blocked until it resolves, and it never rejects. */
+  onCall(message: Uint8Array): Promise<Uint8Array>;
+}
+
+/** Anything that can start a Lua state and exchange byte messages with it. */
+export interface Runtime {
+  name: string;
+  start(options: StateOptions): Promise<LuaState>;
+}
+
+export class OutOfMemory extends Error {}
+
+/** What `core/host/boot.lua` is given by a Lua that runs inside JavaScript. */
+export interface BootLink {
+  readCore(name: string): Uint8Array | undefined;
+  callHost(message: Uint8Array): Uint8Array;
+}
+
+/** Answers one message, on the thread that the Lua runs on. */
+export type Handler = (message: Uint8Array) => Uint8Array;

@@ -1,0 +1,48 @@
+// The thread that a Lua runs on. It blocks while the host answers a port call, so Lua sees plain functions.
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { readCore } from "./core-files.js";
+import { limitByteArrays, limitWasmMemory } from "./memory-limits.js";
+import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
+
+export interface WorkerSetup {
+  engine: "wasmoon" | "fengari";
+  memoryBytes: number;
+  calls: MessagePort;
+  /** Raised by the host each time it has posted the answer to a call. */
+  answered: Int32Array;
+}
+
+const { engine, memoryBytes, calls, answered } = workerData as WorkerSetup;
+const host = parentPort!;
+
+const link: BootLink = {
+  readCore,
+  callHost(message) {
+    calls.postMessage(message);
+    for (;;) {
+      const seen = Atomics.load(answered, 0);
+      const answer = receiveMessageOnPort(calls);
+      if (answer) return answer.message as Uint8Array;
+      Atomics.wait(answered, 0, seen);
+    }
+  },
+};
+
+async function boot(): Promise<Handler> {
+  if (engine === "wasmoon") {
+    limitWasmMemory(memoryBytes);
+    return (await import("./wasmoon.js")).bootWasmoon(link);
+  }
+  limitByteArrays(memoryBytes);
+  return (await import("./fengari.js")).bootFengari(link);
+}
+
+const handle = await boot();
+host.on("message", (message: Uint8Array) => {
+  try {
+    host.postMessage(handle(message));
+  } catch (error) {
+    throw error instanceof OutOfMemory ? Object.assign(error, { code: "ERR_WORKER_OUT_OF_MEMORY" }) : error;
+  }
+});
+host.postMessage(new Uint8Array());

@@ -1,0 +1,171 @@
+// What a world's Lua sends to the host. World code is untrusted, so all of it is checked.
+import { z } from "zod";
+import type { LuaValue } from "./codec.js";
+import { emptyAsRecord, luaRecord, luaText } from "./shapes.js";
+
+const ids = z.array(z.int());
+const scalar = z.union([luaText, z.boolean(), z.custom<number>((value) => typeof value === "number")]);
+const anyNumber = z.union([z.number(), z.bigint().transform(Number)]);
+export const Data = luaRecord(z.custom<LuaValue>());
+
+export const CHECKS = ["shape", "vocabulary", "grounding", "law", "reach", "freshness"] as const;
+export type Check = (typeof CHECKS)[number];
+
+export const Verdict = z.object({
+  ok: z.boolean(),
+  /** The first check that failed. */
+  check: z.enum(CHECKS).optional(),
+  /** The step that failed it, counted from 1. */
+  step: z.int().optional(),
+  clause: z.int().optional(),
+  why: luaText.optional(),
+  /** The most ticks that an accepted plan will take. */
+  ticks: z.number().optional(),
+});
+
+export const WorldEvent = z.object({
+  tick: z.int(),
+  name: z.string(),
+  text: luaText,
+  weight: z.int(),
+  by: z.int().optional(),
+  about: ids,
+  audience: ids,
+  data: z.custom<LuaValue>().optional(),
+  speech: z.object({ to: z.int(), words: luaText, weights: ids }).optional(),
+});
+
+export const Member = z.object({
+  id: z.int(),
+  name: luaText,
+  alive: z.boolean(),
+  has_persona: z.boolean(),
+  mind: luaText.optional(),
+  player: z.boolean().optional(),
+});
+
+export const Stumble = z.object({
+  tick: z.int(),
+  body: z.int(),
+  verb: z.string(),
+  check: z.enum(CHECKS),
+  why: luaText,
+});
+export const Measures = luaRecord(anyNumber);
+
+export const Report = z.object({
+  tick: z.int(),
+  outcome: luaText.optional(),
+  spoken: z.boolean().optional(),
+  events: z.array(WorldEvent),
+  arrivals: z.array(Member),
+  stumbles: z.array(Stumble),
+  samples: z.array(z.object({ tick: z.int(), values: Measures })),
+  printed: z.array(luaText),
+});
+
+export const Argument = z.object({
+  name: z.string(),
+  type: z.enum(["body", "place", "choice", "boolean", "integer", "number", "text"]),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  default: scalar.optional(),
+  options: z.array(z.union([luaText, z.number()])).optional(),
+});
+
+export const Verb = z.object({
+  name: z.string(),
+  what: luaText,
+  ticks: z.int(),
+  speech: z.boolean(),
+  args: z.array(Argument),
+});
+
+export const WorldDescription = z.object({
+  name: luaText,
+  what: luaText.optional(),
+  hz: z.int(),
+  width: z.int(),
+  height: z.int(),
+  seam: z.object({ max_steps: z.int(), horizon_ticks: z.int(), fresh_ticks: z.int() }),
+  prompts: luaRecord(luaText),
+  law: z.array(luaText),
+  kinds: z.array(z.string()),
+  fields: z.array(z.string()),
+  measures: z.array(z.string()),
+  inputs: z.array(z.string()),
+  params: z.array(
+    z.object({ name: z.string(), what: luaText.optional(), default: scalar.optional(), value: scalar.optional() }),
+  ),
+  verbs: z.array(Verb),
+  commands: z.array(z.object({ name: z.string(), usage: luaText, what: luaText })),
+});
+
+export const Grounding = z.looseObject({ tick: z.int(), ids });
+
+export const Reading = z.object({
+  id: z.int(),
+  name: luaText,
+  persona: luaText.optional(),
+  grounding: Grounding,
+  state: z.array(z.object({ name: z.string(), value: scalar, max: z.number().optional(), unit: luaText.optional() })),
+  here: z.array(z.object({ name: z.string(), value: anyNumber })),
+  sight: z.array(z.object({ id: z.int(), name: luaText, distance: z.number() })),
+  view: luaText.optional(),
+  menu: z.array(Verb),
+});
+
+export const Tally = z.object({
+  alive: z.int(),
+  body_ticks: z.number(),
+  planned_ticks: luaRecord(z.number()),
+  refused_when_due: luaRecord(z.number()),
+  refused_habits: luaRecord(z.number()),
+  last_refused_habit: luaText.optional(),
+});
+
+export const CommandResult = z.preprocess(
+  emptyAsRecord,
+  z.object({ text: luaText.optional(), steps: z.array(z.unknown()).optional(), again: z.boolean().optional() }),
+);
+
+export const WorldMap = z.object({ left: z.int(), top: z.int(), rows: z.array(z.array(luaText)) });
+
+export type Verdict = z.infer<typeof Verdict>;
+export type WorldEvent = z.infer<typeof WorldEvent>;
+export type Member = z.infer<typeof Member>;
+export type Stumble = z.infer<typeof Stumble>;
+export type Report = z.infer<typeof Report>;
+export type Argument = z.infer<typeof Argument>;
+export type Verb = z.infer<typeof Verb>;
+export type WorldDescription = z.infer<typeof WorldDescription>;
+export type Grounding = z.infer<typeof Grounding>;
+export type Reading = z.infer<typeof Reading>;
+export type Tally = z.infer<typeof Tally>;
+export type CommandResult = z.infer<typeof CommandResult>;
+export type WorldMap = z.infer<typeof WorldMap>;
+
+/** One step of a plan: a verb and its arguments. A body is given by its name or id. */
+export interface Step {
+  verb: string;
+  reason?: string;
+  [argument: string]: unknown;
+}
+
+/** A body as plain data. Its kind's state and meters stand beside these fields. */
+export interface BodyView {
+  id: number;
+  name: string;
+  kind: string;
+  alive: boolean;
+  x: number;
+  y: number;
+  /** Whether a step is under way or waiting in its mailbox. */
+  busy: boolean;
+  /** The verb of the step under way. */
+  doing?: string;
+  profile?: string;
+  persona?: string;
+  // oxlint-disable-next-line typescript/no-explicit-any -- each world declares its own state
+  [state: string]: any;
+}

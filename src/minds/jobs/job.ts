@@ -1,0 +1,114 @@
+// What every job shares: its request, its calls, and how it recalls and asks.
+import type { Reading, Step, WorldDescription } from "../../lua/world-messages.js";
+import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
+import type { MemoryRow } from "../memory.js";
+import type { PromptRequest, Prompts } from "../prompts.js";
+import { dot, type Recalled, retrieve } from "../retrieval.js";
+import type { ChatRole, Models, Thought } from "../settings.js";
+
+/** What a mind of the user's own is asked. */
+export interface MindRequest extends Omit<Reading, "grounding"> {
+  tick: number;
+  /** The body's latest rows, oldest first. */
+  memories: MemoryRow[];
+  /** Set when the body has been spoken to and owes an answer. */
+  heard?: { text: string; from: number } | undefined;
+}
+
+/** A mind of the user's own. It is scheduled, judged and taped like any other. */
+export type Mind = (request: MindRequest) => Step[] | Promise<Step[]>;
+
+/** A request's way out, to servers or to a tape. Each method fails with a `ModelFault`. */
+export interface Calls {
+  chat(call: ChatCall, onText: (textSoFar: string) => void): Promise<ChatAnswer>;
+  embed(texts: string[]): Promise<Float32Array[]>;
+  mind(name: string, request: MindRequest): Promise<unknown>;
+}
+
+export interface Request {
+  tick: number;
+  reading: Reading;
+  /** The body's stream as it was at the asking. */
+  stream: readonly MemoryRow[];
+  calls: Calls;
+  world: WorldDescription;
+  prompts: Prompts;
+  models: Models;
+  thought: Thought;
+}
+
+/** How an answer came about, for the ledger. */
+export interface Provenance {
+  model: string;
+  tokensIn: number;
+  tokensOut: number;
+  prompt?: string;
+  answer?: string;
+  recalled?: Recalled[];
+}
+
+export interface Statement {
+  text: string;
+  evidence: number[];
+}
+
+export type Result =
+  | (Provenance & { steps: Record<string, unknown>[] })
+  | (Provenance & { statements: Statement[] })
+  | (Provenance & { unreadable: "empty" | "cut" | "malformed" });
+
+/** Vectors are made only when they can change the outcome: with few enough texts, all of them come to mind. */
+export function textsToEmbed({ stream, models, thought }: Pick<Request, "stream" | "models" | "thought">): string[] {
+  const texts = models.embedding && thought.recall_relevance > 0 ? [...new Set(stream.map((row) => row.text))] : [];
+  return texts.length > thought.recall_rows ? texts : [];
+}
+
+export async function recall(request: Request, question: string, stream = request.stream): Promise<Recalled[]> {
+  const texts = textsToEmbed(request);
+  if (texts.length === 0) return retrieve(stream, request.tick, () => 0, request.thought);
+  const [asked, ...vectors] = await request.calls.embed([question, ...texts]);
+  const vectorOf = new Map(texts.map((text, i) => [text, vectors[i]!]));
+  return retrieve(stream, request.tick, (text) => dot(asked!, vectorOf.get(text)!), request.thought);
+}
+
+export interface Question extends Pick<PromptRequest, "template" | "recalled" | "slots"> {
+  role: ChatRole;
+  schema(recalled: Recalled[]): object;
+  onText?(textSoFar: string): void;
+}
+
+export async function ask(request: Request, question: Question): Promise<Required<Provenance> & { cut: boolean }> {
+  const { tick, reading, models, prompts } = request;
+  const { name: model, max_tokens: maxTokens, temperature } = question.role;
+  const { messages, recalled } = prompts.render({
+    ...question,
+    reading,
+    roomTokens: models.context_tokens - maxTokens,
+  });
+  const seed = (tick * 1009 + reading.id) % 2 ** 31;
+  const call = {
+    model,
+    messages,
+    schema: question.schema(recalled),
+    maxTokens,
+    contextTokens: models.context_tokens,
+    temperature,
+    seed,
+  };
+  const { text, cut, tokensIn, tokensOut } = await request.calls.chat(call, (soFar) => question.onText?.(soFar));
+  return {
+    model,
+    tokensIn,
+    tokensOut,
+    prompt: messages.map(({ content }) => content).join("\n\n"),
+    answer: text,
+    recalled,
+    cut,
+  };
+}
+
+export function unreadable<T extends { answer: string; cut: boolean }>(
+  asked: T,
+): T & { unreadable: "empty" | "cut" | "malformed" } {
+  return { ...asked, unreadable: asked.cut ? "cut" : asked.answer.trim() === "" ? "empty" : "malformed" };
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { parsedJson } from "../../json.js";
+import type { Reading, Verb } from "../../lua/world-messages.js";
+import type { Want } from "../agenda.js";
+import { lineLength, object, text } from "../answer-schemas.js";
+import { ask, recall, type Request, type Result, unreadable } from "./job.js";
+
+const Line = z.object({ say: z.string() });
+
+export interface Address {
+  verb: Verb;
+  listener: { id: number; name: string };
+}
+
+/** How and to whom the body could say this line now: to the one it owes, or to the nearest who lacks the news. */
+export function addressFor({ menu, sight }: Reading, want: Want): Address | undefined {
+  for (const verb of menu.filter((each) => each.speech)) {
+    const listener = sight.find(
+      ({ id, name }) =>
+        verb.args[0]!.options?.includes(name) && (want.to === undefined ? !want.present.includes(id) : id === want.to),
+    );
+    if (listener) return { verb, listener };
+  }
+  return undefined;
+}
+
+/** The words of an answer that is still being written, or was cut short. */
+export function wordsSoFar(answer: string): string {
+  const quoted = /^\s*\{\s*"say"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)/.exec(answer)?.[1];
+  const words = quoted && parsedJson(`${quoted}"`);
+  return typeof words === "string" ? words : "";
+}
+
+/** A line that ran into its limit ends at its last whole sentence, or else at its last whole word. */
+function roundedOff(words: string): string {
+  return /^.*[.!?](?=\s|$)/s.exec(words)?.[0] ?? words.replace(/\s+\S*$/, "…");
+}
+
+export async function line(
+  request: Request,
+  want: Want,
+  { verb, listener }: Address,
+  onWords: (words: string) => void,
+): Promise<Result> {
+  const role = request.models.hero;
+  const longest = lineLength(verb, role.max_tokens);
+  const isAnswer = want.to !== undefined;
+  const asked = await ask(request, {
+    role,
+    template: isAnswer ? "line" : "retell",
+    // What was just heard has its own place in the prompt.
+    recalled: await recall(
+      request,
+      want.heard,
+      request.stream.filter((row) => row.text !== want.heard),
+    ),
+    slots: { heard: want.heard, listener: listener.name },
+    schema: () => object({ say: text(longest) }),
+    onText: (soFar) => onWords(wordsSoFar(soFar)),
+  });
+  const whole = Line.safeParse(parsedJson(asked.answer)).data?.say;
+  const words = whole ?? (asked.cut ? wordsSoFar(asked.answer) : "");
+  if (words.trim() === "") return unreadable(asked);
+  const said = whole === undefined || words.length === longest ? roundedOff(words) : words;
+  return {
+    ...asked,
+    steps: [{ verb: verb.name, [verb.args[0]!.name]: listener.id, [verb.args[1]!.name]: said.trim() }],
+  };
+}

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { parsedJson } from "../../json.js";
+import type { Verb } from "../../lua/world-messages.js";
+import { planSchema } from "../answer-schemas.js";
+import { ask, recall, type Request, type Result, unreadable } from "./job.js";
+
+// Only as much as can be handed to the seam, which judges the rest.
+const flat = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+export const Steps = z.array(z.record(z.string(), z.union([flat, z.record(z.string(), flat)])));
+const Plan = z.object({ steps: Steps });
+
+/** The verbs that a plan could hold without passing the horizon. */
+export function plannable({ reading, world }: Pick<Request, "reading" | "world">): Verb[] {
+  return reading.menu.filter((verb) => verb.ticks <= world.seam.horizon_ticks);
+}
+
+export async function plan(request: Request): Promise<Result> {
+  const { reading, world, thought } = request;
+  const menu = plannable(request);
+  const longest = Math.max(...menu.map((verb) => verb.ticks));
+  const steps = Math.min(thought.plan_steps, world.seam.max_steps, Math.floor(world.seam.horizon_ticks / longest));
+  const asked = await ask(request, {
+    role: request.models.small,
+    template: "plan",
+    // The same question each time, so that its vector is made once.
+    recalled: await recall(request, `What matters most to ${reading.name} now?`),
+    slots: { menu: menu.map((verb) => verb.name).join(", "), steps: String(steps) },
+    schema: () => planSchema(menu, steps, thought.plan_reasons),
+  });
+  const parsed = Plan.safeParse(parsedJson(asked.answer));
+  return parsed.success ? { ...asked, steps: parsed.data.steps } : unreadable(asked);
+}

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { Verdict } from "../lua/world-messages.js";
+
+/** A proposal and its verdict. */
+export const LedgerRow = Verdict.extend({
+  id: z.int(),
+  tick: z.int(),
+  /** The tick at which its mind was asked. */
+  asked: z.int(),
+  body: z.int(),
+  name: z.string(),
+  /** `direct` is no mind's work: it came from the console or the embedding program. */
+  kind: z.enum(["plan", "line", "retell", "reflect", "direct"]),
+  /** The model, or the name of a mind of the user's own. */
+  model: z.string().optional(),
+  tokensIn: z.number(),
+  tokensOut: z.number(),
+  /** The steps or statements, as JSON; or the answer itself if it could not be read. */
+  proposal: z.string(),
+  prompt: z.string().optional(),
+  /** The rows in the prompt, best first. */
+  recalled: z
+    .array(z.object({ row: z.int(), recency: z.number(), weight: z.number(), relevance: z.number() }))
+    .optional(),
+});
+export type LedgerRow = z.infer<typeof LedgerRow>;
+export type LedgerEntry = Omit<LedgerRow, "id" | "tick" | "name">;

@@ -1,0 +1,43 @@
+import { stableJson } from "../../json.js";
+import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
+import type { Models } from "../settings.js";
+import type { Ask, Call, Tape } from "./format.js";
+
+const keyOf = (...parts: unknown[]): string => JSON.stringify(parts);
+
+/** What the tapes under a new recording already hold, as far as the same models would say it again. */
+export class EarlierTakes {
+  readonly vectors = new Map<string, Float32Array>();
+  readonly #calls = new Map<string, Call>();
+  readonly #landings = new Map<string, number>();
+
+  constructor(tapes: readonly Tape[], models: Models | undefined) {
+    for (const { header, asks, landings, vectors } of tapes) {
+      const same = (role: "hero" | "small" | "embedding"): boolean =>
+        stableJson(header.models?.[role]) === stableJson(models?.[role]);
+      if (same("embedding")) for (const [text, vector] of vectors) this.vectors.set(text, vector);
+      for (const { seq, tick, calls, failure } of landings.values()) {
+        const ask = asks[seq];
+        if (!ask || !same(ask.job === "line" || ask.job === "retell" ? "hero" : "small")) continue;
+        if (!failure) this.#landings.set(keyOf(ask.tick, ask.body, ask.job), tick);
+        for (const call of calls) {
+          this.#calls.set(keyOf(call.model, call.prompt), call);
+          this.#calls.set(keyOf(call.model, call.prompt, ask.tick, ask.body), call);
+        }
+      }
+    }
+  }
+
+  /** Above temperature 0 the seed matters too, and it comes from the tick and the body. */
+  answer(ask: Ask, { model, temperature }: ChatCall, prompt: string): ChatAnswer | undefined {
+    const call =
+      this.#calls.get(keyOf(model, prompt, ask.tick, ask.body)) ??
+      (temperature === 0 ? this.#calls.get(keyOf(model, prompt)) : undefined);
+    return call && { text: call.answer, cut: call.cut, tokensIn: call.tokensIn, tokensOut: call.tokensOut };
+  }
+
+  /** Landing where it did before keeps the later prompts as they were. */
+  landingOf({ tick, body, job }: Ask): number | undefined {
+    return this.#landings.get(keyOf(tick, body, job));
+  }
+}

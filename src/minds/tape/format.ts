@@ -1,0 +1,128 @@
+// A tape is JSON Lines: a header, then records in the order they happened. It never holds a verdict.
+import { z } from "zod";
+import { MoonvaleError } from "../../errors.js";
+import { parsedJson } from "../../json.js";
+import { parse } from "../../parse.js";
+import { Models, Thought } from "../settings.js";
+
+export const TAPE_VERSION = 1;
+
+export const Params = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+
+const Header = z.object({
+  tape: z.literal("moonvale"),
+  version: z.literal(TAPE_VERSION),
+  world: z.string(),
+  seed: z.int(),
+  params: Params,
+  /** Absent when no model was attached. */
+  models: Models.optional(),
+  minds: z.array(z.string()),
+  thought: Thought,
+});
+
+const Ask = z.object({ type: z.literal("ask"), seq: z.int(), tick: z.int(), body: z.string(), job: z.string() });
+
+const Call = z.object({
+  /** The model, or the name of a mind of the user's own. */
+  model: z.string(),
+  /** The whole request as text, which a replay must match byte for byte. */
+  prompt: z.string(),
+  answer: z.string(),
+  cut: z.boolean(),
+  tokensIn: z.number(),
+  tokensOut: z.number(),
+});
+
+/** `step` counts the request's calls from 0, embeddings among them. */
+const Failure = z.object({ step: z.int(), kind: z.string(), message: z.string(), prompt: z.string().optional() });
+
+const Landing = z.object({
+  type: z.literal("landing"),
+  seq: z.int(),
+  tick: z.int(),
+  calls: z.array(Call),
+  failure: Failure.optional(),
+});
+
+const TapeRecord = z.discriminatedUnion("type", [
+  Ask,
+  Landing,
+  z.object({ type: z.literal("vector"), text: z.string(), vector: z.base64() }),
+  z.object({ type: z.literal("input"), tick: z.int(), input: z.unknown() }),
+  z.object({ type: z.literal("restart"), tick: z.int() }),
+  z.object({ type: z.literal("end"), tick: z.int() }),
+]);
+
+export type TapeHeader = z.infer<typeof Header>;
+export type TapeRecord = z.infer<typeof TapeRecord>;
+export type Ask = Omit<z.infer<typeof Ask>, "type">;
+export type Call = z.infer<typeof Call>;
+export type Failure = z.infer<typeof Failure>;
+export type Landing = z.infer<typeof Landing>;
+
+export interface Tape {
+  name: string;
+  header: TapeHeader;
+  asks: Ask[];
+  landings: Map<number, Landing>;
+  vectors: Map<string, Float32Array>;
+  inputs: { tick: number; input: unknown }[];
+  restarts: Set<number>;
+  /** The last tick that the tape speaks of. */
+  lastTick: number;
+  /** False when the recording was killed. */
+  complete: boolean;
+}
+
+export function vectorText(vector: Float32Array): string {
+  const view = new DataView(new ArrayBuffer(4 * vector.length));
+  vector.forEach((value, i) => view.setFloat32(4 * i, value, true));
+  return btoa(Array.from(new Uint8Array(view.buffer), (byte) => String.fromCharCode(byte)).join(""));
+}
+
+function vectorFrom(text: string): Float32Array {
+  const view = new DataView(Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer);
+  return Float32Array.from({ length: view.byteLength >> 2 }, (_, i) => view.getFloat32(4 * i, true));
+}
+
+function parseHeader(name: string, line: string): TapeHeader {
+  const mark = z.object({ tape: z.literal("moonvale"), version: z.number() }).safeParse(parsedJson(line)).data;
+  if (!mark) throw new MoonvaleError(`${name} is not a Moonvale tape. Make one with --live --record`);
+  if (mark.version > TAPE_VERSION) {
+    throw new MoonvaleError(`${name} is a tape of version ${mark.version}, from a newer Moonvale. Upgrade to play it`);
+  }
+  return parse(Header, parsedJson(line), `${name}:1`);
+}
+
+export function parseTape(name: string, text: string): Tape {
+  const [first, ...lines] = text.split(/\r\n?|\n/).flatMap((line, i) => (line.trim() ? [{ line, number: i + 1 }] : []));
+  const header = parseHeader(name, first?.line ?? "");
+  const tape: Tape = {
+    name,
+    header,
+    asks: [],
+    landings: new Map(),
+    vectors: new Map(),
+    inputs: [],
+    restarts: new Set(),
+    lastTick: 0,
+    complete: false,
+  };
+  for (const { line, number } of lines) {
+    const json = parsedJson(line);
+    // A kill can leave half a line, but only at the very end.
+    if (json === undefined && number === lines.at(-1)!.number) break;
+    if (json === undefined)
+      throw new MoonvaleError(`${name}:${number}: this line is not JSON. Restore the tape, or record it again`);
+    const record = parse(TapeRecord, json, `${name}:${number}`);
+    if (record.type === "vector") tape.vectors.set(record.text, vectorFrom(record.vector));
+    else tape.lastTick = record.tick;
+    if (record.type === "ask") tape.asks[record.seq] = record;
+    if (record.type === "landing") tape.landings.set(record.seq, record);
+    if (record.type === "input") tape.inputs.push(record);
+    if (record.type === "restart") tape.restarts.add(record.tick);
+    tape.complete = record.type === "end";
+  }
+  return tape;
+}

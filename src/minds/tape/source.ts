@@ -1,0 +1,48 @@
+import { stableJson } from "../../json.js";
+import type { ServerUse } from "../../ports/models/pool.js";
+import type { ChatCall } from "../../ports/models/server.js";
+import type { Calls, MindRequest } from "../jobs/job.js";
+import type { Models, Thought } from "../settings.js";
+import type { Ask } from "./format.js";
+
+/** One request's dealings with its source. */
+export interface Passage {
+  calls: Calls;
+  /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
+  landsAt?: number | undefined;
+  landed(tick: number): void;
+}
+
+/** Where answers come from: servers and the user's own minds, or a tape of them. */
+export interface Source {
+  /** Absent when no model is attached, and bodies with a persona keep to their habits. */
+  readonly models: Models | undefined;
+  readonly minds: readonly string[];
+  readonly thought: Thought;
+  /** Whether answers are replayed, and so take no time. */
+  readonly replays: boolean;
+  readonly use: ServerUse | undefined;
+  /** The tick at which a tape runs out. */
+  readonly lastTick: number;
+  open(ask: Ask): Passage;
+  /** Whether stopped asking starts again at this tick. A tape knows; otherwise `paceAllows` decides. */
+  restarts(tick: number, paceAllows: boolean): boolean;
+  expect(text: string): void;
+  /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */
+  peek(texts: string[]): Promise<(Float32Array | undefined)[]>;
+  input(tick: number, input: unknown): void;
+  close(tick: number, isWhole: boolean): void;
+}
+
+/** All that decides a model's answer, but for the model itself and the limits in the tape's header. */
+export function chatPrompt({ messages, schema }: ChatCall): string {
+  return [...messages.map(({ role, content }) => `[${role}]\n${content}`), `[schema]\n${JSON.stringify(schema)}`].join(
+    "\n",
+  );
+}
+
+export function mindPrompt(request: MindRequest): string {
+  return Object.entries(request)
+    .map(([key, value]) => `${key}: ${stableJson(value)}`)
+    .join("\n");
+}

@@ -1,0 +1,61 @@
+import { ModelFault } from "../ports/models/server.js";
+
+const MOST_EXPECTED = 1024;
+
+function unit(numbers: number[]): Float32Array {
+  const length = Math.sqrt(numbers.reduce((sum, x) => sum + x * x, 0));
+  return Float32Array.from(numbers, (x) => (length > 0 ? x / length : 0));
+}
+
+/** One model's vectors, of length 1. Each distinct text is embedded once, in batches. */
+export class Vectors {
+  readonly #known: Map<string, Float32Array>;
+  readonly #coming = new Map<string, Promise<void>>();
+  readonly #expected = new Set<string>();
+  #size: number | undefined;
+
+  constructor(
+    readonly embed: (texts: string[]) => Promise<number[][]>,
+    readonly batchSize: number,
+    known: Iterable<[string, Float32Array]> = [],
+  ) {
+    this.#known = new Map(known);
+    this.#size = this.#known.values().next().value?.length;
+  }
+
+  /** Notes a text that will probably be wanted. It fills spare room in a batch, which saves a later change of model. */
+  expect(text: string): void {
+    if (this.#expected.size < MOST_EXPECTED && !this.#known.has(text)) this.#expected.add(text);
+  }
+
+  async of(texts: readonly string[]): Promise<Float32Array[]> {
+    for (;;) {
+      const missing = texts.filter((text) => !this.#known.has(text));
+      if (missing.length === 0) return texts.map((text) => this.#known.get(text)!);
+      const unasked = missing.filter((text) => !this.#coming.has(text));
+      await (unasked.length > 0 ? this.#fetch(unasked) : this.#coming.get(missing[0]!));
+    }
+  }
+
+  #fetch(wanted: string[]): Promise<void> {
+    const batch = [...new Set([...wanted, ...this.#expected])].slice(0, this.batchSize);
+    const coming = this.embed(batch)
+      .then((vectors) => this.#keep(batch, vectors))
+      .finally(() => batch.forEach((text) => this.#coming.delete(text)));
+    for (const text of batch) {
+      this.#coming.set(text, coming);
+      this.#expected.delete(text);
+    }
+    return coming;
+  }
+
+  #keep(texts: string[], vectors: number[][]): void {
+    const size = this.#size ?? vectors[0]?.length;
+    if (!size || vectors.length !== texts.length || vectors.some((vector) => vector.length !== size)) {
+      const wanted = `${texts.length} vectors of ${this.#size ?? "one size"}`;
+      throw new ModelFault("vector_size", `the server was asked for ${wanted}, and sent something else`);
+    }
+    this.#size = size;
+    texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
+  }
+}

@@ -1,0 +1,4 @@
+import { fileURLToPath } from "node:url";
+
+/** The folder that holds `core`, `worlds` and `configs`. `src` and `dist` both sit directly in it. */
+export const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url));

@@ -1,0 +1,84 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { z } from "zod";
+import { appended, asFaults, authorization, labelOf, replyBody, type ServerOptions } from "./http.js";
+import { type ChatAnswer, ModelFault, type ModelServer } from "./server.js";
+
+const Choice = z.object({
+  delta: z.object({ content: z.string().nullish() }).optional(),
+  finish_reason: z.string().nullish(),
+});
+const Chunk = z.object({
+  choices: z.array(Choice),
+  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish(),
+});
+const Embeddings = z.object({ data: z.array(z.object({ index: z.number(), embedding: z.array(z.number()) })) });
+const Models = z.object({ data: z.array(z.object({ id: z.string() })) });
+
+async function readAnswer(body: ReadableStream<Uint8Array>, onText: (text: string) => void): Promise<ChatAnswer> {
+  const answer = { text: "", cut: false, tokensIn: 0, tokensOut: 0 };
+  let finished = false;
+  for await (const { data } of body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())) {
+    if (data === "[DONE]") break;
+    const {
+      choices: [choice],
+      usage,
+    } = Chunk.parse(JSON.parse(data));
+    onText((answer.text = appended(answer.text, choice?.delta?.content ?? "")));
+    if (choice?.finish_reason) [finished, answer.cut] = [true, choice.finish_reason === "length"];
+    if (usage) [answer.tokensIn, answer.tokensOut] = [usage.prompt_tokens, usage.completion_tokens];
+  }
+  if (!finished) throw new ModelFault("dropped", "the answer stopped before it was done");
+  return answer;
+}
+
+/**
+ * Any server that speaks OpenAI's protocol. `url` is its base, which usually ends in `/v1`.
+ * @example openai("http://127.0.0.1:8080/v1", { key: process.env.OPENAI_API_KEY })
+ */
+export function openai(url: string, { key, fetch: send = fetch }: ServerOptions = {}): ModelServer {
+  const label = labelOf(url);
+
+  function call<T>(
+    path: string,
+    request: object | undefined,
+    signal: AbortSignal,
+    read: (body: ReadableStream<Uint8Array>) => Promise<T>,
+  ) {
+    const headers = { "content-type": "application/json", ...authorization(key) };
+    const init = { method: request ? "POST" : "GET", body: JSON.stringify(request), headers, signal };
+    return asFaults(label, key, async () =>
+      read(await replyBody(() => send(`${url.replace(/\/+$/, "")}/${path}`, init))),
+    );
+  }
+
+  return {
+    label,
+    howToStart: "start that server, or give its address with --server",
+    howToInstall: (model) => `serve ${model} there, or name one of its models with --model or --embedding`,
+
+    chat({ model, messages, schema, maxTokens, temperature, seed }, signal, onText) {
+      const request = {
+        model,
+        messages,
+        temperature,
+        seed,
+        max_tokens: maxTokens,
+        response_format: { type: "json_schema", json_schema: { name: "answer", schema } },
+        stream: true,
+        stream_options: { include_usage: true },
+      };
+      return call("chat/completions", request, signal, (body) => readAnswer(body, onText));
+    },
+
+    embed: (model, input, signal) =>
+      call("embeddings", { model, input }, signal, async (body) => {
+        const { data } = Embeddings.parse(await new Response(body).json());
+        return { vectors: data.toSorted((a, b) => a.index - b.index).map((item) => item.embedding) };
+      }),
+
+    models: (signal) =>
+      call("models", undefined, signal, async (body) => {
+        return Models.parse(await new Response(body).json()).data.map(({ id }) => ({ name: id }));
+      }),
+  };
+}

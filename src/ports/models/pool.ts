@@ -1,0 +1,101 @@
+import type { Timer } from "../clock.js";
+import { type ChatAnswer, type ChatCall, type Loading, ModelFault, type ModelServer } from "./server.js";
+
+// A model that is already in memory reports a few tens of milliseconds.
+const LOAD_THRESHOLD_MS = 200;
+const AVOID_FAILED_MS = 30_000;
+
+export interface ServerUse {
+  chatCalls: number;
+  embedCalls: number;
+  loads: number;
+  /** Loads of a model that the same server had already served in this run. */
+  evictions: number;
+  seconds: number;
+}
+
+interface Seat {
+  server: ModelServer;
+  busy: number;
+  served: Set<string>;
+  lastModel?: string;
+  failedAtMs?: number;
+}
+
+/** Spreads calls over servers, and gives each a deadline. */
+export class ServerPool {
+  readonly use: ServerUse = { chatCalls: 0, embedCalls: 0, loads: 0, evictions: 0, seconds: 0 };
+  readonly #seats: Seat[];
+  readonly #calls = new Set<AbortController>();
+  #closed = false;
+
+  constructor(
+    servers: readonly ModelServer[],
+    readonly timer: Timer,
+    readonly timeoutMs: number,
+  ) {
+    this.#seats = servers.map((server) => ({ server, busy: 0, served: new Set() }));
+  }
+
+  async chat(call: ChatCall, onText: (text: string) => void): Promise<ChatAnswer> {
+    this.use.chatCalls++;
+    const { text, cut, tokensIn, tokensOut } = await this.#call(call.model, (server, signal) =>
+      server.chat(call, signal, onText),
+    );
+    // Some servers cut a long prompt and say nothing; a full context is the only sign.
+    if (tokensIn >= call.contextTokens) throw new ModelFault("context", "the prompt filled the model's whole context");
+    return { text, cut, tokensIn, tokensOut };
+  }
+
+  async embed(model: string, texts: string[]): Promise<number[][]> {
+    this.use.embedCalls++;
+    return (await this.#call(model, (server, signal) => server.embed(model, texts, signal))).vectors;
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const call of this.#calls) call.abort(new ModelFault("dropped", "the run has closed"));
+  }
+
+  /** A working server before a failing one, then the least busy, then one that holds the model already. */
+  #choose(model: string): Seat {
+    const now = this.timer.nowMs();
+    const failing = (seat: Seat): number => Math.max(0, (seat.failedAtMs ?? -Infinity) + AVOID_FAILED_MS - now);
+    const swaps = (seat: Seat): number => (seat.lastModel === model ? 0 : seat.lastModel === undefined ? 1 : 2);
+    return this.#seats.toSorted((a, b) => failing(a) - failing(b) || a.busy - b.busy || swaps(a) - swaps(b))[0]!;
+  }
+
+  async #call<T extends Loading>(
+    model: string,
+    send: (server: ModelServer, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    if (this.#closed) throw new ModelFault("dropped", "the run has closed");
+    const [seat, controller, startedMs] = [this.#choose(model), new AbortController(), this.timer.nowMs()];
+    const late = new ModelFault("timeout", `${seat.server.label}: no answer within ${this.timeoutMs / 1000} s`);
+    const cancelDeadline = this.timer.after(this.timeoutMs, () => controller.abort(late));
+    this.#calls.add(controller);
+    seat.busy++;
+    seat.lastModel = model;
+    try {
+      const reply = await new Promise<T>((resolve, reject) => {
+        controller.signal.addEventListener("abort", () => reject(controller.signal.reason as Error));
+        send(seat.server, controller.signal).then(resolve, reject);
+      });
+      if ((reply.loadMs ?? 0) > LOAD_THRESHOLD_MS) {
+        this.use.loads++;
+        if (seat.served.has(model)) this.use.evictions++;
+      }
+      seat.served.add(model);
+      return reply;
+    } catch (error) {
+      seat.failedAtMs = this.timer.nowMs();
+      controller.abort();
+      throw error;
+    } finally {
+      cancelDeadline();
+      this.#calls.delete(controller);
+      seat.busy--;
+      this.use.seconds += (this.timer.nowMs() - startedMs) / 1000;
+    }
+  }
+}

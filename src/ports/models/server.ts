@@ -1,0 +1,58 @@
+export interface Message {
+  role: "system" | "user";
+  content: string;
+}
+
+export interface ChatCall {
+  model: string;
+  messages: Message[];
+  /** The JSON schema that constrains the answer. */
+  schema: object;
+  maxTokens: number;
+  contextTokens: number;
+  temperature: number;
+  seed: number;
+}
+
+export interface ChatAnswer {
+  text: string;
+  /** Whether the answer ran into `maxTokens`. */
+  cut: boolean;
+  tokensIn: number;
+  tokensOut: number;
+}
+
+export interface ServerModel {
+  name: string;
+  digest?: string | undefined;
+}
+
+/** What a server says about the time that a call spent loading its model. */
+export interface Loading {
+  loadMs?: number | undefined;
+}
+
+/** A model server. Each method fails with a `ModelFault`. */
+export interface ModelServer {
+  /** Its address, without any credentials. */
+  label: string;
+  chat(call: ChatCall, signal: AbortSignal, onText: (textSoFar: string) => void): Promise<ChatAnswer & Loading>;
+  embed(model: string, texts: string[], signal: AbortSignal): Promise<{ vectors: number[][] } & Loading>;
+  models(signal: AbortSignal): Promise<ServerModel[]>;
+  /** What to do when the server cannot be reached. */
+  howToStart: string;
+  /** What to do when the server lacks a model. */
+  howToInstall(model: string): string;
+}
+
+/** A call that gave no usable answer. `kind` is what the summary counts it as, such as `timeout` or `http_503`. */
+export class ModelFault extends Error {
+  override name = "ModelFault";
+
+  constructor(
+    readonly kind: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}

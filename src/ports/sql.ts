@@ -1,0 +1,31 @@
+export interface Piece {
+  sql: string;
+  /** How many `?` marks it has. */
+  marks: number;
+}
+
+// Quoted text and comments are matched whole, so that a ; or ? inside them counts for nothing.
+const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|\/\*[^]*?(?:\*\/|$)|\w+|\S/g;
+
+/** Cuts SQL into its statements. */
+export function statementsOf(sql: string): Piece[] {
+  const pieces: Piece[] = [];
+  let [start, marks, words, depth, isTrigger] = [0, 0, 0, 0, false];
+  for (const { 0: token, index } of sql.matchAll(TOKEN)) {
+    if (token.startsWith("--") || token.startsWith("/*")) continue;
+    if (token === ";" && depth === 0) {
+      if (words > 0) pieces.push({ sql: sql.slice(start, index), marks });
+      [start, marks, words, isTrigger] = [index + 1, 0, 0, false];
+      continue;
+    }
+    const word = token.toLowerCase();
+    if (word === "?") marks++;
+    // A trigger's body holds statements of its own.
+    if (word === "trigger" && (words === 1 || words === 2)) isTrigger = true;
+    if (isTrigger && (word === "begin" || word === "case")) depth++;
+    if (isTrigger && word === "end") depth--;
+    words++;
+  }
+  if (words > 0) pieces.push({ sql: sql.slice(start), marks });
+  return pieces;
+}

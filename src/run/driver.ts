@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { MoonvaleError } from "../errors.js";
+import { stableJson } from "../json.js";
+import type { Verdict } from "../lua/world-messages.js";
+import type { Timer } from "../ports/clock.js";
+import type { Chronicle } from "./chronicle.js";
+import type { Input } from "./inputs.js";
+import { Pacer } from "./pacer.js";
+
+export interface AdvanceOptions {
+  /** Ticks a second for this call, in place of the run's own pace. 0 is flat out. */
+  hz?: number | undefined;
+  /** Asked after each stretch; the call ends early once it says so. */
+  until?: (() => boolean) | undefined;
+}
+
+export interface DriverOptions {
+  timer: Timer;
+  hz: number;
+  stretchTicks: number;
+  /** A tape's inputs, each to be made again at its tick. */
+  scripted: { tick: number; input: Input }[];
+}
+
+/** Moves a run forward: inputs, then landings and askings, then a stretch of ticks. */
+export class Driver {
+  ticks = 0;
+  seconds = 0;
+  readonly #pacer: Pacer;
+
+  constructor(
+    readonly chronicle: Chronicle,
+    readonly options: DriverOptions,
+  ) {
+    this.#pacer = new Pacer(options.timer);
+  }
+
+  async advance(ticks: number, { hz = this.options.hz, until }: AdvanceOptions): Promise<void> {
+    const { chronicle, options } = this;
+    const { scheduler } = chronicle;
+    const [from, startedMs] = [chronicle.tick, options.timer.nowMs()];
+    await this.#applyScripted();
+    while (chronicle.tick < from + ticks && chronicle.outcome === undefined) {
+      const due = await this.#pacer.due(hz);
+      await scheduler?.boundary();
+      const { tick } = chronicle;
+      const nextInput = options.scripted[0]?.tick ?? Infinity;
+      const stretch = Math.min(
+        from + ticks - tick,
+        due,
+        options.stretchTicks,
+        nextInput - tick,
+        scheduler?.ticksToBoundary() ?? Infinity,
+      );
+      chronicle.takeIn(await chronicle.vm.advance(stretch));
+      this.#pacer.ran(chronicle.tick - tick, hz);
+      await this.#applyScripted();
+      await chronicle.log.flush(chronicle.tick);
+      if (until?.()) break;
+    }
+    this.ticks += chronicle.tick - from;
+    this.seconds += (options.timer.nowMs() - startedMs) / 1000;
+  }
+
+  /** An input that throws has changed nothing, and is not recorded. */
+  async apply(input: Input): Promise<unknown> {
+    const { chronicle } = this;
+    if (chronicle.outcome !== undefined)
+      throw new MoonvaleError(`the world has ended (${chronicle.outcome}), and takes no more input`);
+    const result = await this.#carryOut(input);
+    chronicle.log.input(chronicle.tick, input);
+    chronicle.scheduler?.source.input(chronicle.tick, input);
+    return result;
+  }
+
+  async #applyScripted(): Promise<void> {
+    const { scripted } = this.options;
+    while (scripted[0] && scripted[0].tick <= this.chronicle.tick) await this.apply(scripted.shift()!.input);
+  }
+
+  async #carryOut(input: Input): Promise<unknown> {
+    const { chronicle } = this;
+    switch (input.type) {
+      case "propose":
+        return this.#propose(input);
+      case "send":
+        return chronicle.call("send", [input.name, input.args], z.unknown());
+      case "profile":
+        return chronicle.call("set_profile", [chronicle.find(input.who) ?? input.who, input.profile], z.unknown());
+      case "player":
+        return chronicle.call("add_player", [], z.int());
+      case "away":
+        return chronicle.call("set_away", [input.who, input.away], z.unknown());
+      case "pause":
+        return chronicle.scheduler?.pause(input.paused);
+    }
+  }
+
+  async #propose({ who, steps }: Extract<Input, { type: "propose" }>): Promise<Verdict> {
+    const { chronicle } = this;
+    const { id: body, name } = await chronicle.call(
+      "body",
+      [chronicle.find(who) ?? who],
+      z.object({ id: z.int(), name: z.string() }),
+    );
+    const verdict = await chronicle.judge(body, steps);
+    if (verdict.ok) chronicle.scheduler?.overruled(body);
+    chronicle.enter({
+      ...verdict,
+      asked: chronicle.tick,
+      body,
+      name,
+      kind: "direct",
+      tokensIn: 0,
+      tokensOut: 0,
+      proposal: stableJson(steps),
+    });
+    return verdict;
+  }
+}

@@ -1,0 +1,16 @@
+import { z } from "zod";
+
+/** A body's id, or its name in any case. */
+export const Who = z.union([z.string(), z.int()], "a body is given by its name or id");
+export type Who = z.infer<typeof Who>;
+
+/** Everything from outside that can change a run. Each is recorded with the tick that it arrived at. */
+export const Input = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("propose"), who: Who, steps: z.unknown() }),
+  z.object({ type: z.literal("send"), name: z.string(), args: z.unknown().optional() }),
+  z.object({ type: z.literal("profile"), who: Who, profile: z.string() }),
+  z.object({ type: z.literal("player") }),
+  z.object({ type: z.literal("away"), who: Who, away: z.boolean() }),
+  z.object({ type: z.literal("pause"), paused: z.boolean() }),
+]);
+export type Input = z.infer<typeof Input>;

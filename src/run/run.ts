@@ -1,0 +1,311 @@
+import { z } from "zod";
+import { MoonvaleError } from "../errors.js";
+import type { LuaValue } from "../lua/codec.js";
+import { LimitError, LuaError } from "../lua/lua-error.js";
+import {
+  type BodyView,
+  CommandResult,
+  Data,
+  Measures,
+  type Member,
+  type Reading,
+  type Step,
+  Tally,
+  type Verdict,
+  type WorldDescription,
+  WorldMap,
+} from "../lua/world-messages.js";
+import type { LedgerRow } from "../minds/ledger.js";
+import type { MemoryRow } from "../minds/memory.js";
+import { dot, type Recalled, retrieve } from "../minds/retrieval.js";
+import type { Models, Thought } from "../minds/settings.js";
+import { parseArgument } from "../parse.js";
+import type { Chronicle } from "./chronicle.js";
+import type { AdvanceOptions, Driver } from "./driver.js";
+import type { RunEvents } from "./events.js";
+import { Input, Who } from "./inputs.js";
+import { encodeSave, type Save, Snapshot } from "./save.js";
+import { countsOf, type Summary } from "./summary.js";
+
+const Body = z.custom<BodyView>();
+const Ticks = z.int().min(0);
+const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.custom<() => boolean>().optional() });
+
+/** How one body first came to hear of something. */
+export interface Hearing {
+  body: string;
+  from: string;
+  tick: number;
+  text: string;
+}
+
+/** One run of a world. Calls on it take effect in the order they were made. */
+export class Run {
+  readonly #chronicle: Chronicle;
+  readonly #driver: Driver;
+  readonly #origin: Pick<Save, "seed" | "params" | "law">;
+  readonly #thought: Thought;
+  #last: Promise<unknown> = Promise.resolve();
+  /** Why the run can do nothing more. */
+  #stopped: unknown;
+  #closing: Promise<void> | undefined;
+
+  /** @internal Runs come from `host.found` and `host.load`. */
+  constructor(
+    driver: Driver,
+    origin: Pick<Save, "seed" | "params" | "law">,
+    thought: Thought,
+    readonly onClose: () => void,
+  ) {
+    [this.#driver, this.#chronicle, this.#origin, this.#thought] = [driver, driver.chronicle, origin, thought];
+  }
+
+  get id(): string {
+    return this.#chronicle.log.facts.id;
+  }
+
+  get world(): WorldDescription {
+    return this.#chronicle.world;
+  }
+
+  get seed(): number {
+    return this.#origin.seed;
+  }
+
+  get tick(): number {
+    return this.#chronicle.tick;
+  }
+
+  /** How the world ended, once it has. */
+  get outcome(): string | undefined {
+    return this.#chronicle.outcome;
+  }
+
+  /** The tape that this run replays, if it does. */
+  get tape(): { lastTick: number } | undefined {
+    const source = this.#chronicle.scheduler?.source;
+    return source?.replays ? { lastTick: source.lastTick } : undefined;
+  }
+
+  /** The models that bodies with a persona think with, if any are attached. */
+  get models(): Models | undefined {
+    return this.#chronicle.scheduler?.source.models;
+  }
+
+  /** How many requests are with a mind. */
+  get inFlight(): number {
+    return this.#chronicle.scheduler?.inFlight ?? 0;
+  }
+
+  /** The bodies that have a name, sight or a mind, the dead among them. */
+  get members(): Member[] {
+    return [...this.#chronicle.members.values()];
+  }
+
+  /**
+   * Listens until the returned function is called.
+   * @example run.on("verdict", (row) => console.log(row.name, row.ok));
+   */
+  on<Name extends keyof RunEvents>(name: Name, listener: (event: RunEvents[Name]) => void): () => void {
+    return this.#chronicle.events.on(name, listener);
+  }
+
+  /** Runs `ticks` ticks, or fewer if the world ends. */
+  advance(ticks: number, options: AdvanceOptions = {}): Promise<void> {
+    return this.#inTurn(async () => {
+      const [count, { hz, until }] = [
+        parseArgument(Ticks, ticks, "advance's ticks"),
+        parseArgument(Advance, options, "advance"),
+      ];
+      try {
+        await this.#driver.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
+      } catch (error) {
+        throw (this.#stopped = error);
+      }
+    });
+  }
+
+  /**
+   * Puts a plan through the seam in a body's name.
+   * @example const { ok, why } = await run.propose("Ash", [{ verb: "take", who: "Wren", count: 1 }]);
+   */
+  propose(who: Who, steps: Step[]): Promise<Verdict> {
+    return this.#input({ type: "propose", who, steps }) as Promise<Verdict>;
+  }
+
+  /** Sends one of the world's declared inputs. */
+  async send(name: string, args: Record<string, unknown> = {}): Promise<void> {
+    await this.#input({ type: "send", name, args });
+  }
+
+  /** Changes which clauses of the law bind a body. */
+  async setProfile(who: Who, profile: string): Promise<void> {
+    await this.#input({ type: "profile", who, profile });
+  }
+
+  /** Adds a body that does only what is proposed for it, and gives its id. */
+  addPlayer(): Promise<number> {
+    return this.#input({ type: "player" }) as Promise<number>;
+  }
+
+  /** While a player is away, its kind's habit drives its body. */
+  async setAway(who: Who, away: boolean): Promise<void> {
+    await this.#input({ type: "away", who, away });
+  }
+
+  /** While paused, no mind is asked. Answers in flight still land. */
+  async setPaused(paused: boolean): Promise<void> {
+    await this.#input({ type: "pause", paused });
+  }
+
+  body(who: Who): Promise<BodyView> {
+    return this.#about(who, "body", Body);
+  }
+
+  /** Every living body, or those of one kind, in one call. */
+  bodies(kind?: string): Promise<BodyView[]> {
+    return this.#call("bodies", [kind], z.array(Body));
+  }
+
+  /** What a mind would be told if this body were asked now. */
+  reading(who: Who): Promise<Reading> {
+    return this.#inTurn(() => this.#chronicle.reading(this.#chronicle.idOf(who)));
+  }
+
+  /** A copy of `w.state`. */
+  state(): Promise<Record<string, LuaValue>> {
+    return this.#call("state", [], Data);
+  }
+
+  measures(): Promise<Record<string, number>> {
+    return this.#call("measures", [], Measures);
+  }
+
+  /** A hash of the world's whole state. */
+  digest(): Promise<string> {
+    return this.#call("digest", [], z.string());
+  }
+
+  /** Every value in the world's state by its path, for finding where two runs part. */
+  listing(): Promise<Record<string, LuaValue>> {
+    return this.#call("listing", [], Data);
+  }
+
+  /** The cells around a body, each as a glyph or as the name of a body on it. */
+  map(who: Who, size: { width: number; height: number }): Promise<WorldMap> {
+    return this.#about(who, "map", WorldMap, size);
+  }
+
+  /** Runs one of the world's console commands, which only looks and suggests steps. */
+  command(who: Who, name: string, words: string[]): Promise<CommandResult> {
+    return this.#about(who, "command", CommandResult, name, words);
+  }
+
+  /** One body's stream, or every row of the run. */
+  memories(who?: Who): Promise<MemoryRow[]> {
+    return this.#inTurn(async () => [
+      ...(who === undefined ? this.#chronicle.memory.rows : this.#chronicle.stream(this.#chronicle.idOf(who))),
+    ]);
+  }
+
+  /** Every proposal with its verdict. */
+  ledger(): Promise<LedgerRow[]> {
+    return this.#inTurn(async () => [...this.#chronicle.ledger]);
+  }
+
+  /** Whether a body owes an answer that may still come. */
+  willAnswer(who: Who): boolean {
+    return this.#chronicle.scheduler?.willAnswer(this.#chronicle.idOf(who)) ?? false;
+  }
+
+  /** What would come to a body's mind. Relevance is 0 where no vector can be had, as with no model. */
+  async recall(who: Who, question: string): Promise<Recalled[]> {
+    const [rows, { tick, scheduler }] = [await this.memories(who), this.#chronicle];
+    const texts = [...new Set(rows.map(({ text }) => text))];
+    const [asked, ...vectors] = (await scheduler?.source.peek([question, ...texts])) ?? [];
+    const relevance = new Map(texts.map((text, i) => [text, asked && vectors[i] ? dot(asked, vectors[i]) : 0]));
+    return retrieve(rows, tick, (text) => relevance.get(text)!, this.#thought);
+  }
+
+  /** Who has heard `words` spoken, and from whom, in the order that they first did. */
+  async trace(words: string): Promise<Hearing[]> {
+    const [first, nameOf] = [new Map<number, Hearing>(), (id: number) => this.#chronicle.member(id).name];
+    for (const { kind, body, saidBy, tick, text } of await this.memories()) {
+      const spoken = kind === "heard" ? text.slice(text.indexOf('"')).toLowerCase() : "";
+      if (spoken && !first.has(body) && spoken.includes(words.toLowerCase()))
+        first.set(body, { body: nameOf(body), from: nameOf(saidBy!), tick, text });
+    }
+    return [...first.values()];
+  }
+
+  summary(): Promise<Summary> {
+    return this.#inTurn(async () => {
+      const [chronicle, { ticks, seconds }] = [this.#chronicle, this.#driver];
+      const facts = { run: this.id, world: this.world.name, seed: this.#origin.seed, tick: this.tick, ticks, seconds };
+      const [digest, measures] = [
+        await chronicle.call("digest", [], z.string()),
+        await chronicle.call("measures", [], Measures),
+      ];
+      return {
+        ...facts,
+        digest,
+        outcome: this.outcome,
+        measures,
+        ...countsOf(chronicle, await chronicle.call("tally", [], Tally)),
+      };
+    });
+  }
+
+  /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
+  save(): Promise<Uint8Array> {
+    return this.#inTurn(async () => {
+      const { memory, ledger, scheduler } = this.#chronicle;
+      const snapshot = await this.#chronicle.call("snapshot", [], Snapshot);
+      return encodeSave({ ...this.#origin, snapshot, rows: [...memory.rows], ledger, scheduler: scheduler?.state });
+    });
+  }
+
+  /** Stops at the end of the stretch under way, finishes the tape and the log, and frees the Lua. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#last.then(async () => {
+      const chronicle = this.#chronicle;
+      const digest = this.#stopped ? undefined : await chronicle.call("digest", [], z.string()).catch(() => undefined);
+      chronicle.scheduler?.source.close(this.tick, !this.#stopped);
+      this.onClose();
+      await chronicle.vm.close();
+      await chronicle.log.flush(this.tick, { digest, outcome: this.outcome });
+    }));
+  }
+
+  #input(input: Input): Promise<unknown> {
+    return this.#inTurn(() => this.#driver.apply(parseArgument(Input, input, input.type)));
+  }
+
+  #call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
+    return this.#inTurn(() => this.#chronicle.call(method, args, schema));
+  }
+
+  #about<T>(who: Who, method: string, schema: z.ZodType<T>, ...args: unknown[]): Promise<T> {
+    const chronicle = this.#chronicle;
+    return this.#inTurn(() =>
+      chronicle.call(method, [chronicle.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
+    );
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#closing) return Promise.reject(new MoonvaleError("this run has been closed"));
+    const result = this.#last.then(async () => {
+      if (this.#stopped) throw this.#stopped;
+      const value = await work();
+      await this.#chronicle.log.flush(this.tick);
+      this.#chronicle.events.rethrow();
+      return value;
+    });
+    this.#last = result.catch((error: unknown) => {
+      // A fault that names a tick has left the world half changed.
+      if (error instanceof LimitError || (error instanceof LuaError && error.tick !== undefined))
+        this.#stopped ??= error;
+    });
+    return result;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Check, Tally } from "../lua/world-messages.js";
+import type { SchedulerState } from "../minds/scheduler.js";
+import type { ServerUse } from "../ports/models/pool.js";
+import type { Chronicle } from "./chronicle.js";
+
+export interface Summary {
+  run: string;
+  world: string;
+  seed: number;
+  tick: number;
+  /** The ticks run since founding or loading, and the seconds that they took. */
+  ticks: number;
+  seconds: number;
+  digest: string;
+  outcome?: string | undefined;
+  alive: number;
+  rows: number;
+  measures: Record<string, number>;
+  verdicts: { accepted: number; refused: Partial<Record<Check, number>> };
+  steps: {
+    bodyTicks: number;
+    /** Body-ticks spent on steps from a mailbox, by verb. The rest ran on habit. */
+    plannedTicks: Record<string, number>;
+    refusedWhenDue: Record<string, number>;
+    refusedHabits: Record<string, number>;
+    lastRefusedHabit?: string | undefined;
+  };
+  minds?:
+    | (Omit<SchedulerState["counts"], "faults"> & {
+        faults: Record<string, number>;
+        /** How many bodies have had an answer judged. */
+        served: number;
+        /** Absent in a replay. */
+        server?: ServerUse | undefined;
+      })
+    | undefined;
+}
+
+export function countsOf(
+  { ledger, memory, scheduler }: Chronicle,
+  tally: Tally,
+): Pick<Summary, "alive" | "rows" | "verdicts" | "steps" | "minds"> {
+  const refused: Summary["verdicts"]["refused"] = {};
+  for (const { check } of ledger) if (check) refused[check] = (refused[check] ?? 0) + 1;
+  const counts = scheduler?.state.counts;
+  const served = new Set(ledger.filter(({ kind }) => kind !== "direct").map(({ body }) => body)).size;
+  return {
+    alive: tally.alive,
+    rows: memory.rows.length,
+    verdicts: { accepted: ledger.filter(({ ok }) => ok).length, refused },
+    steps: {
+      bodyTicks: tally.body_ticks,
+      plannedTicks: tally.planned_ticks,
+      refusedWhenDue: tally.refused_when_due,
+      refusedHabits: tally.refused_habits,
+      lastRefusedHabit: tally.last_refused_habit,
+    },
+    minds: counts && { ...counts, faults: Object.fromEntries(counts.faults), served, server: scheduler.source.use },
+  };
+}
