@@ -1,5 +1,6 @@
 -- Checks a table of settings, so that a misspelt one is refused instead of ignored.
 local keys = require("keys")
+local spelling = require("spelling")
 
 local settings = {}
 
@@ -13,7 +14,7 @@ function settings.check(place, given, types)
   local names = keys.sorted(types)
   for _, name in ipairs(keys.sorted(given)) do
     if not types[name] then
-      error(place .. " has no setting '" .. tostring(name) .. "'. Its settings are " .. table.concat(names, ", "), 0)
+      error(place .. " has no setting '" .. tostring(name) .. "'. " .. spelling.hint(name, names), 0)
     end
   end
   for _, name in ipairs(names) do

@@ -73,5 +73,5 @@ scenario("a missing key, a mistyped setting and a misspelt one are refused", fun
   local host = server({})
   check.raises("needs the setting 'key'", mercury.new, host, { key = "" })
   check.raises("'timeout' must be a number", mercury.new, host, { key = KEY, timeout = "9" })
-  check.raises("no setting 'modle'", mercury.new, host, { key = KEY, modle = "m" })
+  check.raises([['modle'. Did you mean "model"?]], mercury.new, host, { key = KEY, modle = "m" })
 end)
