@@ -47,7 +47,7 @@ return function(link)
     local deadline = link.seconds() + STRETCH_SECONDS
     return guarded(function()
       run.changing = true
-      run:advance(ticks, function() return run.report.spoken or link.seconds() > deadline end)
+      run:advance(ticks, function() return run.report.spoken or run.has_asked or link.seconds() > deadline end)
     end)
   end
 

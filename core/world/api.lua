@@ -1,5 +1,6 @@
 -- `w`: everything that a world's own functions can do to the world.
 local Body = require("world.body")
+local asking = require("world.asking")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
@@ -153,6 +154,11 @@ function api.new(run)
       data = plain.data(event.data),
     })
   end
+
+  ---Puts a question. The next tick waits until each body has answered or defaulted.
+  ---@param bodies Body|Body[]
+  ---@param question { verbs: string|string[], text: string, retries?: integer, default?: string|Step }
+  function w:ask(bodies, question) asking.ask(run, list_of_bodies("each body that is asked", bodies), question) end
 
   ---Ends the run after this tick.
   ---@param ending { outcome: string }

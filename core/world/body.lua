@@ -11,7 +11,9 @@ local format, getmetatable, setmetatable, type = string.format, getmetatable, se
 ---@field called? string what others call it, if not its name
 ---@field profile? string which clauses of the law bind it
 ---@field persona? string
----@field mind? string
+---@field mind? string one of the host's own minds, or "habit"
+---@field model? string in place of the run's chat models
+---@field temperature? number
 ---@field player? boolean
 ---@field away? boolean
 ---@field [string] any

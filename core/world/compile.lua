@@ -57,6 +57,7 @@ local PROMPTS = {
   plan = "string?",
   line = "string?",
   retell = "string?",
+  turn = "string?",
   questions = "string?",
   reflect = "string?",
 }

@@ -28,7 +28,7 @@ local FAMILIES = {
   },
   kind = {
     name = "name", sight = "size?", state = "table?", hidden = "names?", verbs = "names?", order = "string?",
-    habit = "function?", tick = "function?", view = "function?", glyph = "string?",
+    habit = "function?", tick = "function?", view = "function?", glyph = "string?", turns = "boolean?",
   },
   verb = {
     name = "name", what = "string?", ticks = "count|name?", args = "table?", interruptible = "boolean?",

@@ -17,6 +17,8 @@ local OPTIONS = {
   profile = "string",
   persona = "string",
   mind = "string",
+  model = "string",
+  temperature = "number",
   x = "integer",
   y = "integer",
 }
@@ -82,6 +84,8 @@ function population.announce(run, body)
     has_persona = body.persona ~= nil,
     mind = body.mind,
     player = body.player,
+    away = body.away,
+    turns = run.world.kind_named[body.kind].turns,
   }
   body._known = true
 end

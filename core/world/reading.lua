@@ -91,6 +91,8 @@ return function(run, me)
     id = me.id,
     name = Body.label(me),
     persona = me.persona,
+    model = me.model,
+    temperature = me.temperature,
     grounding = grounding,
     state = own_state(me, kind),
     view = kind.view and kind.view(me, run.w),

@@ -2,6 +2,7 @@
 local Body = require("world.body")
 local api = require("world.api")
 local args = require("world.args")
+local asking = require("world.asking")
 local describe = require("world.describe")
 local digest = require("world.digest")
 local expect = require("world.expect")
@@ -22,6 +23,7 @@ local tick_once = require("world.tick")
 ---@field samples { tick: integer, values: table<string, number> }[]
 ---@field printed string[]
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
+---@field questions? table[] those that wait for an answer
 ---@field tick? integer
 ---@field outcome? string
 
@@ -37,6 +39,8 @@ local tick_once = require("world.tick")
 ---@field report Report
 ---@field acting? Body
 ---@field changing? boolean whether a fault now would leave the world half changed
+---@field between_ticks boolean
+---@field has_asked? boolean whether any body may still hold a question
 ---@field outcome? string
 local Run = {}
 Run.__index = Run
@@ -49,7 +53,8 @@ function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, 
 ---@return Run
 function Run.start(run, saved)
   run.by_id, run.by_name, run.next_id, run.farthest_sight = {}, {}, 1, 0
-  run.counts = { body_ticks = 0.0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
+  run.between_ticks = true
+  run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
   run.w = api.new(setmetatable(run, Run))
   for _, kind in ipairs(run.world.kinds) do
     run.farthest_sight = math.max(run.farthest_sight, kind.sight)
@@ -101,7 +106,10 @@ end
 function Run:advance(ticks, enough)
   local w, world = self.w, self.world
   for _ = 1, self.outcome and 0 or ticks do
+    if self.has_asked then asking.close(self) end
+    self.between_ticks = false
     tick_once(self)
+    self.between_ticks = true
     if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
       local samples = self.report.samples
       samples[#samples + 1] = { tick = w.tick, values = self:measures() }
@@ -114,6 +122,7 @@ end
 function Run:take_report()
   local report = self.report
   self.report, report.tick, report.outcome = Run.empty_report(), self.w.tick, self.outcome
+  report.questions = self.has_asked and asking.waiting(self) or nil
   return report
 end
 
@@ -131,11 +140,27 @@ function Run:propose(who, proposed, grounding)
     function() return seam.judge(self, me, proposed, grounding or seam.grounding(self, me)) end
   )
   if plan then
-    self.acting, me._plan = me, plan
+    self.acting, me._plan, me._asked = me, plan, nil
     steps.interrupt(self, me)
     self.acting = nil
   end
   return verdict
+end
+
+---Gives up on a body's answer to its question.
+---@param who string|integer
+function Run:take_default(who) asking.take_default(self, population.named(self, who)) end
+
+---Changes what drives a body. What `driver` leaves out goes back to the usual.
+---@param who string|integer
+---@param driver { mind?: string, model?: string, temperature?: number }
+function Run:cast(who, driver)
+  local me = population.named(self, who)
+  if (driver.model or driver.temperature) and not me.persona then
+    faults.raise(Body.name(me) .. " has no persona, so no model can play it")
+  end
+  me.mind, me.model, me.temperature = driver.mind, driver.model, driver.temperature
+  population.announce(self, me)
 end
 
 ---@param who string|integer
@@ -208,6 +233,7 @@ end
 function Run:set_away(who, away)
   local me = population.named(self, who)
   me.away = away or nil
+  population.announce(self, me)
   if not away then steps.interrupt(self, me) end
 end
 

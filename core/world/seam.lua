@@ -40,12 +40,24 @@ function seam.grounding(run, me)
   return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }
 end
 
+---@param name string
+---@param names string[]
+---@return boolean
+local function is_among(name, names)
+  for _, other in ipairs(names) do
+    if other == name then return true end
+  end
+  return false
+end
+
+---A body that is being asked has only the question's verbs.
 ---@param run Run
 ---@param me Body
 ---@param name string
 ---@return Verb?
 function seam.verb_of(run, me, name)
   local verb = run.world.kind_named[me.kind].has_verb[name]
+  if verb and me._asked and run.between_ticks and not is_among(name, me._asked.verbs) then return nil end
   if verb and (not verb.when or verb.when(me, run.w)) then return verb end
 end
 
@@ -216,6 +228,10 @@ function seam.judge(run, me, proposed, grounding)
   local world = run.world
   local refusal, plan, span = shape_plan(world, proposed)
   if refusal then return refusal end
+  if me._asked and plan[2] then return refused("shape", nil, "the answer to a question is one step") end
+  if world.kind_named[me.kind].turns and not me._asked then
+    return refused("vocabulary", nil, Body.label(me) .. " acts only when asked")
+  end
 
   for index, step in ipairs(plan) do
     if not seam.verb_of(run, me, step.verb) then

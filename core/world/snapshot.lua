@@ -62,6 +62,7 @@ local function restore_body(run, body)
     body._merged = nil
   end
   if not world.verb_named[body._verb or false] then body._verb = nil end
+  run.has_asked = run.has_asked or body._asked ~= nil
   body._bucket = nil
   world.space:place(body, body.x, body.y)
   population.enrol(run, body)

@@ -72,12 +72,12 @@ end
 ---@param me Body
 ---@return boolean started
 local function follow_plan(run, me)
-  local step = remove(me._plan, 1)
+  local planned, step = not me._plan.unplanned, remove(me._plan, 1)
   local verb = run.world.verb_named[step.verb]
   local check, why = seam.due(run, me, verb, step)
   if check or not me._plan[1] then me._plan = nil end
   if not check then
-    start(run, me, verb, step, true)
+    start(run, me, verb, step, planned)
     return true
   end
   tally(run.counts.refused_when_due, check, 1)
@@ -86,11 +86,14 @@ local function follow_plan(run, me)
   return false
 end
 
+---What a body's habit would do now, if the seam allows it.
 ---@param run Run
 ---@param me Body
 ---@param kind Kind
-local function follow_habit(run, me, kind)
-  local choice = kind.habit(me, run.w)
+---@param question? Question
+---@return Step? step, Verb? verb
+function steps.habit_step(run, me, kind, question)
+  local choice = kind.habit(me, run.w, question)
   if not choice or not me.alive then return end
   local given = type(choice) == "table" and choice or NO_ARGUMENTS
   local name = given.verb or choice
@@ -115,7 +118,7 @@ local function follow_habit(run, me, kind)
   if not check then
     check, why = seam.due(run, me, verb, step)
   end
-  if not check then return start(run, me, verb, step, false) end
+  if not check then return step, verb end
   tally(run.counts.refused_habits, check, 1)
   run.counts.last_refused_habit = name .. ", by " .. check .. ": " .. why
 end
@@ -130,7 +133,10 @@ function steps.attend(run, me, kind, tick)
   if step then return continue(run, me, step, tick) end
   if kind.sight > 0 and tick >= (me._look or 0) then witness.look(run, me, kind.sight) end
   if me._plan and follow_plan(run, me) then return end
-  if kind.habit and (me.away or not me.player) then follow_habit(run, me, kind) end
+  if kind.habit and not kind.turns and (me.away or not me.player) then
+    local habitual, verb = steps.habit_step(run, me, kind)
+    if habitual and verb then start(run, me, verb, habitual, false) end
+  end
   if me._merged and me._next <= tick and not me._step then witness.flush(run, me) end
 end
 

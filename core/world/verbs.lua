@@ -15,11 +15,12 @@ local template = require("world.template")
 ---@field names_things boolean whether any argument is a body or a place
 ---@field clauses? Clause[]
 ---@field memory? { text: Template, weight: integer, to: string, merge?: boolean, when?: function }
----@field speech? { to: string, text: string } the arguments that hold the listener and the words
+---@field speech? { to?: string, text: string } the arguments that hold the listener and the words
 
 local verbs = {}
 
 local MEMORY = { text = "string", weight = "weight?", to = "string?", merge = "boolean?", when = "function?" }
+local SPEECH_MEMORY = { to = "string" }
 local AUDIENCES = { sight = true, named = true, me = true }
 local DEFAULT_WEIGHT = 3
 
@@ -27,10 +28,10 @@ local DEFAULT_WEIGHT = 3
 ---@param what string
 local function compile_memory(verb, what)
   local written = verb.memory
-  expect.keys(what .. ": memory", written, MEMORY, verb.place)
+  expect.keys(what .. ": memory", written, verb.speech and SPEECH_MEMORY or MEMORY, verb.place)
   expect.known(what .. ": memory", "audience", written.to or "sight", AUDIENCES, verb.place)
   verb.memory = {
-    text = template.compile(written.text, verb.place),
+    text = template.compile(written.text or "", verb.place),
     weight = written.weight or DEFAULT_WEIGHT,
     to = written.to or "sight",
     merge = written.merge,
@@ -41,11 +42,12 @@ end
 ---@param verb Declaration
 ---@param what string
 local function compile_speech(verb, what)
-  local first, second = verb.args[1], verb.args[2]
-  if #verb.args ~= 2 or first.type ~= "body" or second.type ~= "text" then
-    faults.raise(what .. " is speech, so it takes two arguments: a body and a text", verb.place, "speech")
+  local listener, words = verb.args[2] and verb.args[1], verb.args[#verb.args]
+  if not words or words.type ~= "text" or verb.args[3] or listener and listener.type ~= "body" then
+    faults.raise(what .. " is speech, so it takes a text, and at most a body to say it to", verb.place, "speech")
   end
-  verb.speech = { to = first.name, text = second.name }
+  if verb.each then faults.raise(what .. " is speech, which is said at once. Remove `each`", verb.place, "each") end
+  verb.speech = { to = listener and listener.name, text = words.name }
 end
 
 ---@param verb Declaration

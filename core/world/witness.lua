@@ -14,7 +14,7 @@ local byte, char, concat, next, type = string.byte, string.char, table.concat, n
 ---@field about integer[]
 ---@field audience integer[]
 ---@field data? table
----@field speech? { to: integer, words: string, weights: integer[] } with a weight for each of the audience
+---@field speech? { to?: integer, words: string, weights: integer[] } with a weight for each of the audience
 
 local witness = {}
 
@@ -187,7 +187,7 @@ end
 ---@param verb Verb
 ---@param step Step
 function witness.speech(run, me, verb, step)
-  local listener, words, settings = step[verb.speech.to], step[verb.speech.text], run.world.witness
+  local listener, words, settings = step[verb.speech.to or false], step[verb.speech.text], run.world.witness
   local named, audience = parties(run, me, verb, step)
   local weights = {}
   for _, other in ipairs(audience) do
@@ -198,13 +198,18 @@ function witness.speech(run, me, verb, step)
   end
   witness.record(run, {
     name = verb.name,
-    text = Body.label(me) .. " said to " .. Body.label(listener) .. ': "' .. quotable(words) .. '"',
+    text = Body.label(me)
+      .. (listener and " said to " .. Body.label(listener) or " said")
+      .. ': "'
+      .. quotable(words)
+      .. '"',
     weight = settings.heard_weight,
     by = me,
     about = named,
     audience = audience,
-    speech = { to = listener.id, words = words, weights = weights },
+    speech = { to = listener and listener.id, words = words, weights = weights },
   })
+  if not listener then return end
   if me._addressed_by == listener then me._addressed_by = nil end
   listener._addressed_by, listener._addressed_at = me, run.w.tick
   run.report.spoken = true

@@ -70,7 +70,7 @@ export class Narrator {
     if (player !== undefined && !audience.includes(player)) return;
     if (!speech) return this.tell(text, tick);
     const model = this.#models.get(by!);
-    const [speaker, listener] = [this.#nameOf(by!), this.#nameOf(speech.to)];
+    const [speaker, listener] = [this.#nameOf(by!), speech.to === undefined ? "all" : this.#nameOf(speech.to)];
     this.tell(`${speaker} to ${listener}${model === undefined ? "" : ` [words of ${model}]`}: ${speech.words}`, tick);
   }
 

@@ -23,7 +23,7 @@ export type ScenarioOptions = Omit<HostOptions, "db">;
 
 // prettier-ignore
 const RUN_MEMBERS = [
-  "tick", "outcome", "advance", "propose", "send", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
+  "tick", "outcome", "advance", "propose", "send", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
   "bodies", "reading", "state", "measures", "digest", "memories", "ledger", "recall", "trace", "summary", "save", "close",
 ] as const satisfies (keyof Run)[];
 

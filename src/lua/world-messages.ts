@@ -32,7 +32,7 @@ export const WorldEvent = z.object({
   about: ids,
   audience: ids,
   data: z.custom<LuaValue>().optional(),
-  speech: z.object({ to: z.int(), words: luaText, weights: ids }).optional(),
+  speech: z.object({ to: z.int().optional(), words: luaText, weights: ids }).optional(),
 });
 
 export const Member = z.object({
@@ -42,6 +42,9 @@ export const Member = z.object({
   has_persona: z.boolean(),
   mind: luaText.optional(),
   player: z.boolean().optional(),
+  away: z.boolean().optional(),
+  /** Whether it acts only when the world asks it. */
+  turns: z.boolean().optional(),
 });
 
 export const Stumble = z.object({
@@ -53,10 +56,14 @@ export const Stumble = z.object({
 });
 export const Measures = luaRecord(anyNumber);
 
+/** What `w:ask` has put to a body. */
+export const Question = z.object({ body: z.int(), text: luaText, verbs: z.array(z.string()), retries: z.int() });
+
 export const Report = z.object({
   tick: z.int(),
   outcome: luaText.optional(),
   spoken: z.boolean().optional(),
+  questions: z.array(Question).optional(),
   events: z.array(WorldEvent),
   arrivals: z.array(Member),
   stumbles: z.array(Stumble),
@@ -107,6 +114,8 @@ export const Reading = z.object({
   id: z.int(),
   name: luaText,
   persona: luaText.optional(),
+  model: luaText.optional(),
+  temperature: z.number().min(0).optional(),
   grounding: Grounding,
   state: z.array(z.object({ name: z.string(), value: scalar, max: z.number().optional(), unit: luaText.optional() })),
   here: z.array(z.object({ name: z.string(), value: anyNumber })),
@@ -118,6 +127,7 @@ export const Reading = z.object({
 export const Tally = z.object({
   alive: z.int(),
   body_ticks: z.number(),
+  defaults: z.int(),
   planned_ticks: luaRecord(z.number()),
   refused_when_due: luaRecord(z.number()),
   refused_habits: luaRecord(z.number()),
@@ -135,6 +145,7 @@ export type Verdict = z.infer<typeof Verdict>;
 export type WorldEvent = z.infer<typeof WorldEvent>;
 export type Member = z.infer<typeof Member>;
 export type Stumble = z.infer<typeof Stumble>;
+export type Question = z.infer<typeof Question>;
 export type Report = z.infer<typeof Report>;
 export type Argument = z.infer<typeof Argument>;
 export type Verb = z.infer<typeof Verb>;

@@ -72,8 +72,10 @@ export class Agenda {
   }
 
   meet({ id, mind }: Member, thinks: boolean): void {
+    const known = this.#thinkers.get(id);
     if (!thinks) this.#thinkers.delete(id);
-    else if (!this.has(id)) {
+    else if (known) known.modelled = mind === undefined;
+    else {
       this.#thinkers.set(id, {
         id,
         modelled: mind === undefined,
@@ -94,7 +96,7 @@ export class Agenda {
 
   /** Speech leaves its listener owing an answer, until the conversation has run its length. */
   hear({ tick, by, text, audience, speech }: WorldEvent): void {
-    const [speaker, listener] = [this.#thinkers.get(by!), this.#thinkers.get(speech!.to)];
+    const [speaker, listener] = [this.#thinkers.get(by!), this.#thinkers.get(speech!.to ?? 0)];
     const cause = speaker?.saying;
     if (speaker) speaker.saying = undefined;
     if (!listener) return;
@@ -111,15 +113,15 @@ export class Agenda {
     }
   }
 
-  /** Drops what has waited too long, and gives the bodies whose answers were dropped. */
-  expire(tick: number, busy: ReadonlySet<number>): number[] {
-    const dropped: number[] = [];
+  /** Drops what has waited too long, and says how many answers that was. */
+  expire(tick: number, busy: ReadonlySet<number>): number {
+    let dropped = 0;
     for (const thinker of this.#thinkers.values()) {
       if (busy.has(thinker.id)) continue;
       if (thinker.news && tick - thinker.news.since > this.settings.retell_ticks) thinker.news = undefined;
       if (!thinker.answer || tick - thinker.answer.since <= this.capTicks) continue;
       thinker.answer = undefined;
-      dropped.push(thinker.id);
+      dropped++;
     }
     return dropped;
   }

@@ -31,25 +31,29 @@ function number(min: number | undefined, max: number | undefined): object {
   return { enum: [...new Set(tenths.map((value) => Math.min(max, Math.max(min, value))))] };
 }
 
-function argument({ type, options, min, max }: Argument): object {
+function argument({ type, options, min, max }: Argument, longestText: number): object {
   if (options) return { enum: [...new Set(options)] };
-  if (type === "text") return text(Math.min(max ?? Infinity, LONGEST_IN_PLAN));
+  if (type === "text") return text(Math.min(max ?? Infinity, longestText));
   if (type === "boolean") return { type: "boolean" };
   if (type === "place") return object({ x: integer(0, undefined), y: integer(0, undefined) });
   return type === "integer" ? integer(min, max) : number(min, max);
 }
 
-export function planSchema(menu: readonly Verb[], mostSteps: number, withReasons: boolean): object {
+export function stepSchema(menu: readonly Verb[], longestText: number, withReasons: boolean): object {
   const steps = menu.map((verb) =>
     object({
       verb: { enum: [verb.name] },
-      ...Object.fromEntries(verb.args.map((arg) => [arg.name, argument(arg)])),
+      ...Object.fromEntries(verb.args.map((arg) => [arg.name, argument(arg, longestText)])),
       ...(withReasons && { reason: text(LONGEST_REASON) }),
     }),
   );
-  return object({ steps: list({ anyOf: steps }, mostSteps) });
+  return steps.length === 1 ? steps[0]! : { anyOf: steps };
 }
 
-export function lineLength(verb: Verb, maxTokens: number): number {
-  return Math.min(verb.args[1]?.max ?? Infinity, LONGEST_TEXT, maxTokens * CHARACTERS_PER_TOKEN);
+export function planSchema(menu: readonly Verb[], mostSteps: number, withReasons: boolean): object {
+  return object({ steps: list(stepSchema(menu, LONGEST_IN_PLAN, withReasons), mostSteps) });
+}
+
+export function lineLength(words: Argument | undefined, maxTokens: number): number {
+  return Math.min(words?.max ?? Infinity, LONGEST_TEXT, maxTokens * CHARACTERS_PER_TOKEN);
 }

@@ -1,7 +1,7 @@
 // What becomes of an answer when it lands: a verdict, a ledger row and, for a reflection, new memories.
 import type { Grounding, Verdict } from "../lua/world-messages.js";
-import type { Turn } from "./agenda.js";
 import type { Result, Statement } from "./jobs/job.js";
+import type { LedgerRow } from "./ledger.js";
 import type { Stage } from "./stage.js";
 
 const UNREADABLE = {
@@ -39,7 +39,7 @@ function judgeReflection(
 
 export async function land(
   stage: Stage,
-  turn: Turn,
+  turn: { body: number; job: LedgerRow["kind"] },
   result: Result,
   grounding: Grounding,
   reflectionWeight: number,

@@ -35,6 +35,15 @@ What do you, {name}, answer to {listener}? One short sentence in your own words.
 Earlier {heard}
 Now pass this news on to {listener}, who has not heard it. Tell the news itself, in one short sentence.`,
   },
+  turn: {
+    slots: [...BODY, "question", "menu", "refusal"],
+    text: `You are {name}. {persona}
+{memories}
+{situation}
+{question}
+{refusal}
+Answer with: {menu}`,
+  },
   questions: {
     slots: BODY,
     text: `You are {name}. {persona}

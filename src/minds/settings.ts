@@ -42,6 +42,7 @@ export const Thought = z.strictObject({
   recall_recency: factor,
   recall_weight: factor,
   recall_relevance: factor,
+  recent_rows: count,
   catch_up_rows: count,
   embed_batch: count,
   reflect_weight: count.nullable(),

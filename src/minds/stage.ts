@@ -1,4 +1,4 @@
-import type { Grounding, Member, Reading, Verdict, WorldDescription } from "../lua/world-messages.js";
+import type { Grounding, Member, Question, Reading, Verdict, WorldDescription } from "../lua/world-messages.js";
 import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
 
@@ -18,10 +18,12 @@ export interface MindEvents {
 export interface Stage {
   readonly world: WorldDescription;
   readonly tick: number;
+  readonly questions: readonly Question[];
   member(body: number): Member;
   stream(body: number): readonly MemoryRow[];
   reading(body: number): Promise<Reading>;
   judge(body: number, steps: unknown, grounding: Grounding): Promise<Verdict>;
+  takeDefault(body: number): Promise<void>;
   enter(entry: LedgerEntry): void;
   remember(row: Omit<MemoryRow, "id">): void;
   tell<Name extends keyof MindEvents>(name: Name, event: MindEvents[Name]): void;

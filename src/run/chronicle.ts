@@ -1,8 +1,9 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { hint, MoonvaleError } from "../errors.js";
 import {
   type Grounding,
   type Member,
+  type Question,
   Reading,
   type Report,
   Verdict,
@@ -27,6 +28,7 @@ export class Chronicle implements Stage {
   readonly events = new Emitter();
   scheduler: Scheduler | undefined;
   unprinted: string[] = [];
+  questions: Question[] = [];
   tick = 0;
   outcome: string | undefined;
 
@@ -37,7 +39,7 @@ export class Chronicle implements Stage {
   ) {}
 
   takeIn(report: Report): void {
-    [this.tick, this.outcome] = [report.tick, report.outcome];
+    [this.tick, this.outcome, this.questions] = [report.tick, report.outcome, report.questions ?? []];
     for (const member of report.arrivals) {
       if (!this.members.has(member.id)) this.log.body(member.id, member.name);
       this.members.set(member.id, member);
@@ -97,6 +99,11 @@ export class Chronicle implements Stage {
 
   judge(body: number, steps: unknown, grounding?: Grounding): Promise<Verdict> {
     return this.call("propose", [body, steps, grounding], Verdict);
+  }
+
+  async takeDefault(body: number): Promise<void> {
+    await this.call("take_default", [body], z.unknown());
+    this.events.emit("default", { tick: this.tick, body, name: this.member(body).name });
   }
 
   enter(entry: LedgerEntry & Partial<LedgerRow>): void {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import type { Verdict } from "../lua/world-messages.js";
+import { checkCast } from "../minds/casting.js";
 import type { Timer } from "../ports/clock.js";
 import type { Chronicle } from "./chronicle.js";
 import type { Input } from "./inputs.js";
@@ -41,6 +42,7 @@ export class Driver {
     const [from, startedMs] = [chronicle.tick, options.timer.nowMs()];
     await this.#applyScripted();
     while (chronicle.tick < from + ticks && chronicle.outcome === undefined) {
+      if (this.#waitsOnPlayer()) break;
       const due = await this.#pacer.due(hz);
       await scheduler?.boundary();
       const { tick } = chronicle;
@@ -73,6 +75,11 @@ export class Driver {
     return result;
   }
 
+  #waitsOnPlayer(): boolean {
+    const asked = this.chronicle.questions.map(({ body }) => this.chronicle.member(body));
+    return asked.some(({ player, away }) => player && !away);
+  }
+
   async #applyScripted(): Promise<void> {
     const { scripted } = this.options;
     while (scripted[0] && scripted[0].tick <= this.chronicle.tick) await this.apply(scripted.shift()!.input);
@@ -87,6 +94,11 @@ export class Driver {
         return chronicle.call("send", [input.name, input.args], z.unknown());
       case "profile":
         return chronicle.call("set_profile", [chronicle.find(input.who) ?? input.who, input.profile], z.unknown());
+      case "cast":
+        checkCast(input.driver, chronicle.scheduler?.source);
+        return chronicle.call("cast", [chronicle.idOf(input.who), input.driver], z.unknown());
+      case "pass":
+        return chronicle.takeDefault(chronicle.idOf(input.who));
       case "player":
         return chronicle.call("add_player", [], z.int());
       case "away":

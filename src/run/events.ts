@@ -13,6 +13,8 @@ export interface RunEvents extends MindEvents {
   verdict: LedgerRow;
   /** A planned step was refused when it came due, which ended its plan. */
   stumble: Stumble;
+  /** A body's mind gave no acceptable answer to a question, or passed, and the default was taken. */
+  default: { tick: number; body: number; name: string };
   /** World code called `print`. */
   print: string;
 }
@@ -25,6 +27,7 @@ export class Emitter {
     row: new Set(),
     verdict: new Set(),
     stumble: new Set(),
+    default: new Set(),
     print: new Set(),
     ask: new Set(),
     line: new Set(),

@@ -4,11 +4,23 @@ import { z } from "zod";
 export const Who = z.union([z.string(), z.int()], "a body is given by its name or id");
 export type Who = z.infer<typeof Who>;
 
+/** What drives a body: `habit`, a mind of the user's own, or else a model, which may differ from the run's. */
+export const Cast = z
+  .strictObject({ mind: z.string(), model: z.string(), temperature: z.number().min(0) })
+  .partial()
+  .refine(
+    ({ mind, model, temperature }) => mind === undefined || (model ?? temperature) === undefined,
+    "give a mind or a model, not both",
+  );
+export type Cast = z.infer<typeof Cast>;
+
 /** Everything from outside that can change a run. Each is recorded with the tick that it arrived at. */
 export const Input = z.discriminatedUnion("type", [
   z.object({ type: z.literal("propose"), who: Who, steps: z.unknown() }),
   z.object({ type: z.literal("send"), name: z.string(), args: z.unknown().optional() }),
   z.object({ type: z.literal("profile"), who: Who, profile: z.string() }),
+  z.object({ type: z.literal("cast"), who: Who, driver: Cast }),
+  z.object({ type: z.literal("pass"), who: Who }),
   z.object({ type: z.literal("player") }),
   z.object({ type: z.literal("away"), who: Who, away: z.boolean() }),
   z.object({ type: z.literal("pause"), paused: z.boolean() }),

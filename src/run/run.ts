@@ -8,6 +8,7 @@ import {
   Data,
   Measures,
   type Member,
+  type Question,
   type Reading,
   type Step,
   Tally,
@@ -23,7 +24,7 @@ import { parseArgument } from "../parse.js";
 import type { Chronicle } from "./chronicle.js";
 import type { AdvanceOptions, Driver } from "./driver.js";
 import type { RunEvents } from "./events.js";
-import { Input, Who } from "./inputs.js";
+import { type Cast, Input, Who } from "./inputs.js";
 import { encodeSave, type Save, Snapshot } from "./save.js";
 import { countsOf, type Summary } from "./summary.js";
 
@@ -92,6 +93,11 @@ export class Run {
     return this.#chronicle.scheduler?.source.models;
   }
 
+  /** What the world has asked and is waiting on. `advance` stops short while a player owes an answer. */
+  get questions(): Question[] {
+    return this.#chronicle.questions;
+  }
+
   /** How many requests are with a mind. */
   get inFlight(): number {
     return this.#chronicle.scheduler?.inFlight ?? 0;
@@ -141,6 +147,19 @@ export class Run {
   /** Changes which clauses of the law bind a body. */
   async setProfile(who: Who, profile: string): Promise<void> {
     await this.#input({ type: "profile", who, profile });
+  }
+
+  /**
+   * Changes what drives a body.
+   * @example await run.cast("Ada", { model: "llama3.2", temperature: 0.7 });
+   */
+  async cast(who: Who, driver: Cast): Promise<void> {
+    await this.#input({ type: "cast", who, driver });
+  }
+
+  /** Takes the default for a body that the world has asked. */
+  async pass(who: Who): Promise<void> {
+    await this.#input({ type: "pass", who });
   }
 
   /** Adds a body that does only what is proposed for it, and gives its id. */

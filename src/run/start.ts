@@ -1,4 +1,3 @@
-import { MoonvaleError } from "../errors.js";
 import type { Runtime } from "../lua/runtime.js";
 import type { Limits } from "../lua/vm.js";
 import type { WorldDescription } from "../lua/world-messages.js";
@@ -37,6 +36,7 @@ export interface StartOptions extends Pick<Save, "seed" | "params" | "law"> {
 export async function startRun(options: StartOptions): Promise<Run> {
   const { seed, params, law, saved, timer, runtime, stretchTicks, scripted } = options;
   const vm = new WorldVm(options.files, runtime, options.limits);
+  let opened: Source | undefined;
   try {
     const { world, report } = await vm.found({ seed, params, law, snapshot: saved?.snapshot });
     const facts = {
@@ -54,14 +54,8 @@ export async function startRun(options: StartOptions): Promise<Run> {
     saved?.rows.forEach((row) => chronicle.remember(row));
     saved?.ledger.forEach((row) => chronicle.enter(row));
     const source = options.openSource(world);
+    opened = source;
     chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: saved?.scheduler });
-    const unknown = source && report.arrivals.find(({ mind }) => mind !== undefined && !source.minds.includes(mind));
-    if (unknown && source.minds.length > 0) {
-      source.close(report.tick, false);
-      throw new MoonvaleError(
-        `${unknown.name} has the mind "${unknown.mind}", but the host has only: ${source.minds.join(", ")}`,
-      );
-    }
     // No one can be listening yet, so what founding printed waits for the first call.
     chronicle.takeIn({ ...report, printed: [] });
     chronicle.unprinted = report.printed;
@@ -75,6 +69,7 @@ export async function startRun(options: StartOptions): Promise<Run> {
     });
     return new Run(driver, { seed, params, law }, options.thought, () => options.onClose());
   } catch (error) {
+    opened?.close(0, false);
     await vm.close();
     throw error;
   }

@@ -17,6 +17,8 @@ export interface Summary {
   rows: number;
   measures: Record<string, number>;
   verdicts: { accepted: number; refused: Partial<Record<Check, number>> };
+  /** Questions that got no acceptable answer. */
+  defaults: number;
   steps: {
     bodyTicks: number;
     /** Body-ticks spent on steps from a mailbox, by verb. The rest ran on habit. */
@@ -39,7 +41,7 @@ export interface Summary {
 export function countsOf(
   { ledger, memory, scheduler }: Chronicle,
   tally: Tally,
-): Pick<Summary, "alive" | "rows" | "verdicts" | "steps" | "minds"> {
+): Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds"> {
   const refused: Summary["verdicts"]["refused"] = {};
   for (const { check } of ledger) if (check) refused[check] = (refused[check] ?? 0) + 1;
   const counts = scheduler?.state.counts;
@@ -48,6 +50,7 @@ export function countsOf(
     alive: tally.alive,
     rows: memory.rows.length,
     verdicts: { accepted: ledger.filter(({ ok }) => ok).length, refused },
+    defaults: tally.defaults,
     steps: {
       bodyTicks: tally.body_ticks,
       plannedTicks: tally.planned_ticks,

@@ -13,6 +13,10 @@ export interface MindRequest extends Omit<Reading, "grounding"> {
   memories: MemoryRow[];
   /** Set when the body has been spoken to and owes an answer. */
   heard?: { text: string; from: number } | undefined;
+  /** Set when the world has asked, and waits for one step. */
+  question?: string | undefined;
+  /** Why the last answer to that question was refused. */
+  refusal?: string | undefined;
 }
 
 /** A mind of the user's own. It is scheduled, judged and taped like any other. */
@@ -63,7 +67,8 @@ export function textsToEmbed({ stream, models, thought }: Pick<Request, "stream"
   return texts.length > thought.recall_rows ? texts : [];
 }
 
-export async function recall(request: Request, question: string, stream = request.stream): Promise<Recalled[]> {
+export async function recall(request: Request, question: string): Promise<Recalled[]> {
+  const { stream } = request;
   const texts = textsToEmbed(request);
   if (texts.length === 0) return retrieve(stream, request.tick, () => 0, request.thought);
   const [asked, ...vectors] = await request.calls.embed([question, ...texts]);
@@ -71,15 +76,34 @@ export async function recall(request: Request, question: string, stream = reques
   return retrieve(stream, request.tick, (text) => dot(asked!, vectorOf.get(text)!), request.thought);
 }
 
-export interface Question extends Pick<PromptRequest, "template" | "recalled" | "slots"> {
+/** The best few rows lose the thread of a talk, so `recent` rows are carried whole, and the best of the rest follow. */
+export async function recallWithRecent(
+  request: Request,
+  question: string,
+  recent: readonly MemoryRow[],
+): Promise<Recalled[]> {
+  const carried = recent.toReversed().flatMap((row) => retrieve([row], request.tick, () => 0, request.thought));
+  const texts = new Set(recent.map(({ text }) => text));
+  return [
+    ...carried,
+    ...(await recall({ ...request, stream: request.stream.filter(({ text }) => !texts.has(text)) }, question)),
+  ];
+}
+
+export interface Asking extends Pick<PromptRequest, "template" | "recalled" | "slots"> {
   role: ChatRole;
   schema(recalled: Recalled[]): object;
   onText?(textSoFar: string): void;
 }
 
-export async function ask(request: Request, question: Question): Promise<Required<Provenance> & { cut: boolean }> {
+export async function ask(request: Request, question: Asking): Promise<Required<Provenance> & { cut: boolean }> {
   const { tick, reading, models, prompts } = request;
-  const { name: model, max_tokens: maxTokens, temperature } = question.role;
+  const { role } = question;
+  const [model, temperature, maxTokens] = [
+    reading.model ?? role.name,
+    reading.temperature ?? role.temperature,
+    role.max_tokens,
+  ];
   const { messages, recalled } = prompts.render({
     ...question,
     reading,

@@ -3,7 +3,7 @@ import { parsedJson } from "../../json.js";
 import type { Reading, Verb } from "../../lua/world-messages.js";
 import type { Want } from "../agenda.js";
 import { lineLength, object, text } from "../answer-schemas.js";
-import { ask, recall, type Request, type Result, unreadable } from "./job.js";
+import { ask, recallWithRecent, type Request, type Result, unreadable } from "./job.js";
 
 const Line = z.object({ say: z.string() });
 
@@ -14,7 +14,7 @@ export interface Address {
 
 /** How and to whom the body could say this line now: to the one it owes, or to the nearest who lacks the news. */
 export function addressFor({ menu, sight }: Reading, want: Want): Address | undefined {
-  for (const verb of menu.filter((each) => each.speech)) {
+  for (const verb of menu.filter((each) => each.speech && each.args.length === 2)) {
     const listener = sight.find(
       ({ id, name }) =>
         verb.args[0]!.options?.includes(name) && (want.to === undefined ? !want.present.includes(id) : id === want.to),
@@ -32,7 +32,7 @@ export function wordsSoFar(answer: string): string {
 }
 
 /** A line that ran into its limit ends at its last whole sentence, or else at its last whole word. */
-function roundedOff(words: string): string {
+export function roundedOff(words: string): string {
   return /^.*[.!?](?=\s|$)/s.exec(words)?.[0] ?? words.replace(/\s+\S*$/, "…");
 }
 
@@ -43,17 +43,19 @@ export async function line(
   onWords: (words: string) => void,
 ): Promise<Result> {
   const role = request.models.hero;
-  const longest = lineLength(verb, role.max_tokens);
+  const longest = lineLength(verb.args[1], role.max_tokens);
   const isAnswer = want.to !== undefined;
+  // What was just heard has its own place in the prompt.
+  const stream = request.stream.filter((row) => row.text !== want.heard);
+  const conversation = stream
+    .filter(
+      ({ saidBy, about }) => saidBy === listener.id || (saidBy === request.reading.id && about.includes(listener.id)),
+    )
+    .slice(-request.thought.conversation_lines);
   const asked = await ask(request, {
     role,
     template: isAnswer ? "line" : "retell",
-    // What was just heard has its own place in the prompt.
-    recalled: await recall(
-      request,
-      want.heard,
-      request.stream.filter((row) => row.text !== want.heard),
-    ),
+    recalled: await recallWithRecent({ ...request, stream }, want.heard, conversation),
     slots: { heard: want.heard, listener: listener.name },
     schema: () => object({ say: text(longest) }),
     onText: (soFar) => onWords(wordsSoFar(soFar)),

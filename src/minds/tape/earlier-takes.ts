@@ -18,7 +18,7 @@ export class EarlierTakes {
       if (same("embedding")) for (const [text, vector] of vectors) this.vectors.set(text, vector);
       for (const { seq, tick, calls, failure } of landings.values()) {
         const ask = asks[seq];
-        if (!ask || !same(ask.job === "line" || ask.job === "retell" ? "hero" : "small")) continue;
+        if (!ask || !same(ask.job === "plan" || ask.job === "reflect" ? "small" : "hero")) continue;
         if (!failure) this.#landings.set(keyOf(ask.tick, ask.body, ask.job), tick);
         for (const call of calls) {
           this.#calls.set(keyOf(call.model, call.prompt), call);
