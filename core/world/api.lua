@@ -80,13 +80,14 @@ function api.new(run)
   ---@param body Body
   ---@param dx integer
   ---@param dy integer
-  function w:move(body, dx, dy) space:place(body, body.x + dx, body.y + dy) end
+  function w:move(body, dx, dy) space:place(body, (body.x or 0) + dx, (body.y or 0) + dy) end
 
   ---Moves one cell toward a body or cell, diagonals included.
   ---@param body Body
   ---@param target Point
   function w:approach(body, target)
     local x, y = body.x, body.y
+    if not x then return end
     space:place(
       body,
       target.x > x and x + 1 or target.x < x and x - 1 or x,

@@ -1,11 +1,11 @@
 -- Checks a world's declarations against each other, and arranges them for the tick.
 local Field = require("world.field")
-local Grid = require("world.grid")
 local args = require("world.args")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local law = require("world.law")
+local new_space = require("world.space")
 local population = require("world.population")
 local resolve_params = require("world.params")
 local verbs = require("world.verbs")
@@ -57,6 +57,7 @@ local PROMPTS = {
   plan = "string?",
   line = "string?",
   retell = "string?",
+  greet = "string?",
   turn = "string?",
   questions = "string?",
   reflect = "string?",
@@ -158,7 +159,7 @@ end
 return function(declared, options)
   local world, families, singles = declared.world, declared.families, declared.singles
   local params, declared_params = resolve_params(world, options.params or {})
-  local space = Grid.new(given(world.space, params), world.place)
+  local space = new_space(given(world.space, params), world.place)
   local verb_named, kind_named = by_name(families.verb), by_name(families.kind)
   expect.keys("prompts", world.prompts or {}, PROMPTS, world.place)
 
@@ -168,6 +169,9 @@ return function(declared, options)
   end
   for _, verb in ipairs(families.verb) do
     verbs.compile(verb)
+    for _, arg in ipairs(space.is_one_room and verb.args or {}) do
+      if arg.type == "place" then faults.raise("an aspatial world has no place to name", verb.place, arg.name) end
+    end
   end
   for _, input in ipairs(families.input) do
     input.args = args.compile(input, 'input "' .. input.name .. '"')

@@ -25,8 +25,9 @@ function describe.world(world)
     name = world.name,
     what = world.what,
     hz = world.hz,
-    width = world.space.width,
-    height = world.space.height,
+    space = world.space.text,
+    width = world.space.width or 0,
+    height = world.space.height or 0,
     seam = world.seam,
     prompts = world.prompts,
     law = world.law,
@@ -79,6 +80,7 @@ end
 ---@return { left: integer, top: integer, rows: string[][] }
 function describe.map(run, centre, size)
   local space, paint = run.world.space, ground_painter(run.world.fields)
+  if space.is_one_room then return { left = 0, top = 0, rows = {} } end
   local width, height = min(size.width, space.width), min(size.height, space.height)
   local left = max(0, min(centre.x - floor(width / 2), space.width - width))
   local top = max(0, min(centre.y - floor(height / 2), space.height - height))

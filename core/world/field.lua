@@ -20,6 +20,7 @@ function Field.new(declaration, space)
   if declaration.every and not declaration.update then
     faults.raise('field "' .. declaration.name .. '" has `every` but no `update`', declaration.place, "every")
   end
+  if not space.width then faults.raise("a field needs a grid to lie on. Use w.state", declaration.place) end
   local field = { name = declaration.name, cells = {}, width = space.width, height = space.height }
   field.declaration = declaration
   return setmetatable(field, Field)

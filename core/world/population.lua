@@ -102,13 +102,6 @@ function population.spawn(run, kind_name, fields)
   if fields.name and run.by_name[lower(fields.name)] then
     faults.raise('two bodies are named "' .. fields.name .. '". Give each its own name')
   end
-  local space = world.space
-  local x = fields.x or floor(run.generator.uniform() * space.width)
-  local y = fields.y or floor(run.generator.uniform() * space.height)
-  if not space:contains(x, y) then
-    local where, size = expect.show(x) .. ", " .. expect.show(y), space.width .. " by " .. space.height
-    faults.raise(where .. " is outside the grid of " .. size .. ", whose cells count from 0")
-  end
 
   local body = { id = run.next_id, kind = kind.name, alive = true, _next = run.w.tick }
   run.next_id = run.next_id + 1
@@ -118,7 +111,7 @@ function population.spawn(run, kind_name, fields)
   for name, value in next, fields do
     body[name] = value
   end
-  space:place(Body.mark(body), x, y)
+  world.space:enter(Body.mark(body), run.generator.uniform)
   population.enrol(run, body)
   return body
 end

@@ -40,7 +40,7 @@ local function nearest(run, me, grounding)
     list,
     function(a, b) return a.distance < b.distance or a.distance == b.distance and a.body.id < b.body.id end
   )
-  for i = #list, MOST_IN_SIGHT + 1, -1 do
+  for i = run.world.space.is_one_room and 0 or #list, MOST_IN_SIGHT + 1, -1 do
     list[i] = nil
   end
   return list

@@ -17,7 +17,7 @@ function snapshot.take(run)
   return codec.encode({
     version = VERSION,
     world = run.world.name,
-    size = { space.width, space.height },
+    space = space.text,
     counts = run.counts,
     nodes = (state.flatten(run)),
   })
@@ -63,8 +63,7 @@ local function restore_body(run, body)
   end
   if not world.verb_named[body._verb or false] then body._verb = nil end
   run.has_asked = run.has_asked or body._asked ~= nil
-  body._bucket = nil
-  world.space:place(body, body.x, body.y)
+  world.space:enter(body, run.generator.uniform)
   population.enrol(run, body)
 end
 
@@ -80,8 +79,10 @@ function snapshot.restore(run, bytes)
       'this is a save of "' .. tostring(saved.world) .. '", and cannot be loaded into "' .. world.name .. '"'
     )
   end
-  if saved.size[1] ~= world.space.width or saved.size[2] ~= world.space.height then
-    faults.raise("the save has a grid of " .. saved.size[1] .. " by " .. saved.size[2] .. ". Give the world that size")
+  if saved.space ~= world.space.text then
+    faults.raise(
+      "the save's space is " .. saved.space .. ", and the world's is " .. world.space.text .. ". Make them alike"
+    )
   end
 
   local root = state.unflatten(saved.nodes)

@@ -71,6 +71,7 @@ end
 ---@param me Body
 ---@param sight number
 function witness.look(run, me, sight)
+  if run.world.space.is_one_room then return end
   local tick, settings, seen = run.w.tick, run.world.witness, me._seen or {}
   local long_ago, others, met = tick - settings.forget_ticks, run.world.space:near(me, sight), false
   me._seen, me._look = seen, tick + settings.look_ticks

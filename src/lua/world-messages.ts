@@ -92,6 +92,9 @@ export const WorldDescription = z.object({
   name: luaText,
   what: luaText.optional(),
   hz: z.int(),
+  /** The space in words, such as "12 by 8" or "no space". */
+  space: z.string(),
+  /** 0 in an aspatial world, as is `height`. */
   width: z.int(),
   height: z.int(),
   seam: z.object({ max_steps: z.int(), horizon_ticks: z.int(), fresh_ticks: z.int() }),
@@ -169,6 +172,7 @@ export interface BodyView {
   name: string;
   kind: string;
   alive: boolean;
+  /** Absent in an aspatial world, as is `y`. */
   x: number;
   y: number;
   /** Whether a step is under way or waiting in its mailbox. */

@@ -4,33 +4,29 @@ local faults = require("sandbox.faults")
 
 local floor, sqrt, format = math.floor, math.sqrt, string.format
 
----@class Point
----@field x number
----@field y number
-
 ---@class Grid
 ---@field width integer
 ---@field height integer
 ---@field private across integer buckets in a row
 ---@field private buckets table<integer, Body[]>
-local Grid = {}
+local Grid = { type = "grid" }
 Grid.__index = Grid
 
 local BUCKET = 4
 local MOST_CELLS = 16000000
-local TYPES = { grid = true }
 
 ---@param declaration any
 ---@param place Place
 ---@return Grid
 function Grid.new(declaration, place)
   expect.keys("space", declaration, { type = "string", width = "count", height = "count" }, place)
-  expect.known("space", "type", declaration.type, TYPES, place)
   if declaration.width * 1.0 * declaration.height > MOST_CELLS then
     faults.raise(format("a grid has at most %d cells. Make it smaller", MOST_CELLS), place, "width")
   end
   local width, height = floor(declaration.width), floor(declaration.height)
-  return setmetatable({ width = width, height = height, across = floor(width / BUCKET) + 1, buckets = {} }, Grid)
+  local grid = { width = width, height = height, across = floor(width / BUCKET) + 1, buckets = {} }
+  grid.text = format("%d by %d", width, height)
+  return setmetatable(grid, Grid)
 end
 
 ---@param x number
@@ -72,6 +68,20 @@ function Grid:place(body, x, y)
   if body._bucket then self:remove(body) end
   local bucket = self.buckets[index] or {}
   self.buckets[index], bucket[#bucket + 1], body._bucket = bucket, body, index
+end
+
+---Takes in a body, on a random cell if it names none.
+---@param body Body
+---@param uniform fun(): number
+function Grid:enter(body, uniform)
+  local x = body.x or floor(uniform() * self.width)
+  local y = body.y or floor(uniform() * self.height)
+  if not self:contains(x, y) then
+    local where = expect.show(x) .. ", " .. expect.show(y)
+    faults.raise(where .. " is outside the grid of " .. self.text .. ", whose cells count from 0")
+  end
+  body._bucket = nil
+  self:place(body, x, y)
 end
 
 ---Whether `x` or `y` was assigned directly, which leaves the index behind.
