@@ -10,6 +10,7 @@ import {
   type Run,
   TapeMismatch,
 } from "../index.js";
+import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { headerOf, note, say } from "./output.js";
 import { databaseOf, DEFAULT_DB, hostOptions, runOptions } from "./settings.js";
@@ -47,21 +48,23 @@ async function playAtKeyboard(run: Run, flags: Flags): Promise<void> {
     write: (line) => (terminal ? terminal.write(line) : say(line)),
     draft: (text) => terminal?.draft(text),
   });
-  await console.enter("look");
+  if (!console.question) await console.enter("look");
   say("The world is running. Type help for what you can do, and quit to leave.");
 
   const historyFile = flags.db === ":memory:" ? undefined : join(dirname(DEFAULT_DB), "history");
   const { lines } = (terminal = new Terminal((line) => console.complete(line), historyFile));
   const typed: string[] = [];
-  let [isOpen, isBusy] = [true, false];
-  lines.on("line", (line) => (isQuit(line) ? lines.close() : typed.push(line)));
-  lines.on("close", () => ((isOpen = false), console.interrupt()));
+  let [isOpen, isBusy, wake] = [true, false, (): void => {}];
+  lines.on("line", (line) => (isQuit(line) ? lines.close() : (typed.push(line), wake())));
+  lines.on("close", () => ((isOpen = false), console.interrupt(), wake()));
   lines.on("SIGINT", () => (isBusy ? console.interrupt() : lines.close()));
   try {
     while (isOpen && run.outcome === undefined) {
       const line = typed.shift();
       isBusy = line !== undefined;
-      await (line === undefined ? run.advance(1) : attempt(console, line));
+      if (line !== undefined) await attempt(console, line);
+      else if (console.question) await new Promise<void>((resolve) => (wake = resolve));
+      else await run.advance(1).then(() => console.toNextTurn());
     }
   } finally {
     lines.close();
@@ -74,6 +77,7 @@ export default async function play(world = "village", flags: Flags): Promise<voi
   const host = await createHost({ ...hostOptions(flags), db: databaseOf(flags) });
   try {
     const run = await host.found(world, options);
+    await castFrom(flags, run);
     note(...headerOf(run, flags));
     await (hasKeyboard ? playAtKeyboard(run, flags) : playPiped(run));
     say("", ...describeSummary(await run.summary()));

@@ -1,5 +1,5 @@
 import { hint, MoonvaleError, UsageError } from "../errors.js";
-import type { Step, Verb } from "../lua/world-messages.js";
+import type { Question, Step, Verb } from "../lua/world-messages.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";
 import { Narrator, type NarratorOptions } from "./narrator.js";
@@ -13,6 +13,7 @@ export interface ConsoleOptions extends NarratorOptions {
 
 // A world's command may ask to be run again, as `go` does to follow someone who is walking.
 const MOST_ROUNDS = 50;
+const MOST_TICKS_TO_TURN = 1000;
 
 /**
  * Your own body in a run, driven by typed lines.
@@ -20,6 +21,7 @@ const MOST_ROUNDS = 50;
  */
 export class Console {
   #interrupted = false;
+  #shownAt: number | undefined;
 
   private constructor(
     readonly run: Run,
@@ -30,7 +32,9 @@ export class Console {
 
   static async open(run: Run, options: ConsoleOptions): Promise<Console> {
     const you = run.members.find(({ player }) => player)?.id ?? (await run.addPlayer());
-    return new Console(run, you, new Narrator(run, options), options);
+    const opened = new Console(run, you, new Narrator(run, options), options);
+    await opened.toNextTurn();
+    return opened;
   }
 
   readonly write = (...lines: string[]): void => lines.forEach((line) => this.options.write(printable(line)));
@@ -38,6 +42,33 @@ export class Console {
   /** Carries out one line, and resolves once the ticks that it takes have run. */
   async enter(line: string): Promise<void> {
     this.#interrupted = false;
+    await this.#dispatch(line);
+    await this.toNextTurn();
+  }
+
+  /** What the world has asked you, and is waiting on. */
+  get question(): Question | undefined {
+    return this.run.questions.find(({ body }) => body === this.you);
+  }
+
+  /** Where you act only when asked, runs on until you are. Then shows any question that you have not seen. */
+  async toNextTurn(): Promise<void> {
+    const { run } = this;
+    if (this.options.patient)
+      await this.advanceWhile(
+        () => run.members.some(({ id, turns, alive }) => id === this.you && turns && alive),
+        MOST_TICKS_TO_TURN,
+      );
+    if (!this.question || this.#shownAt === run.tick) return;
+    this.#shownAt = run.tick;
+    const [text, { view, menu }] = [this.question.text, await run.reading(this.you)];
+    const options = menu.map(
+      (verb) => `${usageOf(verb)}${verb.args[0]?.options ? ` (${verb.args[0].options.join(", ")})` : ""}`,
+    );
+    this.write([view, text].filter(Boolean).join(" "), `Answer with: ${[...options, "pass"].join(" | ")}`);
+  }
+
+  async #dispatch(line: string): Promise<void> {
     const words = new Words(line);
     const typed = words.next();
     const name = typed.toLowerCase();
@@ -46,6 +77,7 @@ export class Console {
     const verb = this.verbNamed(name);
     if (command) return this.#worldCommand(command.name, words);
     if (Object.hasOwn(COMMANDS, name)) return COMMANDS[name]!.run(this, words, COMMANDS[name]!.usage);
+    if (name === "pass" && this.question && !verb) return this.run.pass(this.you);
     if (verb) return this.#verb(verb, stepFrom(verb, words, this.run.members));
     throw new UsageError(
       `there is no command "${typed}". ${hint(
@@ -116,8 +148,8 @@ export class Console {
   /** Goes tick by tick, so that it stops at the same tick whatever the pace. */
   async advanceWhile(test: () => boolean | Promise<boolean>, mostTicks: number): Promise<void> {
     const end = this.run.tick + mostTicks;
-    while (this.run.tick < end && !this.#interrupted && this.run.outcome === undefined && (await test()))
-      await this.advance(1);
+    const canGoOn = (): boolean => !this.#interrupted && this.run.outcome === undefined && !this.question;
+    while (this.run.tick < end && canGoOn() && (await test())) await this.advance(1);
   }
 
   /** Says whether the seam accepted the steps, once your body has finished them. */
@@ -132,7 +164,7 @@ export class Console {
   async #verb(verb: Verb, step: Step): Promise<void> {
     const { run, narrator } = this;
     const listener = verb.speech ? run.members.find(({ name }) => name === step[verb.args[0]!.name]) : undefined;
-    if (!(await this.#carryOut([step])) || !listener) return;
+    if (!(await this.#carryOut([step])) || !listener || listener.turns) return;
     if (!run.willAnswer(listener.id))
       return narrator.tell(`${listener.name} hears you, but no mind is there to answer. --live attaches a model`);
     if (!this.options.patient) return;

@@ -19,6 +19,8 @@ export class Narrator {
   readonly #stops: (() => void)[];
   /** The model behind each body's latest accepted plan, so that its words can be marked. */
   readonly #models = new Map<number, string | undefined>();
+  /** Bodies whose plan came from the console or the program, which will want to know if it fails. */
+  readonly #pressed = new Set<number>();
   #names = new Map<number, string>();
   #player: number | undefined;
   #lastFault = "";
@@ -33,8 +35,12 @@ export class Narrator {
       run.on("print", (line) => options.write(printable(line))),
       run.on("notice", ({ tick, text }) => this.tell(text, tick)),
       run.on("stumble", ({ tick, body, verb, why }) => {
-        if (body === this.#playerId() || this.#models.get(body) === undefined)
+        if (body === this.#playerId() || this.#pressed.has(body))
           this.tell(`${this.#nameOf(body)} cannot ${verb} after all: ${why}`, tick);
+      }),
+      run.on("default", ({ tick, name }) => {
+        if (this.#playerId() === undefined)
+          this.tell(`${name} gave no acceptable answer, so the default was taken`, tick);
       }),
       run.on("line", ({ name, to, words }) => {
         if (to === this.#playerId() && words) options.draft?.(printable(oneLine(`${name} is saying: ${words}`)));
@@ -65,8 +71,9 @@ export class Narrator {
   }
 
   #event({ tick, text, weight, by, audience, speech }: WorldEvent): void {
-    if (this.quiet || (!speech && (weight < LEAST_WEIGHT || this.#player === undefined))) return;
     const player = this.#playerId();
+    // With no player to stand anywhere, what no one body did is the world's own news.
+    if (this.quiet || (!speech && (weight < LEAST_WEIGHT || (player === undefined && by !== undefined)))) return;
     if (player !== undefined && !audience.includes(player)) return;
     if (!speech) return this.tell(text, tick);
     const model = this.#models.get(by!);
@@ -75,10 +82,17 @@ export class Narrator {
   }
 
   #verdict(row: LedgerRow): void {
-    if (row.ok && row.kind !== "reflect") this.#models.set(row.body, row.model);
+    if (row.ok && row.kind !== "reflect") {
+      this.#models.set(row.body, row.model);
+      this.#pressed[row.kind === "direct" ? "add" : "delete"](row.body);
+    }
     if (row.kind === "line") this.options.draft?.();
-    const isWatched = this.#playerId() === undefined ? row.kind !== "line" || !row.ok : row.kind === "line" && !row.ok;
-    if (this.quiet || !isWatched || (row.kind === "direct" && row.body === this.#player)) return;
+    // An accepted line is told when it is said, and the console tells of the steps that it proposes.
+    const isSpeech = this.run.world.verbs.some(
+      ({ name, speech }) => speech && row.proposal.startsWith(`[{"verb":"${name}"`),
+    );
+    const isWatched = this.#playerId() === undefined ? !(row.ok && isSpeech) : row.kind === "line" && !row.ok;
+    if (this.quiet || !isWatched) return;
     const source = row.model === undefined ? "no model's work" : `from ${row.model}`;
     this.tell(`${row.name}'s ${row.kind} [${source}]: ${describeProposal(row)} → ${describeVerdict(row)}`, row.tick);
   }

@@ -81,6 +81,7 @@ export function describeSummary(summary: Summary): string[] {
       "verdicts",
       `${verdicts.accepted} accepted, refused ${breakdown(verdicts.refused)}; steps refused when due ${breakdown(steps.refusedWhenDue)}`,
     ],
+    summary.defaults > 0 && ["defaults", `${summary.defaults} questions got no acceptable answer`],
     ["on habit", `${onHabit}% of body-ticks; planned ticks ${breakdown(steps.plannedTicks)}`],
     steps.lastRefusedHabit !== undefined && [
       "habits",

@@ -5,13 +5,14 @@ import type { Member, WorldEvent } from "../lua/world-messages.js";
 import type { MemoryRow } from "./memory.js";
 import type { Thought } from "./settings.js";
 
-/** A line that a body is to say: an answer that it owes, or news that it would pass on. */
+/** A line that a body is to say: an answer that it owes, news that it would pass on, or a greeting. */
 export const Want = z.object({
+  job: z.enum(["line", "retell", "greet"]),
   /** The row that prompts it. */
   heard: z.string(),
   since: z.int(),
   notBefore: z.int(),
-  /** Who is owed an answer. News has no listener until someone new to it is near. */
+  /** Who is owed an answer. Any other line goes to whoever is near, and was not present. */
   to: z.int().optional(),
   /** Who was there when the news was told, and so need not hear it. */
   present: z.array(z.int()),
@@ -36,31 +37,43 @@ const Thinker = z.object({
   saying: Want.optional(),
 });
 
-export const AgendaState = z.object({ thinkers: z.array(Thinker), lastWasLine: z.boolean(), inARow: z.int() });
+export const AgendaState = z.object({
+  thinkers: z.array(Thinker),
+  lastWasLine: z.boolean(),
+  inARow: z.int(),
+  lastGreeting: z.int(),
+});
 
 export type Want = z.infer<typeof Want>;
 export type AgendaState = z.infer<typeof AgendaState>;
 type Thinker = z.infer<typeof Thinker>;
 
-export type Turn = { body: number; job: "plan" | "reflect" } | { body: number; job: "line" | "retell"; want: Want };
+export type Turn = { body: number; job: "plan" | "reflect" } | { body: number; job: Want["job"]; want: Want };
 
 export class Agenda {
   readonly #thinkers: Map<number, Thinker>;
   #lastWasLine: boolean;
   #inARow: number;
+  #lastGreeting: number;
 
   constructor(
     readonly settings: Thought,
     readonly capTicks: number,
-    saved: AgendaState = { thinkers: [], lastWasLine: false, inARow: 0 },
+    saved: AgendaState = { thinkers: [], lastWasLine: false, inARow: 0, lastGreeting: 0 },
   ) {
     this.#thinkers = new Map(saved.thinkers.map((thinker) => [thinker.id, thinker]));
     this.#lastWasLine = saved.lastWasLine;
     this.#inARow = saved.inARow;
+    this.#lastGreeting = saved.lastGreeting;
   }
 
   get state(): AgendaState {
-    return { thinkers: [...this.#thinkers.values()], lastWasLine: this.#lastWasLine, inARow: this.#inARow };
+    return {
+      thinkers: [...this.#thinkers.values()],
+      lastWasLine: this.#lastWasLine,
+      inARow: this.#inARow,
+      lastGreeting: this.#lastGreeting,
+    };
   }
 
   has(body: number): boolean {
@@ -102,14 +115,19 @@ export class Agenda {
     if (!listener) return;
 
     const want = { heard: text, since: tick, notBefore: tick, present: audience, urgent: false };
-    const depth = cause?.to === undefined ? 2 : cause.depth + 1;
+    const depth = cause?.job === "line" ? cause.depth + 1 : 2;
     if (!speaker || (depth <= this.settings.conversation_lines && !listener.answer?.urgent)) {
-      listener.answer = { ...want, to: by, urgent: !speaker, depth };
+      listener.answer = { ...want, job: "line", to: by, urgent: !speaker, depth };
     }
     // News is what comes from outside the models' own talk, or is being passed on.
-    const hops = !speaker ? 0 : cause && cause.to === undefined ? cause.depth + 1 : Infinity;
+    const hops = !speaker ? 0 : cause?.job === "retell" ? cause.depth + 1 : Infinity;
     if (listener.modelled && hops < this.settings.retell_hops) {
-      listener.news = { ...want, present: [...new Set([...audience, ...(cause?.present ?? [])])], depth: hops };
+      listener.news = {
+        ...want,
+        job: "retell",
+        present: [...new Set([...audience, ...(cause?.present ?? [])])],
+        depth: hops,
+      };
     }
   }
 
@@ -132,7 +150,9 @@ export class Agenda {
    */
   next(tick: number, busy: ReadonlySet<number>): Turn | undefined {
     const free = [...this.#thinkers.values()].filter((thinker) => !busy.has(thinker.id) && !thinker.saying);
-    const [line, thought] = [this.#nextLine(tick, free), this.#nextThought(tick, free)];
+    const thought = this.#nextThought(tick, free);
+    if (thought) this.#offerGreeting(tick, this.#thinkers.get(thought.body)!);
+    const line = this.#nextLine(tick, free);
     if (!line || !thought || line.want.urgent) return line ?? thought;
     const stay = this.#inARow < (this.#lastWasLine ? this.settings.lines_in_a_row : this.settings.plans_in_a_row);
     return stay === this.#lastWasLine ? line : thought;
@@ -183,12 +203,18 @@ export class Agenda {
     if (thinker) thinker.saying = undefined;
   }
 
+  /** Now and then, whoever's turn it is opens a conversation. */
+  #offerGreeting(tick: number, thinker: Thinker): void {
+    if (!thinker.modelled || thinker.news || tick - this.#lastGreeting < (this.settings.greet_ticks ?? Infinity))
+      return;
+    this.#lastGreeting = tick;
+    thinker.news = { job: "greet", heard: "", since: tick, notBefore: tick, present: [], urgent: false, depth: 0 };
+  }
+
   #nextLine(tick: number, free: Thinker[]): Extract<Turn, { want: Want }> | undefined {
     const turns = free.flatMap(({ id, answer, news }) => {
       const want = answer ?? news;
-      return want && want.notBefore <= tick
-        ? [{ body: id, job: answer ? ("line" as const) : ("retell" as const), want }]
-        : [];
+      return want && want.notBefore <= tick ? [{ body: id, job: want.job, want }] : [];
     });
     return turns.sort((a, b) => Number(b.want.urgent) - Number(a.want.urgent) || a.want.since - b.want.since)[0];
   }

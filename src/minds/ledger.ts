@@ -10,7 +10,7 @@ export const LedgerRow = Verdict.extend({
   body: z.int(),
   name: z.string(),
   /** `direct` is no mind's work: it came from the console or the embedding program. */
-  kind: z.enum(["plan", "line", "retell", "reflect", "turn", "direct"]),
+  kind: z.enum(["plan", "line", "retell", "greet", "reflect", "turn", "direct"]),
   /** The model, or the name of a mind of the user's own. */
   model: z.string().optional(),
   tokensIn: z.number(),

@@ -33,7 +33,13 @@ What do you, {name}, answer to {listener}? One short sentence in your own words.
     slots: [...BODY, "heard", "listener"],
     text: `You are {name}. {persona}
 Earlier {heard}
-Now pass this news on to {listener}, who has not heard it. Tell the news itself, in one short sentence.`,
+{listener} has not heard this. Repeat the news to {listener}, with all its details, in one sentence.`,
+  },
+  greet: {
+    slots: [...BODY, "listener"],
+    text: `You are {name}. {persona}
+{memories}
+You meet {listener}. What do you, {name}, say to {listener}? One short sentence in your own words.`,
   },
   turn: {
     slots: [...BODY, "question", "menu", "refusal"],
@@ -62,10 +68,21 @@ Say briefly what you conclude, with the numbers of the memories that show it.`,
 export type TemplateName = keyof typeof TEMPLATES;
 type Slots = Record<string, string>;
 
+// Left to itself, a small model spends half the tokens of a plan on indentation. One example stops that.
+const PLAN_EXAMPLE: Message[] = [
+  { role: "user", content: "You are Quill. You see Pip.\nChoose up to 3 steps from: sing, follow, nap." },
+  { role: "assistant", content: '{"steps":[{"verb":"follow","who":"Pip"},{"verb":"sing"},{"verb":"nap"}]}' },
+];
+
 const SLOT = /\{(\w+)\}/g;
 // Far fewer than English needs, so that digits, names and other scripts fit too.
 const BYTES_PER_TOKEN = 2.5;
-const FRAMING_TOKENS = 32;
+const FRAMING_TOKENS = 16;
+
+function tokensOf(messages: Message[]): number {
+  const bytes = new TextEncoder().encode(messages.map(({ content }) => content).join("")).length;
+  return bytes / BYTES_PER_TOKEN + FRAMING_TOKENS * messages.length;
+}
 
 function amount(value: string | number | boolean): string {
   return typeof value === "number"
@@ -143,15 +160,9 @@ export class Prompts {
         ...about,
         memories: count > 0 ? `You remember:\n${lines.join("\n")}` : "",
       });
-      if (new TextEncoder().encode(this.#system + content).length / BYTES_PER_TOKEN + FRAMING_TOKENS > roomTokens)
-        continue;
-      return {
-        messages: [
-          { role: "system", content: this.#system },
-          { role: "user", content },
-        ],
-        recalled: kept,
-      };
+      const example = template === "plan" ? PLAN_EXAMPLE : [];
+      const messages: Message[] = [{ role: "system", content: this.#system }, ...example, { role: "user", content }];
+      if (tokensOf(messages) <= roomTokens) return { messages, recalled: kept };
     }
     throw new ModelFault(
       "context",

@@ -185,7 +185,7 @@ export class Scheduler {
     }
     if (turn.job === "reflect") return { name: turn.job, chatCalls: 2, run: reflect };
     if (!want)
-      return plannable({ reading, world: this.stage.world }).length > 0
+      return plannable({ reading, world: this.stage.world, thought: this.source.thought }).length > 0
         ? { name: turn.job, chatCalls: 1, run: plan }
         : undefined;
     const address = addressFor(reading, want);

@@ -44,7 +44,6 @@ export async function line(
 ): Promise<Result> {
   const role = request.models.hero;
   const longest = lineLength(verb.args[1], role.max_tokens);
-  const isAnswer = want.to !== undefined;
   // What was just heard has its own place in the prompt.
   const stream = request.stream.filter((row) => row.text !== want.heard);
   const conversation = stream
@@ -54,8 +53,8 @@ export async function line(
     .slice(-request.thought.conversation_lines);
   const asked = await ask(request, {
     role,
-    template: isAnswer ? "line" : "retell",
-    recalled: await recallWithRecent({ ...request, stream }, want.heard, conversation),
+    template: want.job,
+    recalled: await recallWithRecent({ ...request, stream }, want.heard || listener.name, conversation),
     slots: { heard: want.heard, listener: listener.name },
     schema: () => object({ say: text(longest) }),
     onText: (soFar) => onWords(wordsSoFar(soFar)),

@@ -9,9 +9,12 @@ const flat = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 export const Steps = z.array(z.record(z.string(), z.union([flat, z.record(z.string(), flat)])));
 const Plan = z.object({ steps: Steps });
 
-/** The verbs that a plan could hold without passing the horizon. */
-export function plannable({ reading, world }: Pick<Request, "reading" | "world">): Verb[] {
-  return reading.menu.filter((verb) => verb.ticks <= world.seam.horizon_ticks);
+/** The verbs that a plan could hold without passing the horizon. Words to someone are the hero model's work. */
+export function plannable({ reading, world, thought }: Pick<Request, "reading" | "world" | "thought">): Verb[] {
+  const isLine = ({ speech, args }: Verb): boolean => speech && args.length === 2;
+  return reading.menu.filter(
+    (verb) => verb.ticks <= world.seam.horizon_ticks && (thought.plan_speech || !isLine(verb)),
+  );
 }
 
 export async function plan(request: Request): Promise<Result> {

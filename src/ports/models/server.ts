@@ -1,5 +1,5 @@
 export interface Message {
-  role: "system" | "user";
+  role: "system" | "user" | "assistant";
   content: string;
 }
 
