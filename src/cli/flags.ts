@@ -19,6 +19,11 @@ const GROUPS = {
     command
       .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
       .option("--live", "let bodies with a persona think with a model")
+      .option(
+        "--cast <name=driver>",
+        "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
+        repeated,
+      )
       .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked")
       .option("--record <tape>", "write every model call to a tape")
       .option("--from <tape>", "replay a tape, with no model server")
@@ -55,6 +60,7 @@ export interface Flags {
   db?: string;
   hz?: string;
   live?: boolean;
+  cast?: string[];
   lockstep?: boolean;
   record?: string;
   from?: string;

@@ -1,4 +1,5 @@
 import { Console, createHost, describeSummary, Narrator, readText } from "../index.js";
+import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { headerOf, note, say, sayJson } from "./output.js";
 import { databaseOf, hostOptions, numberFlag, runOptions } from "./settings.js";
@@ -14,6 +15,7 @@ export default async function run(world: string, flags: Flags): Promise<number> 
   const host = await createHost({ ...hostOptions(flags), db: databaseOf(flags) });
   try {
     const run = await host.found(world, options);
+    await castFrom(flags, run);
     if (!flags.json) note(...headerOf(run, flags));
     const console = script === undefined ? undefined : await Console.open(run, { write, patient: true });
     if (!console) new Narrator(run, { write });

@@ -36,6 +36,7 @@ export class Chronicle implements Stage {
     readonly vm: WorldVm,
     readonly world: WorldDescription,
     readonly log: RunLog,
+    readonly seed: number,
   ) {}
 
   takeIn(report: Report): void {

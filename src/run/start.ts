@@ -47,7 +47,7 @@ export async function startRun(options: StartOptions): Promise<Run> {
       runtime: runtime.name,
       startedAt: await options.clock(),
     };
-    const chronicle = new Chronicle(vm, world, new RunLog(options.db, facts));
+    const chronicle = new Chronicle(vm, world, new RunLog(options.db, facts), seed);
     const prompts = new Prompts(world);
     await chronicle.log.flush(report.tick);
 
