@@ -34,6 +34,7 @@ export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./p
 export { ollama } from "./ports/models/ollama.js";
 export { openai } from "./ports/models/openai.js";
 export { ModelFault, type ModelServer } from "./ports/models/server.js";
+export { postgres, type PostgresOptions } from "./ports/postgres.js";
 export { sqlite } from "./ports/sqlite.js";
 export type { RunEvents } from "./run/events.js";
 export type { Hearing, Run } from "./run/run.js";

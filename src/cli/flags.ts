@@ -14,7 +14,11 @@ const GROUPS = {
       .option("--set <name=value>", "a parameter of the world; repeat for more", repeated),
   limits,
   lua: (command) => limits(command.option("--runtime <name>", "the Lua to run on (default: wasmoon)")),
-  db: (command) => command.option("--db <path>", "the database; :memory: keeps nothing (default: .moonvale/runs.db)"),
+  db: (command) =>
+    command.option(
+      "--db <path>",
+      "an SQLite file or a postgres:// address; :memory: keeps nothing (default: .moonvale/runs.db)",
+    ),
   minds: (command) =>
     command
       .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")

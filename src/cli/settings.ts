@@ -1,5 +1,14 @@
 // Turns flags into the library's options.
-import { type Db, type HostOptions, readModels, readThought, type RunOptions, sqlite, UsageError } from "../index.js";
+import {
+  type Db,
+  type HostOptions,
+  postgres,
+  readModels,
+  readThought,
+  type RunOptions,
+  sqlite,
+  UsageError,
+} from "../index.js";
 import type { Flags } from "./flags.js";
 
 export const DEFAULT_DB = ".moonvale/runs.db";
@@ -39,11 +48,14 @@ function given<T extends object>(values: T): T {
 }
 
 export function databaseOf(flags: Flags): Db {
-  if (/^\w+:\/\//.test(flags.db ?? "")) throw new UsageError("--db takes the path of an SQLite file, or :memory:");
-  return sqlite(flags.db ?? DEFAULT_DB);
+  const { db = DEFAULT_DB } = flags;
+  if (/^postgres(ql)?:/i.test(db)) return postgres(db);
+  if (db.trim() === "" || db.includes("://"))
+    throw new UsageError("--db takes the path of an SQLite file, a postgres:// address, or :memory:");
+  return sqlite(db);
 }
 
-export function hostOptions(flags: Flags): HostOptions {
+export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   const models = flags.models === undefined ? {} : readModels(flags.models);
   for (const role of flags.model === undefined ? [] : (["hero", "small"] as const)) {
     models[role] = { ...models[role], name: flags.model, digest: undefined };

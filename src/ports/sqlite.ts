@@ -2,10 +2,15 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { messageOf, MoonvaleError } from "../errors.js";
-import type { Db, Row, SqlValue } from "./db.js";
+import { type Db, openTransaction, type Row, rowOf, type SqlValue } from "./db.js";
 import { type Piece, statementsOf } from "./sql.js";
 
 const MOST_CACHED = 500;
+const PATIENCE_MS = 30_000;
+/** "Mnvl", in the file's header. */
+const APPLICATION_ID = 0x4d6e766c;
+
+const codeOf = (error: unknown): string => (error as { code?: string }).code ?? "";
 
 function bindable(value: SqlValue): null | number | bigint | string | Buffer {
   if (value === undefined || value === null || value === false) return null;
@@ -18,25 +23,45 @@ function bindable(value: SqlValue): null | number | bigint | string | Buffer {
 function rowsOf(statement: Database.Statement, params: unknown[]): Row[] {
   const found = statement.raw().safeIntegers().all(params) as (Row[string] | null)[][];
   const names = statement.columns().map((column) => column.name);
-  return found.map((values) => {
-    const row: Row = {};
-    values.forEach((value, i) => {
-      if (value !== null)
-        row[names[i]!] = typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
-    });
-    return row;
-  });
+  return found.map((values) => rowOf(names, values));
+}
+
+/** Tablua on its own, outside a host, makes a file without our mark. */
+function isForeign(database: Database.Database): boolean {
+  if (database.pragma("application_id", { simple: true }) === APPLICATION_ID) return false;
+  const others = database.prepare("select tbl_name from sqlite_master where tbl_name not like 'tablua%'").pluck().all();
+  // A dump and restore loses the mark too.
+  return others.length > 0 && !others.includes("moonvale_versions");
+}
+
+/** SQLite does not wait for the lock that a change of journal needs, as it does for any other. */
+function adopt(database: Database.Database): void {
+  for (const deadline = Date.now() + PATIENCE_MS; ;) {
+    try {
+      database.pragma("journal_mode = WAL");
+      if (database.pragma("application_id", { simple: true }) === 0)
+        database.pragma(`application_id = ${APPLICATION_ID}`);
+      return void database.pragma("synchronous = NORMAL");
+    } catch (error) {
+      if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
 }
 
 function open(path: string): Database.Database {
+  let database: Database.Database | undefined;
   try {
     if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
-    const database = new Database(path, { timeout: 30_000 });
-    database.pragma("journal_mode = WAL");
-    database.pragma("synchronous = NORMAL");
+    database = new Database(path, { timeout: PATIENCE_MS });
+    // Another program's file can be read by a script, and is left as it is.
+    if (!database.transaction(isForeign)(database)) adopt(database);
     return database;
   } catch (error) {
-    throw new MoonvaleError(`cannot open the database ${path}: ${messageOf(error)}. Name another with --db`);
+    database?.close();
+    const isBarred = /^SQLITE_(CANTOPEN|READONLY)|^EACCES|^EROFS/.test(codeOf(error));
+    const advice = isBarred ? "See that it is a file, and that it and its folder can be written, or name" : "Name";
+    throw new MoonvaleError(`cannot open the database ${path}: ${messageOf(error)}. ${advice} another with --db`);
   }
 }
 
@@ -51,14 +76,14 @@ export function sqlite(path: string): Db {
 
   function run(sql: string, params: readonly SqlValue[] = []): Row[] {
     if (cache.size >= MOST_CACHED) cache.clear();
-    if (!cache.has(sql)) cache.set(sql, statementsOf(sql));
+    if (!cache.has(sql)) cache.set(sql, statementsOf(sql, "sqlite"));
     const pieces = cache.get(sql)!;
     let rows: Row[] = [];
     for (const piece of pieces) {
       // Prepared in turn, since one statement may create what the next one names.
       const statement = (piece.prepared ??= database().prepare(piece.sql));
       const given = piece === pieces.at(-1) ? params : [];
-      const bound = Array.from({ length: Math.max(piece.marks, given.length) }, (_, i) => bindable(given[i]));
+      const bound = Array.from({ length: Math.max(piece.marks.length, given.length) }, (_, i) => bindable(given[i]));
       rows = statement.reader ? rowsOf(statement, bound) : (statement.run(bound), []);
     }
     return rows;
@@ -71,11 +96,12 @@ export function sqlite(path: string): Db {
   }
 
   return {
+    label: path,
+    isForeign: () => isForeign(database()),
     exec(sql, params) {
       try {
         const rows = run(sql, params);
-        if (rollBack())
-          throw new MoonvaleError("a transaction cannot outlast one call, so it was rolled back. Use db:batch");
+        if (rollBack()) throw openTransaction();
         return rows;
       } finally {
         rollBack();
