@@ -44,11 +44,18 @@ export async function line(
 ): Promise<Result> {
   const role = request.models.hero;
   const longest = lineLength(verb.args[1], role.max_tokens);
-  // What was just heard has its own place in the prompt.
-  const stream = request.stream.filter((row) => row.text !== want.heard);
+  const [me, since] = [
+    request.reading.id,
+    request.tick - request.thought.conversation_lines * request.world.seam.fresh_ticks,
+  ];
+  // What was just heard has its own place in the prompt. A body's own old lines stay out, as a model repeats them.
+  const stream = request.stream.filter(
+    ({ text, saidBy, tick }) => text !== want.heard && (saidBy !== me || tick >= since),
+  );
   const conversation = stream
     .filter(
-      ({ saidBy, about }) => saidBy === listener.id || (saidBy === request.reading.id && about.includes(listener.id)),
+      ({ saidBy, about, tick }) =>
+        tick >= since && (saidBy === listener.id || (saidBy === me && about.includes(listener.id))),
     )
     .slice(-request.thought.conversation_lines);
   const asked = await ask(request, {
