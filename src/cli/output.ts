@@ -30,11 +30,11 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {
-  const { name, width, height, params } = run.world;
+  const { name, space, params } = run.world;
   const sourceOf = (param: string): string =>
     flags.set?.some((pair) => pair.split("=")[0]?.trim() === param) ? "--set" : "the tape";
   const changed = params.filter((param) => param.value !== param.default);
-  const lines = [`${name}, ${width} by ${height}, on ${flags.runtime ?? "wasmoon"}, seed ${run.seed}`];
+  const lines = [`${name}, ${space}, on ${flags.runtime ?? "wasmoon"}, seed ${run.seed}`];
   lines.push(
     ...changed.map(
       (param) =>

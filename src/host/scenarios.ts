@@ -6,6 +6,7 @@ import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
 import { emptyAsRecord, luaText } from "../lua/shapes.js";
 import type { Ports } from "../lua/vm.js";
+import type { Awaitable, Db } from "../ports/db.js";
 import type { Run } from "../run/run.js";
 import { readText, shown } from "./files.js";
 import { Host, type LoadOptions } from "./host.js";
@@ -19,7 +20,10 @@ export interface Scenario {
   run(this: void): Promise<void>;
 }
 
-export type ScenarioOptions = Omit<HostOptions, "db">;
+export interface ScenarioOptions extends Omit<HostOptions, "db"> {
+  /** Makes each scenario's database, in place of one in memory. */
+  db?: (() => Awaitable<Db>) | undefined;
+}
 
 // prettier-ignore
 const RUN_MEMBERS = [
@@ -85,7 +89,7 @@ function scenarioPorts(host: Host, folder: string): Ports {
 async function inScript<T>(file: string, options: ScenarioOptions, use: (script: Script) => Promise<T>): Promise<T> {
   const folder = dirname(file);
   const source = scriptFile(file);
-  const host = new Host(options, folder);
+  const host = new Host({ ...options, db: await options.db?.() }, folder);
   const script = new Script(host.parts, source, scenarioPorts(host, folder));
   try {
     await script.run([]);

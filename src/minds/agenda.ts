@@ -1,6 +1,7 @@
 // Who is asked next. All of it is plain data, changed only by what happens in the world and by landings,
 // so a replay makes the same choices and a save can hold it.
 import { z } from "zod";
+import { stableJson } from "../json.js";
 import type { Member, WorldEvent } from "../lua/world-messages.js";
 import type { MemoryRow } from "./memory.js";
 import type { Thought } from "./settings.js";
@@ -156,6 +157,14 @@ export class Agenda {
     if (!line || !thought || line.want.urgent) return line ?? thought;
     const stay = this.#inARow < (this.#lastWasLine ? this.settings.lines_in_a_row : this.settings.plans_in_a_row);
     return stay === this.#lastWasLine ? line : thought;
+  }
+
+  /** A turn from a save, holding its body's own want again rather than a copy. */
+  rejoined(turn: Turn): Turn {
+    if (!("want" in turn)) return turn;
+    const thinker = this.#thinkers.get(turn.body);
+    const want = [thinker?.answer, thinker?.news].find((each) => stableJson(each) === stableJson(turn.want));
+    return want ? { ...turn, want } : turn;
   }
 
   handed(turn: Turn): void {

@@ -14,6 +14,16 @@ export class Brake {
     readonly watchedHz: number,
   ) {}
 
+  /** How long the answer that stopped the asking took. */
+  get flightMs(): number | undefined {
+    return this.#flightMs;
+  }
+
+  engage(tick: number, flightMs: number): void {
+    this.#flightMs = flightMs;
+    this.#last = { tick, ms: this.timer.nowMs() };
+  }
+
   get on(): boolean {
     return this.#flightMs !== undefined;
   }
@@ -21,8 +31,7 @@ export class Brake {
   /** Says why the asking stops, if this landing stops it. */
   landed(tick: number, flightTicks: number, flightMs: number): string | undefined {
     if (this.on || flightTicks <= 2 * this.capTicks) return undefined;
-    this.#flightMs = flightMs;
-    this.#last = { tick, ms: this.timer.nowMs() };
+    this.engage(tick, flightMs);
     const why = `an answer landed ${flightTicks} ticks after it was asked, over twice the cap of ${this.capTicks}`;
     return `the asking has stopped: ${why}. It starts again when the pace drops; --hz or --lockstep lets a slow model keep up`;
   }

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Reading, Verdict } from "../lua/world-messages.js";
 import { ModelFault } from "../ports/models/server.js";
+import type { Errand } from "./errand.js";
 import type { Request, Result } from "./jobs/job.js";
 import { land } from "./landing.js";
 import type { LedgerRow } from "./ledger.js";
@@ -30,6 +31,7 @@ export interface Job {
 }
 
 export interface Flight {
+  asking: Errand["asking"];
   job: Job;
   reading: Reading;
   passage: Passage;
@@ -68,15 +70,22 @@ export class Dispatch {
     );
   }
 
-  async send(job: Job, reading: Reading): Promise<Flight> {
-    const { stage, source, counts, prompts } = this;
-    const [{ tick, world }, { name }, stream] = [stage, stage.member(reading.id), [...stage.stream(reading.id)]];
-    const passage = source.open({ seq: counts.requests, tick, body: name, job: job.name });
-    counts.requests++;
+  send(job: Job, reading: Reading): Promise<Flight> {
+    const { stage, counts } = this;
     counts.calls += job.chatCalls;
+    return this.fly(job, reading, { seq: counts.requests++, tick: stage.tick, rows: stage.stream(reading.id).length });
+  }
+
+  /** Makes a request that has been counted already. */
+  async fly(job: Job, reading: Reading, asking: Flight["asking"]): Promise<Flight> {
+    const [{ stage, source, prompts }, { seq, tick, rows }] = [this, asking];
+    const [{ seed, world }, { name }] = [stage, stage.member(reading.id)];
+    const stream = stage.stream(reading.id).slice(0, rows);
+    const passage = source.open({ seq, tick, body: name, job: job.name });
     stage.tell("ask", { tick, body: reading.id, name, job: job.name });
 
     const request = {
+      seed,
       tick,
       reading,
       stream,
@@ -91,7 +100,7 @@ export class Dispatch {
       (result) => void (flight.outcome = { result }),
       (error: unknown) => void (flight.outcome = { error }),
     );
-    const flight: Flight = { job, reading, passage, done };
+    const flight: Flight = { asking, job, reading, passage, done };
 
     // A replay that has left its tape stops at the asking, not at the landing.
     if (source.replays && !neverLands) await done;
@@ -105,7 +114,7 @@ export class Dispatch {
     await flight.done;
     const [{ stage, counts }, { job, reading, passage }, outcome] = [this, flight, flight.outcome!];
     const [{ tick }, body] = [stage, reading.id];
-    passage.landed(tick);
+    await passage.landed(tick);
     counts.landings++;
     if ("error" in outcome) {
       const fault = outcome.error;

@@ -7,6 +7,7 @@ import { Agenda, AgendaState, type Turn } from "./agenda.js";
 import { Brake } from "./brake.js";
 import { checkCast, isMinded } from "./casting.js";
 import { Dispatch, type Flight, type Job, MindCounts } from "./dispatch.js";
+import { Errand } from "./errand.js";
 import { textsToEmbed } from "./jobs/job.js";
 import { addressFor, line } from "./jobs/line.js";
 import { ownMind } from "./jobs/own-mind.js";
@@ -30,14 +31,20 @@ export const SchedulerState = z.object({
   stirred: z.boolean(),
   holdUntil: z.int(),
   failuresInARow: z.int(),
+  /** Whether the budget or the tape has run out. */
+  finished: z.boolean(),
+  brakeMs: z.number().optional(),
+  errands: z.array(Errand),
 });
 export type SchedulerState = z.infer<typeof SchedulerState>;
 
-interface Errand {
-  turn: Turn;
+interface Flying extends Errand {
   flight: Flight;
   startedMs: number;
-  embeds: string[];
+}
+
+function catchUp(embeds: string[]): Job {
+  return { name: "catch-up", chatCalls: 0, run: async ({ calls }) => void (await calls.embed(embeds)) };
 }
 
 export class Scheduler {
@@ -46,9 +53,9 @@ export class Scheduler {
   readonly #dispatch: Dispatch;
   readonly #timer: Timer;
   readonly #embedded: Set<string>;
-  readonly #state: Omit<SchedulerState, "agenda" | "counts" | "embedded">;
-  #errands: Errand[] = [];
-  #finished = false;
+  readonly #state: Pick<SchedulerState, "paused" | "stirred" | "holdUntil" | "failuresInARow">;
+  #errands: Flying[] = [];
+  #finished: boolean;
 
   constructor(
     readonly stage: Stage,
@@ -62,12 +69,27 @@ export class Scheduler {
     this.#dispatch = new Dispatch(stage, source, prompts, saved?.counts);
     this.#timer = timer;
     this.#embedded = new Set(saved?.embedded);
+    this.#finished = saved?.finished ?? false;
+    if (saved?.brakeMs !== undefined) this.#brake.engage(stage.tick, saved.brakeMs);
   }
 
-  /** A request in flight is left out, and is asked again after a load. */
   get state(): SchedulerState {
     const parts = { agenda: this.#agenda.state, counts: this.#dispatch.counts, embedded: [...this.#embedded] };
-    return { ...this.#state, ...parts, stirred: this.#state.stirred || this.inFlight > 0 };
+    const errands = this.#errands.map(({ flight: _flight, startedMs: _startedMs, ...errand }) => errand);
+    return { ...this.#state, ...parts, finished: this.#finished, brakeMs: this.#brake.flightMs, errands };
+  }
+
+  /** Asks again what was in flight when a state was saved, wherever its mind is still attached. */
+  async takeUp(errands: readonly Errand[]): Promise<void> {
+    for (const errand of errands) {
+      const { asking, reading, mind, embeds, isBehind } = errand;
+      const turn = this.#agenda.rejoined(errand.turn);
+      const isAttached = mind === undefined ? this.source.models : this.source.minds.includes(mind);
+      const job = isAttached && (isBehind ? catchUp(embeds) : this.#jobFor(turn, reading, mind));
+      if (!job) continue;
+      const startedMs = this.#timer.nowMs();
+      this.#errands.push({ ...errand, turn, startedMs, flight: await this.#dispatch.fly(job, reading, asking) });
+    }
   }
 
   get inFlight(): number {
@@ -150,7 +172,8 @@ export class Scheduler {
       const turn = this.#agenda.next(stage.tick, this.#busy());
       if (!turn) return;
       const reading = await stage.reading(turn.body);
-      const wanted = this.#jobFor(turn, reading);
+      const { mind } = stage.member(turn.body);
+      const wanted = this.#jobFor(turn, reading, mind);
       if (!wanted) {
         this.#agenda.postpone(turn, stage.tick + 1);
         continue;
@@ -162,22 +185,16 @@ export class Scheduler {
           ? textsToEmbed({ stream: stage.stream(turn.body), models: source.models!, thought: source.thought })
           : [];
       const isBehind = embeds.filter((text) => !this.#embedded.has(text)).length > source.thought.catch_up_rows;
-      const job: Job = isBehind
-        ? { name: "catch-up", chatCalls: 0, run: async ({ calls }) => void (await calls.embed(embeds)) }
-        : wanted;
       this.#agenda.handed(turn);
-      this.#errands.push({
-        turn,
-        embeds,
-        startedMs: this.#timer.nowMs(),
-        flight: await this.#dispatch.send(job, reading),
-      });
+      const startedMs = this.#timer.nowMs();
+      const flight = await this.#dispatch.send(isBehind ? catchUp(embeds) : wanted, reading);
+      this.#errands.push({ asking: flight.asking, turn, reading, mind, embeds, isBehind, startedMs, flight });
     }
   }
 
   /** Gives nothing when the turn has no use now: no one to speak to, or nothing to choose from. */
-  #jobFor(turn: Turn, reading: Reading): Job | undefined {
-    const { mind, name } = this.stage.member(turn.body);
+  #jobFor(turn: Turn, reading: Reading, mind: string | undefined): Job | undefined {
+    const { name } = this.stage.member(turn.body);
     const want = "want" in turn ? turn.want : undefined;
     if (mind !== undefined) {
       const heard = want?.to === undefined ? undefined : { text: want.heard, from: want.to };
@@ -200,7 +217,7 @@ export class Scheduler {
     this.stage.tell("notice", { tick: this.stage.tick, text: `${why}; from here every body keeps to its habit` });
   }
 
-  async #land(errand: Errand): Promise<void> {
+  async #land(errand: Flying): Promise<void> {
     const [{ turn, flight, embeds, startedMs }, { tick, world }] = [errand, this.stage];
     const landed = await this.#dispatch.receive(flight);
     this.#errands = this.#errands.filter((other) => other !== errand);

@@ -17,6 +17,7 @@ export interface MindEvents {
 /** The run, as the scheduler may use it. */
 export interface Stage {
   readonly world: WorldDescription;
+  readonly seed: number;
   readonly tick: number;
   readonly questions: readonly Question[];
   member(body: number): Member;

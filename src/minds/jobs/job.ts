@@ -30,6 +30,8 @@ export interface Calls {
 }
 
 export interface Request {
+  /** The run's seed, so that two runs do not sample alike. */
+  seed: number;
   tick: number;
   reading: Reading;
   /** The body's stream as it was at the asking. */
@@ -109,7 +111,7 @@ export async function ask(request: Request, question: Asking): Promise<Required<
     reading,
     roomTokens: models.context_tokens - maxTokens,
   });
-  const seed = (tick * 1009 + reading.id) % 2 ** 31;
+  const seed = ((request.seed % 2 ** 31) * 1_000_003 + tick * 1009 + reading.id) % 2 ** 31;
   const call = {
     model,
     messages,

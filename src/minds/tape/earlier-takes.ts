@@ -2,6 +2,7 @@ import { stableJson } from "../../json.js";
 import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
 import type { Models } from "../settings.js";
 import type { Ask, Call, Tape } from "./format.js";
+import { samplingOf } from "./source.js";
 
 const keyOf = (...parts: unknown[]): string => JSON.stringify(parts);
 
@@ -21,19 +22,15 @@ export class EarlierTakes {
         if (!ask || !same(ask.job === "plan" || ask.job === "reflect" ? "small" : "hero")) continue;
         if (!failure) this.#landings.set(keyOf(ask.tick, ask.body, ask.job), tick);
         for (const call of calls) {
-          this.#calls.set(keyOf(call.model, call.prompt), call);
-          this.#calls.set(keyOf(call.model, call.prompt, ask.tick, ask.body), call);
+          this.#calls.set(keyOf(call.model, call.prompt, call.sampling), call);
         }
       }
     }
   }
 
-  /** Above temperature 0 the seed matters too, and it comes from the tick and the body. */
-  answer(ask: Ask, { model, temperature }: ChatCall, prompt: string): ChatAnswer | undefined {
-    const call =
-      this.#calls.get(keyOf(model, prompt, ask.tick, ask.body)) ??
-      (temperature === 0 ? this.#calls.get(keyOf(model, prompt)) : undefined);
-    return call && { text: call.answer, cut: call.cut, tokensIn: call.tokensIn, tokensOut: call.tokensOut };
+  answer(call: ChatCall, prompt: string): ChatAnswer | undefined {
+    const made = this.#calls.get(keyOf(call.model, prompt, samplingOf(call)));
+    return made && { text: made.answer, cut: made.cut, tokensIn: made.tokensIn, tokensOut: made.tokensOut };
   }
 
   /** Landing where it did before keeps the later prompts as they were. */

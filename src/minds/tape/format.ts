@@ -28,6 +28,8 @@ const Call = z.object({
   model: z.string(),
   /** The whole request as text, which a replay must match byte for byte. */
   prompt: z.string(),
+  /** The temperature and seed, when the temperature is above 0. */
+  sampling: z.tuple([z.number(), z.number()]).optional(),
   answer: z.string(),
   cut: z.boolean(),
   tokensIn: z.number(),

@@ -7,7 +7,7 @@ import type { Models, Thought } from "../settings.js";
 import { Vectors } from "../vectors.js";
 import { EarlierTakes } from "./earlier-takes.js";
 import { type Ask, type Call, type Failure, type Tape, type TapeRecord, vectorText } from "./format.js";
-import { chatPrompt, mindPrompt, type Passage, type Source } from "./source.js";
+import { chatPrompt, mindPrompt, type Passage, samplingOf, type Source } from "./source.js";
 
 export interface TapeWriter {
   /** The record is on disk when this returns. */
@@ -82,10 +82,10 @@ export class Live implements Source {
         const prompt = chatPrompt(call);
         const answer = await attempt(
           prompt,
-          async () => this.#earlier.answer(ask, call, prompt) ?? this.#pool.chat(call, onText),
+          async () => this.#earlier.answer(call, prompt) ?? this.#pool.chat(call, onText),
         );
         const { text, ...counts } = answer;
-        made.push({ model: call.model, prompt, answer: text, ...counts });
+        made.push({ model: call.model, prompt, sampling: samplingOf(call), answer: text, ...counts });
         return answer;
       },
       mind: async (name, request) => {

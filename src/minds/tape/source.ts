@@ -3,14 +3,15 @@ import type { ServerUse } from "../../ports/models/pool.js";
 import type { ChatCall } from "../../ports/models/server.js";
 import type { Calls, MindRequest } from "../jobs/job.js";
 import type { Models, Thought } from "../settings.js";
-import type { Ask } from "./format.js";
+import type { Ask, Call } from "./format.js";
 
 /** One request's dealings with its source. */
 export interface Passage {
   calls: Calls;
   /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
   landsAt?: number | undefined;
-  landed(tick: number): void;
+  /** The answer takes effect only once this is done, so that it can be kept first. */
+  landed(tick: number): void | Promise<void>;
 }
 
 /** Where answers come from: servers and the user's own minds, or a tape of them. */
@@ -39,6 +40,11 @@ export function chatPrompt({ messages, schema }: ChatCall): string {
   return [...messages.map(({ role, content }) => `[${role}]\n${content}`), `[schema]\n${JSON.stringify(schema)}`].join(
     "\n",
   );
+}
+
+/** At temperature 0 the seed makes no difference. */
+export function samplingOf({ temperature, seed }: ChatCall): Call["sampling"] {
+  return temperature > 0 ? [temperature, seed] : undefined;
 }
 
 export function mindPrompt(request: MindRequest): string {
