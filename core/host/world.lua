@@ -1,6 +1,6 @@
 -- The operations of a state that serves a world. It never calls the host: its files arrive with `found`.
-local faults = require("sandbox.faults")
 local found = require("world.found")
+local guard_run = require("sandbox.guard_run")
 
 local unpack = table.unpack or unpack
 
@@ -31,15 +31,9 @@ return function(link)
 
   ---@param work fun(): any
   local function guarded(work)
-    run.changing = false
-    local value, fault = faults.guard(sources, work)
-    if not fault then return { value = value, report = run:take_report() } end
-    -- A wrong name or argument from the caller is no fault of the world's, and the run can go on.
-    if run.changing or run.acting or fault.file then
-      fault.tick, fault.body = run:whereabouts()
-    end
-    run.acting = nil
-    return nil, fault
+    local value, fault = guard_run(run, sources, work)
+    if fault then return nil, fault end
+    return { value = value, report = run:take_report() }
   end
 
   ---@param ticks integer

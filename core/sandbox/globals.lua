@@ -43,6 +43,8 @@ return function()
     globals[name] = copy(library)
   end
   globals._G, globals.string.dump, globals.table.unpack = globals, nil, unpack
+  -- A place for `sandbox.modules` to fill, even once new globals are refused.
+  globals.require = false
 
   -- The metatable of strings is shared with the core.
   function globals.getmetatable(value) return type(value) == "table" and getmetatable(value) or nil end

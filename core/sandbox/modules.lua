@@ -1,8 +1,9 @@
 -- `require` and data files for a user's code, over a reader that decides what may be seen.
 local faults = require("sandbox.faults")
+local load_among = require("sandbox.load")
 
 local find, gsub, match, sub, char = string.find, string.gsub, string.match, string.sub, string.char
-local load, require, tonumber, type, floor = load, require, tonumber, type, math.floor
+local require, tonumber, type, floor = require, tonumber, type, math.floor
 
 ---@alias Reader fun(name: string): string?
 
@@ -30,7 +31,7 @@ function Modules.new(options)
     origins = {},
     loaded = {},
   }, Modules)
-  rawset(options.globals, "require", function(name) return modules:require(name) end)
+  function options.globals.require(name) return modules:require(name) end
   return modules
 end
 
@@ -41,7 +42,7 @@ function Modules:compile(file, text)
   if sub(text, 1, 3) == BYTE_ORDER_MARK then text = sub(text, 4) end
   if sub(text, 1, 2) == "#!" then text = "--" .. text end
   self.texts[file] = text
-  local chunk, problem = load(text, "@" .. file, "t", self.globals)
+  local chunk, problem = load_among(text, "@" .. file, self.globals)
   if not chunk then
     local line, message = match(problem or "", ":(%d+): (.*)$")
     faults.raise("syntax error: " .. (message or problem), { file = file, line = floor(tonumber(line) or 1) })

@@ -9,12 +9,14 @@ export interface LuaState {
 export interface StateOptions {
   memoryBytes: number;
   /** Answers a call that Lua makes on a port. Lua is blocked until it resolves, and it never rejects. */
-  onCall(message: Uint8Array): Promise<Uint8Array>;
+  onCall: (message: Uint8Array) => Promise<Uint8Array>;
 }
 
 /** Anything that can start a Lua state and exchange byte messages with it. */
 export interface Runtime {
   name: string;
+  /** For one that is installed apart: how to install it, unless it is there. */
+  whyMissing?(): string | undefined;
   start(options: StateOptions): Promise<LuaState>;
 }
 

@@ -1,0 +1,116 @@
+-- The engine for a Lua program with no host. Inside a world, `require("world")` is the declaring API instead.
+--
+--   local run = require("world").found("worlds/orchard/world.lua", { seed = 1 })
+--   run:advance(100)
+--   print(run:propose("Ash", { { verb = "pick" } }).ok, run:digest())
+local Run = require("world.run")
+local expect = require("world.expect")
+local found = require("world.found")
+local guard_run = require("sandbox.guard_run")
+local numbers = require("numbers")
+
+local find, gsub, match = string.find, string.gsub, string.match
+local unpack = table.unpack or unpack
+
+local world = {}
+
+local OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
+
+---@param path string
+---@return string?
+local function read_file(path)
+  if not (io and io.open) then error("this Lua cannot open files. Give found a function `read(path)`", 0) end
+  local file = io.open(path, "rb")
+  if not file then return nil end
+  local text = file:read("*a")
+  file:close()
+  return text
+end
+
+---A world may read the Lua and JSON under its folder, a JSON file that a parameter names, and the `configs` that
+---stands beside the folder of worlds.
+---@param folder string
+---@param params table<string, any>
+---@param read Reader
+---@return Reader
+local function own_files(folder, params, read)
+  return function(name)
+    local is_json = find(name, "%.json$")
+    for _, value in next, params do
+      if is_json and value == name then return read(name) or read(folder .. name) end
+    end
+    if not (is_json or find(name, "%.lua$")) or find(name, "..", 1, true) then return nil end
+    return read(folder .. name) or find(name, "^configs/") and read(folder .. "../../" .. name) or nil
+  end
+end
+
+---@param read Reader
+---@return fun(name: string): string?
+local function core_files(read)
+  local own_path = package and package.searchpath and package.searchpath("world.found", package.path)
+  local root = own_path and match(own_path, "^(.*)world[/\\]found%.lua$")
+  return function(name)
+    local stem = root and root .. gsub(name, "%.", "/")
+    return stem and (read(stem .. ".lua") or read(stem .. "/init.lua"))
+  end
+end
+
+---@param fault Fault
+---@param folder string
+local function raise(fault, folder)
+  local place = fault.file and folder .. fault.file .. (fault.line and ":" .. numbers.text(fault.line) or "") .. ": "
+  local turn = fault.body and ", in the turn of " .. fault.body or ""
+  local moment = fault.tick and "at tick " .. numbers.text(fault.tick) .. turn .. ": "
+  error((place or "") .. (moment or "") .. fault.message, 0)
+end
+
+---Founds a world, or takes up a snapshot of it. What it gives has the methods of core/world/run.lua, which raise
+---errors that name the world's file and line. Its `advance` also returns the report of what has happened.
+---@param path string the world's `.lua` file, or its folder
+---@param options? { seed?: integer, params?: table, law?: table[], snapshot?: string, read?: Reader }
+---@return table run
+function world.found(path, options)
+  options = options or {}
+  expect.value("the path of a world", path, "string")
+  expect.keys("the options of found", options, OPTIONS)
+  local folder, entry = match(find(path, "%.lua$") and path or path .. "/world.lua", "^(.-)([^/\\]+)$")
+  local read, params = options.read or read_file, options.params or {}
+  if not read(folder .. entry) then error("there is no file " .. folder .. entry, 2) end
+
+  local run, sources, fault = found({
+    entry = entry,
+    read = own_files(folder, params, read),
+    read_core = core_files(read),
+    seed = options.seed,
+    params = params,
+    law = options.law,
+    snapshot = options.snapshot,
+  })
+  if fault then raise(fault, folder) end
+  ---@cast run Run
+
+  local methods = {}
+  local function add(name, method)
+    methods[name] = function(self, ...)
+      if self ~= methods then error("write run:" .. name .. "(…) with a colon, not a dot", 2) end
+      local arguments, count = { ... }, select("#", ...)
+      local value, failure = guard_run(run, sources, function() return method(run, unpack(arguments, 1, count)) end)
+      if failure then raise(failure, folder) end
+      return value
+    end
+  end
+  for name, method in next, Run do
+    if type(method) == "function" then add(name, method) end
+  end
+
+  -- Taking the report each time keeps events from piling up in a program that never reads them.
+  add("advance", function(_, ticks)
+    expect.value("the ticks to advance", ticks, "number")
+    run.changing = true
+    run:advance(ticks)
+    return run:take_report()
+  end)
+  return methods
+end
+
+return world

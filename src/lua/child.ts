@@ -1,0 +1,100 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { readCore } from "./core-files.js";
+import { frame, onFrames } from "./frames.js";
+import { OutOfMemory, type StateOptions } from "./runtime.js";
+
+// A Lua in an endless loop would never notice that its host had been killed. So a shell starts it and then waits
+// on a pipe from the host, which closes however the host ends. Lua's own input is descriptor 3.
+const KEEPER = `
+  ulimit -d "$1" 2>/dev/null; shift
+  "$@" <&3 3<&- &
+  exec >&- 2>&- 3<&-
+  read -r _; kill -9 $!; wait`;
+
+const MOST_COMPLAINT = 600;
+
+export interface Launch {
+  command: string[];
+  /** What the system is to allow it. Left out for a program that keeps its own limit. */
+  dataBytes?: number;
+}
+
+/** A Lua in a process of its own, which speaks in frames. */
+export class Child {
+  onCall: StateOptions["onCall"] | undefined;
+  readonly #keeper: ChildProcess;
+  readonly #pipes: [lifeline: Socket, output: Socket, errors: Socket, input: Socket];
+  readonly #closed: Promise<unknown>;
+  #waiting: { resolve(answer: Uint8Array): void; reject(error: Error): void } | undefined;
+  #failure: Error | undefined;
+
+  constructor({ command, dataBytes }: Launch) {
+    const dataKb = dataBytes === undefined ? "hard" : String(Math.ceil(dataBytes / 1024));
+    const { PATH, ERL_LIBS } = process.env;
+    this.#keeper = spawn("/bin/sh", ["-c", KEEPER, "moonvale-keeper", dataKb, ...command], {
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+      env: { PATH, ERL_LIBS, ERL_CRASH_DUMP_SECONDS: "0" },
+      // Out of the terminal's process group, so that after Ctrl-C the host can still close its run.
+      detached: true,
+    });
+    this.#pipes = this.#keeper.stdio as unknown as [Socket, Socket, Socket, Socket];
+    this.#closed = new Promise((resolve) => this.#keeper.on("close", resolve).on("error", resolve));
+    this.#keeper.on("error", (error) => this.#fail(error));
+    for (const pipe of this.#pipes) pipe.on("error", () => {});
+
+    const [lifeline, output, errors, input] = this.#pipes;
+    let complaint = "";
+    errors.setEncoding("utf8").on("data", (text: string) => (complaint = (complaint + text).slice(0, MOST_COMPLAINT)));
+    onFrames(output, (kind, bytes) => this.#hear(kind, bytes));
+    output.on("end", () => lifeline.destroy());
+    input.resume();
+    void this.#closed.then(() => this.#fail(new Error(complaint.trim() || "its process ended")));
+  }
+
+  get isIdle(): boolean {
+    return !this.#waiting && !this.#failure;
+  }
+
+  /** Sends a frame, if one is given, and resolves with Lua's next answer. */
+  async answerTo(framed?: Buffer): Promise<Uint8Array> {
+    if (this.#failure) throw this.#failure;
+    this.#holdHost(true);
+    if (framed) this.#send(framed);
+    return new Promise((resolve, reject) => (this.#waiting = { resolve, reject }));
+  }
+
+  async kill(): Promise<void> {
+    this.#holdHost(true);
+    this.#pipes[0].destroy();
+    await this.#closed;
+  }
+
+  #hear(kind: string, bytes: Buffer): void {
+    if (kind === "c") void this.onCall?.(bytes).then((reply) => this.#send(frame("m", reply)));
+    else if (kind === "o") this.#fail(new OutOfMemory());
+    else if (kind === "r") {
+      const source = readCore(bytes.toString());
+      this.#send(frame(source ? "m" : "x", source));
+    } else {
+      if (!this.#pipes[0].destroyed) this.#holdHost(false);
+      this.#waiting?.resolve(bytes);
+      this.#waiting = undefined;
+    }
+  }
+
+  #send(framed: Buffer): void {
+    this.#pipes[3].write(framed);
+  }
+
+  #fail(error: Error): void {
+    this.#failure ??= error;
+    this.#waiting?.reject(this.#failure);
+  }
+
+  /** An idle Lua does not keep the host's process alive. */
+  #holdHost(hold: boolean): void {
+    for (const handle of [this.#keeper, this.#pipes[1]]) handle[hold ? "ref" : "unref"]();
+    if (!hold) for (const pipe of this.#pipes) pipe.unref();
+  }
+}
