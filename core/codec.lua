@@ -3,12 +3,17 @@
 -- Each value is a tag, some text and ";".
 --   n; t; f;     nil, true, false          s5;hello     a string, by its length in bytes
 --   i-12;        an integer                [2;…         a list of 2 values, which may be nil
---   d0x1p-1;     a float                   {2;…         2 keys, each followed by its value
--- Floats leave in hexadecimal, since no two Luas print decimals alike.
-local numbers = require("numbers")
+--   d;…          a float, in 8 bytes       {2;…         2 keys, each followed by its value
+--
+-- The host has three more forms for long lists, which Lua reads with far fewer steps for each value.
+--   #9;…         9 numbers as floats; those that are whole are integers
+--   $9;…         9 strings: the list of their lengths, and then all their bytes
+--   r9;…         9 records: the list of their keys, and for each key the list of the records that have it (nil
+--                for all of them) and the list of its values
+local doubles = require("doubles")
 
-local byte, find, format, sub, concat = string.byte, string.find, string.format, string.sub, table.concat
-local floor, math_type, HUGE = math.floor, math.type, math.huge
+local byte, format, sub, concat = string.byte, string.format, string.sub, table.concat
+local floor, math_type = math.floor, math.type
 local error, next, rawget, setmetatable, tonumber, type = error, next, rawget, setmetatable, tonumber, type
 local getmetatable = getmetatable
 
@@ -19,21 +24,29 @@ local MAX_DEPTH = 150
 -- Marks a table that arrived as an empty record, so that it does not go back as an empty list.
 local EMPTY_RECORD = {}
 
----@param x number
----@return string
-local function float_text(x)
-  if x ~= x then return "nan" end
-  if x < 0 then return "-" .. float_text(-x) end
-  if x == HUGE then return "inf" end
-  if x == 0 then return find(format("%.1f", x), "-", 1, true) and "-0.0" or "0.0" end
-  return format("0x%x%07xp%d", numbers.split(x))
+-- Printing a number is the slowest part of writing, so the text of the small ones is kept.
+local MOST_KEPT = 4096
+
+---@param tag string
+---@return table<integer, string>
+local function heads(tag)
+  local pattern = tag .. "%d;"
+  return setmetatable({}, {
+    __index = function(kept, number)
+      local head = format(pattern, number)
+      if number >= 0 and number < MOST_KEPT then kept[number] = head end
+      return head
+    end,
+  })
 end
+
+local STRING_HEAD, INTEGER_HEAD, LIST_HEAD, RECORD_HEAD = heads("s"), heads("i"), heads("["), heads("{")
 
 ---@param x number
 ---@return boolean
 local function is_integer(x)
   if math_type then return math_type(x) == "integer" end
-  return floor(x) == x and x >= -2147483648 and x <= 2147483647
+  return floor(x) == x and x >= -2147483648 and x <= 2147483647 and (x ~= 0 or 1 / x > 0)
 end
 
 ---How long `t` is as a list, or nil if it has other keys or is mostly holes.
@@ -62,9 +75,10 @@ local function write(value, out, n, depth)
   local kind = type(value)
   n = n + 1
   if kind == "string" then
-    out[n] = "s" .. #value .. ";" .. value
+    out[n], out[n + 1] = STRING_HEAD[#value], value
+    return n + 1
   elseif kind == "number" then
-    out[n] = is_integer(value) and format("i%d;", value) or "d" .. float_text(value) .. ";"
+    out[n] = is_integer(value) and INTEGER_HEAD[value] or "d;" .. doubles.bytes(value)
   elseif kind == "boolean" then
     out[n] = value and "t;" or "f;"
   elseif kind == "nil" then
@@ -76,12 +90,12 @@ local function write(value, out, n, depth)
   else
     local length, count = measure(value)
     if length then
-      out[n] = "[" .. length .. ";"
+      out[n] = LIST_HEAD[length]
       for i = 1, length do
         n = write(rawget(value, i), out, n, depth + 1)
       end
     else
-      out[n] = "{" .. count .. ";"
+      out[n] = RECORD_HEAD[count]
       for key, item in next, value do
         n = write(item, out, write(key, out, n, depth + 1), depth + 1)
       end
@@ -98,43 +112,95 @@ function codec.encode(value)
   return concat(out)
 end
 
-local STRING, INTEGER, FLOAT, LIST, RECORD, TRUE, FALSE, NIL = byte("sid[{tfn", 1, 8)
+local STRING, INTEGER, FLOAT, LIST, RECORD, TRUE, FALSE, NIL, NUMBERS, STRINGS, ROWS = byte("sid[{tfn#$r", 1, 11)
+local SEMICOLON, MINUS, ZERO = byte(";-0", 1, 3)
 
 local function corrupt() error("the bytes are cut short or are not Moonvale's", 0) end
 
----@param text string
----@return number
-local function read_float(text)
-  if text == "inf" then return HUGE end
-  if text == "-inf" then return -HUGE end
-  if text == "nan" then return HUGE - HUGE end
-  return (tonumber(text) or corrupt()) * 1.0
+-- Luerl reads every numeral as a float, but its own integers have no bound.
+local READS_INTEGERS = not math_type or math_type(tonumber("1")) == "integer"
+
+---Reads a tag, and the number after it if there is one.
+---@param bytes string
+---@param at integer
+---@return integer tag, integer number, integer after
+local function read_head(bytes, at)
+  local tag, digit = byte(bytes, at, at + 1)
+  local number, stop, sign = 0, at + 1, 1
+  if digit == MINUS then
+    sign, stop, digit = -1, stop + 1, byte(bytes, stop + 1)
+  end
+  while digit ~= SEMICOLON do
+    if not digit or digit < ZERO or digit > ZERO + 9 or stop > at + 21 then corrupt() end
+    number, stop = number * 10 + (digit - ZERO), stop + 1
+    digit = byte(bytes, stop)
+  end
+  if stop <= at + 10 or not READS_INTEGERS then return tag, sign * number, stop + 1 end
+  -- Too long for fengari's integers, and for a sum of LuaJIT's floats to round as it should.
+  local text = sub(bytes, at + 1, stop - 1)
+  local whole, float = tonumber(text), tonumber(text .. ".0")
+  return tag,
+    (whole + 0.0 == float and whole or float), --[[@as integer]]
+    stop + 1
 end
 
--- Luerl reads every numeral as a float.
-local read_integer = tonumber
-if math_type and math_type(tonumber("1")) == "float" then
-  read_integer = function(text) return floor(tonumber(text) or corrupt()) end
+---@type fun(bytes: string, at: integer, depth: integer): any, integer
+local read
+
+---@param bytes string
+---@param at integer
+---@param count integer
+---@param depth integer
+---@return string[], integer after
+local function read_strings(bytes, at, count, depth)
+  local list
+  list, at = read(bytes, at, depth + 1)
+  for i = 1, count do
+    local after = at + list[i]
+    list[i], at = sub(bytes, at, after - 1), after
+  end
+  return list, at
 end
 
 ---@param bytes string
 ---@param at integer
+---@param count integer
 ---@param depth integer
----@return any value, integer after
-local function read(bytes, at, depth)
-  local tag, stop = byte(bytes, at), find(bytes, ";", at, true)
-  if not stop or depth > MAX_DEPTH then corrupt() end
-  if tag == FLOAT then return read_float(sub(bytes, at + 1, stop - 1)), stop + 1 end
-  if tag == TRUE or tag == FALSE then return tag == TRUE, stop + 1 end
-  if tag == NIL then return nil, stop + 1 end
+---@return table[], integer after
+local function read_rows(bytes, at, count, depth)
+  local rows, keys, holders, values = {}, nil, nil, nil
+  keys, at = read(bytes, at, depth + 1)
+  local is_narrow = #keys <= 4
+  -- Naming keys makes room for that many, so that a row is not rebuilt as it grows.
+  for i = 1, count do
+    rows[i] = is_narrow and { a = nil, b = nil, c = nil } or { a = nil, b = nil, c = nil, d = nil, e = nil }
+  end
+  for k = 1, #keys do
+    local key = keys[k]
+    holders, at = read(bytes, at, depth + 1)
+    values, at = read(bytes, at, depth + 1)
+    for i = 1, holders and #holders or count do
+      rows[holders and holders[i] or i][key] = values[i]
+    end
+  end
+  return rows, at
+end
 
-  local number = read_integer(sub(bytes, at + 1, stop - 1)) or corrupt()
-  if tag == INTEGER then return number, stop + 1 end
-  if number < 0 or stop + number > #bytes then corrupt() end
-  if tag == STRING then return sub(bytes, stop + 1, stop + number), stop + number + 1 end
+function read(bytes, start, depth)
+  local tag, number, at = read_head(bytes, start)
+  if tag == INTEGER then return number, at end
+  if tag == TRUE or tag == FALSE then return tag == TRUE, at end
+  if tag == NIL then return nil, at end
+
+  local least_size = tag == FLOAT and 8 or tag == NUMBERS and 8 * number or number
+  if number < 0 or at + least_size > #bytes + 1 or depth > MAX_DEPTH then corrupt() end
+  if tag == STRING then return sub(bytes, at, at + number - 1), at + number end
+  if tag == FLOAT then return doubles.read(bytes, at), at + 8 end
+  if tag == NUMBERS then return doubles.list(bytes, at, number), at + least_size end
+  if tag == STRINGS then return read_strings(bytes, at, number, depth) end
+  if tag == ROWS then return read_rows(bytes, at, number, depth) end
 
   local t, key = {}, nil
-  at = stop + 1
   if tag == LIST then
     for i = 1, number do
       t[i], at = read(bytes, at, depth + 1)
