@@ -8,9 +8,10 @@ local concat, floor, unpack = table.concat, math.floor, table.unpack or unpack
 ---What `require("host")` gives. A port named "db.exec" becomes the method `host.db:exec`.
 ---@param link Link
 ---@param ports string[]
+---@param host? table its plain values, such as `ollama_url`
 ---@return table
-local function host_module(link, ports)
-  local host = {}
+local function host_module(link, ports, host)
+  host = host or {}
   for _, port in ipairs(ports) do
     local object, method = string.match(port, "^([%w_]+)%.([%w_]+)$")
     if object then
@@ -60,11 +61,15 @@ return function(link)
   local modules ---@type Modules
   local operations = {}
 
-  ---@param script { name: string, source: string, ports: string[], arguments: any[], count: integer, wanted: boolean }
+  ---@class ScriptToRun: { name: string, source: string, arguments: any[], count: integer, wanted: boolean }
+  ---@field ports string[]
+  ---@field values? table
+
+  ---@param script ScriptToRun
   function operations.run(script)
     local globals = script_globals(link)
     globals.arg = script.arguments
-    link.loaded.host = host_module(link, script.ports)
+    link.loaded.host = host_module(link, script.ports, script.values)
     -- Core modules that a script loads share its view of the clock and of `load`.
     _G.os, _G.load = globals.os, globals.load
     modules = Modules.new({

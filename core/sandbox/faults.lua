@@ -11,6 +11,7 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@field message string
 ---@field tick? integer
 ---@field body? string
+---@field others? Fault[] more that were found with it
 
 ---@class Sources The user's files that have been read.
 ---@field texts table<string, string> by file name
@@ -66,14 +67,26 @@ local function line_of(place, word)
   return earlier or place.line
 end
 
+---@param place Place
+---@param word? any looked for from that place on
+---@return Place
+function faults.narrow(place, word)
+  local searchable = type(word) == "string" and word ~= "" and place.line and sources.texts[place.file]
+  return { file = place.file, line = searchable and line_of(place, word) or place.line }
+end
+
+---@param fault Fault
+function faults.throw(fault)
+  raised = fault
+  error(fault.message, 0)
+end
+
 ---@param message string
 ---@param place? Place the running line by default
----@param word? any the word at fault, looked for from that place on
+---@param word? any the word at fault
 function faults.raise(message, place, word)
-  place = place or faults.here()
-  local searchable = type(word) == "string" and word ~= "" and place.line and sources.texts[place.file]
-  raised = { message = message, file = place.file, line = searchable and line_of(place, word) or place.line }
-  error(message, 0)
+  place = faults.narrow(place or faults.here(), word)
+  faults.throw({ message = message, file = place.file, line = place.line })
 end
 
 ---@param thrown any
@@ -108,5 +121,14 @@ function faults.guard(known, work)
   if ok then return result, nil end
   return nil, result --[[@as Fault]]
 end
+
+---As `guard`, inside one.
+---@generic T
+---@param work fun(): T
+---@return T? result, Fault? fault
+function faults.attempt(work) return faults.guard(sources, work) end
+
+---The debug library is gone by the time a world's functions are hashed. Luerl has none.
+faults.debug = getinfo and { getinfo = getinfo, getupvalue = debug.getupvalue }
 
 return faults

@@ -2,13 +2,14 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { luaText } from "./shapes.js";
 
-export const Fault = z.object({
+const OneFault = z.object({
   message: luaText,
   file: luaText.optional(),
   line: z.number().optional(),
   tick: z.number().optional(),
   body: luaText.optional(),
 });
+export const Fault = OneFault.extend({ others: z.array(OneFault).optional() });
 export type Fault = z.infer<typeof Fault>;
 
 // The first that matches Lua's own message is the likely fix.
@@ -35,11 +36,12 @@ export class LuaError extends MoonvaleError {
   readonly tick: number | undefined;
   readonly body: string | undefined;
 
-  constructor({ message, file, line, tick, body }: Fault) {
+  constructor({ message, file, line, tick, body, others = [] }: Fault) {
     const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
     const moment = tick === undefined ? "" : `at tick ${tick}${body === undefined ? "" : `, in the turn of ${body}`}: `;
     const fix = FIXES.find(([pattern]) => pattern.test(message))?.[1];
-    super(place + moment + message + (fix ? `. ${fix}` : ""));
+    const more = others.map((other) => `\n${new LuaError(other).message}`).join("");
+    super(place + moment + message + (fix ? `. ${fix}` : "") + more);
     Object.assign(this, { file, line, tick, body });
   }
 }

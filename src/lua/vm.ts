@@ -54,7 +54,8 @@ export class Vm {
     if (ok) return result;
     const fault = Fault.parse(result);
     if (fault.message.endsWith("not enough memory")) throw await this.#end(this.#pastLimit("memory"));
-    throw new LuaError({ ...fault, file: fault.file && this.#options.pathOf(fault.file) });
+    const located = (each: Fault): Fault => ({ ...each, file: each.file && this.#options.pathOf(each.file) });
+    throw new LuaError({ ...located(fault), others: fault.others?.map(located) });
   }
 
   async close(): Promise<void> {
