@@ -74,6 +74,8 @@ local function read_token(code, at)
   return mark, at + #mark
 end
 
+statements.read_token = read_token
+
 ---The byte-order mark and `#!` line that a file may open with. Lua skips both when it loads a file.
 ---@param code string
 ---@return string

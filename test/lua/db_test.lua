@@ -15,9 +15,7 @@ end)
 
 scenario(
   "a whole number binds as an integer",
-  function()
-    check.same(host.db:exec("select typeof(?) as a, typeof(?) as b", { 4 / 2, 0.5 }), { { a = "integer", b = "real" } })
-  end
+  function() check.same(host.db:exec("select 5 / ? as a, 5 / ? as b", { 4 / 2, 0.4 }), { { a = 2, b = 12.5 } }) end
 )
 
 scenario("an SQL error raises", function() check.raises("nowhere", host.db.exec, host.db, "select * from nowhere") end)
