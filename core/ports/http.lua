@@ -39,6 +39,8 @@ local Client = {}
 Client.__index = Client
 
 local PAUSES_SECONDS = { 1, 3 }
+-- A host that will not send a request says so with these words.
+local REFUSED = "fetch refused: "
 local MAX_MESSAGE_BYTES = 500
 
 local Failure = { __tostring = function(failure) return failure.message end }
@@ -103,7 +105,9 @@ function Client:send(request, pauses, accepts)
     record.tries, record.status, record.seconds = record.tries + 1, status, started and host.now() - started
     if status and accepts(status) then return response.body or "", record end
 
-    local pause = (not status or status == 429 or status >= 500) and pauses[record.tries]
+    local may_pass = status and (status == 429 or status >= 500)
+      or not (reached or strings.contains(tostring(response), REFUSED))
+    local pause = may_pass and pauses[record.tries]
     if not pause then
       local what = status and "HTTP " .. numbers.text(status) or "no answer"
       local why = status and (http.reason(json.decode(response.body)) or response.body or "") or tostring(response)

@@ -36,31 +36,44 @@ local function open(path, text)
   return rows, why and path .. " does not decode: " .. why
 end
 
+---@class tablua.Named
+---@field name string empty for a declaration written without brackets
+---@field numbered string as in `name#2`
+---@field declares? string as in `verb.pick`
+---@field section tablua.Section
+---@field span? tablua.Span
+
 ---@param rows tablua.Program
----@return { name: string, section: tablua.Section, span?: tablua.Span }[] in file order
+---@return tablua.Named[] in file order
 local function named_units(rows)
-  local named = {}
+  local named, seen = {}, {}
   for _, section in ipairs(rows.sections) do
-    if section.kind == "markup" then named[#named + 1] = { name = PAGE, section = section } end
+    if section.kind == "markup" then named[#named + 1] = { name = PAGE, numbered = PAGE, section = section } end
     for _, span in ipairs(section.kind == "lua" and units.spans(section.body) or {}) do
-      if span.name ~= "" then named[#named + 1] = { name = span.name, section = section, span = span } end
+      local name, declares = span.name, units.declares(section.body, span)
+      seen[name] = (seen[name] or 0) + 1
+      local numbered = string.format("%s#%d", name, seen[name])
+      if name ~= "" or declares then
+        named[#named + 1] = { name = name, numbered = numbered, declares = declares, section = section, span = span }
+      end
     end
   end
   return named
 end
 
 ---@param rows tablua.Program
----@param unit string a name, or `name#2` for the second unit of that name
+---@param unit string a name, `name#2` for the second unit of that name, or what it declares
 ---@param is_page boolean
----@return { name: string, section: tablua.Section, span?: tablua.Span }?
+---@return tablua.Named?
 local function locate(rows, unit, is_page)
-  local seen = {}
+  local declaring
   for _, found in ipairs(named_units(rows)) do
     if is_page == (found.span == nil) then
-      seen[found.name] = (seen[found.name] or 0) + 1
-      if unit == found.name or unit == string.format("%s#%d", found.name, seen[found.name]) then return found end
+      if unit == found.name or unit == found.numbered then return found end
+      declaring = declaring or unit == found.declares and found or nil
     end
   end
+  return declaring
 end
 
 ---@param path string
@@ -74,10 +87,35 @@ local function names_page(path, unit) return unit == PAGE and sub(path, -4) == "
 ---@return string[]
 function edit.index(path, text)
   local names, rows = {}, open(path, text)
-  for index, found in ipairs(rows and named_units(rows) or {}) do
-    names[index] = found.name
+  for _, found in ipairs(rows and named_units(rows) or {}) do
+    names[#names + 1] = found.name ~= "" and found.name or nil
   end
   return names
+end
+
+---Each unit under the plainest name that reaches it and no other. Only a .lua file's units have a `line`.
+---@param path string
+---@param text? string
+---@return { name: string, kind: string, line?: integer }[]?
+---@return string? why
+function edit.list(path, text)
+  local rows, why = open(path, text)
+  if not rows then return nil, why end
+  local named, uses, list, line, at = named_units(rows), {}, {}, 1, 1
+  for _, found in ipairs(named) do
+    for _, name in ipairs({ found.name, found.declares }) do
+      uses[name] = (uses[name] or 0) + 1
+    end
+  end
+  for index, found in ipairs(named) do
+    local name = uses[found.declares] == 1 and found.declares or uses[found.name] == 1 and found.name or ""
+    list[index] = { name = name ~= "" and name or found.numbered, kind = found.span and found.span.kind or PAGE }
+    if text and found.span and sub(path, -4) == ".lua" then
+      line, at = line + select(2, string.gsub(sub(text, at, found.span.line - 1), "\n", "")), found.span.line
+      list[index].line = line
+    end
+  end
+  return list
 end
 
 ---A unit's source, with the comments above it.
@@ -101,14 +139,16 @@ end
 ---@return string? why
 local function wrong_name(code, name, old)
   local allowed, defined = { [name] = true }, false
-  for _, kept in ipairs(old and old.names or {}) do
-    allowed[kept] = true
+  for index, kept in ipairs(old and old.names or {}) do
+    allowed[kept] = allowed[kept] or index > 1
   end
   for _, span in ipairs(units.spans(code)) do
-    defined = defined or span.name == name
-    for _, other in ipairs(span.names) do
-      if not allowed[other] then
-        return "the source defines '" .. other .. "', but the edit is to '" .. name .. "'. Give each unit its own edit"
+    local declares = units.declares(code, span)
+    defined = defined or span.name == name or declares == name
+    for index, other in ipairs(span.names) do
+      if not (allowed[other] or index == 1 and declares == name) then
+        local what = index == 1 and declares or other
+        return "the source defines '" .. what .. "', but the edit is to '" .. name .. "'. Give each unit its own edit"
       end
     end
   end
@@ -166,7 +206,7 @@ function edit.apply(path, text, unit, code)
   local section = found and found.section or section_for(rows, is_page and "markup" or "lua")
   local body = code
   if not is_page then
-    why = wrong_name(code, found and found.name or unit, found and found.span)
+    why = wrong_name(code, found and unit == found.numbered and found.name or unit, found and found.span)
     if why then return nil, why end
     body = spliced(section.body, code, found and found.span)
     -- A file that is already broken may be mended one unit at a time.

@@ -28,6 +28,26 @@ local function identify(code, at)
   return "stmt", name and not KEYWORDS[name] and name or ""
 end
 
+---A call such as `orchard:verb({ name = "pick" })` or `orchard:measure("picked", f)` declares `verb.pick` or
+---`measure.picked`.
+---@param code string
+---@param span tablua.Span
+---@return string?
+function units.declares(code, span)
+  local method, at = match(code, "^%s*[%a_][%w_.]*:([%w_]+)%s*%(?%s*()", span.line)
+  if not method then return nil end
+  local function text_at(from) return match(code, '^"([^"\\\n]+)"', from) or match(code, "^'([^'\\\n]+)'", from) end
+  local name, depth = text_at(at), 0
+  while at and at <= span.last and not name do
+    local kind, after = statements.read_token(code, at)
+    depth = depth + (kind == "{" and 1 or kind == "}" and -1 or 0)
+    if depth == 0 then return nil end
+    local value = depth == 1 and kind == "word" and match(code, "^name%s*=%s*()", at)
+    name, at = value and text_at(value), string.find(code, "%S", after)
+  end
+  return name and method .. "." .. name or nil
+end
+
 ---@class tablua.Span
 ---@field kind string
 ---@field name string

@@ -1,0 +1,74 @@
+-- Who picks a body's verb and fills in its arguments: a local model, or chance.
+local json = require("json")
+local keys = require("keys")
+
+---@class agent.Decider
+---@field jev ports.Jev
+---@field can_fill fun(verb: agent.MenuVerb): boolean
+---@field step fun(verb: agent.MenuVerb, situation: string): table
+
+local deciders = {}
+
+local STEP_TOKENS = 120
+
+---@param host ports.Host
+---@param options ports.OllamaOptions
+---@return agent.Decider
+function deciders.model(host, options)
+  local mercury = require("ports.mercury").ollama(host, options)
+  return {
+    jev = require("ports.jev").ollama(host, options),
+    can_fill = function() return true end,
+    step = function(verb, situation)
+      if not verb.args[1] then return { verb = verb.name } end
+      local user =
+        string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
+      local step =
+        json.decode(mercury:chat({ user = user, json = verb.schema, temperature = 0, max_tokens = STEP_TOKENS }))
+      -- The seam refuses a step with no arguments, and the mind learns from that.
+      return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }
+    end,
+  }
+end
+
+---@param arg agent.MenuArg
+---@param draw number from 0 up to 1
+---@return any value nil if chance cannot choose one
+local function drawn(arg, draw)
+  if arg.options then return arg.options[math.floor(draw * #arg.options) + 1] end
+  if arg.type == "boolean" then return draw < 0.5 end
+  if arg.type == "integer" and arg.min and arg.max then return arg.min + math.floor(draw * (arg.max - arg.min + 1)) end
+  if arg.type == "number" and arg.min and arg.max then return arg.min + draw * (arg.max - arg.min) end
+  return arg.default
+end
+
+---With no model, every verb is as likely as the next, and all the sense comes from the ranker.
+---@param random fun(): number
+---@return agent.Decider
+function deciders.lot(random)
+  local function decide(_, _, asked)
+    local names, probabilities = keys.sorted(asked.next.options), {}
+    for _, name in ipairs(names) do
+      probabilities[name] = 1 / #names
+    end
+    return { next = { choice = names[math.floor(random() * #names) + 1], probabilities = probabilities } }
+  end
+  return {
+    jev = { decide = decide },
+    can_fill = function(verb)
+      for _, arg in ipairs(verb.args) do
+        if drawn(arg, 0) == nil then return false end
+      end
+      return true
+    end,
+    step = function(verb)
+      local step = { verb = verb.name }
+      for _, arg in ipairs(verb.args) do
+        step[arg.name] = drawn(arg, random())
+      end
+      return step
+    end,
+  }
+end
+
+return deciders
