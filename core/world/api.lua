@@ -7,6 +7,7 @@ local keys = require("keys")
 local plain = require("world.plain")
 local population = require("world.population")
 local spelling = require("spelling")
+local statistics = require("world.statistics")
 local steps = require("world.steps")
 local witness = require("world.witness")
 
@@ -67,6 +68,18 @@ function api.new(run)
   ---@param kind? string
   ---@return Body[] living
   function w:bodies(kind) return population.living(run, kind) end
+
+  ---The total of a state or meter over the living of a kind.
+  ---@param kind string
+  ---@param name string
+  ---@return number
+  function w:sum(kind, name) return statistics.sum(population.living(run, kind), name) end
+
+  ---How unequally they hold it, from 0 to nearly 1.
+  ---@param kind string
+  ---@param name string
+  ---@return number
+  function w:gini(kind, name) return statistics.gini(population.living(run, kind), name) end
 
   ---@param name_or_id string|integer
   ---@return Body?

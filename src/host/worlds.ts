@@ -4,6 +4,7 @@ import { hint, UsageError } from "../errors.js";
 import type { WorldFiles } from "../lua/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { fileUnder, isFile, readText, shown } from "./files.js";
+import { isYaml, yamlAsJson } from "./yaml.js";
 
 const BUNDLED = join(PACKAGE_ROOT, "worlds");
 const CONFIGS = "configs/";
@@ -33,7 +34,8 @@ export function worldFiles(entry: string, params: Record<string, unknown>, from:
   const folder = dirname(entry);
   function find(name: string): string | undefined {
     if (name === basename(entry)) return entry;
-    const isNamed = /\.json$/i.test(name) && Object.values(params).includes(name) && isFile(resolve(from, name));
+    const isNamed =
+      /\.(json|ya?ml)$/i.test(name) && Object.values(params).includes(name) && isFile(resolve(from, name));
     if (isNamed) return resolve(from, name);
     return (
       fileUnder(folder, name) ??
@@ -44,7 +46,7 @@ export function worldFiles(entry: string, params: Record<string, unknown>, from:
     entry: basename(entry),
     async read(name) {
       const path = find(name);
-      return path && readText(path);
+      return path && (isYaml(path) ? yamlAsJson(readText(path), shown(path)) : readText(path));
     },
     pathOf: (name) => shown(find(name) ?? resolve(folder, name)),
   };

@@ -101,6 +101,10 @@ export const WorldDescription = z.object({
   prompts: luaRecord(luaText),
   law: z.array(luaText),
   kinds: z.array(z.string()),
+  meters: z.array(z.string()),
+  affordances: z.array(z.string()),
+  /** Every step that a mask speaks of. An action's id is its index. */
+  actions: z.array(z.object({ name: luaText, step: z.looseObject({ verb: z.string() }) })),
   fields: z.array(z.string()),
   measures: z.array(z.string()),
   inputs: z.array(z.string()),
@@ -125,6 +129,44 @@ export const Reading = z.object({
   sight: z.array(z.object({ id: z.int(), name: luaText, distance: z.number() })),
   view: luaText.optional(),
   menu: z.array(Verb),
+});
+
+/** One tick's reward, part by part. */
+export const Reward = z.object({
+  total: anyNumber,
+  extrinsic: anyNumber,
+  intrinsic: anyNumber,
+  /** What a trainer should multiply its own measure of novelty by. */
+  intrinsic_weight: anyNumber,
+  shaping: luaRecord(anyNumber),
+  modifiers: luaRecord(anyNumber),
+  /** What normalising and clipping added to the parts above. */
+  adjustment: anyNumber,
+  retirement: anyNumber,
+  /** The sum of the totals in this episode. */
+  so_far: anyNumber,
+});
+
+/** What a policy is given. */
+export const Observation = z.object({
+  /** Rows of numbers by type. A row starts with 1, or is all 0 while its subject is absent or out of sight. */
+  tokens: z.array(z.object({ type: z.string(), rows: z.array(z.array(anyNumber)) })),
+  /** Whether each of the world's actions is worth taking. */
+  mask: z.array(z.boolean()),
+  position: z.array(anyNumber),
+  /** The affordance that the body used in the last tick. */
+  used: z.string().optional(),
+  reward: Reward.optional(),
+  done: z.boolean(),
+  ending: z.enum(["died", "retired"]).optional(),
+});
+
+/** The compiled world. A function appears as the word "function" and a hash of its code. */
+export const Inspection = z.object({
+  name: luaText,
+  level: z.string().optional(),
+  hash: z.string(),
+  families: z.array(z.object({ name: z.string(), hash: z.string(), declarations: z.array(z.custom<LuaValue>()) })),
 });
 
 export const Tally = z.object({
@@ -155,6 +197,8 @@ export type Verb = z.infer<typeof Verb>;
 export type WorldDescription = z.infer<typeof WorldDescription>;
 export type Grounding = z.infer<typeof Grounding>;
 export type Reading = z.infer<typeof Reading>;
+export type Observation = z.infer<typeof Observation>;
+export type Inspection = z.infer<typeof Inspection>;
 export type Tally = z.infer<typeof Tally>;
 export type CommandResult = z.infer<typeof CommandResult>;
 export type WorldMap = z.infer<typeof WorldMap>;

@@ -21,7 +21,7 @@ export interface Founding {
   snapshot?: string | Uint8Array | undefined;
 }
 
-const NAMED_FILE = /\brequire\s*\(?\s*["']([\w.\-/]+)["']|["']([^"'\n]+\.json)["']/g;
+const NAMED_FILE = /\brequire\s*\(?\s*["']([\w.\-/]+)["']|["']([^"'\n]+\.(?:json|ya?ml|lua))["']/g;
 const Wanted = z.object({ wanted: z.array(z.string()) });
 const Founded = z.object({ world: WorldDescription, report: Report });
 const Answer = z.object({ value: z.custom<LuaValue>().optional(), report: Report });
@@ -32,7 +32,9 @@ async function gather(source: WorldFiles, names: string[], files: Map<string, st
     if (files.has(name)) continue;
     const text = await source.read(name);
     files.set(name, text ?? false);
-    for (const [, module, data] of (name.endsWith(".json") ? "" : (text ?? "")).matchAll(NAMED_FILE)) {
+    for (const [, module, data] of (name.endsWith(".lua") || name === source.entry ? (text ?? "") : "").matchAll(
+      NAMED_FILE,
+    )) {
       const stem = module?.replaceAll(".", "/");
       names.push(...(data ? [data] : [`${stem}.lua`, `${stem}/init.lua`]));
     }
