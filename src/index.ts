@@ -8,6 +8,7 @@ export { createHost, type Host, type LoadOptions } from "./host/host.js";
 export { type HostOptions, readModels, readThought, type RunOptions } from "./host/options.js";
 export { type Scenario, scenarioFiles, type ScenarioOptions, scenariosIn } from "./host/scenarios.js";
 export type { Finding } from "./host/servers.js";
+export { replayTrace, type TraceDifference, type TraceResult } from "./host/traces.js";
 export type { LuaValue } from "./lua/codec.js";
 export { LimitError, LuaError } from "./lua/lua-error.js";
 export type { RuntimeName } from "./lua/runtimes.js";
@@ -15,7 +16,9 @@ export type { Limits } from "./lua/vm.js";
 export type {
   BodyView,
   Check,
+  Inspection,
   Member,
+  Observation,
   Reading,
   Step,
   Verdict,

@@ -11,6 +11,7 @@ const GROUPS = {
   world: (command) =>
     command
       .option("--seed <n>", "the seed (default: 1, or the tape's)")
+      .option("--level <name>", "one of the world's levels")
       .option("--set <name=value>", "a parameter of the world; repeat for more", repeated),
   limits,
   lua: (command) => limits(command.option("--runtime <name>", "the Lua to run on (default: wasmoon)")),
@@ -56,6 +57,7 @@ export function withFlags(command: Command, ...groups: (keyof typeof GROUPS)[]):
 /** The flags of every command, as they were typed. */
 export interface Flags {
   seed?: string;
+  level?: string;
   set?: string[];
   runtime?: string;
   runtimes?: string;

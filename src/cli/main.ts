@@ -52,6 +52,12 @@ withFlags(
   .option("--ticks <n>", "how long each trial runs (default: 200)")
   .option("--runtimes <names>", "the runtimes to compare, with commas between (default: wasmoon,fengari)");
 withFlags(
+  command("inspect <world>", "show a world as compiled, with a hash for each family", () => import("./inspect.js")),
+  "world",
+  "lua",
+  "json",
+);
+withFlags(
   command("lua <script> [args...]", "run a script with the core and the ports", () => import("./lua.js")),
   "lua",
   "db",

@@ -87,6 +87,8 @@ export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
     if (name === undefined) throw new UsageError(`--set takes name=value, and got "${pair}"`);
     return [name, value!] as const;
   });
+  // A level is a parameter, so that tapes, saves and the log all carry it.
+  if (flags.level !== undefined) params.push(["level", flags.level]);
   return { seed: numberFlag(flags, "seed", 0), params: Object.fromEntries(params) };
 }
 

@@ -3,6 +3,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
 import { parse } from "../parse.js";
+import { isYaml, yamlAsJson } from "./yaml.js";
 
 const MOST_BYTES = 16 * 2 ** 20;
 
@@ -34,7 +35,7 @@ export function readText(path: string, mostBytes = MOST_BYTES): string {
 }
 
 export function readJson<T>(path: string, schema: z.ZodType<T>): T {
-  const text = readText(path);
+  const text = isYaml(path) ? yamlAsJson(readText(path), shown(path)) : readText(path);
   try {
     return parse(schema, JSON.parse(text), shown(path));
   } catch (error) {
@@ -44,10 +45,10 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
   }
 }
 
-/** The path of a Lua or JSON file that lies under `folder` even once links are followed. */
+/** The path of a Lua, JSON or YAML file that lies under `folder` even once links are followed. */
 export function fileUnder(folder: string, name: string): string | undefined {
   const path = resolve(folder, name);
-  if (!/\.(lua|json)$/i.test(name) || !isFile(path)) return undefined;
+  if (!/\.(lua|json|ya?ml)$/i.test(name) || !isFile(path)) return undefined;
   const inner = relative(realpathSync(folder), realpathSync(path));
   return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : path;
 }

@@ -6,8 +6,10 @@ import {
   type BodyView,
   CommandResult,
   Data,
+  Inspection,
   Measures,
   type Member,
+  Observation,
   type Question,
   type Reading,
   type Step,
@@ -189,6 +191,16 @@ export class Run {
   /** What a mind would be told if this body were asked now. */
   reading(who: Who): Promise<Reading> {
     return this.#inTurn(() => this.#chronicle.reading(this.#chronicle.idOf(who)));
+  }
+
+  /** What a policy would be given: numbers, a mask over `world.actions`, and the last tick's reward. */
+  observe(who: Who): Promise<Observation> {
+    return this.#about(who, "observe", Observation);
+  }
+
+  /** The compiled declarations, with a hash for each family. */
+  inspect(): Promise<Inspection> {
+    return this.#call("inspect", [], Inspection);
   }
 
   /** A copy of `w.state`. */

@@ -1,0 +1,42 @@
+import { createHost } from "../index.js";
+import type { Flags } from "./flags.js";
+import { say, sayJson } from "./output.js";
+import { hostOptions, originOf } from "./settings.js";
+
+const isTable = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+
+/** A value on one line, much as it would be written in Lua. */
+function written(value: unknown): string {
+  if (Array.isArray(value)) return `{${value.map(written).join(", ")}}`;
+  if (isTable(value)) return `{${entries(value).join(", ")}}`;
+  return typeof value === "string" && !/^(\w+|function \w+)$/.test(value) ? JSON.stringify(value) : String(value);
+}
+
+function entries(table: object): string[] {
+  return Object.entries(table)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, value]) => `${key} = ${written(value)}`);
+}
+
+function line(declaration: unknown): string {
+  if (!isTable(declaration) || Array.isArray(declaration)) return written(declaration);
+  const { name, ...rest } = declaration;
+  return [typeof name === "string" && name, entries(rest).join(", ")].filter(Boolean).join(": ");
+}
+
+export default async function inspect(world: string, flags: Flags): Promise<number> {
+  const host = await createHost(hostOptions(flags));
+  try {
+    const inspection = await (await host.found(world, originOf(flags))).inspect();
+    const { name, level, hash, families } = inspection;
+    if (flags.json) sayJson(inspection);
+    else {
+      say(`${name}${level === undefined ? "" : `, level ${level}`}  ${hash}`);
+      for (const family of families.filter(({ declarations }) => declarations.length > 0))
+        say("", `${family.name}  ${family.hash}`, ...family.declarations.map((each) => `  ${line(each)}`));
+    }
+    return 0;
+  } finally {
+    await host.close();
+  }
+}
