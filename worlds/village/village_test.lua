@@ -52,5 +52,5 @@ scenario(
 
 scenario(
   "that scenario fails, by reach, if 500 grams are named",
-  function(s) fails("refused by reach: step 1: 500 grams are named, and a stranger holds 186.7", s, nil, 500) end
+  function(s) fails("refused by reach: step 1: 500 grams are named, and a stranger holds 185.9", s, nil, 500) end
 )
