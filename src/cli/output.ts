@@ -32,7 +32,11 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
 export function headerOf(run: Run, flags: Flags): string[] {
   const { name, space, params } = run.world;
   const sourceOf = (param: string): string =>
-    flags.set?.some((pair) => pair.split("=")[0]?.trim() === param) ? "--set" : "the tape";
+    flags.set?.some((pair) => pair.split("=")[0]?.trim() === param)
+      ? "--set"
+      : param === "level" && flags.level
+        ? "--level"
+        : "the tape";
   const changed = params.filter((param) => param.value !== param.default);
   const lines = [`${name}, ${space}, on ${flags.runtime ?? "wasmoon"}, seed ${run.seed}`];
   lines.push(

@@ -27,7 +27,7 @@ export interface ScenarioOptions extends Omit<HostOptions, "db"> {
 
 // prettier-ignore
 const RUN_MEMBERS = [
-  "tick", "outcome", "advance", "propose", "send", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
+  "tick", "outcome", "advance", "propose", "send", "world", "map", "observe", "inspect", "listing", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
   "bodies", "reading", "state", "measures", "digest", "memories", "ledger", "recall", "trace", "summary", "save", "close",
 ] as const satisfies (keyof Run)[];
 

@@ -1,5 +1,6 @@
 import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import { parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
@@ -8,8 +9,8 @@ import { isFile, readText, shown } from "./files.js";
 
 const MOST_TAPE_BYTES = 500 * 2 ** 20;
 
-export function readTape(path: string): Tape {
-  return parseTape(shown(path), readText(path, MOST_TAPE_BYTES));
+export function readTape<Header = TapeHeader>(path: string, shape?: z.ZodType<Header>): Tape<Header> {
+  return parseTape(shown(path), readText(path, MOST_TAPE_BYTES), shape);
 }
 
 /** Tapes that were being recorded over when a recording was killed, oldest first. */
@@ -22,7 +23,11 @@ function setAside(path: string): string[] {
 }
 
 /** Starts a tape. One that is there already is kept beside it until the new one is whole, so a kill loses no answer. */
-export function recordTape(path: string, header: TapeHeader): { writer: TapeWriter; earlier: Tape[] } {
+export function recordTape<Header = TapeHeader>(
+  path: string,
+  header: NoInfer<Header>,
+  shape?: z.ZodType<Header>,
+): { writer: TapeWriter; earlier: Tape<Header>[] } {
   const writing = <T>(write: () => T): T => {
     try {
       return write();
@@ -36,7 +41,7 @@ export function recordTape(path: string, header: TapeHeader): { writer: TapeWrit
     mkdirSync(dirname(path), { recursive: true });
     const isThere = isFile(path) && statSync(path).size > 0;
     // Reading it first refuses to record over a file that is not a tape.
-    const earlier = [...setAside(path), ...(isThere ? [path] : [])].map(readTape);
+    const earlier = [...setAside(path), ...(isThere ? [path] : [])].map((each) => readTape(each, shape));
     if (isThere) renameSync(path, `${path}.earlier-${Date.now()}`);
 
     const file = openSync(path, "w");

@@ -127,18 +127,25 @@ export interface PromptRequest {
 }
 
 export class Prompts {
-  readonly #texts = {} as Record<TemplateName, string>;
-  readonly #system: string;
+  #texts = {} as Record<TemplateName, string>;
+  #system = "";
 
   constructor(world: WorldDescription) {
+    this.takeUp(world);
+  }
+
+  /** Changes nothing if one of the world's templates is wrong. */
+  takeUp(world: WorldDescription): void {
+    const texts = { ...this.#texts };
     for (const [name, { slots, text }] of Object.entries(TEMPLATES)) {
-      const template = (this.#texts[name as TemplateName] = world.prompts[name] ?? text);
+      const template = (texts[name as TemplateName] = world.prompts[name] ?? text);
       for (const [, slot = ""] of template.matchAll(SLOT)) {
         if ((slots as readonly string[]).includes(slot)) continue;
         throw new MoonvaleError(`${world.name}: the prompt "${name}" has no slot {${slot}}. ${hint(slot, slots)}`);
       }
     }
-    this.#system = fill(this.#texts.system, {
+    this.#texts = texts;
+    this.#system = fill(texts.system, {
       world: world.what ?? `The world is called ${world.name}.`,
       verbs: world.verbs.map((verb) => `- ${signature(verb)}: ${verb.what}`).join("\n"),
     });

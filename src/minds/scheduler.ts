@@ -159,7 +159,7 @@ export class Scheduler {
       this.stage.tell("notice", { tick, text: "the asking has started again" });
     }
     this.#dispatch.counts.drops += this.#agenda.expire(tick, this.#busy());
-    if (!this.#brake.on && tick >= this.#state.holdUntil) await this.#handOut();
+    await this.#handOut();
   }
 
   #busy(): Set<number> {
@@ -168,7 +168,7 @@ export class Scheduler {
 
   async #handOut(): Promise<void> {
     const { stage, source } = this;
-    while (this.inFlight < (source.thought.in_flight ?? 1)) {
+    while (this.inFlight < (source.thought.in_flight ?? 1) && stage.tick >= this.#state.holdUntil && !this.#brake.on) {
       const turn = this.#agenda.next(stage.tick, this.#busy());
       if (!turn) return;
       const reading = await stage.reading(turn.body);
@@ -189,6 +189,7 @@ export class Scheduler {
       const startedMs = this.#timer.nowMs();
       const flight = await this.#dispatch.send(isBehind ? catchUp(embeds) : wanted, reading);
       this.#errands.push({ asking: flight.asking, turn, reading, mind, embeds, isBehind, startedMs, flight });
+      if (flight.passage.landsAt === stage.tick) await this.#land(this.#errands.at(-1)!);
     }
   }
 

@@ -30,7 +30,8 @@ export const ModelChanges = Models.extend({
 export const Thought = z.strictObject({
   wake_ticks: count,
   in_flight: count.max(256).nullable(),
-  lockstep_ticks: count,
+  /** With 0, an answer lands at the boundary where it was asked, and no habit acts in between. */
+  lockstep_ticks: z.int().min(0),
   plan_steps: count,
   plan_reasons: z.boolean(),
   plan_speech: z.boolean(),

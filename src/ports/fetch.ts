@@ -1,4 +1,4 @@
-import { messageOf, MoonvaleError } from "../errors.js";
+import { messageOf, MoonvaleError, UsageError } from "../errors.js";
 import type { Awaitable } from "./db.js";
 
 export interface FetchRequest {
@@ -15,7 +15,10 @@ export interface FetchResponse {
   body: string | Uint8Array;
 }
 
-/** The fetch port. Any HTTP status is a normal return; only a failed connection or a timeout throws. */
+/**
+ * The fetch port. Any HTTP status is a normal return; a failed connection or a timeout throws.
+ * So does a request that is not allowed, with a `UsageError`, which is not tried again.
+ */
 export type Fetch = (request: FetchRequest) => Awaitable<FetchResponse>;
 
 /** Why a request failed. Node hides the reason behind "fetch failed". */
@@ -31,10 +34,10 @@ export function transportReason(error: unknown): string {
 export function allowNet(hosts: readonly string[]): Fetch {
   const allowed = new Set(hosts.map((host) => host.toLowerCase()));
   return async ({ method, url, headers, body, timeout }) => {
-    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new MoonvaleError("fetch needs an http or https URL");
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new UsageError("fetch needs an http or https URL");
     const { hostname, host, port, protocol } = new URL(url);
     if (!allowed.has(hostname) && !allowed.has(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`)) {
-      throw new MoonvaleError(`this script may not reach ${host}. Allow it with --allow-net ${host}`);
+      throw new UsageError(`this script may not reach ${host}. Allow it with --allow-net ${host}`);
     }
     try {
       const response = await fetch(url, {

@@ -9,9 +9,11 @@ export const TAPE_VERSION = 1;
 
 export const Params = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
-const Header = z.object({
-  tape: z.literal("moonvale"),
-  version: z.literal(TAPE_VERSION),
+const Mark = z.object({ tape: z.literal("moonvale"), version: z.literal(TAPE_VERSION) });
+
+export const ScriptHeader = Mark.extend({ script: z.string() });
+
+const WorldHeader = Mark.extend({
   world: z.string(),
   seed: z.int(),
   params: Params,
@@ -56,16 +58,17 @@ const TapeRecord = z.discriminatedUnion("type", [
   z.object({ type: z.literal("end"), tick: z.int() }),
 ]);
 
-export type TapeHeader = z.infer<typeof Header>;
+export type TapeHeader = z.infer<typeof WorldHeader>;
+export type ScriptHeader = z.infer<typeof ScriptHeader>;
 export type TapeRecord = z.infer<typeof TapeRecord>;
 export type Ask = Omit<z.infer<typeof Ask>, "type">;
 export type Call = z.infer<typeof Call>;
 export type Failure = z.infer<typeof Failure>;
 export type Landing = z.infer<typeof Landing>;
 
-export interface Tape {
+export interface Tape<Header = TapeHeader> {
   name: string;
-  header: TapeHeader;
+  header: Header;
   asks: Ask[];
   landings: Map<number, Landing>;
   vectors: Map<string, Float32Array>;
@@ -88,19 +91,25 @@ function vectorFrom(text: string): Float32Array {
   return Float32Array.from({ length: view.byteLength >> 2 }, (_, i) => view.getFloat32(4 * i, true));
 }
 
-function parseHeader(name: string, line: string): TapeHeader {
+function parseHeader(name: string, line: string, shape: z.ZodType): unknown {
   const mark = z.object({ tape: z.literal("moonvale"), version: z.number() }).safeParse(parsedJson(line)).data;
   if (!mark) throw new MoonvaleError(`${name} is not a Moonvale tape. Make one with --live --record`);
   if (mark.version > TAPE_VERSION) {
     throw new MoonvaleError(`${name} is a tape of version ${mark.version}, from a newer Moonvale. Upgrade to play it`);
   }
-  return parse(Header, parsedJson(line), `${name}:1`);
+  const isScripts = ScriptHeader.safeParse(parsedJson(line)).success;
+  if (isScripts !== (shape === ScriptHeader)) {
+    const [kind, command] = isScripts ? ["script", "lua"] : ["world", "run"];
+    throw new MoonvaleError(`${name} is the tape of a ${kind}. Use it with moonvale ${command}`);
+  }
+  return parse(shape, parsedJson(line), `${name}:1`);
 }
 
-export function parseTape(name: string, text: string): Tape {
+/** `shape` is the header to expect: a world's, unless it is given. */
+export function parseTape<Header = TapeHeader>(name: string, text: string, shape?: z.ZodType<Header>): Tape<Header> {
   const [first, ...lines] = text.split(/\r\n?|\n/).flatMap((line, i) => (line.trim() ? [{ line, number: i + 1 }] : []));
-  const header = parseHeader(name, first?.line ?? "");
-  const tape: Tape = {
+  const header = parseHeader(name, first?.line ?? "", shape ?? WorldHeader) as Header;
+  const tape: Tape<Header> = {
     name,
     header,
     asks: [],

@@ -10,7 +10,7 @@ export class TapeMismatch extends MoonvaleError {
   override name = "TapeMismatch";
 }
 
-function difference(recorded: string, asked: string): string {
+export function difference(recorded: string, asked: string): string {
   return diffLines(`${recorded}\n`, `${asked}\n`)
     .filter((part) => part.added || part.removed)
     .flatMap((part) =>
