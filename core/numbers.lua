@@ -1,4 +1,6 @@
 -- Numbers as text and as bits, built from + - * / and floor so that every Lua gives the same answer.
+require("sound_jit")
+
 local floor, format, rep, sub, gsub = math.floor, string.format, string.rep, string.sub, string.gsub
 local HUGE = math.huge
 
