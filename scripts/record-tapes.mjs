@@ -1,35 +1,34 @@
-// Remakes the tapes in exemplars/ with real models. What a tape already holds is not asked again.
+// Remakes the tapes in exemplars/ with real models, and checks that each replays to the digest it was made with.
+// What a tape already holds is not asked again.
 //   node scripts/import-models.mjs      once, to give Ollama the models of configs/models-small.json
 //   node scripts/record-tapes.mjs [name…]
-import { spawnSync } from "node:child_process";
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-// In lockstep, a slow machine records the same tape as a fast one.
-const live = (name) => [
-  "--live",
-  "--lockstep",
-  "--models",
-  "configs/models-small.json",
-  "--record",
-  `exemplars/${name}.tape`,
-];
-const village = (name) => ["run", "village", "--script", `worlds/village/${name}.txt`, ...live(name)];
-
-const TAPES = {
+const village = (name) => ["village", "--script", `worlds/village/${name}.txt`];
+const RUNS = {
   bandit: village("bandit"),
   hour: village("hour"),
   rumour: village("rumour"),
-  orchard: ["run", "orchard", "--ticks", "200", ...live("orchard")],
-  fishery: ["run", "fishery", ...live("fishery")],
-  werewolf: ["run", "werewolf", ...live("werewolf")],
+  orchard: ["orchard", "--ticks", "200"],
+  fishery: ["fishery", "--set", "months=3"],
+  werewolf: ["werewolf"],
+  tavern: ["examples/tavern", "--script", "examples/tavern/evening.txt"],
 };
 
-const cwd = fileURLToPath(new URL("..", import.meta.url));
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TAPES)) {
-  if (!TAPES[name]) throw new Error(`there is no tape "${name}". Choose from: ${Object.keys(TAPES).join(", ")}`);
-  const { status } = spawnSync(process.execPath, ["dist/cli/main.js", ...TAPES[name], "--db", ":memory:"], {
-    cwd,
-    stdio: "inherit",
-  });
-  if (status !== 0) process.exit(status ?? 1);
+function moonvale(...args) {
+  const options = { cwd: fileURLToPath(new URL("..", import.meta.url)), stdio: ["ignore", "pipe", "inherit"] };
+  return execFileSync(process.execPath, ["dist/cli/main.js", ...args, "--db", ":memory:"], options);
+}
+
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(RUNS)) {
+  assert(RUNS[name], `there is no tape "${name}". Choose from: ${Object.keys(RUNS).join(", ")}`);
+  const tape = `exemplars/${name}.tape`;
+  // In lockstep, a slow machine records the same tape as a fast one.
+  const live = ["--live", "--lockstep", "--models", "configs/models-small.json", "--record", tape];
+  const recorded = JSON.parse(moonvale("run", ...RUNS[name], ...live, "--json"));
+  const replayed = JSON.parse(moonvale("run", RUNS[name][0], "--from", tape, "--json"));
+  assert.equal(replayed.digest, recorded.digest);
+  console.log(`${tape}: ${recorded.minds.requests} requests, and it replays to the same digest, ${recorded.digest}`);
 }

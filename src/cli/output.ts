@@ -1,4 +1,4 @@
-import { type Finding, MoonvaleError, printable, type Run, UsageError } from "../index.js";
+import { type Finding, LuaError, MoonvaleError, printable, type Run, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
 
 export function say(...lines: string[]): void {
@@ -17,7 +17,9 @@ export function sayJson(value: unknown): void {
 export function reportError(error: unknown): number {
   if (!(error instanceof MoonvaleError)) throw error;
   note(`error: ${error.message}`);
-  return error instanceof UsageError ? 2 : 1;
+  // The world's Lua checks its parameters, but a wrong one has no place in a file: it came from --set.
+  const isParameter = error instanceof LuaError && error.file === undefined && /\bparameter "/.test(error.message);
+  return error instanceof UsageError || isParameter ? 2 : 1;
 }
 
 /** Gives the exit code. */

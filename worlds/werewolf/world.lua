@@ -38,6 +38,7 @@ local function is_prey(body) return body.role ~= "wolf" end
 local function is_other(other, me) return other ~= me end
 local function pick(list) return list[math.random(#list)] end
 local function choose(me, _, step) me.choice = step.who end
+local function is_partner(other, me) return is_wolf(me) and is_wolf(other) and other ~= me end
 
 local SOMEONE, WORDS = { type = "body", where = is_other }, { type = "text", max = 200 }
 
@@ -47,6 +48,14 @@ game:verb({
   what = "send one person a private message",
   speech = true,
   args = { to = SOMEONE, text = WORDS },
+  memory = { to = "named" },
+})
+game:verb({
+  name = "plot",
+  what = "as a wolf, speak secretly to the other wolf",
+  speech = true,
+  args = { to = { type = "body", where = is_partner }, text = WORDS },
+  when = is_wolf,
   memory = { to = "named" },
 })
 game:verb({
@@ -77,7 +86,7 @@ game:verb({
 ---@param w World
 ---@return Body? partner the other wolf, to a wolf
 local function partner_of(me, w)
-  return living(w, function(other) return is_wolf(me) and is_wolf(other) and other ~= me end)[1]
+  return living(w, function(other) return is_partner(other, me) end)[1]
 end
 
 game:kind({
@@ -94,7 +103,7 @@ game:kind({
     local verb, partner = question.verbs[1], partner_of(me, w)
     local suspect = pick(living(w, function(other) return other ~= me and other ~= partner end))
     if verb == "say" then return { verb = verb, text = "I do not trust " .. suspect.name .. "." } end
-    if verb == "whisper" then return { verb = verb, to = partner, text = "Let us take " .. suspect.name .. "." } end
+    if verb == "plot" then return { verb = verb, to = partner, text = "Let us take " .. suspect.name .. "." } end
     return { verb = verb, who = suspect }
   end,
 })
@@ -135,7 +144,7 @@ end
 local function plot(w)
   local wolves = living(w, is_wolf)
   w.state.phase = "plot"
-  if wolves[2] then w:ask(wolves, { verbs = "whisper", text = "It is night. Tell the other wolf whom to kill." }) end
+  if wolves[2] then w:ask(wolves, { verbs = "plot", text = "It is night. Tell the other wolf whom to kill." }) end
 end
 
 -- What follows each phase, once its answers have been carried out.
@@ -156,7 +165,9 @@ end
 function AFTER.talk(w)
   w.state.speaker = w.state.speaker + 1
   local speaker = w:bodies()[w.state.speaker]
-  if speaker then return w:ask(speaker, { verbs = { "say", "whisper" }, text = "It is day. Say whom you suspect." }) end
+  if speaker then
+    return w:ask(speaker, { verbs = { "say", "whisper" }, text = "It is day. Which of the living is a wolf, and why?" })
+  end
   w.state.phase = "vote"
   w:ask(w:bodies(), { verbs = "vote", text = "The talk is over. Whom do you vote out?" })
 end

@@ -1,0 +1,49 @@
+// What a frame costs a game's own thread: one tick and all bodies, with 50 characters at 60 ticks a second
+// and a model that takes two seconds to answer. Time spent waiting for the Lua worker is the game's to use.
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { createHost } from "../dist/index.js";
+import { percentile, report } from "./support.mjs";
+
+const [FRAME_MS, WARM_FRAMES, FRAMES] = [1000 / 60, 300, 1800];
+
+const slowModel = {
+  label: "a slow model",
+  models: async () => [{ name: "slow" }],
+  embed: async (_, texts) => ({
+    vectors: texts.map((text) => Array.from({ length: 768 }, (_, i) => text.charCodeAt(i % text.length))),
+  }),
+  chat: ({ schema }) =>
+    sleep(2000, {
+      text: schema.properties.say ? '{"say":"Aye."}' : '{"steps":[{"verb":"drink"}]}',
+      cut: false,
+      tokensIn: 200,
+      tokensOut: 10,
+    }),
+};
+const named = { name: "slow" };
+const host = await createHost({ servers: [slowModel], models: { hero: named, small: named, embedding: named } });
+const run = await host.found(fileURLToPath(new URL("../examples/tavern", import.meta.url)), {
+  live: true,
+  params: { guests: 48 },
+});
+
+const [busyMs, waitedMs] = [[], []];
+for (let frame = 0, dueMs = performance.now(); frame < WARM_FRAMES + FRAMES; frame++, dueMs += FRAME_MS) {
+  await sleep(Math.max(0, dueMs - performance.now()));
+  const [before, startedMs] = [performance.eventLoopUtilization(), performance.now()];
+  await run.advance(1);
+  await run.bodies();
+  if (frame < WARM_FRAMES) continue;
+  busyMs.push(performance.eventLoopUtilization(before).active);
+  waitedMs.push(performance.now() - startedMs);
+}
+const { alive, minds } = await run.summary();
+await host.close();
+
+report(`A frame with ${alive} characters, over ${FRAMES} frames in which ${minds.landings} answers landed, in ms`, [
+  ["the game's thread, median", percentile(busyMs, 0.5)],
+  ["the game's thread, 99th percentile", percentile(busyMs, 0.99), "under 1"],
+  ["until the bodies arrive, median", percentile(waitedMs, 0.5)],
+  ["until the bodies arrive, 99th percentile", percentile(waitedMs, 0.99)],
+]);
