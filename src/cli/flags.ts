@@ -29,6 +29,8 @@ const GROUPS = {
         "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
         repeated,
       )
+      .option("--agent", 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does')
+      .option("--goal <number>", "the body's own number that the step machine tries to raise, or with a - to lower")
       .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked")
       .option("--record <tape>", "write every model call to a tape")
       .option("--from <tape>", "replay a tape, with no model server")
@@ -67,6 +69,8 @@ export interface Flags {
   hz?: string;
   live?: boolean;
   cast?: string[];
+  agent?: boolean;
+  goal?: string;
   lockstep?: boolean;
   record?: string;
   from?: string;

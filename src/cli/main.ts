@@ -61,10 +61,20 @@ withFlags(
   command("lua <script> [args...]", "run a script with the core and the ports", () => import("./lua.js")),
   "lua",
   "db",
-).option("--allow-net <host>", "a host that the script may reach; repeat for more", (host, hosts: string[] = []) => [
-  ...hosts,
-  host,
-]);
+)
+  .option("--live", "let the script reach the Ollama of OLLAMA_HOST")
+  .option("--record <tape>", "write every call that it makes to a tape")
+  .option("--from <tape>", "answer its calls from a tape, with no network")
+  .option("--allow-net <host>", "a host that the script may reach; repeat for more", (host, hosts: string[] = []) => [
+    ...hosts,
+    host,
+  ]);
+withFlags(
+  command("edit <file> [unit]", "list a file's units, or replace one with what is on stdin", () => import("./edit.js")),
+  "json",
+)
+  .option("--with <file>", "read the unit's new source from this file")
+  .option("--show", "print the unit's source, and change nothing");
 command("new <name>", "start a world, with a scenario, in a new folder", () => import("./new.js"));
 withFlags(
   command("doctor", "diagnose the model servers and the database", () => import("./doctor.js")),

@@ -7,6 +7,7 @@ import {
   readThought,
   type RunOptions,
   sqlite,
+  stepMachine,
   UsageError,
 } from "../index.js";
 import type { Flags } from "./flags.js";
@@ -25,6 +26,15 @@ const MODEL_FLAGS = [
   "lockstep",
   "record",
 ] as const;
+
+/** Those that a step machine with no model still heeds. */
+const AGENT_FLAGS = new Set(["thought", "inFlight", "lockstep", "record"]);
+
+const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
+  from === undefined && (agent ?? cast.some((text) => /=\s*agent\s*$/.test(text)));
+
+/** With no model it answers at once, so it is asked for every step, and the world waits for it. */
+const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
 
 const dashed = (flag: keyof Flags): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
@@ -69,8 +79,10 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
       memoryBytes: scaled(numberFlag(flags, "memoryLimit", 32), 2 ** 20),
     },
     servers: flags.server,
+    minds: hasAgent(flags) ? { agent: stepMachine({ goal: flags.goal }) } : undefined,
     models,
     thought: {
+      ...(isStepwise(flags) && { wake_ticks: 1, lockstep_ticks: 0 }),
       ...(flags.thought === undefined ? {} : readThought(flags.thought)),
       ...given({
         in_flight: numberFlag(flags, "inFlight", 1),
@@ -93,8 +105,11 @@ export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
 }
 
 export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
-  const { live, lockstep, record, from } = flags;
-  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined);
+  const { live, record, from } = flags;
+  const lockstep = flags.lockstep ?? (isStepwise(flags) || undefined);
+  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined && !(hasAgent(flags) && AGENT_FLAGS.has(flag)));
+  if (flags.goal !== undefined && !hasAgent(flags))
+    throw new UsageError("--goal is for the step machine. Add --cast NAME=agent or --agent, and replay no tape");
   if (live && from !== undefined) throw new UsageError("--from replays a tape and --live asks a model. Choose one");
   if (!live && idle) throw new UsageError(`${dashed(idle)} does nothing without --live`);
   // Flat out, a live answer would always land too late.

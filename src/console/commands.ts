@@ -222,6 +222,22 @@ export const COMMANDS: Record<string, Command> = {
     },
   },
 
+  reload: {
+    usage: "reload",
+    what: "take up the world's files as they are now, and keep its state",
+    async run({ run, narrator }, words, usage) {
+      words.end(usage);
+      const verbNames = (): string[] => run.world.verbs.map(({ name }) => name);
+      const before = verbNames();
+      await run.reload();
+      const changes = [
+        ...verbNames().flatMap((name) => (before.includes(name) ? [] : [`${name} is new`])),
+        ...before.flatMap((name) => (verbNames().includes(name) ? [] : [`${name} is gone`])),
+      ];
+      narrator.tell([`${run.world.name} is reloaded`, ...changes].join("; "));
+    },
+  },
+
   help: {
     usage: "help",
     what: "show this list",

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
@@ -13,9 +12,12 @@ import { decodeSave, type Save } from "../run/save.js";
 import { startRun } from "../run/start.js";
 import { migrate, SCHEMA_VERSION } from "../store/schema.js";
 import { mindingFor, serversOf } from "./minding.js";
+import { ollamaUrl } from "./ollama-url.js";
 import { defaultModels, type HostOptions, HostShape, RunOptions } from "./options.js";
-import { Script, scriptFile, type ScriptHost, type ScriptSource } from "./script.js";
+import type { ScriptHost } from "./script.js";
+import { ScriptJob, type ScriptOptions } from "./script-job.js";
 import { examine, type Finding } from "./servers.js";
+import { RunMinds } from "./step-machine.js";
 import { entryOf, worldFiles } from "./worlds.js";
 
 const STRETCH_TICKS = 500;
@@ -45,6 +47,7 @@ export class Host {
       clock: options.clock ?? systemClock,
       timer: options.timer ?? systemTimer,
       fetch: options.fetch,
+      ollamaUrl: ollamaUrl(options),
       print: options.print ?? ((line) => console.log(line)),
     };
   }
@@ -75,13 +78,16 @@ export class Host {
    * Runs Lua as a script, in a fresh state. Arguments arrive as `...`, and its first result comes back.
    * @example await host.eval("return ... + 1", 41); // 42
    */
-  async eval(source: string, ...args: unknown[]): Promise<LuaValue> {
-    return this.#runScript({ name: "eval", text: parseArgument(z.string(), source, "eval") }, args);
+  async eval(source: string | (ScriptOptions & { source: string }), ...args: unknown[]): Promise<LuaValue> {
+    return this.#runScript(() => ScriptJob.ofSource(this.parts, this.folder, source), args);
   }
 
-  /** Runs a script file, which may `require` the files under its folder. What it returns is ignored. */
-  async runFile(path: string, ...args: unknown[]): Promise<void> {
-    await this.#runScript(scriptFile(resolve(this.folder, path)), args);
+  /**
+   * Runs a script file, which may `require` the files under its folder. What it returns is ignored.
+   * @example await host.runFile({ path: "agent.lua", from: "agent.tape" });
+   */
+  async runFile(path: string | (ScriptOptions & { path: string }), ...args: unknown[]): Promise<void> {
+    await this.#runScript(() => ScriptJob.ofFile(this.parts, this.folder, path), args);
   }
 
   /** Says whether the model servers have their models and the database opens, and how to mend what is wrong. */
@@ -103,22 +109,22 @@ export class Host {
     for (const closing of closings) if (closing.status === "rejected") throw closing.reason;
   }
 
-  async #runScript(source: ScriptSource, args: unknown[]): Promise<LuaValue> {
+  async #runScript(open: () => ScriptJob, args: unknown[]): Promise<LuaValue> {
     this.#checkOpen();
-    const script = new Script(this.parts, source);
-    this.#open.add(script.vm);
+    const script = open();
+    this.#open.add(script);
     try {
       return await script.run(args);
     } finally {
-      this.#open.delete(script.vm);
-      await script.vm.close();
+      this.#open.delete(script);
     }
   }
 
   async #start(world: string, options: RunOptions, saved?: Save): Promise<Run> {
     this.#checkOpen();
     const entry = entryOf(parseArgument(z.string(), world, "the world"), this.folder);
-    const minding = await mindingFor(this.options, options, this.folder, this.parts.timer);
+    const own = new RunMinds(this.parts, this.options.minds);
+    const minding = await mindingFor({ ...this.options, minds: own.minds }, options, this.folder, this.parts.timer);
     const earlier = saved ?? minding.taped;
     const origin = { seed: options.seed ?? earlier?.seed ?? 1, params: { ...earlier?.params, ...options.params } };
     const run: Run = await startRun({
@@ -131,8 +137,10 @@ export class Host {
       stretchTicks: options.stretchTicks ?? STRETCH_TICKS,
       saved,
       openSource: (description) => minding.openSource(description, origin),
-      onClose: () => this.#open.delete(run),
+      isTaped: (options.record ?? options.from) !== undefined,
+      onClose: () => own.close().finally(() => this.#open.delete(run)),
     });
+    own.join(run);
     this.#open.add(run);
     return run;
   }

@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { MoonvaleError, UsageError } from "../errors.js";
 import type { WorldDescription } from "../lua/world-messages.js";
+import type { Mind } from "../minds/jobs/job.js";
 import { changedModels, changedThought, type Thought } from "../minds/settings.js";
 import { TAPE_VERSION, type TapeHeader } from "../minds/tape/format.js";
 import { Live } from "../minds/tape/live.js";
@@ -51,10 +52,15 @@ function replaying(path: string, options: RunOptions): Minding {
   };
 }
 
-export async function mindingFor(host: HostOptions, options: RunOptions, from: string, timer: Timer): Promise<Minding> {
+export async function mindingFor(
+  host: HostOptions & { minds: Record<string, Mind> },
+  options: RunOptions,
+  from: string,
+  timer: Timer,
+): Promise<Minding> {
   if (options.from !== undefined) return replaying(resolve(from, options.from), options);
 
-  const [minds, servers] = [host.minds ?? {}, options.live ? serversOf(host) : []];
+  const [minds, servers] = [host.minds, options.live ? serversOf(host) : []];
   const changed = changedThought(defaultThought(), host.thought);
   const thought = { ...changed, in_flight: changed.in_flight ?? Math.max(1, servers.length) };
   const isMinded = options.live || Object.keys(minds).length > 0;

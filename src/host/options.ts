@@ -12,6 +12,7 @@ import type { Db } from "../ports/db.js";
 import type { Fetch } from "../ports/fetch.js";
 import type { ModelServer } from "../ports/models/server.js";
 import { readJson } from "./files.js";
+import { StepMachine } from "./step-machine.js";
 
 export interface HostOptions {
   /** `wasmoon` by default. */
@@ -30,7 +31,7 @@ export interface HostOptions {
   /** Changes to configs/thought.json. */
   thought?: ThoughtChanges | undefined;
   /** Minds of your own, for bodies that are spawned with `mind = "name"`. */
-  minds?: Record<string, Mind> | undefined;
+  minds?: Record<string, Mind | StepMachine> | undefined;
   /** Hears what scripts print. `console.log` by default. */
   print?: ((line: string) => void) | undefined;
 }
@@ -56,7 +57,10 @@ export const HostShape = z
     servers: z.array(z.union([z.string(), z.object({ chat: callable, embed: callable, models: callable })])).min(1),
     models: ModelChanges,
     thought: ThoughtChanges,
-    minds: z.record(z.string(), callable),
+    minds: z.record(
+      z.string(),
+      z.union([callable, z.instanceof(StepMachine)], "this must be a function or a stepMachine()"),
+    ),
     print: callable,
   })
   .partial();

@@ -1,15 +1,17 @@
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
-import { MoonvaleError } from "../errors.js";
+import { UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
 import type { Runtime } from "../lua/runtime.js";
 import { emptyAsRecord, luaRecord, luaText } from "../lua/shapes.js";
 import { type Limits, type Ports, Vm } from "../lua/vm.js";
-import { parse } from "../parse.js";
+import { TapeMismatch } from "../minds/tape/replay.js";
+import { parse, parseArgument } from "../parse.js";
 import type { Clock, Timer } from "../ports/clock.js";
 import type { Db } from "../ports/db.js";
 import type { Fetch } from "../ports/fetch.js";
 import { fileUnder, readText, shown } from "./files.js";
+import { rankerPorts } from "./script-ranker.js";
 
 /** What a script's Lua needs of its host. */
 export interface ScriptHost {
@@ -19,6 +21,9 @@ export interface ScriptHost {
   clock: Clock;
   timer: Timer;
   fetch: Fetch | undefined;
+  ollamaUrl: string;
+  /** The embedding program's own, beside those that every script has. */
+  ports?: Ports | undefined;
   print(line: string): void;
 }
 
@@ -51,8 +56,11 @@ const Request = z.strictObject({
   timeout: z.number().positive().max(86_400).default(60),
 });
 
-/** The ports behind `require("host")`. */
-function publicPorts(host: ScriptHost): Ports {
+export const noNetwork = (): UsageError =>
+  new UsageError("this script has no network. Give it Ollama with --live, or another server with --allow-net HOST");
+
+/** The ports behind `require("host")`. `stop` ends the script, past any `pcall`. */
+function publicPorts(host: ScriptHost, stop: (error: Error) => void): Ports {
   return {
     "db.exec": (sql, params) => host.db.exec(parse(z.string(), sql, "db:exec"), parse(Params, params, "db:exec") ?? []),
     "db.batch": async (statements) => void (await host.db.batch(parse(Statements, statements, "db:batch"))),
@@ -60,13 +68,18 @@ function publicPorts(host: ScriptHost): Ports {
     now: () => host.timer.nowMs() / 1000,
     sleep: (seconds) => host.timer.sleep(1000 * parse(z.number().min(0).max(86_400), seconds, "sleep")),
     async fetch(request) {
-      if (!host.fetch)
-        throw new MoonvaleError(
-          "this script has no network. Give it some with --allow-net HOST, or give the host a fetch port",
-        );
-      const { status, body } = await host.fetch(parse(Request, emptyAsRecord(request), "fetch"));
-      return { status, body };
+      try {
+        if (!host.fetch) throw noNetwork();
+        const { status, body } = await host.fetch(parseArgument(Request, emptyAsRecord(request), "the request"));
+        return { status, body };
+      } catch (error) {
+        if (error instanceof TapeMismatch) stop(error);
+        // core/ports/http.lua knows by these words that another try is no use.
+        throw error instanceof UsageError ? new UsageError(`fetch refused: ${error.message}`) : error;
+      }
     },
+    ...rankerPorts(),
+    ...host.ports,
   };
 }
 
@@ -74,6 +87,8 @@ function publicPorts(host: ScriptHost): Ports {
 export class Script {
   readonly vm: Vm;
   readonly #public: string[];
+  readonly #values: object;
+  #stopped: Error | undefined;
 
   constructor(
     host: ScriptHost,
@@ -90,22 +105,30 @@ export class Script {
         return path && readText(path);
       },
     };
-    const shared = publicPorts(host);
+    const shared = publicPorts(host, (error) => {
+      this.#stopped = error;
+      void this.vm.close();
+    });
+    const taken = Object.keys(host.ports ?? {}).find((port) => port in own);
+    if (taken) throw new UsageError(`a port cannot be named "${taken}". Choose another name`);
+    this.#values = { ollama_url: host.ollamaUrl };
     this.#public = Object.keys(shared);
     this.vm = new Vm({ ...host, ports: { ...shared, ...own, ...ports }, pathOf, doing: () => `in ${pathOf(name)}` });
   }
 
-  run(args: unknown[]): Promise<LuaValue> {
+  async run(args: unknown[]): Promise<LuaValue> {
     const { name, text, folder } = this.source;
     // A file may end by returning its module, which is no value to send back.
     const wanted = folder === undefined;
-    return this.vm.request("run", {
+    const result = this.vm.request("run", {
       name,
       source: text,
       ports: this.#public,
+      values: this.#values,
       arguments: args,
       count: args.length,
       wanted,
     });
+    return result.catch((error: unknown) => Promise.reject(this.#stopped ?? error));
   }
 }

@@ -33,8 +33,8 @@ export class Chronicle implements Stage {
   outcome: string | undefined;
 
   constructor(
-    readonly vm: WorldVm,
-    readonly world: WorldDescription,
+    public vm: WorldVm,
+    public world: WorldDescription,
     readonly log: RunLog,
     readonly seed: number,
   ) {}

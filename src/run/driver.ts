@@ -21,6 +21,8 @@ export interface DriverOptions {
   stretchTicks: number;
   /** A tape's inputs, each to be made again at its tick. */
   scripted: { tick: number; input: Input }[];
+  /** Absent in a run with a tape, which could not be replayed across an edit. */
+  reload: (() => Promise<void>) | undefined;
 }
 
 /** Moves a run forward: inputs, then landings and askings, then a stretch of ticks. */
@@ -103,6 +105,9 @@ export class Driver {
         return chronicle.call("add_player", [], z.int());
       case "away":
         return chronicle.call("set_away", [input.who, input.away], z.unknown());
+      case "reload":
+        if (!this.options.reload) throw new MoonvaleError("a tape holds one world, so a run with one cannot reload");
+        return this.options.reload();
       case "pause":
         return chronicle.scheduler?.pause(input.paused);
     }

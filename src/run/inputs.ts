@@ -22,6 +22,7 @@ export const Input = z.discriminatedUnion("type", [
   z.object({ type: z.literal("cast"), who: Who, driver: Cast }),
   z.object({ type: z.literal("pass"), who: Who }),
   z.object({ type: z.literal("player") }),
+  z.object({ type: z.literal("reload") }),
   z.object({ type: z.literal("away"), who: Who, away: z.boolean() }),
   z.object({ type: z.literal("pause"), paused: z.boolean() }),
 ]);

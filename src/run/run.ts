@@ -58,7 +58,7 @@ export class Run {
     driver: Driver,
     origin: Pick<Save, "seed" | "params" | "law">,
     thought: Thought,
-    readonly onClose: () => void,
+    readonly onClose: () => Promise<void>,
   ) {
     [this.#driver, this.#chronicle, this.#origin, this.#thought] = [driver, driver.chronicle, origin, thought];
   }
@@ -177,6 +177,11 @@ export class Run {
   /** While paused, no mind is asked. Answers in flight still land. */
   async setPaused(paused: boolean): Promise<void> {
     await this.#input({ type: "pause", paused });
+  }
+
+  /** Takes up the world's files as they are now, and keeps the state. If it rejects, the run goes on as it was. */
+  async reload(): Promise<void> {
+    await this.#input({ type: "reload" });
   }
 
   body(who: Who): Promise<BodyView> {
@@ -302,9 +307,8 @@ export class Run {
       const chronicle = this.#chronicle;
       const digest = this.#stopped ? undefined : await chronicle.call("digest", [], z.string()).catch(() => undefined);
       chronicle.scheduler?.source.close(this.tick, !this.#stopped);
-      this.onClose();
       await chronicle.vm.close();
-      await chronicle.log.flush(this.tick, { digest, outcome: this.outcome });
+      await chronicle.log.flush(this.tick, { digest, outcome: this.outcome }).finally(this.onClose);
     }));
   }
 

@@ -11,6 +11,7 @@ import type { Db } from "../ports/db.js";
 import { RunLog } from "../store/run-log.js";
 import { Chronicle } from "./chronicle.js";
 import { Driver, type DriverOptions } from "./driver.js";
+import { reload } from "./reload.js";
 import { Run } from "./run.js";
 import type { Save } from "./save.js";
 
@@ -29,13 +30,16 @@ export interface StartOptions extends Pick<Save, "seed" | "params" | "law"> {
   saved?: Save | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
   openSource(world: WorldDescription): Source | undefined;
-  onClose(): void;
+  /** Whether it records a tape or replays one. */
+  isTaped: boolean;
+  onClose(): Promise<void>;
 }
 
 /** Founds a world, or takes up a save of it. */
 export async function startRun(options: StartOptions): Promise<Run> {
   const { seed, params, law, saved, timer, runtime, stretchTicks, scripted } = options;
-  const vm = new WorldVm(options.files, runtime, options.limits);
+  const openVm = (): WorldVm => new WorldVm(options.files, runtime, options.limits);
+  const vm = openVm();
   let opened: Source | undefined;
   try {
     const { world, report } = await vm.found({ seed, params, law, snapshot: saved?.snapshot });
@@ -66,6 +70,7 @@ export async function startRun(options: StartOptions): Promise<Run> {
       hz: options.hz === "watched" ? world.hz : options.hz,
       stretchTicks,
       scripted,
+      reload: options.isTaped ? undefined : () => reload(chronicle, prompts, { seed, params, law }, openVm),
     });
     return new Run(driver, { seed, params, law }, options.thought, () => options.onClose());
   } catch (error) {

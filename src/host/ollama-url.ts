@@ -1,0 +1,22 @@
+import { Ollama } from "ollama/browser";
+import type { HostOptions } from "./options.js";
+
+/** Ollama's own client knows every way in which an address may be written. */
+class Address extends Ollama {
+  get url(): string {
+    return this.config.host;
+  }
+}
+
+/** The Ollama of scripts and step machines: the host's first server with no path, or else that of `OLLAMA_HOST`. */
+export function ollamaUrl({ servers = [] }: HostOptions): string {
+  const named = servers.find((server): server is string => typeof server === "string" && !/[^/]\/[^/]/.test(server));
+  const host = named ?? (process.env["OLLAMA_HOST"]?.trim() || undefined);
+  try {
+    const { origin, pathname } = new URL(new Address({ host }).url);
+    return origin + pathname.replace(/\/$/, "");
+  } catch {
+    // Most hosts never call Ollama, so a bad address is refused only by the call that uses it.
+    return "OLLAMA_HOST-is-not-an-address";
+  }
+}

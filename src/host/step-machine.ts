@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { hint, UsageError } from "../errors.js";
+import type { LuaValue } from "../lua/codec.js";
+import type { Step } from "../lua/world-messages.js";
+import { stepSchema } from "../minds/answer-schemas.js";
+import type { Mind, MindRequest } from "../minds/jobs/job.js";
+import { parseArgument } from "../parse.js";
+import type { Run } from "../run/run.js";
+import { Script, type ScriptHost } from "./script.js";
+import { withOllama } from "./script-job.js";
+
+const LONGEST_TEXT = 100;
+const SOURCE = { name: "agent", text: 'local name, message = ... return require("agent.mind")[name](message)' };
+
+const Options = z.strictObject({
+  /** One of the body's own numbers. A step makes progress when it goes up, or with a leading `-`, down. */
+  goal: z.string().min(1).optional(),
+  /** The share of decisions that try another verb. */
+  explore: z.number().min(0).max(1).default(0.1),
+});
+export type StepMachineOptions = z.input<typeof Options>;
+
+/** A mind that a host starts afresh for each run. Make one with `stepMachine`. */
+export class StepMachine {
+  constructor(readonly options: z.infer<typeof Options>) {}
+}
+
+/**
+ * The step machine as a body's mind. It decides with the hero model in a live run, and otherwise by lot,
+ * and learns from its rows in the host's database.
+ * @example const host = await createHost({ db, minds: { agent: stepMachine({ goal: "basket" }) } });
+ */
+export function stepMachine(options: StepMachineOptions = {}): StepMachine {
+  return new StepMachine(parseArgument(Options, options, "stepMachine"));
+}
+
+/** What became of the step that a body last proposed. */
+type Fate = { refused?: string | undefined; stopped?: string | undefined };
+
+/** One step machine in one run. Its bodies share a Lua, which starts at the first request, and what they learn. */
+class Sitting {
+  readonly #fates = new Map<number, Fate>();
+  #script: Script | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+  #inFlight = 0;
+
+  constructor(
+    readonly host: ScriptHost,
+    readonly run: Run,
+    readonly name: string,
+    readonly options: StepMachine["options"],
+  ) {
+    run.on("verdict", ({ body, model, ok, check, why }) => {
+      // A late answer, or one that another plan has replaced, says nothing about its verb.
+      if (model !== name || check === "freshness") return void (ok && this.#fates.delete(body));
+      this.#fates.set(body, { refused: ok ? undefined : (why ?? check) });
+    });
+    run.on("stumble", ({ body, why }) => void (this.#fates.has(body) && this.#fates.set(body, { stopped: why })));
+  }
+
+  async ask(request: MindRequest): Promise<Step[]> {
+    this.#checkGoal(request);
+    const last = this.#fates.get(request.id);
+    this.#fates.delete(request.id);
+    const menu = request.menu.map((verb) => ({ ...verb, schema: stepSchema([verb], LONGEST_TEXT, false) }));
+    this.#inFlight++;
+    return (await this.#call("decide", { ...request, menu, last }).finally(() => this.#inFlight--)) as Step[];
+  }
+
+  /** Writes the steps that are known to have failed. A model that is still thinking is not waited for. */
+  async close(): Promise<void> {
+    if (!this.#script) return;
+    const dead = new Set(this.run.members.filter(({ alive }) => !alive).map(({ id }) => id));
+    const fates = [...this.#fates].map(([id, fate]) => ({ id, ...fate, ...(dead.has(id) && { stopped: "it died" }) }));
+    try {
+      if (!this.#script.vm.ended && !(this.run.models && this.#inFlight > 0)) await this.#call("finish", fates);
+    } finally {
+      await this.#script.vm.close();
+    }
+  }
+
+  #checkGoal({ state, name }: MindRequest): void {
+    const goal = this.options.goal?.replace(/^-/, "");
+    const numbers = state.filter(({ value }) => typeof value === "number").map((each) => each.name);
+    if (goal !== undefined && !numbers.includes(goal))
+      throw new UsageError(`${name} has no number "${goal}" to be its goal. ${hint(goal, numbers)}`);
+  }
+
+  #call(name: string, message: unknown): Promise<LuaValue> {
+    if (!this.#script) {
+      const { id, seed, world, models } = this.run;
+      // It reaches the model and nothing else, whatever the host's scripts may.
+      const host = { ...this.host, fetch: undefined };
+      const script = (this.#script = new Script(models ? withOllama(host) : host, SOURCE));
+      const model = models && { model: models.hero.name, context: models.context_tokens, seed: seed % 2 ** 31 };
+      this.#last = script.run(["open", { ...this.options, run: id, seed, world: world.name, what: world.what, model }]);
+    }
+    const result = this.#last.then(() => this.#script!.run([name, message]));
+    const ready = this.#last;
+    // A failure to open is every request's failure. Any other is only its own.
+    this.#last = result.catch(() => ready);
+    this.#last.catch(() => {});
+    return result;
+  }
+}
+
+/** A host's minds as one run has them: its step machines belong to that run alone. */
+export class RunMinds {
+  readonly minds: Record<string, Mind> = {};
+  readonly #machines = new Map<string, StepMachine>();
+  readonly #sittings = new Map<string, Sitting>();
+
+  constructor(
+    readonly host: ScriptHost,
+    minds: Record<string, Mind | StepMachine> = {},
+  ) {
+    for (const [name, mind] of Object.entries(minds)) {
+      if (mind instanceof StepMachine) this.#machines.set(name, mind);
+      this.minds[name] = mind instanceof StepMachine ? (request) => this.#sittings.get(name)!.ask(request) : mind;
+    }
+  }
+
+  /** Must come before the run's first tick. */
+  join(run: Run): void {
+    for (const [name, { options }] of this.#machines)
+      this.#sittings.set(name, new Sitting(this.host, run, name, options));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#sittings.values()].map((sitting) => sitting.close()));
+  }
+}

@@ -1,0 +1,44 @@
+import { MoonvaleError } from "../errors.js";
+import type { Founding, WorldVm } from "../lua/world-vm.js";
+import { Prompts } from "../minds/prompts.js";
+import type { Chronicle } from "./chronicle.js";
+import { Snapshot } from "./save.js";
+
+const TRIAL_TICKS = 100;
+
+/** Most slips in a habit or a verb show only when it runs, so a copy of the run goes ahead first. */
+async function tryAhead(vm: WorldVm, founding: Founding): Promise<void> {
+  try {
+    let { report } = await vm.found(founding);
+    const end = report.tick + TRIAL_TICKS;
+    for (let calls = 0; calls < TRIAL_TICKS && report.tick < end && report.outcome === undefined; calls++)
+      report = await vm.advance(end - report.tick);
+  } finally {
+    await vm.close();
+  }
+}
+
+/** Moves a run's state into its world as the files now have it. If that fails, the run is as it was. */
+export async function reload(
+  chronicle: Chronicle,
+  prompts: Prompts,
+  origin: Founding,
+  openVm: () => WorldVm,
+): Promise<void> {
+  const founding = { ...origin, snapshot: await chronicle.call("snapshot", [], Snapshot) };
+  const [old, vm] = [chronicle.vm, openVm()];
+  try {
+    await tryAhead(openVm(), founding);
+    const { world, report } = await vm.found(founding);
+    prompts.takeUp(world);
+    [chronicle.vm, chronicle.world] = [vm, world];
+    chronicle.takeIn(report);
+  } catch (error) {
+    await vm.close();
+    // As a plain error, since one with a tick or a limit would stop the run.
+    throw error instanceof MoonvaleError
+      ? new MoonvaleError(`${error.message}\nThe edit was not taken up, and the run goes on as it was.`)
+      : error;
+  }
+  await old.close();
+}
