@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { MemoryRow } from "../src/index.js";
 import { wordsSoFar } from "../src/minds/jobs/line.js";
-import { dot, retrieve } from "../src/minds/retrieval.js";
+import { relevanceTo, retrieve } from "../src/minds/retrieval.js";
 
 const unit = fc.double({ min: 0, max: 2, noNaN: true });
 
@@ -32,10 +32,12 @@ test("retrieval gives what scoring and sorting every row would", () => {
   fc.assert(property, { seed: 1 });
 });
 
-test("the dot product counts every element, whatever the length", () => {
-  for (let length = 0; length < 10; length++) {
-    const counting = Float32Array.from({ length }, (_, i) => i + 1);
-    expect(dot(counting, new Float32Array(length).fill(2))).toBe(length * (length + 1));
+test("each text gets its own cosine, however many there are", () => {
+  for (let count = 0; count < 10; count++) {
+    const texts = Array.from({ length: count }, (_, i) => String(i));
+    const vectors = texts.map((_, i) => (i === 2 ? undefined : Float32Array.of(i, 1, 0.5)));
+    const relevance = relevanceTo(Float32Array.of(1, 2, 4), texts, vectors);
+    expect(texts.map(relevance)).toEqual(texts.map((_, i) => (i === 2 ? 0 : i + 4)));
   }
 });
 

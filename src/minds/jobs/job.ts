@@ -3,7 +3,7 @@ import type { Reading, Step, WorldDescription } from "../../lua/world-messages.j
 import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
 import type { MemoryRow } from "../memory.js";
 import type { PromptRequest, Prompts } from "../prompts.js";
-import { dot, type Recalled, retrieve } from "../retrieval.js";
+import { type Recalled, relevanceTo, retrieve } from "../retrieval.js";
 import type { ChatRole, Models, Thought } from "../settings.js";
 
 /** What a mind of the user's own is asked. */
@@ -74,8 +74,7 @@ export async function recall(request: Request, question: string): Promise<Recall
   const texts = textsToEmbed(request);
   if (texts.length === 0) return retrieve(stream, request.tick, () => 0, request.thought);
   const [asked, ...vectors] = await request.calls.embed([question, ...texts]);
-  const vectorOf = new Map(texts.map((text, i) => [text, vectors[i]!]));
-  return retrieve(stream, request.tick, (text) => dot(asked!, vectorOf.get(text)!), request.thought);
+  return retrieve(stream, request.tick, relevanceTo(asked, texts, vectors), request.thought);
 }
 
 /** The best few rows lose the thread of a talk, so `recent` rows are carried whole, and the best of the rest follow. */
