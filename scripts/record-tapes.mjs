@@ -12,8 +12,8 @@ const RUNS = {
   hour: village("hour"),
   rumour: village("rumour"),
   orchard: ["orchard", "--ticks", "200"],
-  fishery: ["fishery", "--set", "months=3"],
-  werewolf: ["werewolf"],
+  fishery: ["fishery", "--set", "months=2"],
+  werewolf: ["werewolf", "--model", "smollm2:360m-instruct-q8_0"],
   tavern: ["examples/tavern", "--script", "examples/tavern/evening.txt"],
 };
 
