@@ -4,11 +4,10 @@ import { join } from "node:path";
 import { MoonvaleError, messageOf } from "../errors.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { Child, type Launch } from "./child.js";
-import { frame } from "./frames.js";
-import type { LuaState, Runtime, StateOptions } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
+import { starter } from "./spares.js";
 
 const HOST_FOLDER = join(PACKAGE_ROOT, "core", "host");
-const MOST_SPARES = 4;
 
 interface Program {
   /** What it is called on one system or another. */
@@ -18,8 +17,6 @@ interface Program {
   mark: string;
   install: string;
   launch(command: string, memoryBytes: number): Launch;
-  /** Whether a process that has served one state is kept for the next, because starting one is slow. */
-  isReused?: boolean;
 }
 
 const plainLua = (commands: string[], mark: string, install: string): Program => ({
@@ -41,14 +38,14 @@ const PROGRAMS = {
     install: "apt install erlang-luerl",
     launch: (_, memoryBytes) => ({
       command: ["escript", join(HOST_FOLDER, "luerl", "main.escript"), String(Math.ceil(memoryBytes))],
+      renews: true,
     }),
-    isReused: true,
   },
 } satisfies Record<string, Program>;
 
 export class ChildRuntime implements Runtime {
   readonly #program: Program;
-  readonly #spares: { child: Child; memoryBytes: number }[] = [];
+  readonly start = starter((memoryBytes) => this.#open(memoryBytes));
   #command: string | undefined;
 
   constructor(readonly name: keyof typeof PROGRAMS) {
@@ -62,35 +59,16 @@ export class ChildRuntime implements Runtime {
     return this.#command ? undefined : `${this.name} is not installed, or is not on PATH. Install it with: ${install}`;
   }
 
-  async start({ memoryBytes, onCall }: StateOptions): Promise<LuaState> {
-    const child = await this.#ready(memoryBytes);
-    child.onCall = onCall;
-    let ended: Promise<void> | undefined;
-    return {
-      exchange: (message) => child.answerTo(frame("m", message)),
-      kill: () => (ended ??= this.#retire(child, memoryBytes)),
-    };
-  }
-
-  async #ready(memoryBytes: number): Promise<Child> {
+  async #open(memoryBytes: number): Promise<Child> {
     const missing = this.whyMissing();
     if (missing) throw new MoonvaleError(missing);
-    const index = this.#spares.findIndex((spare) => spare.memoryBytes === memoryBytes && spare.child.isIdle);
-    const spare = index < 0 ? undefined : this.#spares.splice(index, 1)[0]!.child;
-    const child = spare ?? new Child(this.#program.launch(this.#command!, memoryBytes));
+    const child = new Child(this.#program.launch(this.#command!, memoryBytes));
     try {
-      await child.answerTo(spare && frame("n"));
+      await child.booted();
       return child;
     } catch (error) {
       await child.kill();
-      if (spare) return this.#ready(memoryBytes);
       throw new MoonvaleError(`${this.name} did not start: ${messageOf(error) || "it ran out of memory"}`);
     }
-  }
-
-  async #retire(child: Child, memoryBytes: number): Promise<void> {
-    child.onCall = undefined;
-    if (!this.#program.isReused || !child.isIdle) return child.kill();
-    if (this.#spares.push({ child, memoryBytes }) > MOST_SPARES) await this.#spares.shift()!.child.kill();
   }
 }

@@ -1,13 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { AwaitedAnswer } from "./awaited.js";
 import { readCore } from "./core-files.js";
 import { frame, onFrames } from "./frames.js";
 import { OutOfMemory, type StateOptions } from "./runtime.js";
+import type { Vessel } from "./spares.js";
 
 // A Lua in an endless loop would never notice that its host had been killed. So a shell starts it and then waits
 // on a pipe from the host, which closes however the host ends. Lua's own input is descriptor 3.
 const KEEPER = `
-  ulimit -d "$1" 2>/dev/null; shift
+  [ -z "$1" ] || ulimit -d "$1" 2>/dev/null; shift
   "$@" <&3 3<&- &
   exec >&- 2>&- 3<&-
   read -r _; kill -9 $!; wait`;
@@ -18,19 +20,22 @@ export interface Launch {
   command: string[];
   /** What the system is to allow it. Left out for a program that keeps its own limit. */
   dataBytes?: number;
+  /** Whether it can start afresh. */
+  renews?: boolean;
 }
 
 /** A Lua in a process of its own, which speaks in frames. */
-export class Child {
+export class Child implements Vessel {
   onCall: StateOptions["onCall"] | undefined;
   readonly #keeper: ChildProcess;
   readonly #pipes: [lifeline: Socket, output: Socket, errors: Socket, input: Socket];
   readonly #closed: Promise<unknown>;
-  #waiting: { resolve(answer: Uint8Array): void; reject(error: Error): void } | undefined;
-  #failure: Error | undefined;
+  readonly #awaited = new AwaitedAnswer();
+  readonly renew: Vessel["renew"];
 
-  constructor({ command, dataBytes }: Launch) {
-    const dataKb = dataBytes === undefined ? "hard" : String(Math.ceil(dataBytes / 1024));
+  constructor({ command, dataBytes, renews }: Launch) {
+    this.renew = renews ? () => this.#answerTo(frame("n")) : undefined;
+    const dataKb = dataBytes === undefined ? "" : String(Math.ceil(dataBytes / 1024));
     const { PATH, ERL_LIBS } = process.env;
     this.#keeper = spawn("/bin/sh", ["-c", KEEPER, "moonvale-keeper", dataKb, ...command], {
       stdio: ["pipe", "pipe", "pipe", "pipe"],
@@ -40,7 +45,7 @@ export class Child {
     });
     this.#pipes = this.#keeper.stdio as unknown as [Socket, Socket, Socket, Socket];
     this.#closed = new Promise((resolve) => this.#keeper.on("close", resolve).on("error", resolve));
-    this.#keeper.on("error", (error) => this.#fail(error));
+    this.#keeper.on("error", (error) => this.#awaited.fail(error));
     for (const pipe of this.#pipes) pipe.on("error", () => {});
 
     const [lifeline, output, errors, input] = this.#pipes;
@@ -49,19 +54,19 @@ export class Child {
     onFrames(output, (kind, bytes) => this.#hear(kind, bytes));
     output.on("end", () => lifeline.destroy());
     input.resume();
-    void this.#closed.then(() => this.#fail(new Error(complaint.trim() || "its process ended")));
+    void this.#closed.then(() => this.#awaited.fail(new Error(complaint.trim() || "its process ended")));
   }
 
   get isIdle(): boolean {
-    return !this.#waiting && !this.#failure;
+    return this.#awaited.isIdle;
   }
 
-  /** Sends a frame, if one is given, and resolves with Lua's next answer. */
-  async answerTo(framed?: Buffer): Promise<Uint8Array> {
-    if (this.#failure) throw this.#failure;
-    this.#holdHost(true);
-    if (framed) this.#send(framed);
-    return new Promise((resolve, reject) => (this.#waiting = { resolve, reject }));
+  async booted(): Promise<void> {
+    await this.#answerTo();
+  }
+
+  exchange(message: Uint8Array): Promise<Uint8Array> {
+    return this.#answerTo(frame("m", message));
   }
 
   async kill(): Promise<void> {
@@ -72,14 +77,13 @@ export class Child {
 
   #hear(kind: string, bytes: Buffer): void {
     if (kind === "c") void this.onCall?.(bytes).then((reply) => this.#send(frame("m", reply)));
-    else if (kind === "o") this.#fail(new OutOfMemory());
+    else if (kind === "o") this.#awaited.fail(new OutOfMemory());
     else if (kind === "r") {
       const source = readCore(bytes.toString());
       this.#send(frame(source ? "m" : "x", source));
     } else {
       if (!this.#pipes[0].destroyed) this.#holdHost(false);
-      this.#waiting?.resolve(bytes);
-      this.#waiting = undefined;
+      this.#awaited.arrive(bytes);
     }
   }
 
@@ -87,9 +91,11 @@ export class Child {
     this.#pipes[3].write(framed);
   }
 
-  #fail(error: Error): void {
-    this.#failure ??= error;
-    this.#waiting?.reject(this.#failure);
+  #answerTo(framed?: Buffer): Promise<Uint8Array> {
+    return this.#awaited.next(() => {
+      this.#holdHost(true);
+      if (framed) this.#send(framed);
+    });
   }
 
   /** An idle Lua does not keep the host's process alive. */

@@ -10,6 +10,7 @@ interface CApi {
   _free(pointer: number): void;
   _luaL_newstate(): number;
   _luaL_openlibs(L: number): void;
+  _lua_close(L: number): void;
   _lua_pcallk(L: number, count: number, results: number, handler: number, context: number, then: number): number;
   _lua_pushcclosure(L: number, callback: number, upvalues: number): void;
   _lua_pushlstring(L: number, pointer: number, length: number): void;
@@ -23,12 +24,12 @@ interface CApi {
 const OUT_OF_MEMORY = 4;
 const decoder = new TextDecoder();
 
-export async function bootWasmoon(link: BootLink, wasmUrl?: string): Promise<Handler> {
+/** Gives a function that boots a new state, in place of the last one. */
+export async function loadWasmoon(link: BootLink, wasmUrl?: string): Promise<() => Handler> {
   const lua = await LuaWasm.initialize(wasmUrl);
   const c = lua.module as unknown as CApi;
-  const L = c._luaL_newstate();
   const lengthPointer = c._malloc(4);
-  c._luaL_openlibs(L);
+  let L = 0;
 
   function push(thread: number, bytes: Uint8Array | undefined): void {
     if (!bytes) return c._lua_pushnil(thread);
@@ -45,10 +46,11 @@ export async function bootWasmoon(link: BootLink, wasmUrl?: string): Promise<Han
   }
 
   // A script may call a port from a coroutine, so each callback works on the thread that it is handed.
-  function pushFunction(answer: (thread: number) => void): void {
-    const callback = (thread = 0): number => (answer(thread), 1);
-    c._lua_pushcclosure(L, c.addFunction(callback, "ii"), 0);
-  }
+  const callbacks = [
+    (thread: number) => push(thread, link.readCore(decoder.decode(bytesAt(thread, 1)))),
+    (thread: number) => push(thread, link.callHost(bytesAt(thread, 1))),
+    (thread: number) => c._lua_pushnumber(thread, performance.now() / 1000),
+  ].map((answer) => c.addFunction((thread = 0) => (answer(thread), 1), "ii"));
 
   function call(count: number): void {
     const status = c._lua_pcallk(L, count, 1, 0, 0, 0);
@@ -56,17 +58,21 @@ export async function bootWasmoon(link: BootLink, wasmUrl?: string): Promise<Han
     if (status !== 0) throw new Error(decoder.decode(bytesAt(L, -1)));
   }
 
-  lua.luaL_loadstring(L, decoder.decode(link.readCore("host.boot")));
-  pushFunction((thread) => push(thread, link.readCore(decoder.decode(bytesAt(thread, 1)))));
-  pushFunction((thread) => push(thread, link.callHost(bytesAt(thread, 1))));
-  pushFunction((thread) => c._lua_pushnumber(thread, performance.now() / 1000));
-  call(3);
-
-  return (message) => {
+  const handle: Handler = (message) => {
     c._lua_settop(L, 1);
     c._lua_pushvalue(L, 1);
     push(L, message);
     call(1);
     return bytesAt(L, -1);
+  };
+
+  return () => {
+    if (L !== 0) c._lua_close(L);
+    L = c._luaL_newstate();
+    c._luaL_openlibs(L);
+    lua.luaL_loadstring(L, decoder.decode(link.readCore("host.boot")));
+    for (const callback of callbacks) c._lua_pushcclosure(L, callback, 0);
+    call(callbacks.length);
+    return handle;
   };
 }

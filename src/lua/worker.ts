@@ -28,21 +28,23 @@ const link: BootLink = {
   },
 };
 
-async function boot(): Promise<Handler> {
+async function load(): Promise<() => Handler> {
   if (engine === "wasmoon") {
     limitWasmMemory(memoryBytes);
-    return (await import("./wasmoon.js")).bootWasmoon(link);
+    return (await import("./wasmoon.js")).loadWasmoon(link);
   }
   limitByteArrays(memoryBytes);
-  return (await import("./fengari.js")).bootFengari(link);
+  const { bootFengari } = await import("./fengari.js");
+  return () => bootFengari(link);
 }
 
-const handle = await boot();
-host.on("message", (message: Uint8Array) => {
+const boot = await load();
+let handle: Handler;
+host.on("message", (message: Uint8Array | "renew") => {
   try {
-    host.postMessage(handle(message));
+    if (message === "renew") handle = boot();
+    host.postMessage(message === "renew" ? new Uint8Array() : handle(message));
   } catch (error) {
     throw error instanceof OutOfMemory ? Object.assign(error, { code: "ERR_WORKER_OUT_OF_MEMORY" }) : error;
   }
 });
-host.postMessage(new Uint8Array());
