@@ -191,27 +191,46 @@ local function escape(mark)
   return ESCAPED[mark] or byte(mark) > 31 and mark or "\\" .. string.format("u%04x", byte(mark))
 end
 
----@param value any
----@param path string where the value is, for errors
+---@param trail (string|integer)[]
 ---@param depth integer
 ---@return string
-local function write(value, path, depth)
+local function path_of(trail, depth)
+  local path = "value"
+  for index = 1, depth - 1 do
+    local key = trail[index]
+    path = path .. (
+        type(key) == "string" and "." .. key or "[" .. numbers.text(key --[[@as integer]])
+        .. "]"
+      )
+  end
+  return path
+end
+
+---@param value any
+---@param trail (string|integer)[] the keys that lead to the value, for errors
+---@param depth integer
+---@return string
+local function write(value, trail, depth)
   local kind = type(value)
   if kind == "string" then return '"' .. gsub(value, '[%c"\\]', escape) .. '"' end
   if numbers.is_finite(value) then return numbers.text(value, 15) end
   if value == nil or value == json.null then return "null" end
   if kind == "boolean" then return tostring(value) end
-  if kind ~= "table" then error("JSON cannot hold " .. path .. ", which is " .. tostring(value), 0) end
+  if kind ~= "table" then error("JSON cannot hold " .. path_of(trail, depth) .. ", which is " .. tostring(value), 0) end
   if depth > MAX_DEPTH then error("JSON cannot hold a table that contains itself or is nested over 100 deep", 0) end
   local names, parts = keys.sorted(value), {}
   local is_list = names[1] == 1 or getmetatable(value) == LIST
   for index, name in ipairs(names) do
+    trail[depth] = name
     if is_list and name == index then
-      parts[index] = write(value[name], path .. "[" .. numbers.text(index) .. "]", depth + 1)
+      parts[index] = write(value[name], trail, depth + 1)
     elseif not is_list and type(name) == "string" then
-      parts[index] = write(name, path, depth) .. ":" .. write(value[name], path .. "." .. name, depth + 1)
+      parts[index] = write(name, trail, depth) .. ":" .. write(value[name], trail, depth + 1)
     else
-      error("JSON cannot hold " .. path .. ". Give it only text keys, or make it a list without holes", 0)
+      error(
+        "JSON cannot hold " .. path_of(trail, depth) .. ". Give it only text keys, or make it a list without holes",
+        0
+      )
     end
   end
   return is_list and "[" .. concat(parts, ",") .. "]" or "{" .. concat(parts, ",") .. "}"
@@ -220,6 +239,6 @@ end
 ---Keys are sorted, and fractions keep 15 significant digits. Raises on what JSON cannot hold.
 ---@param value any
 ---@return string
-function json.encode(value) return write(value, "value", 1) end
+function json.encode(value) return write(value, {}, 1) end
 
 return json

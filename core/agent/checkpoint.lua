@@ -79,7 +79,7 @@ function checkpoint.rank(a, req)
   ctx.at = ctx.n
   req.ranking, req.unranked = env.learn:rank("step", ctx, names or {})
   if req.ranking then
-    req.record = env.learn:record_line("step")
+    req.record = (env.learn.recent_record_line or env.learn.record_line)(env.learn, "step")
   elseif env.log then
     env.log(req.unranked)
   end

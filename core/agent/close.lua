@@ -35,11 +35,15 @@ local function candidates_of(req, decision)
   for _, move in ipairs(req.ranking or {}) do
     ranked[move.name] = move.p
   end
+  local chances = decision.probabilities
+  local first = pick.rival(chances)
+  local second = pick.rival(chances, first)
   for index, name in ipairs(keys.sorted(names)) do
-    local _, lead = pick.rival(decision.probabilities, name)
+    local rival = name == first and second or name ~= first and first
+    local lead = rival and chances[name] and chances[name] - chances[rival] or nil
     candidates[index] = {
       move = name,
-      jev_p = decision.probabilities[name],
+      jev_p = chances[name],
       jev_conf = decision.confidence,
       jev_margin = lead,
       p_progress = ranked[name],

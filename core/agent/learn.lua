@@ -27,16 +27,18 @@ local learn = { min_rows = 12, min_each = 3, refit = 25, per_run = 20, per_day =
 ---@class agent.Learner: agent.LearnOptions
 ---@field rules agent.LearnRules
 ---@field fits table<string, agent.Fit>
+---@field lines table<string, { text: string, uses_left: number }>
 ---@field paid integer predictions paid for in this run
 local Learner = {}
 Learner.__index = Learner
 
+local STALE_SHARE = 0.02
 local SETTINGS = { tablua = "table", tabpfn = "table", memory = "table", on = "function", log = "function" }
 
 ---@param options agent.LearnOptions
 ---@return agent.Learner
 function learn.new(options)
-  local learner = { rules = learn, fits = {}, paid = 0 }
+  local learner = { rules = learn, fits = {}, lines = {}, paid = 0 }
   for name, value in pairs(settings.check("learn.new", options, SETTINGS)) do
     learner[name] = value
   end
@@ -57,17 +59,16 @@ function Learner:rank(checkpoint, ctx, candidates)
 
   local chances, why = forecast.chances(self, subject, subject.test(t, ctx, candidates))
   if not chances then return nil, why end
-  local ranking = {}
-  t:atomically(function()
-    for index, candidate in ipairs(candidates) do
-      local entry, place = { name = subject.name_of(candidate), p = chances[index] }, index
-      while place > 1 and ranking[place - 1].p < entry.p do
-        place = place - 1
-      end
-      table.insert(ranking, place, entry)
-      if ctx.task then t:prediction(ctx.task, ctx.at or 0, subject.head, entry.name, entry.p) end
+  local ranking, predictions = {}, {}
+  for index, candidate in ipairs(candidates) do
+    local entry, place = { name = subject.name_of(candidate), p = chances[index] }, index
+    while place > 1 and ranking[place - 1].p < entry.p do
+      place = place - 1
     end
-  end)
+    table.insert(ranking, place, entry)
+    predictions[index] = { move = entry.name, p = entry.p }
+  end
+  if ctx.task then t:put_moves("prediction", predictions, { task = ctx.task, n = ctx.at or 0, head = subject.head }) end
   return ranking
 end
 
@@ -93,11 +94,9 @@ function Learner:record(checkpoint)
   return self.tablua and self.tablua:scored(head) or { n = 0, right = 0 }
 end
 
----The record as one line, for a model to read.
----@param checkpoint "step"|"control"
+---@param record tablua.Score
 ---@return string
-function Learner:record_line(checkpoint)
-  local record = self:record(checkpoint)
+local function line_of(record)
   if record.n == 0 then return "its predictions are not scored yet" end
   return string.format(
     "its predictions were right %d of %d times, Brier %s",
@@ -105,6 +104,25 @@ function Learner:record_line(checkpoint)
     record.n,
     numbers.fixed(record.brier, 2)
   )
+end
+
+---The record as one line, for a model to read.
+---@param checkpoint "step"|"control"
+---@return string
+function Learner:record_line(checkpoint) return line_of(self:record(checkpoint)) end
+
+---`record_line`, which reads every prediction, but only now and then once the record is too long to change quickly.
+---@param checkpoint "step"|"control"
+---@return string
+function Learner:recent_record_line(checkpoint)
+  local kept = self.lines[checkpoint]
+  if not kept or kept.uses_left < 1 then
+    local record = self:record(checkpoint)
+    kept = { text = line_of(record), uses_left = record.n * STALE_SHARE }
+    self.lines[checkpoint] = kept
+  end
+  kept.uses_left = kept.uses_left - 1
+  return kept.text
 end
 
 return learn

@@ -9,12 +9,13 @@ local SLACK = 1e-9
 
 ---The likeliest option other than `name`.
 ---@param probabilities table<string, number>
----@param name string
+---@param name? string
 ---@return string? rival, number? lead of `name` over it
 function pick.rival(probabilities, name)
   local rival
-  for _, other in ipairs(keys.sorted(probabilities)) do
-    if other ~= name and (not rival or probabilities[other] > probabilities[rival]) then rival = other end
+  for other, p in pairs(probabilities) do
+    local best = probabilities[rival]
+    if other ~= name and (not rival or p > best or p == best and other < rival) then rival = other end
   end
   return rival, rival and probabilities[name] and probabilities[name] - probabilities[rival]
 end

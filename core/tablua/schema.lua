@@ -98,7 +98,7 @@ local function listed(columns, form)
   return concat(parts, ", ")
 end
 
-local COLUMNS, UPSERT = {}, {}
+local COLUMNS = {}
 for name, spec in pairs(TABLES) do
   local columns = {}
   for _, column in ipairs(spec.key) do
@@ -108,14 +108,30 @@ for name, spec in pairs(TABLES) do
     columns[#columns + 1] = column
   end
   COLUMNS[name] = columns
-  UPSERT[name] = string.format(
-    "insert into tablua_%s (%s) values (%s) on conflict (%s) do %s",
-    name,
-    listed(columns, "@"),
-    listed(columns, "?"),
-    listed(spec.key, "@"),
-    spec[1] and "update set " .. listed(spec, "@ = excluded.@") or "nothing"
-  )
+end
+
+local upserts = {}
+
+---The SQL that replaces `count` whole rows, whose keys must differ.
+---@param name string the table's short name
+---@param count integer
+---@return string
+function schema.upsert_sql(name, count)
+  local known = upserts[name] or {}
+  if not known[count] then
+    local spec, marks = TABLES[name], "(" .. listed(COLUMNS[name], "?") .. ")"
+    upserts[name], known[count] =
+      known,
+      string.format(
+        "insert into tablua_%s (%s) values %s on conflict (%s) do %s",
+        name,
+        listed(COLUMNS[name], "@"),
+        string.rep(marks .. ", ", count - 1) .. marks,
+        listed(spec.key, "@"),
+        spec[1] and "update set " .. listed(spec, "@ = excluded.@") or "nothing"
+      )
+  end
+  return known[count]
 end
 
 ---@param column tablua.Column
@@ -172,19 +188,29 @@ local function stored(table_name, column, value)
   error("tablua: '" .. column.name .. "' of the " .. table_name .. " row must be " .. wanted .. ", not " .. found, 0)
 end
 
----The statement that replaces a whole row.
+---A whole row's values, checked and with their defaults.
 ---@param name string the table's short name
 ---@param fields table
 ---@param overrides table fields that win over those in `fields`
----@return tablua.Statement
-function schema.upsert(name, fields, overrides)
-  local params = {}
-  for index, column in ipairs(COLUMNS[name]) do
+---@param params? any[] the list to add them to
+---@return any[] params
+function schema.values(name, fields, overrides, params)
+  if type(fields) ~= "table" then error("tablua: the " .. name .. " row must be a table of fields", 0) end
+  params = params or {}
+  local columns, count = COLUMNS[name], #params
+  for index = 1, #columns do
+    local column = columns[index]
     local value = overrides[column.name]
     if value == nil then value = fields[column.name] end
-    params[index] = stored(name, column, value)
+    -- Most values are text or missing, and need no more thought.
+    if value == nil and not column.required then
+      value = column.default or false
+    elseif column.kind ~= "text" or type(value) ~= "string" then
+      value = stored(name, column, value)
+    end
+    params[count + index] = value
   end
-  return { sql = UPSERT[name], params = params }
+  return params
 end
 
 return schema

@@ -11,6 +11,7 @@ local schema = require("tablua.schema")
 local Writer = {}
 
 local MAX_CONTROLS = 200
+local MOST_ROWS_A_STATEMENT = 32
 local STAMPED = { state = true, decision = true, run = true, label = true, fit = true, saved_request = true }
 
 local NOTE_TASK = [[insert into tablua_task_order (task, ord)
@@ -18,9 +19,9 @@ local NOTE_TASK = [[insert into tablua_task_order (task, ord)
 local NOTE_CONTROLS = [[insert into tablua_control_order (task, n, ord)
   values (?, ?, (select coalesce(max(ord), 0) + 1 from tablua_control_order)) on conflict do nothing]]
 
----@param statement tablua.Statement a row keyed by step
+---@param values any[] those of a row keyed by step
 ---@return string
-local function step_of(statement) return string.format("%d:%s", statement.params[2], statement.params[1]) end
+local function step_of(values) return string.format("%d:%s", values[2], values[1]) end
 
 ---Holds back every write made inside `write`, then sends them as one `db:batch`. If `write` raises, none is sent.
 ---Reads inside it do not see the held rows, except that `t:outcome` sees its step's state.
@@ -42,7 +43,18 @@ end
 ---@param sql string
 ---@param params? any[]
 function Writer:send(sql, params)
-  self:atomically(function() table.insert(self.pending.statements, { sql = sql, params = params }) end)
+  if not self.pending then
+    return self:atomically(function() self:send(sql, params) end)
+  end
+  table.insert(self.pending.statements, { sql = sql, params = params })
+end
+
+---@private
+---@param task string
+function Writer:note(task)
+  if self.pending.tasks[task] then return end
+  self.pending.tasks[task] = true
+  self:send(NOTE_TASK, { task })
 end
 
 ---Replaces one row of any Tablua table.
@@ -50,22 +62,38 @@ end
 ---@param fields table
 ---@param overrides? table
 function Writer:put(name, fields, overrides)
-  if type(fields) ~= "table" then error("tablua: the " .. name .. " row must be a table of fields", 0) end
+  local pending, own = self.pending, overrides or {}
+  if not pending then
+    return self:atomically(function() self:put(name, fields, overrides) end)
+  end
+  if STAMPED[name] then
+    pending.at = pending.at or self.clock()
+    own.at = pending.at
+  end
+  local values = schema.values(name, fields, own)
+  if name ~= "fit" and name ~= "gate" then self:note(values[1]) end
+  if name == "state" then pending.states[step_of(values)] = { passed = fields.passed, total = fields.total } end
+  self:send(schema.upsert_sql(name, 1), values)
+end
+
+---Replaces rows of one step that differ by `move`, in as few statements as may be.
+---@param name "candidate"|"prediction"
+---@param rows table[]
+---@param shared table the fields that they have in common
+function Writer:put_moves(name, rows, shared)
   self:atomically(function()
-    local pending, own = self.pending, overrides or {}
-    ---@cast pending -nil
-    if STAMPED[name] then
-      pending.at = pending.at or self.clock()
-      own.at = pending.at
+    local values, moves, count = {}, {}, 0
+    for index, row in ipairs(rows) do
+      schema.values(name, row, shared, values)
+      moves[schema.as_text(row.move)], count = true, count + 1
+      -- PostgreSQL refuses a statement that writes one row twice.
+      local following = rows[index + 1]
+      if type(following) ~= "table" or moves[schema.as_text(following.move)] or count == MOST_ROWS_A_STATEMENT then
+        self:note(values[1])
+        self:send(schema.upsert_sql(name, count), values)
+        values, moves, count = {}, {}, 0
+      end
     end
-    local row = schema.upsert(name, fields, own)
-    local task = name ~= "fit" and name ~= "gate" and row.params[1]
-    if task and not pending.tasks[task] then
-      pending.tasks[task] = true
-      self:send(NOTE_TASK, { task })
-    end
-    if name == "state" then pending.states[step_of(row)] = { passed = fields.passed, total = fields.total } end
-    table.insert(pending.statements, row)
   end)
 end
 
@@ -93,9 +121,8 @@ function Writer:gate(gate) self:put("gate", gate) end
 ---@param outcome table
 ---@return 0|1 progress
 function Writer:outcome(outcome)
-  if type(outcome) ~= "table" then error("tablua: the outcome row must be a table of fields", 0) end
-  local checked = schema.upsert("outcome", outcome, { progress = 0 })
-  local step = { checked.params[1], checked.params[2] }
+  local checked = schema.values("outcome", outcome, { progress = 0 })
+  local step = { checked[1], checked[2] }
   local before = self.pending and self.pending.states[step_of(checked)]
     or self.db:exec("select passed, total from tablua_state where task = ? and n = ?", step)[1]
   local made = self.rule(outcome, before)
@@ -107,13 +134,7 @@ end
 ---@param task string
 ---@param n integer
 ---@param candidates table[]
-function Writer:candidates(task, n, candidates)
-  self:atomically(function()
-    for _, candidate in ipairs(candidates) do
-      self:put("candidate", candidate, { task = task, n = n })
-    end
-  end)
-end
+function Writer:candidates(task, n, candidates) self:put_moves("candidate", candidates, { task = task, n = n }) end
 
 ---Adds to a step's feature values.
 ---@param task string

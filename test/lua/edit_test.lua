@@ -108,3 +108,35 @@ scenario("a file that is already broken can be mended one unit at a time", funct
     edit.apply("a.lua", "local function a()\n  b(\nend\nlocal c = = 1\nreturn a\n", "a", "local function a() end")
   check.same(edit.apply("a.lua", text, "c", "local c = 1"), "local function a() end\nlocal c = 1\nreturn a\n")
 end)
+
+local WORLD = [[
+local it = world.new({ name = "trial" })
+
+-- Picks.
+it:verb({ args = { name = "decoy" }, what = "name = 'no'", name = "pick" })
+it:verb{ name = 'nap' }
+it:measure("picked", count)
+it:law({ { name = "inner" } })
+it:law({})
+return it
+]]
+
+scenario("the list gives each unit a name that reaches it alone", function()
+  local list = edit.list("w.lua", WORLD)
+  local names = check.pluck(list, "name")
+  check.same(names, { "it", "verb.pick", "verb.nap", "measure.picked", "it:law#1", "it:law#2" })
+  check.same(check.pluck(list, "line"), { 1, 4, 5, 6, 7, 8 })
+  local read = {}
+  for index, name in ipairs(names) do
+    read[index] = edit.read("w.lua", WORLD, name)
+  end
+  check.same(table.concat(read) .. "return it\n", WORLD)
+end)
+
+scenario("a declaration is replaced or added by the name that it declares", function()
+  local nap, dance = 'it:verb({ name = "nap", ticks = 9 })', 'it:verb({ name = "dance" })'
+  check.same(edit.apply("w.lua", WORLD, "verb.nap", nap), replaced(WORLD, "it:verb{ name = 'nap' }", nap))
+  check.same(edit.apply("w.lua", WORLD, "verb.dance", dance), replaced(WORLD, "return it", dance .. "\nreturn it"))
+  check.refused("defines 'verb.dance'", edit.apply("w.lua", WORLD, "verb.pick", dance))
+  check.refused("defines 'verb.dance'", edit.apply("w.lua", WORLD, "verb.nap", nap .. "\n" .. dance))
+end)

@@ -75,3 +75,9 @@ scenario("a missing key, a mistyped setting and a misspelt one are refused", fun
   check.raises("'timeout' must be a number", mercury.new, host, { key = KEY, timeout = "9" })
   check.raises([['modle'. Did you mean "model"?]], mercury.new, host, { key = KEY, modle = "m" })
 end)
+
+scenario("a request that the host refuses is not tried again", function()
+  local host = server({ "fetch refused: no network" })
+  check.raises("no network", chat, host)
+  check.same({ #host.requests, host.pauses }, { 1, {} })
+end)

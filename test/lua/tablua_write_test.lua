@@ -193,3 +193,16 @@ scenario("a new task's id is unused, even by rows that plain SQL put in", functi
   t.db:exec("insert into tablua_state (task, n) values ('task-2', 1)")
   check.same({ t:new_task(), rows.open():new_task() }, { "task-1", "task-3" })
 end)
+
+scenario("a long list of candidates is written whole, and a move named twice keeps its later row", function()
+  local t, list = require("tablua").open(require("host").db), {}
+  for index = 1, 70 do
+    list[index] = { move = string.format("m%d", index), jev_p = 0.25 }
+  end
+  list[71] = { move = "m70", jev_p = 0.5 }
+  t:candidates("job", 1, list)
+  check.same(
+    { t:count("candidate"), t.db:exec("select move from tablua_candidate where jev_p = 0.5") },
+    { 70, { { move = "m70" } } }
+  )
+end)

@@ -31,6 +31,8 @@ local mind = {}
 
 -- A long life is cut into tasks, so that no request grows without end.
 local TASK_STEPS = 100
+-- A fit reads the whole history, so the longer that is, the less often one is made.
+local LEAST_REFIT, REFIT_SHARE = learn.refit, 0.2
 
 local settings, env, decider ---@type agent.MindSettings, agent.Env, agent.Decider
 local seats = {} ---@type table<integer, agent.Seat>
@@ -87,9 +89,13 @@ end
 
 ---@param seat agent.Seat
 local function begin_task(seat)
-  seat.tasks = seat.tasks + 1
+  local task
+  -- A resumed run has written some of its tasks already.
+  repeat
+    seat.tasks = seat.tasks + 1
+    task = string.format("%s/%d/%d", settings.run, seat.asked.id, seat.tasks)
+  until not env.tablua.db:exec("select task from tablua_task_order where task = ?", { task })[1]
   seat.a.history:clear()
-  local task = string.format("%s/%d/%d", settings.run, seat.asked.id, seat.tasks)
   seat.req = { text = seat.asked.name .. " in " .. settings.world, steps = {}, task = task, stage = settings.world }
 end
 
@@ -118,7 +124,8 @@ function mind.decide(asked)
   if not menu[1] then return {} end
   if #seat.req.steps >= TASK_STEPS then begin_task(seat) end
 
-  local a, req = seat.a, seat.req
+  local a, req, fit = seat.a, seat.req, env.learn.fits.step
+  learn.refit = math.max(LEAST_REFIT, fit and math.floor(fit.rows * REFIT_SHARE) or 0)
   req.cause, req.pass = { choice = situation.cause(asked) }, situation.lowest_meter(asked)
   local decided = a:step(req)
   if decided[1] == "done" and decided[2] then error(decided[2], 0) end
