@@ -8,7 +8,10 @@ class Address extends Ollama {
   }
 }
 
-/** The Ollama of scripts and step machines: the host's first server with no path, or else that of `OLLAMA_HOST`. */
+/**
+ * The Ollama of scripts and step machines: the host's first server with no path, or else that of `OLLAMA_HOST`.
+ * An address that cannot be read is passed on as it is, since most hosts never call it.
+ */
 export function ollamaUrl({ servers = [] }: HostOptions): string {
   const named = servers.find((server): server is string => typeof server === "string" && !/[^/]\/[^/]/.test(server));
   const host = named ?? (process.env["OLLAMA_HOST"]?.trim() || undefined);
@@ -16,7 +19,6 @@ export function ollamaUrl({ servers = [] }: HostOptions): string {
     const { origin, pathname } = new URL(new Address({ host }).url);
     return origin + pathname.replace(/\/$/, "");
   } catch {
-    // Most hosts never call Ollama, so a bad address is refused only by the call that uses it.
-    return "OLLAMA_HOST-is-not-an-address";
+    return host!;
   }
 }

@@ -45,7 +45,8 @@ function hurried(timer: Timer): Timer {
 
 /** `host`, able to reach its Ollama as well. */
 export function withOllama(host: ScriptHost): ScriptHost {
-  if (!URL.canParse(host.ollamaUrl)) throw new UsageError("OLLAMA_HOST is not an address. Write it as host:port");
+  if (!URL.canParse(host.ollamaUrl) || !host.ollamaUrl.startsWith("http"))
+    throw new UsageError("OLLAMA_HOST is not an address. Write it as host:port");
   const { hostname, port, protocol } = new URL(host.ollamaUrl);
   const [ollama, others] = [allowNet([`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`]), host.fetch];
   const isOllamas = (url: string): boolean => url.startsWith(`${host.ollamaUrl}/`);

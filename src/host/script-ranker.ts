@@ -3,18 +3,28 @@ import { MoonvaleError } from "../errors.js";
 import { emptyAsRecord, luaText } from "../lua/shapes.js";
 import type { Ports } from "../lua/vm.js";
 import { parse } from "../parse.js";
-import type { Fit } from "../ports/ranker.js";
+import type { Cell, Fit } from "../ports/ranker.js";
 
 const MOST_FITS = 8;
-const MOST_CELLS = 5_000_000;
+/** Older rows are left out, which bounds the time that a fit takes. */
+const MOST_ROWS = 50_000;
 
 const Table = z
   .object({
     columns: z.array(luaText).min(1),
-    rows: z.array(z.array(z.union([z.number(), luaText], "a cell must be text or a finite number"))),
+    rows: z.array(
+      z.array(
+        z.custom<Cell>(
+          (cell) => typeof cell === "string" || Number.isFinite(cell),
+          "a cell must be text or a finite number",
+        ),
+      ),
+    ),
   })
-  .refine(({ columns, rows }) => rows.every((row) => row.length === columns.length), "each row needs one cell a column")
-  .refine(({ columns, rows }) => rows.length * columns.length <= MOST_CELLS, `the limit is ${MOST_CELLS} cells`);
+  .refine(
+    ({ columns, rows }) => rows.every((row) => row.length === columns.length),
+    "each row needs one cell a column",
+  );
 const Labels = z.array(z.literal([0, 1], "the embedded ranker takes only the labels 0 and 1")).min(1);
 const task = z.literal("classification", "the embedded ranker only classifies").optional();
 // `model` and `cache` are the learner's words for TabPFN. There is one model here, and every fit is kept.
@@ -35,7 +45,8 @@ export function rankerPorts(): Ports {
       const { categorical } = parse(FitOptions, emptyAsRecord(options ?? {}), "ranker:fit");
       if (labels.length !== table.rows.length)
         throw new MoonvaleError(`ranker:fit has ${table.rows.length} rows and ${labels.length} labels. Give one a row`);
-      const fit = new (await import("../ports/ranker.js")).Fit(table, labels, categorical);
+      const newest = { ...table, rows: table.rows.slice(-MOST_ROWS) };
+      const fit = new (await import("../ports/ranker.js")).Fit(newest, labels.slice(-MOST_ROWS), categorical);
       fits.delete(fit.id);
       if (fits.set(fit.id, fit).size > MOST_FITS) fits.delete(fits.keys().next().value!);
       return fit.id;
@@ -50,6 +61,6 @@ export function rankerPorts(): Ports {
       return fit.predict(parse(Table, test, "ranker:predict")).map((p) => [1 - p, p]);
     },
     "ranker.estimate": () => 0,
-    "ranker.limits": () => ({ max_cells: MOST_CELLS, max_classes: 2, max_fits: MOST_FITS }),
+    "ranker.limits": () => ({ max_rows: MOST_ROWS, max_classes: 2, max_fits: MOST_FITS }),
   };
 }

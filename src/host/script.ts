@@ -8,7 +8,7 @@ import { type Limits, type Ports, Vm } from "../lua/vm.js";
 import { TapeMismatch } from "../minds/tape/replay.js";
 import { parse, parseArgument } from "../parse.js";
 import type { Clock, Timer } from "../ports/clock.js";
-import type { Db } from "../ports/db.js";
+import type { Db, SqlValue } from "../ports/db.js";
 import type { Fetch } from "../ports/fetch.js";
 import { fileUnder, readText, shown } from "./files.js";
 import { rankerPorts } from "./script-ranker.js";
@@ -39,12 +39,12 @@ export function scriptFile(path: string): ScriptSource {
 }
 
 const bytes = z.union([z.string(), z.instanceof(Uint8Array)]);
+const isBindable = (value: unknown): boolean => typeof value !== "object" || !value || value instanceof Uint8Array;
+// One check for the whole list, since a step's batch has over a hundred values.
 const Params = z
-  .array(
-    z.union(
-      [z.null(), z.boolean(), z.custom<number>((x) => typeof x === "number"), z.bigint(), bytes],
-      "a table cannot be bound",
-    ),
+  .custom<SqlValue[]>(
+    (list) => Array.isArray(list) && list.every(isBindable),
+    "params must be a list, and a table cannot be bound",
   )
   .nullish();
 const Statements = z.array(z.strictObject({ sql: z.string(), params: Params.transform((params) => params ?? []) }));

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { type HostOptions, type Run, sqlite, stepMachine } from "../dist/index.js";
+import { served } from "./support/fake-ollama.js";
+import { folderOf, testHost, worldOf } from "./support/worlds.js";
+
+const STEPWISE = { wake_ticks: 1, lockstep_ticks: 0 };
+// Two of the verbs have names that mean something else to an agent outside a world.
+const MINE = worldOf(
+  '{ type = "aspatial" }',
+  `it:verb({ name = "dig", what = "dig for gold", args = { depth = { type = "integer", min = 1, max = 3 } },
+     run = function(me) me.gold = me.gold + 1 end })
+   for _, name in ipairs({ "answer", "think", "steal" }) do it:verb({ name = name, what = name, run = function() end }) end
+   it:law({ { never = "steal" } })
+   it:kind({ name = "miner", state = { gold = 0 } })
+   it:setup(function(w) w:spawn("miner", { name = "Ada", mind = "agent" }) end)`,
+);
+const STEPS = `select chosen, "by", outcome, note from tablua_decision join tablua_outcome using (task, n) order by task, n`;
+
+async function mine(options: HostOptions = {}, goal = "gold") {
+  const [folder, db] = [folderOf({ "world.lua": MINE }), options.db ?? sqlite(":memory:")];
+  const host = await testHost({ db, thought: STEPWISE, minds: { agent: stepMachine({ goal }) }, ...options });
+  return { host, db, folder };
+}
+
+async function goldAfter(ticks: number, founding: Promise<Run>): Promise<number> {
+  const run = await founding;
+  await run.advance(ticks);
+  const { gold } = await run.body("Ada");
+  await run.close();
+  return gold as number;
+}
+
+test.each(["wasmoon", "fengari"])("on %s its steps pass the seam, and become rows", async (runtime) => {
+  const { host, db, folder } = await mine({ runtime });
+  const run = await host.found(folder, { lockstep: true });
+  await run.advance(30);
+  const [ledger, { gold }] = [await run.ledger(), await run.body("Ada")];
+  await run.close();
+  const steps = await db.exec(STEPS);
+  const outcomeOf = { dig: "complete", answer: "no_effect", think: "no_effect", steal: "broken" };
+  expect(new Set(steps.map(({ chosen }) => chosen))).toEqual(new Set(Object.keys(outcomeOf)));
+  expect(steps.length).toBeGreaterThanOrEqual(ledger.length - 1);
+  steps.forEach(({ chosen, outcome }, i) => {
+    expect(ledger[i]).toMatchObject({ model: "agent", ok: chosen !== "steal" });
+    expect(ledger[i]!.proposal).toContain(`"${String(chosen)}"`);
+    expect(outcome).toBe(outcomeOf[chosen as keyof typeof outcomeOf]);
+  });
+  expect(gold).toBe(ledger.filter(({ proposal }) => proposal.includes("dig")).length);
+});
+
+test("what it learned in one host carries into a run in the next", async () => {
+  const file = join(folderOf({}), "runs.db");
+  const first = await mine({ db: sqlite(file) });
+  await goldAfter(80, first.host.found(first.folder, { lockstep: true }));
+  await first.host.close();
+
+  const [taught, fresh] = [await mine({ db: sqlite(file) }), await mine()];
+  const gold = ({ host, folder }: typeof fresh) => goldAfter(12, host.found(folder, { lockstep: true, seed: 2 }));
+  expect(await gold(taught)).toBeGreaterThanOrEqual(9);
+  expect(await gold(fresh)).toBeLessThanOrEqual(6);
+});
+
+test("a goal that the body lacks is named in a fault", async () => {
+  const { host, folder } = await mine({}, "golf");
+  const [run, faults] = [await host.found(folder, { lockstep: true }), [] as string[]];
+  run.on("fault", ({ message }) => faults.push(message));
+  await run.advance(2);
+  expect(faults[0]).toMatch(/no number "golf".*Did you mean "gold"/);
+});
+
+/** An Ollama whose model likes to dig, 2 deep. */
+function diggingModel(): Promise<string> {
+  return served(async (url, { body }) => {
+    if (url.endsWith("/api/tags")) return Response.json({ models: [{ name: "m:latest" }] });
+    const [forced] = ((await new Response(body).json()) as { format: { enum?: string[] } }).format.enum ?? [];
+    const content = JSON.stringify(forced ?? { verb: "dig", depth: 2 });
+    return Response.json({ done: true, message: { content }, logprobs: [{ logprob: forced === "dig" ? -1 : -9 }] });
+  });
+}
+
+test("a model picks its verbs and arguments, and the tape replays with no server, mind or rows", async () => {
+  const models = { hero: { name: "m" }, small: { name: "m" }, embedding: null };
+  const { host, db, folder } = await mine({ servers: [await diggingModel()], models });
+  const tape = join(folder, "mine.tape");
+  const live = await host.found(folder, { live: true, lockstep: true, record: tape });
+  await live.advance(6);
+  const [digest, ledger] = [await live.digest(), await live.ledger()];
+  await live.close();
+  expect(JSON.parse(ledger[0]!.proposal)).toEqual([{ verb: "dig", depth: 2 }]);
+  const [row] = await db.exec("select jev_p from tablua_candidate where move = 'dig' and n = 1");
+  expect(row!["jev_p"]).toBeCloseTo(1 / (1 + 3 * Math.exp(-8)), 6);
+
+  const replay = await (await testHost()).found(folder, { from: tape });
+  await replay.advance(6);
+  expect([await replay.digest(), await replay.ledger()]).toEqual([digest, ledger]);
+});
