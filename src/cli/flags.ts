@@ -1,18 +1,47 @@
 import type { Command } from "commander";
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const limits = (command: Command): Command =>
   command
     .option("--time-limit <seconds>", "how long Lua may run without finishing a tick (default: 10)")
     .option("--memory-limit <MB>", "how much memory Lua may use (default: 1024)");
 
+const params = (command: Command): Command =>
+  command
+    .option("--level <name>", "one of the world's levels")
+    .option("--set <name=value>", "a parameter of the world; repeat for more", repeated);
+
+const asking = (command: Command): Command =>
+  command
+    .option("--live", "let bodies with a persona think with a model")
+    .option("--agent", 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does')
+    .option("--goal <number>", "the body's own number that the step machine tries to raise, or with a - to lower")
+    .option("--thought <file>", "JSON that changes configs/thought.json")
+    .option("--in-flight <n>", "requests in flight at once (default: one for each server)")
+    .option("--max-calls <n>", "stop asking after this many chat calls")
+    .option("--max-tokens <n>", "stop asking after this many tokens");
+
+const driving = (command: Command): Command =>
+  asking(command)
+    .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
+    .option(
+      "--cast <name=driver>",
+      "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
+      repeated,
+    )
+    .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked");
+
+const servers = (command: Command): Command =>
+  command.option(
+    "--server <url>",
+    "a model server; one ending in /v1 speaks OpenAI's protocol (default: OLLAMA_HOST)",
+    repeated,
+  );
+
 const GROUPS = {
-  world: (command) =>
-    command
-      .option("--seed <n>", "the seed (default: 1, or the tape's)")
-      .option("--level <name>", "one of the world's levels")
-      .option("--set <name=value>", "a parameter of the world; repeat for more", repeated),
+  params,
+  world: (command) => params(command.option("--seed <n>", "the seed (default: 1, or the tape's)")),
   limits,
   lua: (command) => limits(command.option("--runtime <name>", "the Lua to run on (default: wasmoon)")),
   db: (command) =>
@@ -20,34 +49,18 @@ const GROUPS = {
       "--db <path>",
       "an SQLite file or a postgres:// address; :memory: keeps nothing (default: .moonvale/runs.db)",
     ),
+  asking,
+  driving,
   minds: (command) =>
-    command
-      .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
-      .option("--live", "let bodies with a persona think with a model")
-      .option(
-        "--cast <name=driver>",
-        "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
-        repeated,
-      )
-      .option("--agent", 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does')
-      .option("--goal <number>", "the body's own number that the step machine tries to raise, or with a - to lower")
-      .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked")
+    driving(command)
       .option("--record <tape>", "write every model call to a tape")
-      .option("--from <tape>", "replay a tape, with no model server")
-      .option("--thought <file>", "JSON that changes configs/thought.json")
-      .option("--in-flight <n>", "requests in flight at once (default: one for each server)")
-      .option("--max-calls <n>", "stop asking after this many chat calls")
-      .option("--max-tokens <n>", "stop asking after this many tokens"),
+      .option("--from <tape>", "replay a tape, with no model server"),
+  servers,
   models: (command) =>
-    command
+    servers(command)
       .option("--model <name>", "one chat model, for both lines and plans")
       .option("--embedding <name>", 'the embedding model, or "none"')
-      .option("--models <file>", "JSON that changes configs/models.json")
-      .option(
-        "--server <url>",
-        "a model server; one ending in /v1 speaks OpenAI's protocol (default: OLLAMA_HOST)",
-        repeated,
-      ),
+      .option("--models <file>", "JSON that changes configs/models.json"),
   json: (command) => command.option("--json", "print the result as JSON"),
 } satisfies Record<string, (command: Command) => Command>;
 
@@ -87,4 +100,22 @@ export interface Flags {
   script?: string;
   only?: string;
   allowNet?: string[];
+  limit?: string;
+  remove?: string[];
+  at?: string;
+  world?: string;
+  law?: string;
+  profile?: string[];
+  habits?: boolean;
+  inputs?: boolean;
+  trace?: string;
+  table?: string;
+  format?: string;
+  out?: string;
+  seeds?: string;
+  temperature?: string;
+  jobs?: string;
+  queue?: boolean;
+  name?: string;
+  untilIdle?: boolean;
 }

@@ -1,20 +1,17 @@
 #!/usr/bin/env node
 // Declares the commands. Each one's file is loaded only when it runs, so that `--help` starts quickly.
 import { createRequire } from "node:module";
-import { type Command, CommanderError, program } from "commander";
+import { CommanderError, program } from "commander";
 import { withFlags } from "./flags.js";
+import { type Declare, declareStoredCommands } from "./stored-commands.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
-/** Resolves with the exit code, or with nothing for success. */
-type Action = (...args: never[]) => Promise<number | void>;
-
-function command(usage: string, what: string, load: () => Promise<{ default: Action }>): Command {
-  return program
+const command: Declare = (usage, what, load) =>
+  program
     .command(usage)
     .description(what)
     .action(async (...args) => void (process.exitCode = (await (await load()).default(...(args as never[]))) ?? 0));
-}
 
 program.name("moonvale").description("Runs worlds and agents written in Lua.").version(version).exitOverride();
 
@@ -82,6 +79,7 @@ withFlags(
   "models",
   "json",
 );
+declareStoredCommands(command);
 
 // A closed pipe, as in `moonvale run … | head`, is no error.
 process.stdout.on("error", () => {});

@@ -34,7 +34,7 @@ const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
   from === undefined && (agent ?? cast.some((text) => /=\s*agent\s*$/.test(text)));
 
 /** With no model it answers at once, so it is asked for every step, and the world waits for it. */
-const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
+export const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
 
 const dashed = (flag: keyof Flags): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
@@ -93,12 +93,16 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   };
 }
 
-export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
-  const params = (flags.set ?? []).map((pair) => {
+export function pairsOf(flags: Flags, flag: "set" | "profile"): [string, string][] {
+  return (flags[flag] ?? []).map((pair) => {
     const [, name, value] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
-    if (name === undefined) throw new UsageError(`--set takes name=value, and got "${pair}"`);
-    return [name, value!] as const;
+    if (name === undefined) throw new UsageError(`--${flag} takes name=value, and got "${pair}"`);
+    return [name, value!];
   });
+}
+
+export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
+  const params = pairsOf(flags, "set");
   // A level is a parameter, so that tapes, saves and the log all carry it.
   if (flags.level !== undefined) params.push(["level", flags.level]);
   return { seed: numberFlag(flags, "seed", 0), params: Object.fromEntries(params) };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf, MoonvaleError, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
 import { runtimeNamed } from "../lua/runtimes.js";
 import { DEFAULT_LIMITS } from "../lua/vm.js";
@@ -8,19 +8,22 @@ import { parseArgument } from "../parse.js";
 import { systemClock, systemTimer } from "../ports/clock.js";
 import { sqlite } from "../ports/sqlite.js";
 import type { Run } from "../run/run.js";
-import { decodeSave, type Save } from "../run/save.js";
-import { startRun } from "../run/start.js";
-import { migrate, SCHEMA_VERSION } from "../store/schema.js";
-import { mindingFor, serversOf } from "./minding.js";
+import { decodeSave } from "../run/save.js";
+import { SCHEMA_VERSION } from "../store/schema.js";
+import { Launcher } from "./launcher.js";
+import { serversOf } from "./minding.js";
 import { ollamaUrl } from "./ollama-url.js";
 import { defaultModels, type HostOptions, HostShape, RunOptions } from "./options.js";
 import type { ScriptHost } from "./script.js";
 import { ScriptJob, type ScriptOptions } from "./script-job.js";
 import { examine, type Finding } from "./servers.js";
-import { RunMinds } from "./step-machine.js";
-import { entryOf, worldFiles } from "./worlds.js";
-
-const STRETCH_TICKS = 500;
+import { diffRuns, type RunDiff } from "./stored/diff.js";
+import { type ExportOptions, exportRun } from "./stored/export.js";
+import { fork, type ForkOptions } from "./stored/fork.js";
+import { describeRun, listRuns, removeNamed, type StoredRun } from "./stored/listing.js";
+import { resume, type ResumeOptions } from "./stored/resume.js";
+import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
+import { work, type WorkOptions } from "./sweep/worker.js";
 
 export type LoadOptions = Omit<RunOptions, "seed"> & { world: string };
 
@@ -28,8 +31,7 @@ export type LoadOptions = Omit<RunOptions, "seed"> & { world: string };
 export class Host {
   /** @internal */
   readonly parts: ScriptHost;
-  readonly #open = new Set<{ close(): Promise<void> }>();
-  #closed = false;
+  readonly #launcher: Launcher;
 
   /** `folder` is where relative paths start. */
   constructor(
@@ -50,6 +52,7 @@ export class Host {
       ollamaUrl: ollamaUrl(options),
       print: options.print ?? ((line) => console.log(line)),
     };
+    this.#launcher = new Launcher(options, folder, this.parts);
   }
 
   /**
@@ -57,7 +60,10 @@ export class Host {
    * @example const run = await host.found("orchard", { seed: 1, params: { pickers: 3 } });
    */
   async found(world: string, options: RunOptions = {}): Promise<Run> {
-    return this.#start(world, parseArgument(RunOptions, options, "found"));
+    return this.#launcher.found(
+      parseArgument(z.string(), world, "the world"),
+      parseArgument(RunOptions, options, "found"),
+    );
   }
 
   /**
@@ -71,7 +77,63 @@ export class Host {
       "load",
     );
     if (!(bytes instanceof Uint8Array)) throw new UsageError("load takes the bytes that run.save() gave");
-    return this.#start(world, rest, decodeSave(bytes));
+    return this.#launcher.found(world, rest, decodeSave(bytes));
+  }
+
+  /** The runs in the database, newest first. Below, a run is named by its id, the start of its id, or "last". */
+  async runs(options: { limit?: number | undefined } = {}): Promise<StoredRun[]> {
+    return listRuns(await this.#launcher.store(), options);
+  }
+
+  async storedRun(run: string): Promise<StoredRun> {
+    return describeRun(await this.#launcher.store(), run);
+  }
+
+  /** Removes runs with all their rows, and gives their ids. Their forks stay whole. */
+  async removeRuns(...runs: string[]): Promise<string[]> {
+    return removeNamed(await this.#launcher.store(), runs);
+  }
+
+  /**
+   * Goes on with a stored run from where it stopped, with the files and settings that it had.
+   * @example await (await host.resume("last")).advance(1000);
+   */
+  resume(run: string, options: ResumeOptions = {}): Promise<Run> {
+    return resume(this.#launcher, run, options);
+  }
+
+  /**
+   * Starts a new run from a tick of a stored one.
+   * @example const lawless = await host.fork("last", { at: 500, law: [] });
+   */
+  fork(run: string, options: ForkOptions = {}): Promise<Run> {
+    return fork(this.#launcher, run, options);
+  }
+
+  /** Finds the first tick at which two stored runs part. Rejects if they have no tick in common. */
+  diff(a: string, b: string): Promise<RunDiff> {
+    return diffRuns(this.#launcher, a, b);
+  }
+
+  /**
+   * One table of a stored run, as pieces of CSV or JSON Lines.
+   * @example await writeFile("measures.csv", host.export("last", { table: "measures" }));
+   */
+  export(run: string, options: ExportOptions = {}): AsyncIterable<string> {
+    return exportRun(this.#launcher, run, options);
+  }
+
+  /**
+   * Runs every seed at every point of the axes. Runs that the database has from the same sweep are not run again.
+   * @example const { cells } = await host.sweep("village", { seeds: [1, 2, 3], params: { plants: [6, 12] } });
+   */
+  sweep(world: string, options: SweepOptions): Promise<SweepResult> {
+    return sweep(this.#launcher, world, options);
+  }
+
+  /** Takes the runs of queued sweeps from PostgreSQL, until its signal aborts. */
+  work(options: WorkOptions = {}): Promise<void> {
+    return work(this.#launcher, options);
   }
 
   /**
@@ -93,7 +155,7 @@ export class Host {
   /** Says whether the model servers have their models and the database opens, and how to mend what is wrong. */
   async diagnose(): Promise<Finding[]> {
     const { findings } = await examine(serversOf(this.options), changedModels(defaultModels(), this.options.models));
-    const database = await migrate(this.parts.db).then(
+    const database = await this.#launcher.store().then(
       () => ({ ok: true, text: `the database opens, at version ${SCHEMA_VERSION}` }),
       (error: unknown) => ({ ok: false, text: messageOf(error) }),
     );
@@ -102,51 +164,22 @@ export class Host {
 
   /** Closes every run and script, and then the database. */
   async close(): Promise<void> {
-    if (this.#closed) return;
-    this.#closed = true;
-    const closings = await Promise.allSettled([...this.#open].map((each) => each.close()));
+    if (this.#launcher.isClosed) return;
+    this.#launcher.isClosed = true;
+    const closings = await Promise.allSettled([...this.#launcher.open].map((each) => each.close()));
     await this.parts.db.close?.();
     for (const closing of closings) if (closing.status === "rejected") throw closing.reason;
   }
 
   async #runScript(open: () => ScriptJob, args: unknown[]): Promise<LuaValue> {
-    this.#checkOpen();
+    this.#launcher.checkOpen();
     const script = open();
-    this.#open.add(script);
+    this.#launcher.open.add(script);
     try {
       return await script.run(args);
     } finally {
-      this.#open.delete(script);
+      this.#launcher.open.delete(script);
     }
-  }
-
-  async #start(world: string, options: RunOptions, saved?: Save): Promise<Run> {
-    this.#checkOpen();
-    const entry = entryOf(parseArgument(z.string(), world, "the world"), this.folder);
-    const own = new RunMinds(this.parts, this.options.minds);
-    const minding = await mindingFor({ ...this.options, minds: own.minds }, options, this.folder, this.parts.timer);
-    const earlier = saved ?? minding.taped;
-    const origin = { seed: options.seed ?? earlier?.seed ?? 1, params: { ...earlier?.params, ...options.params } };
-    const run: Run = await startRun({
-      ...this.parts,
-      ...minding,
-      ...origin,
-      files: worldFiles(entry, origin.params, this.folder),
-      law: options.law ?? saved?.law,
-      hz: options.hz ?? 0,
-      stretchTicks: options.stretchTicks ?? STRETCH_TICKS,
-      saved,
-      openSource: (description) => minding.openSource(description, origin),
-      isTaped: (options.record ?? options.from) !== undefined,
-      onClose: () => own.close().finally(() => this.#open.delete(run)),
-    });
-    own.join(run);
-    this.#open.add(run);
-    return run;
-  }
-
-  #checkOpen(): void {
-    if (this.#closed) throw new MoonvaleError("this host has been closed");
   }
 }
 

@@ -1,102 +1,80 @@
 // Decides where a run's answers come from: a tape, servers and the user's own minds, or nowhere.
 import { resolve } from "node:path";
-import { MoonvaleError, UsageError } from "../errors.js";
-import type { WorldDescription } from "../lua/world-messages.js";
-import type { Mind } from "../minds/jobs/job.js";
-import { changedModels, changedThought, type Thought } from "../minds/settings.js";
-import { TAPE_VERSION, type TapeHeader } from "../minds/tape/format.js";
-import { Live } from "../minds/tape/live.js";
-import { Replay } from "../minds/tape/replay.js";
-import type { Source } from "../minds/tape/source.js";
+import { UsageError } from "../errors.js";
+import { changedModels, changedThought } from "../minds/settings.js";
+import { parseTape, type Tape, TAPE_VERSION, type TapeHeader } from "../minds/tape/format.js";
 import { parse } from "../parse.js";
-import type { Timer } from "../ports/clock.js";
 import type { ModelServer } from "../ports/models/server.js";
-import { Input } from "../run/inputs.js";
+import { Input, type Scripted } from "../run/inputs.js";
+import { readText, shown } from "./files.js";
 import { defaultModels, defaultThought, type HostOptions, type RunOptions } from "./options.js";
-import { ollamaAt, readyModels, serverAt } from "./servers.js";
-import { readTape, recordTape } from "./tape-files.js";
+import { ollamaAt, serverAt } from "./servers.js";
+import type { Minding, Setup } from "./setup.js";
+import { StepMachine } from "./step-machine.js";
 
-type Origin = Pick<TapeHeader, "seed" | "params">;
-
-export interface Minding {
-  thought: Thought;
-  /** The seed and parameters that a tape was made with. */
-  taped?: Origin;
-  scripted: { tick: number; input: Input }[];
-  openSource(world: WorldDescription, origin: Origin): Source | undefined;
-}
+const MOST_TAPE_BYTES = 500 * 2 ** 20;
 
 export function serversOf({ servers }: HostOptions): ModelServer[] {
   return servers?.map((server) => (typeof server === "string" ? serverAt(server) : server)) ?? [ollamaAt()];
 }
 
-function replaying(path: string, options: RunOptions): Minding {
+export const asksMinds = ({ models, minds, replays }: Minding): boolean =>
+  replays === undefined && (models !== undefined || minds.length > 0);
+
+export function tapeOf({ tape, minding }: Setup): Tape | undefined {
+  return tape === undefined ? undefined : parseTape(minding.replays ?? "the run's tape", tape);
+}
+
+export function scriptOf(tape: Tape): Scripted[] {
+  return tape.inputs.map(({ tick, input }) => ({
+    tick,
+    input: parse(Input, input, `${tape.name}: the input at tick ${tick}`),
+  }));
+}
+
+export function tapeHeader({ origin, minding }: Setup, world: string): TapeHeader {
+  const [{ seed, params }, { models, minds, thought }] = [origin, minding];
+  return { tape: "moonvale", version: TAPE_VERSION, world, seed, params, models, minds, thought };
+}
+
+export function ownMindsOf({ minds = {} }: HostOptions): Pick<Minding, "minds" | "machines"> {
+  const machines = Object.entries(minds).flatMap(([name, mind]) =>
+    mind instanceof StepMachine ? [[name, mind.options] as const] : [],
+  );
+  return { minds: Object.keys(minds), machines: Object.fromEntries(machines) };
+}
+
+/** `taped` is the seed and parameters that a tape was made with. */
+type Minded = Pick<Setup, "minding" | "tape" | "script"> & { taped?: Pick<TapeHeader, "seed" | "params"> };
+
+function replaying(path: string, options: RunOptions): Minded {
   const clash = (["live", "record", "lockstep"] as const).find((key) => options[key]);
   if (clash)
     throw new UsageError(
       `a replay takes its answers and their timing from the tape, so "from" cannot go with "${clash}"`,
     );
-  const tape = readTape(path);
-  const inputs = options.replayInputs ? tape.inputs : [];
+  const text = readText(path, MOST_TAPE_BYTES);
+  const tape = parseTape(shown(path), text);
+  const { thought, models, minds } = tape.header;
   return {
-    thought: tape.header.thought,
+    minding: { thought, models, minds, machines: {}, lockstep: false, replays: tape.name },
+    tape: text,
+    script: options.replayInputs ? scriptOf(tape) : [],
     taped: tape.header,
-    scripted: inputs.map(({ tick, input }) => ({
-      tick,
-      input: parse(Input, input, `${tape.name}: the input at tick ${tick}`),
-    })),
-    openSource(world) {
-      if (world.name === tape.header.world) return new Replay(tape);
-      throw new MoonvaleError(`${tape.name} is a tape of "${tape.header.world}", not of "${world.name}"`);
-    },
   };
 }
 
-export async function mindingFor(
-  host: HostOptions & { minds: Record<string, Mind> },
-  options: RunOptions,
-  from: string,
-  timer: Timer,
-): Promise<Minding> {
+export function mindingFor(host: HostOptions, options: RunOptions, from: string): Minded {
   if (options.from !== undefined) return replaying(resolve(from, options.from), options);
-
-  const [minds, servers] = [host.minds, options.live ? serversOf(host) : []];
-  const changed = changedThought(defaultThought(), host.thought);
-  const thought = { ...changed, in_flight: changed.in_flight ?? Math.max(1, servers.length) };
-  const isMinded = options.live || Object.keys(minds).length > 0;
-  const idle = (["record", "lockstep"] as const).find((key) => options[key] && !isMinded);
+  const thought = changedThought(defaultThought(), host.thought);
+  const minding: Minding = {
+    thought: { ...thought, in_flight: thought.in_flight ?? ((options.live && host.servers?.length) || 1) },
+    models: options.live ? changedModels(defaultModels(), host.models) : undefined,
+    ...ownMindsOf(host),
+    lockstep: options.lockstep ?? false,
+  };
+  const idle = (["record", "lockstep"] as const).find((key) => options[key] && !asksMinds(minding));
   if (idle) throw new UsageError(`"${idle}" does nothing while no mind is asked. Add "live"`);
   if (options.replayInputs) throw new UsageError('"replayInputs" needs a tape. Name one with "from"');
-  if (!isMinded) return { thought, scripted: [], openSource: () => undefined };
-
-  const wanted = changedModels(defaultModels(), host.models);
-  const models = options.live ? await readyModels(servers, wanted) : undefined;
-  return {
-    thought,
-    scripted: [],
-    openSource(world, { seed, params }) {
-      const header = {
-        tape: "moonvale",
-        version: TAPE_VERSION,
-        world: world.name,
-        seed,
-        params,
-        models,
-        minds: Object.keys(minds),
-        thought,
-      } satisfies TapeHeader;
-      const recording = options.record === undefined ? {} : recordTape(resolve(from, options.record), header);
-      const timeoutMs = wanted.timeout_seconds * 1000;
-      return new Live({
-        models,
-        thought,
-        servers,
-        minds,
-        timer,
-        timeoutMs,
-        lockstep: options.lockstep ?? false,
-        ...recording,
-      });
-    },
-  };
+  return { minding, script: [] };
 }

@@ -97,3 +97,5 @@ export const defaultThought = (): Thought => readJson(join(PACKAGE_ROOT, "config
 export const readModels = (path: string): ModelChanges => readJson(path, ModelChanges);
 /** Reads a file of changes to configs/thought.json. */
 export const readThought = (path: string): ThoughtChanges => readJson(path, ThoughtChanges);
+/** Reads a file of clauses. */
+export const readLaw = (path: string): unknown[] => readJson(path, z.array(z.unknown(), "a law is a list of clauses"));

@@ -35,14 +35,14 @@ export class Chronicle implements Stage {
   constructor(
     public vm: WorldVm,
     public world: WorldDescription,
-    readonly log: RunLog,
+    readonly log: RunLog | undefined,
     readonly seed: number,
   ) {}
 
   takeIn(report: Report): void {
     [this.tick, this.outcome, this.questions] = [report.tick, report.outcome, report.questions ?? []];
     for (const member of report.arrivals) {
-      if (!this.members.has(member.id)) this.log.body(member.id, member.name);
+      if (!this.members.has(member.id)) this.log?.body(member.id, member.name);
       this.members.set(member.id, member);
       this.scheduler?.meet(member);
     }
@@ -57,7 +57,7 @@ export class Chronicle implements Stage {
       this.events.emit("stumble", stumble);
     }
     for (const { tick, values } of report.samples) {
-      for (const [name, value] of Object.entries(values)) this.log.measure(tick, name, value);
+      for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
     for (const line of [...this.unprinted.splice(0), ...report.printed]) this.events.emit("print", line);
   }
@@ -110,7 +110,7 @@ export class Chronicle implements Stage {
   enter(entry: LedgerEntry & Partial<LedgerRow>): void {
     const row = { tick: this.tick, name: this.member(entry.body).name, ...entry, id: this.ledger.length + 1 };
     this.ledger.push(row);
-    this.log.proposal(row);
+    this.log?.proposal(row);
     this.events.emit("verdict", row);
   }
 
@@ -123,7 +123,7 @@ export class Chronicle implements Stage {
   }
 
   #wrote(row: MemoryRow): void {
-    this.log.memory(row);
+    this.log?.memory(row);
     this.events.emit("row", row);
   }
 }

@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
+import { LimitError, LuaError } from "../lua/lua-error.js";
 import type { Verdict } from "../lua/world-messages.js";
 import { checkCast } from "../minds/casting.js";
 import type { Timer } from "../ports/clock.js";
+import type { SetupTexts } from "../store/openings.js";
 import type { Chronicle } from "./chronicle.js";
-import type { Input } from "./inputs.js";
+import type { Input, Scripted } from "./inputs.js";
+import type { Keeper } from "./keeper.js";
 import { Pacer } from "./pacer.js";
 
 export interface AdvanceOptions {
@@ -16,13 +19,19 @@ export interface AdvanceOptions {
 }
 
 export interface DriverOptions {
+  id: string;
   timer: Timer;
   hz: number;
   stretchTicks: number;
-  /** A tape's inputs, each to be made again at its tick. */
-  scripted: { tick: number; input: Input }[];
-  /** Absent in a run with a tape, which could not be replayed across an edit. */
-  reload: (() => Promise<void>) | undefined;
+  scripted: Scripted[];
+  keeper: Keeper | undefined;
+  /** Gives what the run now goes by. Absent in a run with a tape, which could not be replayed across an edit. */
+  reload: (() => Promise<SetupTexts>) | undefined;
+}
+
+/** A fault that names a tick has left the world half changed. */
+export function isFatal(error: unknown): boolean {
+  return error instanceof LimitError || (error instanceof LuaError && error.tick !== undefined);
 }
 
 /** Moves a run forward: inputs, then landings and askings, then a stretch of ticks. */
@@ -56,14 +65,24 @@ export class Driver {
         nextInput - tick,
         scheduler?.ticksToBoundary() ?? Infinity,
       );
+      const beforeMs = options.timer.nowMs();
       chronicle.takeIn(await chronicle.vm.advance(stretch));
       this.#pacer.ran(chronicle.tick - tick, hz);
       await this.#applyScripted();
-      await chronicle.log.flush(chronicle.tick);
+      await options.keeper?.afterStretch(options.timer.nowMs() - beforeMs);
       if (until?.()) break;
     }
     this.ticks += chronicle.tick - from;
     this.seconds += (options.timer.nowMs() - startedMs) / 1000;
+  }
+
+  /** Finishes the tape and frees the Lua. `isWhole` is false when an error stopped the run. */
+  async close(isWhole: boolean): Promise<void> {
+    try {
+      this.chronicle.scheduler?.source.close(this.chronicle.tick, isWhole);
+    } finally {
+      await this.chronicle.vm.close();
+    }
   }
 
   /** An input that throws has changed nothing, and is not recorded. */
@@ -72,8 +91,9 @@ export class Driver {
     if (chronicle.outcome !== undefined)
       throw new MoonvaleError(`the world has ended (${chronicle.outcome}), and takes no more input`);
     const result = await this.#carryOut(input);
-    chronicle.log.input(chronicle.tick, input);
+    chronicle.log?.input(chronicle.tick, input);
     chronicle.scheduler?.source.input(chronicle.tick, input);
+    if (input.type === "reload") await this.options.keeper?.changeSetup(result as SetupTexts);
     return result;
   }
 
@@ -83,8 +103,14 @@ export class Driver {
   }
 
   async #applyScripted(): Promise<void> {
-    const { scripted } = this.options;
-    while (scripted[0] && scripted[0].tick <= this.chronicle.tick) await this.apply(scripted.shift()!.input);
+    const [{ chronicle }, { scripted }] = [this, this.options];
+    while (scripted[0] && scripted[0].tick <= chronicle.tick) {
+      const { tick, input, optional } = scripted.shift()!;
+      await this.apply(input).catch((error: unknown) => {
+        if (!optional || isFatal(error) || !(error instanceof MoonvaleError)) throw error;
+        chronicle.tell("notice", { tick, text: `an input of the earlier run is left out: ${error.message}` });
+      });
+    }
   }
 
   async #carryOut(input: Input): Promise<unknown> {

@@ -27,3 +27,12 @@ export const Input = z.discriminatedUnion("type", [
   z.object({ type: z.literal("pause"), paused: z.boolean() }),
 ]);
 export type Input = z.infer<typeof Input>;
+
+/** An input from a tape or an earlier run, to be made again at its tick. */
+export const Scripted = z.object({
+  tick: z.int(),
+  input: Input,
+  /** Whether the run goes on without it if it no longer fits, as it may not in a fork. */
+  optional: z.boolean().optional(),
+});
+export type Scripted = z.infer<typeof Scripted>;

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
-import { LimitError, LuaError } from "../lua/lua-error.js";
 import {
   type BodyView,
   CommandResult,
@@ -13,22 +12,21 @@ import {
   type Question,
   type Reading,
   type Step,
-  Tally,
   type Verdict,
   type WorldDescription,
   WorldMap,
 } from "../lua/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import { dot, type Recalled, retrieve } from "../minds/retrieval.js";
+import { type Recalled, relevanceTo, retrieve } from "../minds/retrieval.js";
 import type { Models, Thought } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
 import type { Chronicle } from "./chronicle.js";
-import type { AdvanceOptions, Driver } from "./driver.js";
+import { type AdvanceOptions, type Driver, isFatal } from "./driver.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
-import { encodeSave, type Save, Snapshot } from "./save.js";
-import { countsOf, type Summary } from "./summary.js";
+import { encodeSave, type Origin, pastOf } from "./save.js";
+import { type Summary, summaryOf } from "./summary.js";
 
 const Body = z.custom<BodyView>();
 const Ticks = z.int().min(0);
@@ -46,17 +44,17 @@ export interface Hearing {
 export class Run {
   readonly #chronicle: Chronicle;
   readonly #driver: Driver;
-  readonly #origin: Pick<Save, "seed" | "params" | "law">;
+  readonly #origin: Origin;
   readonly #thought: Thought;
   #last: Promise<unknown> = Promise.resolve();
   /** Why the run can do nothing more. */
   #stopped: unknown;
   #closing: Promise<void> | undefined;
 
-  /** @internal Runs come from `host.found` and `host.load`. */
+  /** @internal Runs come from a host. */
   constructor(
     driver: Driver,
-    origin: Pick<Save, "seed" | "params" | "law">,
+    origin: Origin,
     thought: Thought,
     readonly onClose: () => Promise<void>,
   ) {
@@ -64,7 +62,7 @@ export class Run {
   }
 
   get id(): string {
-    return this.#chronicle.log.facts.id;
+    return this.#driver.options.id;
   }
 
   get world(): WorldDescription {
@@ -259,8 +257,7 @@ export class Run {
     const [rows, { tick, scheduler }] = [await this.memories(who), this.#chronicle];
     const texts = [...new Set(rows.map(({ text }) => text))];
     const [asked, ...vectors] = (await scheduler?.source.peek([question, ...texts])) ?? [];
-    const relevance = new Map(texts.map((text, i) => [text, asked && vectors[i] ? dot(asked, vectors[i]) : 0]));
-    return retrieve(rows, tick, (text) => relevance.get(text)!, this.#thought);
+    return retrieve(rows, tick, relevanceTo(asked, texts, vectors), this.#thought);
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */
@@ -275,40 +272,24 @@ export class Run {
   }
 
   summary(): Promise<Summary> {
-    return this.#inTurn(async () => {
-      const [chronicle, { ticks, seconds }] = [this.#chronicle, this.#driver];
-      const facts = { run: this.id, world: this.world.name, seed: this.#origin.seed, tick: this.tick, ticks, seconds };
-      const [digest, measures] = [
-        await chronicle.call("digest", [], z.string()),
-        await chronicle.call("measures", [], Measures),
-      ];
-      return {
-        ...facts,
-        digest,
-        outcome: this.outcome,
-        measures,
-        ...countsOf(chronicle, await chronicle.call("tally", [], Tally)),
-      };
-    });
+    return this.#inTurn(() => summaryOf(this.#driver));
   }
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
   save(): Promise<Uint8Array> {
-    return this.#inTurn(async () => {
-      const { memory, ledger, scheduler } = this.#chronicle;
-      const snapshot = await this.#chronicle.call("snapshot", [], Snapshot);
-      return encodeSave({ ...this.#origin, snapshot, rows: [...memory.rows], ledger, scheduler: scheduler?.state });
-    });
+    return this.#inTurn(async () => encodeSave({ ...this.#origin, ...(await pastOf(this.#chronicle)) }));
   }
 
-  /** Stops at the end of the stretch under way, finishes the tape and the log, and frees the Lua. */
+  /** Stops at the end of the stretch under way, finishes the log and the tape, and frees the Lua. */
   close(): Promise<void> {
     return (this.#closing ??= this.#last.then(async () => {
-      const chronicle = this.#chronicle;
-      const digest = this.#stopped ? undefined : await chronicle.call("digest", [], z.string()).catch(() => undefined);
-      chronicle.scheduler?.source.close(this.tick, !this.#stopped);
-      await chronicle.vm.close();
-      await chronicle.log.flush(this.tick, { digest, outcome: this.outcome }).finally(this.onClose);
+      const { keeper } = this.#driver.options;
+      try {
+        if (this.#stopped) await keeper?.fail(this.#stopped);
+        else await keeper?.close(await summaryOf(this.#driver).catch(() => undefined));
+      } finally {
+        await this.#driver.close(!this.#stopped).finally(this.onClose);
+      }
     }));
   }
 
@@ -332,14 +313,12 @@ export class Run {
     const result = this.#last.then(async () => {
       if (this.#stopped) throw this.#stopped;
       const value = await work();
-      await this.#chronicle.log.flush(this.tick);
+      await this.#driver.options.keeper?.commit();
       this.#chronicle.events.rethrow();
       return value;
     });
     this.#last = result.catch((error: unknown) => {
-      // A fault that names a tick has left the world half changed.
-      if (error instanceof LimitError || (error instanceof LuaError && error.tick !== undefined))
-        this.#stopped ??= error;
+      if (isFatal(error)) this.#stopped ??= error;
     });
     return result;
   }

@@ -1,28 +1,44 @@
-// A save slot: the world's snapshot with the memories, ledger and scheduler that go with it, in the codec's bytes.
+// A run's state as the codec's bytes: a checkpoint for the store, which has the rows already, or a whole save slot.
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { decode, encode } from "../lua/codec.js";
+import { Member } from "../lua/world-messages.js";
 import { LedgerRow } from "../minds/ledger.js";
 import { MemoryRow } from "../minds/memory.js";
 import { SchedulerState } from "../minds/scheduler.js";
 import { Params } from "../minds/tape/format.js";
 import { parse } from "../parse.js";
+import type { Chronicle } from "./chronicle.js";
 
 const VERSION = 1;
-const MARK = "moonvale save";
 
 export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
 
-const Save = z.object({
-  seed: z.int(),
-  params: Params,
-  law: z.array(z.unknown()).optional(),
-  snapshot: Snapshot,
-  rows: z.array(MemoryRow),
-  ledger: z.array(LedgerRow),
-  scheduler: SchedulerState.optional(),
-});
+/** What a world is founded with. */
+export const Origin = z.object({ seed: z.int(), params: Params, law: z.array(z.unknown()).optional() });
+export type Origin = z.infer<typeof Origin>;
+
+const State = z.object({ snapshot: Snapshot, members: z.array(Member), scheduler: SchedulerState.optional() });
+const Checkpoint = State.extend({ memories: z.int(), proposals: z.int() });
+const Past = State.extend({ rows: z.array(MemoryRow), ledger: z.array(LedgerRow) });
+const Save = Past.extend(Origin.shape);
+
+export type Checkpoint = z.infer<typeof Checkpoint>;
+/** All that a run goes on from. */
+export type Past = z.infer<typeof Past>;
 export type Save = z.infer<typeof Save>;
+
+export async function pastOf(chronicle: Chronicle): Promise<Past> {
+  const { memory, ledger, members, scheduler } = chronicle;
+  const snapshot = await chronicle.call("snapshot", [], Snapshot);
+  return {
+    snapshot,
+    members: [...members.values()],
+    scheduler: scheduler?.state,
+    rows: memory.rows as MemoryRow[],
+    ledger,
+  };
+}
 
 /** The codec has one nil, which comes back as null; the schemas speak of fields that are absent. */
 function withoutNulls(value: unknown): unknown {
@@ -33,19 +49,24 @@ function withoutNulls(value: unknown): unknown {
   );
 }
 
-export function encodeSave(save: Save): Uint8Array {
-  return encode([MARK, VERSION, save]);
-}
-
-export function decodeSave(bytes: Uint8Array): Save {
-  const refusal = new MoonvaleError("this is not a whole Moonvale save: it is cut short, or is some other file");
+function decodeAs<T>(what: "save" | "checkpoint", schema: z.ZodType<T>, bytes: Uint8Array): T {
   let marked: [string, number, unknown];
   try {
-    marked = z.tuple([z.literal(MARK), z.int(), z.unknown()]).parse(decode(bytes));
+    marked = z.tuple([z.literal(`moonvale ${what}`), z.int(), z.unknown()]).parse(decode(bytes));
   } catch {
-    throw refusal;
+    throw new MoonvaleError(`this is not a whole Moonvale ${what}: it is cut short, or is some other file`);
   }
   if (marked[1] > VERSION)
-    throw new MoonvaleError(`this save has version ${marked[1]}, from a newer Moonvale. Upgrade to load it`);
-  return parse(Save, withoutNulls(marked[2]), "this save is damaged");
+    throw new MoonvaleError(`this ${what} has version ${marked[1]}, from a newer Moonvale. Upgrade to load it`);
+  return parse(schema, withoutNulls(marked[2]), `this ${what} is damaged`);
 }
+
+export const encodeSave = (save: Save): Uint8Array => encode(["moonvale save", VERSION, save]);
+export const decodeSave = (bytes: Uint8Array): Save => decodeAs("save", Save, bytes);
+
+export function encodeCheckpoint({ rows, ledger, ...state }: Past): Uint8Array {
+  const checkpoint: Checkpoint = { ...state, memories: rows.length, proposals: ledger.length };
+  return encode(["moonvale checkpoint", VERSION, checkpoint]);
+}
+
+export const decodeCheckpoint = (bytes: Uint8Array): Checkpoint => decodeAs("checkpoint", Checkpoint, bytes);

@@ -6,76 +6,93 @@ import { Prompts } from "../minds/prompts.js";
 import { Scheduler } from "../minds/scheduler.js";
 import type { Thought } from "../minds/settings.js";
 import type { Source } from "../minds/tape/source.js";
-import type { Clock, Timer } from "../ports/clock.js";
-import type { Db } from "../ports/db.js";
-import { RunLog } from "../store/run-log.js";
+import type { Timer } from "../ports/clock.js";
+import type { SetupTexts } from "../store/openings.js";
+import type { RunLog } from "../store/run-log.js";
 import { Chronicle } from "./chronicle.js";
-import { Driver, type DriverOptions } from "./driver.js";
+import { Driver } from "./driver.js";
+import type { Scripted } from "./inputs.js";
+import { Keeper } from "./keeper.js";
 import { reload } from "./reload.js";
 import { Run } from "./run.js";
-import type { Save } from "./save.js";
+import type { Origin, Past } from "./save.js";
 
-export interface StartOptions extends Pick<Save, "seed" | "params" | "law"> {
+export interface StartOptions {
+  id: string;
+  origin: Origin;
   files: WorldFiles;
   runtime: Runtime;
   limits: Limits;
-  db: Db;
-  clock: Clock;
   timer: Timer;
   thought: Thought;
   /** A pace, or "watched" for the world's own. */
   hz: number | "watched";
   stretchTicks: number;
-  scripted: DriverOptions["scripted"];
-  saved?: Save | undefined;
+  scripted: Scripted[];
+  past?: Past | undefined;
+  /** How much of `past` the log holds already. */
+  logged?: "rows" | "all" | undefined;
+  /** Called once the world has been founded. Without a log, the run is kept nowhere. */
+  openLog?: ((world: WorldDescription, tick: number) => Promise<RunLog>) | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
-  openSource(world: WorldDescription): Source | undefined;
-  /** Whether it records a tape or replays one. */
-  isTaped: boolean;
-  onClose(): Promise<void>;
+  openSource(world: WorldDescription, log: RunLog | undefined): Source | undefined;
+  /** The world's files as they are now, and what to store once they have been read. Without it, there is no reload. */
+  reread?: (() => { files: WorldFiles; texts: () => SetupTexts }) | undefined;
 }
 
-/** Founds a world, or takes up a save of it. */
-export async function startRun(options: StartOptions): Promise<Run> {
-  const { seed, params, law, saved, timer, runtime, stretchTicks, scripted } = options;
-  const openVm = (): WorldVm => new WorldVm(options.files, runtime, options.limits);
-  const vm = openVm();
-  let opened: Source | undefined;
+function takeUp(chronicle: Chronicle, past: Past, log: RunLog | undefined): void {
+  for (const member of past.members) {
+    chronicle.members.set(member.id, member);
+    log?.body(member.id, member.name);
+  }
+  for (const row of past.rows) {
+    chronicle.memory.write(row);
+    log?.memory(row);
+  }
+  for (const row of past.ledger) {
+    chronicle.ledger.push(row);
+    log?.proposal(row);
+  }
+}
+
+/** Founds a world, or takes up its past. */
+export async function startDriver(options: StartOptions): Promise<Driver> {
+  const { id, origin, past, logged, timer, stretchTicks, scripted, reread } = options;
+  const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
+  const vm = openVm(options.files);
+  let source: Source | undefined;
   try {
-    const { world, report } = await vm.found({ seed, params, law, snapshot: saved?.snapshot });
-    const facts = {
-      id: crypto.randomUUID().slice(-12),
-      world: world.name,
-      seed,
-      params,
-      runtime: runtime.name,
-      startedAt: await options.clock(),
-    };
-    const chronicle = new Chronicle(vm, world, new RunLog(options.db, facts), seed);
+    const { world, report } = await vm.found({ ...origin, snapshot: past?.snapshot });
     const prompts = new Prompts(world);
-    await chronicle.log.flush(report.tick);
+    const log = await options.openLog?.(world, report.tick);
+    const chronicle = new Chronicle(vm, world, log, origin.seed);
+    chronicle.tick = report.tick;
+    if (past) takeUp(chronicle, past, logged ? undefined : log);
 
-    saved?.rows.forEach((row) => chronicle.remember(row));
-    saved?.ledger.forEach((row) => chronicle.enter(row));
-    const source = options.openSource(world);
-    opened = source;
-    chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: saved?.scheduler });
-    // No one can be listening yet, so what founding printed waits for the first call.
+    source = options.openSource(world, log);
+    chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: past?.scheduler });
     chronicle.takeIn({ ...report, printed: [] });
-    chronicle.unprinted = report.printed;
-    await chronicle.log.flush(report.tick);
+    await chronicle.scheduler?.takeUp(past?.scheduler?.errands ?? []);
 
-    const driver = new Driver(chronicle, {
-      timer,
-      hz: options.hz === "watched" ? world.hz : options.hz,
-      stretchTicks,
-      scripted,
-      reload: options.isTaped ? undefined : () => reload(chronicle, prompts, { seed, params, law }, openVm),
-    });
-    return new Run(driver, { seed, params, law }, options.thought, () => options.onClose());
+    const keeper = log && new Keeper(chronicle, log, timer);
+    if (past && logged !== "all") await keeper?.snapshot();
+    await keeper?.commit();
+    // No one can be listening yet, so what founding printed waits for the first call.
+    chronicle.unprinted = report.printed;
+    const hz = options.hz === "watched" ? world.hz : options.hz;
+    const takeUpEdits = async (): Promise<SetupTexts> => {
+      const { files, texts } = reread!();
+      await reload(chronicle, prompts, origin, () => openVm(files));
+      return texts();
+    };
+    return new Driver(chronicle, { id, timer, hz, stretchTicks, scripted, keeper, reload: reread && takeUpEdits });
   } catch (error) {
-    opened?.close(0, false);
+    source?.close(0, false);
     await vm.close();
     throw error;
   }
+}
+
+export async function startRun(options: StartOptions, onClose = async (): Promise<void> => {}): Promise<Run> {
+  return new Run(await startDriver(options), options.origin, options.thought, onClose);
 }

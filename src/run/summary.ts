@@ -1,14 +1,16 @@
-import type { Check, Tally } from "../lua/world-messages.js";
+import { z } from "zod";
+import { type Check, Measures, Tally } from "../lua/world-messages.js";
 import type { SchedulerState } from "../minds/scheduler.js";
 import type { ServerUse } from "../ports/models/pool.js";
 import type { Chronicle } from "./chronicle.js";
+import type { Driver } from "./driver.js";
 
 export interface Summary {
   run: string;
   world: string;
   seed: number;
   tick: number;
-  /** The ticks run since founding or loading, and the seconds that they took. */
+  /** The ticks run since founding, loading or resuming, and the seconds that they took. */
   ticks: number;
   seconds: number;
   digest: string;
@@ -38,7 +40,7 @@ export interface Summary {
     | undefined;
 }
 
-export function countsOf(
+function countsOf(
   { ledger, memory, scheduler }: Chronicle,
   tally: Tally,
 ): Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds"> {
@@ -60,4 +62,12 @@ export function countsOf(
     },
     minds: counts && { ...counts, faults: Object.fromEntries(counts.faults), served, server: scheduler.source.use },
   };
+}
+
+export async function summaryOf({ chronicle, options, ticks, seconds }: Driver): Promise<Summary> {
+  const { world, seed, tick, outcome } = chronicle;
+  const digest = await chronicle.call("digest", [], z.string());
+  const measures = await chronicle.call("measures", [], Measures);
+  const counts = countsOf(chronicle, await chronicle.call("tally", [], Tally));
+  return { run: options.id, world: world.name, seed, tick, ticks, seconds, digest, outcome, measures, ...counts };
 }

@@ -1,108 +1,159 @@
-import { messageOf, MoonvaleError } from "../errors.js";
+import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Db, SqlValue, Statement } from "../ports/db.js";
-import { migrate } from "./schema.js";
+import type { TapeRecord } from "../minds/tape/format.js";
+import { ConnectionLost, type Db, type SqlValue, type Statement } from "../ports/db.js";
+import { type LastIds, type Opening, setupRows, type SetupTexts } from "./openings.js";
+import { MEMORY_COLUMNS, memoryValues, PROPOSAL_COLUMNS, proposalValues } from "./rows.js";
+import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js";
 
 // A run at the watched pace has many stretches with nothing to write; its tick is still brought up to date this often.
 const QUIET_TICKS = 100;
 
-export interface RunFacts {
-  id: string;
-  world: string;
-  seed: number;
-  params: object;
-  runtime: string;
-  startedAt: string;
+export interface Ending {
+  status: "stopped" | "ended" | "failed";
+  outcome?: string | undefined;
+  error?: string | undefined;
+  summary?: { digest: string } | undefined;
 }
 
-function insert(table: string, columns: string): string {
-  return `insert into ${table} (${columns}) values (${columns.replace(/\w+/g, "?")})`;
+/** Another process has resumed or removed the run, so this one may write no more. */
+export class RunTaken extends MoonvaleError {
+  override name = "RunTaken";
 }
 
-const INSERT = {
-  run: insert("runs", "id, world, seed, params, runtime, started_at, tick"),
+const SQL = {
   body: `${insert("bodies", "run, id, name")} on conflict do nothing`,
   input: insert("inputs", "run, id, tick, input"),
-  memory: insert("memories", "run, id, tick, body, kind, event, text, weight, about, said_by, data, evidence"),
+  memory: insert("memories", `run, ${MEMORY_COLUMNS}`),
+  proposal: insert("proposals", `run, ${PROPOSAL_COLUMNS}`),
   measure: insert("measures", "run, tick, name, value"),
-  proposal: insert(
-    "proposals",
-    "run, id, tick, asked, body, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, proposal, prompt, recalled",
-  ),
+  snapshot: insert("snapshots", "run, id, setup, tick, inputs, state"),
+  dropSnapshot: "delete from snapshots where run = ? and id = ?",
+  tape: insert("tape", "run, id, tick, type, record, spare"),
+  vector: insert("vectors", "run, id, model, text, vector"),
+  progress: `update runs set writer = ?, tick = ?, status = ?, digest = ?, outcome = ?, error = ?, summary = ?
+    where id = ? and writer = ?`,
+  // A batch cannot look at a result, so losing the run is made to break a constraint.
+  fence: "insert into runs (id) select null where not exists (select 1 from runs where id = ? and writer = ?)",
 };
 
-const optionalJson = (value: unknown): string | undefined => (value === undefined ? undefined : stableJson(value));
+/** Statements that are alike go side by side, where a port can join them. */
+function grouped(statements: readonly Statement[]): Statement[] {
+  const groups = new Map<string, Statement[]>();
+  for (const each of statements) (groups.get(each.sql) ?? groups.set(each.sql, []).get(each.sql)!).push(each);
+  return [...groups.values()].flat();
+}
 
-/** Writes one run's rows as it goes. Each flush is one transaction, so the database holds whole stretches only. */
+/**
+ * Writes one run's rows as it goes. A row waits until `seal` says that its stretch is whole, and each commit is one
+ * transaction, so the database holds whole stretches only. What minds answered need not wait.
+ */
 export class RunLog {
-  #waiting: Statement[] = [];
-  #inputs = 0;
-  #flushedTick = -Infinity;
-  #migrated = false;
+  readonly #run: string;
+  readonly #last: LastIds;
+  #opening: Statement[];
+  #writer: string;
+  #unsealed: Statement[] = [];
+  #sealed: Statement[] = [];
+  #tick = 0;
+  #committedTick = -Infinity;
 
   constructor(
     readonly db: Db,
-    readonly facts: RunFacts,
+    { run, writer, lastIds, statements }: Opening,
   ) {
-    this.#add(INSERT.run, facts.world, facts.seed, stableJson(facts.params), facts.runtime, facts.startedAt, 0);
+    [this.#run, this.#writer, this.#last, this.#opening] = [run, writer, { ...lastIds }, statements];
+  }
+
+  get inputs(): number {
+    return this.#last.inputs;
+  }
+
+  /** How many statements the next commit would hold. */
+  get backlog(): number {
+    return this.#sealed.length;
   }
 
   body(id: number, name: string): void {
-    this.#add(INSERT.body, id, name);
+    this.#add(this.#unsealed, SQL.body, id, name);
   }
 
   input(tick: number, input: object): void {
-    this.#add(INSERT.input, ++this.#inputs, tick, stableJson(input));
+    this.#add(this.#unsealed, SQL.input, ++this.#last.inputs, tick, stableJson(input));
   }
 
-  memory({ id, tick, body, kind, event, text, weight, about, saidBy, data, evidence }: MemoryRow): void {
-    this.#add(
-      INSERT.memory,
-      id,
-      tick,
-      body,
-      kind,
-      event,
-      text,
-      weight,
-      JSON.stringify(about),
-      saidBy,
-      optionalJson(data),
-      optionalJson(evidence),
-    );
+  memory(row: MemoryRow): void {
+    this.#add(this.#unsealed, SQL.memory, ...memoryValues(row));
   }
 
   proposal(row: LedgerRow): void {
-    const asking = [row.id, row.tick, row.asked, row.body, row.kind, row.model, row.tokensIn, row.tokensOut];
-    const verdict = [row.ok ? "accepted" : "refused", row.check, row.step, row.clause, row.why];
-    this.#add(INSERT.proposal, ...asking, ...verdict, row.proposal, row.prompt, optionalJson(row.recalled));
+    this.#add(this.#unsealed, SQL.proposal, ...proposalValues(row));
   }
 
   measure(tick: number, name: string, value: number): void {
-    this.#add(INSERT.measure, tick, name, value);
+    this.#add(this.#unsealed, SQL.measure, tick, name, value);
   }
 
-  async flush(tick: number, ending?: { digest: string | undefined; outcome: string | undefined }): Promise<void> {
-    if (this.#waiting.length === 0 && !ending && tick - this.#flushedTick < QUIET_TICKS) return;
-    const progress = {
-      sql: "update runs set tick = ?, digest = ?, outcome = ? where id = ?",
-      params: [tick, ending?.digest, ending?.outcome, this.facts.id],
-    };
-    try {
-      if (!this.#migrated) await migrate(this.db);
-      await this.db.batch([...this.#waiting, progress]);
-    } catch (error) {
-      if (error instanceof MoonvaleError) throw error;
-      throw new MoonvaleError(
-        `cannot write the run to its database: ${messageOf(error)}. Mend that, or name another with --db`,
-      );
+  async setup(tick: number, texts: SetupTexts): Promise<void> {
+    const from = { id: ++this.#last.setups, tick, inputs: this.#last.inputs };
+    this.#unsealed.push(...(await setupRows(this.#run, from, texts)));
+  }
+
+  snapshot(tick: number, state: Uint8Array, replacesLast: boolean): void {
+    const id = ++this.#last.snapshots;
+    this.#add(this.#unsealed, SQL.snapshot, id, this.#last.setups, tick, this.#last.inputs, state);
+    if (replacesLast) this.#add(this.#unsealed, SQL.dropSnapshot, id - 1);
+  }
+
+  tape(record: Extract<TapeRecord, { tick: number }>): void {
+    this.#add(this.#sealed, SQL.tape, ++this.#last.tape, record.tick, record.type, JSON.stringify(record), 0);
+  }
+
+  vector(model: string, text: string, vector: Uint8Array): void {
+    this.#add(this.#sealed, SQL.vector, ++this.#last.vectors, model, text, vector);
+  }
+
+  seal(tick: number): void {
+    this.#tick = tick;
+    for (const each of this.#unsealed.splice(0)) this.#sealed.push(each);
+  }
+
+  /** After a failure, what was to be written still waits for the next commit. */
+  async commit(ending?: Ending): Promise<void> {
+    if (this.#sealed.length === 0 && !ending && this.#tick - this.#committedTick < QUIET_TICKS) return;
+    const [run, tick, count, writer] = [this.#run, this.#tick, this.#sealed.length, crypto.randomUUID()];
+    const { status = "open", outcome, error, summary } = ending ?? {};
+    const state = [tick, status, summary?.digest, outcome, error, summary && JSON.stringify(summary)];
+    await this.#writeOnce(writer, [
+      ...this.#opening,
+      statement(SQL.progress, writer, ...state, run, this.#writer),
+      statement(SQL.fence, run, writer),
+      ...grouped(this.#sealed),
+    ]);
+    [this.#opening, this.#writer, this.#committedTick] = [[], writer, tick];
+    this.#sealed.splice(0, count);
+  }
+
+  /** Every commit leaves a new `writer`, which tells afterwards whether one that lost its connection went through. */
+  async #writeOnce(writer: string, statements: Statement[]): Promise<void> {
+    for (let losses = 0; ; losses++) {
+      try {
+        return void (await this.db.batch(statements));
+      } catch (error) {
+        const isLost = error instanceof ConnectionLost;
+        if (error instanceof MoonvaleError && !isLost) throw error;
+        const [held] = await select(this.db, "select writer from runs where id = ?", this.#run);
+        if (held?.["writer"] === writer) return;
+        if (held ? held["writer"] !== this.#writer : this.#committedTick >= 0)
+          throw new RunTaken(`another process has ${held ? "resumed" : "removed"} run ${this.#run}, so it stops here`);
+        if (!isLost || losses === MOST_RECONNECTIONS) throw failure(this.db, `write run ${this.#run} to`, error);
+      }
     }
-    [this.#waiting, this.#flushedTick, this.#migrated] = [[], tick, true];
   }
 
-  #add(sql: string, ...params: SqlValue[]): void {
-    this.#waiting.push({ sql, params: [this.facts.id, ...params] });
+  #add(list: Statement[], sql: string, ...params: SqlValue[]): void {
+    list.push(statement(sql, this.#run, ...params));
   }
 }

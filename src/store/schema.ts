@@ -1,12 +1,24 @@
 // The run log's tables, in SQL that SQLite and PostgreSQL both accept. docs/storage.md describes each column.
 import { MoonvaleError } from "../errors.js";
 import type { Db } from "../ports/db.js";
+import { failure, labelOf } from "./sql.js";
 
 /** Entry n brings a database from version n to version n + 1. A released entry is never edited. */
-const MIGRATIONS = [
+export const MIGRATIONS: readonly string[] = [
   `create table runs (
-     id text primary key, world text not null, seed bigint not null, params text not null, runtime text not null,
-     started_at text not null, tick bigint not null, digest text, outcome text);
+     id text not null primary key, number bigint not null, world text not null, seed bigint not null,
+     params text not null, runtime text not null, started_at text not null, parent text, forked_at bigint,
+     status text not null, tick bigint not null, digest text, outcome text, error text, summary text,
+     writer text not null);
+   create index runs_number on runs (number);
+   create table sources (digest text not null primary key, text text not null);
+   create table setups (
+     run text not null, id bigint not null, tick bigint not null, inputs bigint not null, settings text not null,
+     files text not null references sources, tape text references sources, script text references sources,
+     primary key (run, id));
+   create table snapshots (
+     run text not null, id bigint not null, setup bigint not null, tick bigint not null, inputs bigint not null,
+     state bytea not null, primary key (run, id));
    create table bodies (
      run text not null, id bigint not null, name text not null, primary key (run, id));
    create table inputs (
@@ -14,40 +26,63 @@ const MIGRATIONS = [
    create table memories (
      run text not null, id bigint not null, tick bigint not null, body bigint not null, kind text not null,
      event text not null, text text not null, weight integer not null, about text not null, said_by bigint,
-     data text, evidence text, primary key (run, id));
+     data text, evidence text, exact_data bytea, primary key (run, id));
    create table proposals (
      run text not null, id bigint not null, tick bigint not null, asked bigint not null, body bigint not null,
-     kind text not null, model text, tokens_in bigint not null, tokens_out bigint not null, verdict text not null,
-     failed text, step integer, clause integer, why text, proposal text not null, prompt text, recalled text,
-     primary key (run, id));
+     name text not null, kind text not null, model text, tokens_in bigint not null, tokens_out bigint not null,
+     verdict text not null, failed text, step integer, clause integer, why text, span_ticks bigint,
+     proposal text not null, prompt text, recalled text, primary key (run, id));
    create table measures (
      run text not null, tick bigint not null, name text not null, value double precision not null,
-     primary key (run, name, tick))`,
+     primary key (run, tick, name));
+   create table tape (
+     run text not null, id bigint not null, tick bigint not null, type text not null, record text not null,
+     spare integer not null, primary key (run, id));
+   create table vectors (
+     run text not null, id bigint not null, model text not null, text text not null, vector bytea not null,
+     primary key (run, id))`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
+// prettier-ignore
+/** The tables whose rows each belong to one run. */
+export const RUN_TABLES = [
+  "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tape", "vectors",
+] as const;
+
 async function versionOf(db: Db): Promise<number> {
-  const [row] = await db.exec("select max(version) as version from moonvale_versions");
-  return Number(row?.["version"] ?? 0);
+  try {
+    const [row] = await db.exec("select max(version) as version from moonvale_versions");
+    return Number(row?.["version"] ?? 0);
+  } catch (error) {
+    // The table is missing. Any other fault shows again when the migration tries to make it.
+    if (error instanceof MoonvaleError) throw error;
+    return 0;
+  }
 }
 
-export async function migrate(db: Db): Promise<void> {
-  await db.exec("create table if not exists moonvale_versions (version integer primary key)");
+/** Brings the tables up to date in one transaction, so a database that is refused is left as it was. */
+export async function migrate(db: Db, migrations = MIGRATIONS): Promise<void> {
   const version = await versionOf(db);
-  if (version > SCHEMA_VERSION) {
+  if (version === migrations.length) return;
+  if (version > migrations.length) {
     throw new MoonvaleError(
-      `this database has version ${version}, from a newer Moonvale. Upgrade, or name another with --db`,
+      `${labelOf(db)} has version ${version}, from a newer Moonvale, and this one knows version ${migrations.length}. Upgrade, or name another with --db`,
     );
   }
-  const steps = MIGRATIONS.slice(version).flatMap((sql, i) => [
-    { sql: "insert into moonvale_versions (version) values (?)", params: [version + i + 1] },
-    { sql },
-  ]);
+  if (await db.isForeign?.())
+    throw new MoonvaleError(`${labelOf(db)} holds another program's tables, and is left alone. Name another with --db`);
+  const steps = migrations
+    .slice(version)
+    .flatMap((sql, i) => [
+      { sql: "insert into moonvale_versions (version) values (?)", params: [version + i + 1] },
+      { sql },
+    ]);
   try {
-    if (steps.length > 0) await db.batch(steps);
+    await db.batch([{ sql: "create table if not exists moonvale_versions (version integer primary key)" }, ...steps]);
   } catch (error) {
     // Another process may have got there first.
-    if ((await versionOf(db)) !== SCHEMA_VERSION) throw error;
+    if ((await versionOf(db)) !== migrations.length) throw failure(db, "make Moonvale's tables in", error);
   }
 }

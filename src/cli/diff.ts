@@ -1,0 +1,50 @@
+import { oneLine, table } from "../console/wording.js";
+import { type RunDiff, UsageError } from "../index.js";
+import { stableJson } from "../json.js";
+import type { Flags } from "./flags.js";
+import { withHost } from "./going-on.js";
+import { say } from "./output.js";
+
+const MOST_VALUES = 12;
+
+const shown = (value: unknown): string => (value === undefined ? "nothing" : oneLine(stableJson(value), 60));
+
+function rowLines({ a, b }: RunDiff, { table: name, a: left, b: right }: RunDiff["rows"][number]): string[] {
+  const differs = ([column, value]: [string, unknown]): boolean =>
+    column !== "id" &&
+    column !== "tick" &&
+    (column === "name" || value !== left?.[column] || value !== right?.[column]);
+  const said = (row: typeof left): string =>
+    row
+      ? Object.entries(row)
+          .filter(differs)
+          .map(([column, value]) => `${column}: ${oneLine(String(value), 120)}`)
+          .join(", ")
+      : "none";
+  return ["", `the first of their ${name} to differ:`, `  ${a}  ${said(left)}`, `  ${b}  ${said(right)}`];
+}
+
+function describe(diff: RunDiff): string[] {
+  const { a, b, from, to, tick, state, rows } = diff;
+  if (diff.same) return [`runs ${a} and ${b} agree from tick ${from} to ${to}, which is all that they both have`];
+  const values = state.slice(0, MOST_VALUES).map((each) => [each.path, shown(each.a), shown(each.b)]);
+  return [
+    `runs ${a} and ${b} part at tick ${tick}`,
+    ...(values.length > 0 ? ["", ...table([[`at tick ${diff.stateTick}`, a, b], ...values])] : []),
+    ...(state.length > MOST_VALUES ? [`and ${state.length - MOST_VALUES} more values, which --json lists`] : []),
+    ...rows.flatMap((row) => rowLines(diff, row)),
+  ];
+}
+
+/** As with diff(1), the exit code is 1 when they differ. */
+export default async function diff(a: string, b: string | undefined, flags: Flags): Promise<number> {
+  if ((b === undefined) === (flags.trace === undefined))
+    throw new UsageError("diff takes two runs, or a world and --trace FILE");
+  if (b === undefined) return (await import("./diff-trace.js")).default(a, flags.trace!, flags);
+  const idle = (["seed", "level", "set", "runtime"] as const).find((flag) => flags[flag] !== undefined);
+  if (idle) throw new UsageError(`--${idle} does nothing without --trace, since a stored run has its own`);
+  const found = await withHost(flags, (host) => host.diff(a, b));
+  if (flags.json) process.stdout.write(`${stableJson(found)}\n`);
+  else say(...describe(found));
+  return found.same ? 0 : 1;
+}

@@ -1,0 +1,33 @@
+import { Narrator, readLaw, UsageError } from "../index.js";
+import { castFrom } from "./cast.js";
+import type { Flags } from "./flags.js";
+import { DEFAULT_TICKS, finish, interruption, withHost } from "./going-on.js";
+import { note, say } from "./output.js";
+import { hostOptions, isStepwise, numberFlag, originOf, pairsOf } from "./settings.js";
+
+export default async function fork(name: string, flags: Flags): Promise<number> {
+  if (flags.live && flags.habits) throw new UsageError("--live asks a model and --habits asks none. Choose one");
+  const [ticks, { models, thought }, signal] = [numberFlag(flags, "ticks", 0), hostOptions(flags), interruption()];
+  const options = {
+    at: numberFlag(flags, "at", 0),
+    world: flags.world,
+    params: originOf(flags).params,
+    law: flags.law === undefined ? undefined : readLaw(flags.law),
+    profiles: Object.fromEntries(pairsOf(flags, "profile")),
+    live: flags.habits ? false : flags.live,
+    lockstep: flags.lockstep ?? (isStepwise(flags) || undefined),
+    hz: numberFlag(flags, "hz", 0, "number"),
+    replayInputs: flags.inputs,
+    models,
+    thought,
+  };
+  return withHost(flags, async (host) => {
+    const parent = await host.storedRun(name);
+    const run = await host.fork(parent.run, options);
+    await castFrom(flags, run);
+    if (!flags.json)
+      note(`${run.world.name}, seed ${run.seed}: run ${run.id} leaves run ${parent.run} at tick ${run.tick}`);
+    new Narrator(run, { write: flags.json ? note : say });
+    return finish(run, run.tick + (ticks ?? (parent.tick - run.tick || DEFAULT_TICKS)), flags, signal);
+  });
+}

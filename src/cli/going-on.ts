@@ -1,0 +1,57 @@
+// What `run`, `resume`, `fork`, `sweep` and `worker` share.
+import { createHost, describeSummary, type Host, type HostOptions, type Run } from "../index.js";
+import type { Flags } from "./flags.js";
+import { note, say, sayJson } from "./output.js";
+import { databaseOf, hostOptions } from "./settings.js";
+
+export const DEFAULT_TICKS = 1000;
+export const INTERRUPTED = 130;
+
+export async function withHost<T>(
+  flags: Flags,
+  use: (host: Host) => Promise<T>,
+  changes: HostOptions = {},
+): Promise<T> {
+  const host = await createHost({ ...hostOptions(flags), ...changes, db: databaseOf(flags) });
+  try {
+    return await use(host);
+  } finally {
+    await host.close();
+  }
+}
+
+/** Aborts at the first Ctrl-C or SIGTERM. A second ends the process at once, which loses nothing that was committed. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (): void => {
+    process.off("SIGINT", stop).off("SIGTERM", stop);
+    note("Stopping. Press Ctrl-C again to stop without waiting.");
+    controller.abort();
+  };
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  return controller.signal;
+}
+
+const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `"${word.replace(/["$`]/g, "\\$&")}"`);
+
+/** The command that goes on with a run. An address is given without its password. */
+function resuming(run: Run, flags: Flags, ticks: number): string {
+  const db = flags.db === undefined ? [] : ["--db", databaseOf(flags).label!];
+  const servers = (flags.server ?? []).flatMap((url) => ["--server", url.replace(/\/\/[^/]*@/, "//")]);
+  return ["moonvale", "resume", run.id, ...(ticks > 0 ? ["--ticks", String(ticks)] : []), ...db, ...servers]
+    .map(quoted)
+    .join(" ");
+}
+
+/** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
+export async function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
+  if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
+  const summary = await run.summary();
+  await run.close();
+  if (flags.json) sayJson(summary);
+  else say("", ...describeSummary(summary));
+  if (!signal.aborted) return 0;
+  if (flags.db !== ":memory:")
+    note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
+  return INTERRUPTED;
+}

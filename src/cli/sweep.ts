@@ -1,0 +1,157 @@
+import { figure, oneLine, table } from "../console/wording.js";
+import {
+  csvOf,
+  type Estimate,
+  MOST_SWEEP_RUNS,
+  readLaw,
+  type SweepCell,
+  type SweepProgress,
+  type SweepResult,
+  UsageError,
+} from "../index.js";
+import { writeOut } from "./export.js";
+import type { Flags } from "./flags.js";
+import { INTERRUPTED, interruption, withHost } from "./going-on.js";
+import { note, say, sayJson } from "./output.js";
+import { numberFlag, originOf, runOptions } from "./settings.js";
+
+const LOG_EVERY_MS = 5000;
+
+function listOf(flag: string, text: string): string[] {
+  const items = text.split(",").map((item) => item.trim());
+  if (items.includes("")) throw new UsageError(`--${flag} has an empty value in "${text}"`);
+  return items;
+}
+
+function seedsOf(text: string): number[] {
+  return listOf("seeds", text).flatMap((item) => {
+    const [, first, last = first] = /^(\d{1,15})(?:\s*\.\.\s*(\d{1,15}))?$/.exec(item) ?? [];
+    const length = Number(last) - Number(first) + 1;
+    if (!(length >= 1))
+      throw new UsageError(`--seeds takes numbers and rising ranges, such as 1..100 or 3,5,8, and got "${item}"`);
+    if (length > MOST_SWEEP_RUNS)
+      throw new UsageError(`--seeds ${item} is over the limit of ${MOST_SWEEP_RUNS} runs. Split it`);
+    return Array.from({ length }, (_, i) => Number(first) + i);
+  });
+}
+
+/** At a terminal it is one line that is redrawn; in a log, a line now and then. */
+function progressLine(): (progress: SweepProgress) => void {
+  const startedMs = performance.now();
+  let shownMs = -Infinity;
+  return ({ total, done, failed, reused }) => {
+    const [nowMs, left, fresh] = [performance.now(), total - done - failed, done + failed - reused];
+    const parts = [
+      `${done} of ${total} runs done`,
+      reused > 0 && `${reused} from before`,
+      failed > 0 && `${failed} failed`,
+      fresh > 0 && left > 0 && `about ${figure(Math.ceil((left * (nowMs - startedMs)) / fresh / 1000))} s to go`,
+    ];
+    const line = parts.filter(Boolean).join(", ");
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}${left === 0 ? "\n" : ""}`);
+    else if (left === 0 || nowMs - shownMs >= LOG_EVERY_MS) [shownMs] = [nowMs, note(line)];
+  };
+}
+
+const axesOf = ({ params, model, temperature }: SweepCell): [string, unknown][] =>
+  [...Object.entries(params), ...Object.entries({ model, temperature })].filter(([, value]) => value !== undefined);
+
+const measuresOf = (cells: SweepCell[]): string[] => [
+  ...new Set(cells.flatMap(({ measures }) => Object.keys(measures))),
+];
+
+function counted(counts: Record<string, number>): string {
+  return (
+    Object.entries(counts)
+      .flatMap(([name, count]) => (count > 0 ? [`${oneLine(name, 40)} ${figure(count)}`] : []))
+      .join(", ") || "none"
+  );
+}
+
+function spread(estimate: Estimate | undefined, runs: number): string {
+  if (!estimate) return "";
+  const { n, mean, high } = estimate;
+  return `${figure(mean)}${high === undefined ? "" : ` ± ${figure(high - mean)}`}${n === runs ? "" : ` (of ${n})`}`;
+}
+
+function describe({ world, ticks, cells }: SweepResult): string[] {
+  const measures = measuresOf(cells);
+  const rows = cells.map((cell) => [
+    ...axesOf(cell).map(([, value]) => String(value)),
+    `${cell.runs.length}`,
+    ...measures.map((name) => spread(cell.measures[name], cell.runs.length)),
+    counted(cell.outcomes),
+    counted(cell.refusals),
+    figure(cell.defaults),
+  ]);
+  const heads = [...axesOf(cells[0]!).map(([name]) => name), "runs", ...measures, "outcomes", "refusals", "defaults"];
+  return [
+    `${world} after ${figure(ticks)} ticks: each measure's mean, ± its 95% interval`,
+    "",
+    ...table([heads, ...rows]),
+  ];
+}
+
+function runRows({ cells }: SweepResult): unknown[][] {
+  const measures = measuresOf(cells);
+  const rows = cells.flatMap((cell) =>
+    cell.runs.map((run) => [
+      run.run,
+      run.seed,
+      ...axesOf(cell).map(([, value]) => (typeof value === "boolean" ? `${value}` : value)),
+      run.tick,
+      run.digest,
+      run.outcome,
+      run.defaults,
+      ...measures.map((name) => run.measures[name]),
+    ]),
+  );
+  // A parameter and a measure often share a name.
+  const axes = axesOf(cells[0]!).map(([name]) => (measures.includes(name) ? `set_${name}` : name));
+  return [["run", "seed", ...axes, "tick", "digest", "outcome", "defaults", ...measures], ...rows];
+}
+
+export default async function sweep(world: string, flags: Flags): Promise<number> {
+  const { live } = runOptions(flags, false);
+  if (flags.temperature !== undefined && !live) throw new UsageError("--temperature does nothing without --live");
+  if (flags.queue && flags.server)
+    throw new UsageError("--server does nothing in a queued sweep. Give it to each worker");
+  const params = Object.entries(originOf(flags).params ?? {}).map(([name, text]) => [
+    name,
+    listOf("set", String(text)),
+  ]);
+  const signal = interruption();
+  const options = {
+    seeds: seedsOf(flags.seeds ?? "1..10"),
+    ticks: numberFlag(flags, "ticks", 1),
+    params: Object.fromEntries(params) as Record<string, string[]>,
+    law: flags.law === undefined ? undefined : readLaw(flags.law),
+    models: flags.model === undefined ? undefined : listOf("model", flags.model),
+    temperatures:
+      flags.temperature === undefined
+        ? undefined
+        : listOf("temperature", flags.temperature).map((temperature) =>
+            numberFlag({ temperature }, "temperature", 0, "number")!,
+          ),
+    jobs: numberFlag(flags, "jobs", 1),
+    name: flags.name,
+    queue: flags.queue,
+    live,
+    signal,
+    onProgress: progressLine(),
+  };
+  if (flags.queue) note("The runs wait in the queue for `moonvale worker`, on any machine that reaches the database.");
+  const result = await withHost({ ...flags, model: undefined }, (host) => host.sweep(world, options));
+
+  if (flags.json) sayJson(result);
+  else say("", ...describe(result));
+  if (flags.out !== undefined) await writeOut(flags.out, await csvOf(runRows(result)));
+  const [failure] = result.cells.flatMap(({ failed }) => failed);
+  if (failure)
+    note(
+      `error: ${result.failed} of the runs failed, and are left out. Run ${failure.run}, seed ${failure.seed}: ${failure.error}`,
+    );
+  if (signal.aborted && flags.db !== ":memory:")
+    note(`Stopped with ${result.done} of ${result.total} runs done. The same command goes on from there.`);
+  return signal.aborted ? INTERRUPTED : result.done === result.total ? 0 : 1;
+}

@@ -1,0 +1,184 @@
+import { resolve } from "node:path";
+import { MoonvaleError } from "../errors.js";
+import { runtimeNamed } from "../lua/runtimes.js";
+import type { WorldDescription } from "../lua/world-messages.js";
+import type { WorldFiles } from "../lua/world-vm.js";
+import type { Mind } from "../minds/jobs/job.js";
+import { changedModels } from "../minds/settings.js";
+import type { Tape } from "../minds/tape/format.js";
+import { Replay } from "../minds/tape/replay.js";
+import type { Source } from "../minds/tape/source.js";
+import type { Run } from "../run/run.js";
+import type { Save } from "../run/save.js";
+import { type StartOptions, startRun } from "../run/start.js";
+import { newRun, newRunId, type Opening, type RunFacts } from "../store/openings.js";
+import { RunLog } from "../store/run-log.js";
+import { migrate } from "../store/schema.js";
+import { LoggedLive } from "./journal.js";
+import { asksMinds, mindingFor, serversOf, tapeHeader, tapeOf } from "./minding.js";
+import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
+import type { ScriptHost } from "./script.js";
+import { readyModels } from "./servers.js";
+import { filesOf, type Setup, textsOf } from "./setup.js";
+import { RunMinds, StepMachine } from "./step-machine.js";
+import { recordTape } from "./tape-files.js";
+import { entryOf, worldFiles } from "./worlds.js";
+
+const STRETCH_TICKS = 500;
+
+export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "scripted" | "hz"> {
+  setup: Setup;
+  /** Whether a file that the setup lacks is looked for on disk. */
+  readsDisk: boolean;
+  stretchTicks?: number | undefined;
+  /** The tape file to write. */
+  record?: string | undefined;
+  /** What the store holds of this run's answers and vectors. */
+  stored?: Tape | undefined;
+  opening(world: WorldDescription, tick: number): Promise<Opening>;
+}
+
+/** Starts runs from their setups, on one host's ports. */
+export class Launcher {
+  readonly open = new Set<{ close(): Promise<void> }>();
+  isClosed = false;
+  #migrated: Promise<void> | undefined;
+
+  /** `folder` is where relative paths start. */
+  constructor(
+    readonly options: HostOptions,
+    readonly folder: string,
+    readonly parts: ScriptHost,
+  ) {}
+
+  checkOpen(): void {
+    if (this.isClosed) throw new MoonvaleError("this host has been closed");
+  }
+
+  /** The database, with its tables up to date. */
+  async store(): Promise<ScriptHost["db"]> {
+    this.checkOpen();
+    await (this.#migrated ??= migrate(this.parts.db)).catch((error: unknown) => {
+      this.#migrated = undefined;
+      throw error;
+    });
+    return this.parts.db;
+  }
+
+  /** A new run's setup. Its files are read as the world is founded. */
+  setupOf(world: string, options: RunOptions, saved?: Save): Setup {
+    const entry = entryOf(world, this.folder);
+    const { taped, ...minded } = mindingFor(this.options, options, this.folder);
+    const earlier = saved ?? taped;
+    const params = { ...earlier?.params, ...options.params };
+    const origin = { seed: options.seed ?? earlier?.seed ?? 1, params, law: options.law ?? saved?.law };
+    const { runtime, limits } = this.parts;
+    return { version: 1, origin, entry, runtime: runtime.name, limits, hz: options.hz ?? 0, files: {}, ...minded };
+  }
+
+  async factsOf(id: string, world: string, { origin: { seed, params }, runtime }: Setup): Promise<RunFacts> {
+    return { id, world, seed, params, runtime, startedAt: await this.parts.clock() };
+  }
+
+  async found(world: string, options: RunOptions, past?: Save): Promise<Run> {
+    const [id, setup, { record, stretchTicks }] = [newRunId(), this.setupOf(world, options, past), options];
+    const opening: Launch["opening"] = async ({ name }, tick) =>
+      newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
+    const { hz, script } = setup;
+    return this.launch({ id, setup, past, hz, scripted: [...script], readsDisk: true, record, stretchTicks, opening });
+  }
+
+  /** What any start from a setup needs. Limits that the host was given win over the setup's. */
+  basicsOf(setup: Setup, readsDisk: boolean): Omit<StartOptions, "id" | "scripted" | "openSource"> {
+    const { timeMs = setup.limits.timeMs, memoryBytes = setup.limits.memoryBytes } = this.options.limits ?? {};
+    return {
+      origin: setup.origin,
+      files: this.#filesOf(setup, readsDisk),
+      runtime: setup.runtime === this.parts.runtime.name ? this.parts.runtime : runtimeNamed(setup.runtime),
+      limits: { timeMs, memoryBytes },
+      timer: this.parts.timer,
+      thought: setup.minding.thought,
+      hz: 0,
+      stretchTicks: STRETCH_TICKS,
+    };
+  }
+
+  /** Checks that the servers have the setup's models, and pins them there to the builds that were found. */
+  async launch(launch: Launch): Promise<Run> {
+    const [{ setup, readsDisk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
+    const { minding } = setup;
+    const own = new RunMinds(this.parts, asksMinds(minding) ? this.#mindsOf(launch) : {});
+    if (asksMinds(minding) && minding.models)
+      minding.models = await readyModels(serversOf(this.options), minding.models);
+
+    // A request that was in flight is asked again as the run starts, before a step machine can have joined it.
+    let join = (): void => {};
+    const joined = new Promise<void>((resolve) => (join = resolve));
+    const waiting = (mind: Mind): Mind => (launch.past ? (request) => joined.then(() => mind(request)) : mind);
+    const minds = Object.fromEntries(Object.entries(own.minds).map(([name, mind]) => [name, waiting(mind)]));
+
+    const options: StartOptions = {
+      ...this.basicsOf(setup, readsDisk),
+      ...launch,
+      stretchTicks,
+      openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
+      openSource: (world, log) => this.#sourceOf(launch, world.name, minds, log!),
+      reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
+    };
+    const run: Run = await startRun(options, () => own.close().finally(() => this.open.delete(run)));
+    own.join(run);
+    join();
+    this.open.add(run);
+    return run;
+  }
+
+  #filesOf(setup: Setup, readsDisk: boolean): WorldFiles {
+    return filesOf(setup, readsDisk ? worldFiles(setup.entry, setup.origin.params, this.folder) : undefined);
+  }
+
+  #reread(setup: Setup): ReturnType<NonNullable<StartOptions["reread"]>> {
+    const edited = { ...setup, files: {} };
+    return { files: this.#filesOf(edited, true), texts: () => textsOf(edited) };
+  }
+
+  #mindsOf({ id, setup: { minding } }: Launch): HostOptions["minds"] {
+    const entries = minding.minds.map((name) => {
+      const machine = minding.machines[name];
+      const mind = this.options.minds?.[name] ?? (machine && new StepMachine(machine));
+      if (mind) return [name, mind] as const;
+      throw new MoonvaleError(
+        `run ${id} asks the mind "${name}", which this host lacks. Go on from a program that gives it, or fork the run on habits alone`,
+      );
+    });
+    return Object.fromEntries(entries);
+  }
+
+  #sourceOf(
+    { setup, record, stored }: Launch,
+    world: string,
+    minds: Record<string, Mind>,
+    log: RunLog,
+  ): Source | undefined {
+    const [{ minding }, tape] = [setup, tapeOf(setup)];
+    if (tape && minding.replays !== undefined) {
+      if (world === tape.header.world) return new Replay(tape);
+      throw new MoonvaleError(`${tape.name} is a tape of "${tape.header.world}", not of "${world}"`);
+    }
+    if (!asksMinds(minding)) return undefined;
+    const { models, thought, lockstep } = minding;
+    const recording =
+      record === undefined ? undefined : recordTape(resolve(this.folder, record), tapeHeader(setup, world));
+    const live = {
+      models,
+      thought,
+      lockstep,
+      minds,
+      servers: models ? serversOf(this.options) : [],
+      timer: this.parts.timer,
+      timeoutMs: 1000 * (models ?? changedModels(defaultModels(), this.options.models)).timeout_seconds,
+      earlier: tape && [tape],
+      ...recording,
+    };
+    return new LoggedLive(live, log, stored);
+  }
+}

@@ -1,0 +1,70 @@
+// All that a run goes by: its settings, its world's files, its tape and its script. The store keeps it with the run.
+import { basename, resolve } from "node:path";
+import { z } from "zod";
+import { parsedJson, stableJson } from "../json.js";
+import type { WorldFiles } from "../lua/world-vm.js";
+import { Models, Thought } from "../minds/settings.js";
+import { parse } from "../parse.js";
+import { Scripted } from "../run/inputs.js";
+import { Origin } from "../run/save.js";
+import type { SetupTexts } from "../store/openings.js";
+import { shown } from "./files.js";
+
+export const Minding = z.object({
+  thought: Thought,
+  /** Absent when no model is attached. */
+  models: Models.optional(),
+  minds: z.array(z.string()),
+  /** The options of those minds that are step machines, which need no code of the user's to be made again. */
+  machines: z.record(z.string(), z.object({ goal: z.string().optional(), explore: z.number() })),
+  lockstep: z.boolean(),
+  /** The name of the tape that is replayed. */
+  replays: z.string().optional(),
+});
+export type Minding = z.infer<typeof Minding>;
+
+const Settings = z.object({
+  version: z.literal(1),
+  origin: Origin,
+  /** Where the world's first file was. */
+  entry: z.string(),
+  runtime: z.string(),
+  limits: z.object({ timeMs: z.number(), memoryBytes: z.number() }),
+  hz: z.union([z.number(), z.literal("watched")]),
+  minding: Minding,
+});
+const Files = z.record(z.string(), z.object({ path: z.string(), text: z.string() }));
+
+export interface Setup extends z.infer<typeof Settings> {
+  /** By the names that the world's code uses for them. */
+  files: z.infer<typeof Files>;
+  /** The text of a tape: the one replayed, or else one whose answers need not be asked for again. */
+  tape?: string | undefined;
+  script: Scripted[];
+}
+
+export function textsOf({ files, tape, script, ...settings }: Setup): SetupTexts {
+  const scripted = script.length > 0 ? stableJson(script) : undefined;
+  return { settings: stableJson(settings), files: stableJson(files), tape, script: scripted };
+}
+
+export function setupFrom(run: string, texts: SetupTexts): Setup {
+  const read = <T>(schema: z.ZodType<T>, text: string): T => parse(schema, parsedJson(text), `the setup of run ${run}`);
+  const [files, script] = [read(Files, texts.files), read(z.array(Scripted), texts.script ?? "[]")];
+  return { ...read(Settings, texts.settings), files, tape: texts.tape, script };
+}
+
+/** Serves the setup's own files. One that it lacks is looked for on `disk`, and from then on it has that too. */
+export function filesOf({ entry, files }: Setup, disk?: WorldFiles): WorldFiles {
+  const kept = (name: string): Setup["files"][string] | undefined =>
+    Object.hasOwn(files, name) ? files[name] : undefined;
+  return {
+    entry: basename(entry),
+    async read(name) {
+      const text = kept(name)?.text ?? (await disk?.read(name));
+      if (text !== undefined) files[name] ??= { path: resolve(disk!.pathOf(name)), text };
+      return text;
+    },
+    pathOf: (name) => shown(kept(name)?.path ?? disk?.pathOf(name) ?? name),
+  };
+}

@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { UsageError } from "../../errors.js";
+import { stableJson } from "../../json.js";
+import { changedModels, changedThought, ModelChanges, ThoughtChanges } from "../../minds/settings.js";
+import { parseArgument } from "../../parse.js";
+import type { Scripted } from "../../run/inputs.js";
+import type { Run } from "../../run/run.js";
+import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
+import { forkedRun, newRunId } from "../../store/openings.js";
+import { findRun, removeRuns, type RunRecord } from "../../store/runs.js";
+import type { Launch, Launcher } from "../launcher.js";
+import { asksMinds, ownMindsOf } from "../minding.js";
+import { defaultModels, RunOptions } from "../options.js";
+import { type Minding, type Setup, setupFrom, textsOf } from "../setup.js";
+import { entryOf } from "../worlds.js";
+import { answersKept, inputsToCome, paceOf } from "./resume.js";
+import { inputOf, pastAt } from "./rewind.js";
+
+const ForkOptions = RunOptions.pick({ params: true, law: true, hz: true, lockstep: true, stretchTicks: true })
+  .extend({
+    /** The run's last tick by default. At tick 0 the world is founded again. */
+    at: z.int().min(0),
+    /** A world to go on in, as its files are now. By default, the files that the run kept. */
+    world: z.string(),
+    /** Profiles under the law, by body. */
+    profiles: z.record(z.string(), z.string()),
+    /** True asks the model servers, and false leaves every body to its habit. By default, as the run did. */
+    live: z.boolean(),
+    models: ModelChanges,
+    thought: ThoughtChanges,
+    /** Whether the inputs that the run had from that tick on are made again. They are by default. */
+    replayInputs: z.boolean(),
+  })
+  .partial();
+export type ForkOptions = Omit<z.input<typeof ForkOptions>, "params"> & Pick<RunOptions, "params">;
+
+function changedMinding({ options: host }: Launcher, minding: Minding, options: ForkOptions): Minding {
+  const { live, lockstep = minding.lockstep } = options;
+  const own = ownMindsOf(host);
+  const models = minding.models ?? (live ? changedModels(defaultModels(), host.models) : undefined);
+  const asked: Minding = {
+    thought: changedThought(minding.thought, options.thought),
+    models: models && changedModels(models, options.models),
+    minds: [...new Set([...minding.minds, ...own.minds])],
+    machines: { ...minding.machines, ...own.machines },
+    lockstep,
+  };
+  const onHabits = { thought: minding.thought, minds: [], machines: {}, lockstep: false };
+  const changed: Minding = live === false ? onHabits : live || minding.replays === undefined ? asked : minding;
+  const heeded = {
+    models: asksMinds(changed) && changed.models,
+    thought: asksMinds(changed),
+    lockstep: asksMinds(changed),
+  };
+  const isGiven = (value: unknown): boolean => value !== undefined && stableJson(value) !== "{}";
+  const idle = (["models", "thought", "lockstep"] as const).find((key) => isGiven(options[key]) && !heeded[key]);
+  if (idle) throw new UsageError(`"${idle}" does nothing in a fork that asks no model. Add "live"`);
+  return changed;
+}
+
+function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): Omit<Setup, "script"> {
+  const { world, params = {}, law = setup.origin.law } = options;
+  // A file that a changed parameter names is read as it is now.
+  const kept = Object.entries(setup.files).filter(([name]) => !Object.values(params).includes(name));
+  const minding = changedMinding(launcher, setup.minding, options);
+  const becomesLive = minding.models && asksMinds(minding) && !(asksMinds(setup.minding) && setup.minding.models);
+  return {
+    ...setup,
+    origin: { ...setup.origin, params: { ...setup.origin.params, ...params }, law },
+    entry: world === undefined ? setup.entry : entryOf(world, launcher.folder),
+    files: world === undefined ? Object.fromEntries(kept) : {},
+    runtime: launcher.options.runtime === undefined ? setup.runtime : launcher.parts.runtime.name,
+    hz: options.hz ?? (becomesLive ? "watched" : setup.hz),
+    minding,
+    tape: options.live === false ? undefined : setup.tape,
+  };
+}
+
+/** A reload is left out, since the fork has files of its own. */
+async function laterInputs({ parts: { db } }: Launcher, parent: RunRecord, { inputs }: Moment): Promise<Scripted[]> {
+  const { run } = parent;
+  const last = await setupAt(db, run, await momentAt(db, run, parent.tick, "after"));
+  const made = (await inputsAfter(db, run, inputs)).map((each) => ({ tick: each.tick, input: inputOf(run, each) }));
+  return [...made, ...(await inputsToCome(db, parent, setupFrom(run, last!), true))]
+    .filter(({ input }) => input.type !== "reload")
+    .map((each) => ({ ...each, optional: true }));
+}
+
+/** The new profiles come before the tick's proposals, and after any profiles that the run itself set then. */
+function withProfiles(script: Scripted[], tick: number, profiles: Record<string, string>): Scripted[] {
+  const at = script.findLastIndex((each) => each.tick === tick && /^(profile|player)$/.test(each.input.type)) + 1;
+  const added = Object.entries(profiles).map(([who, profile]): Scripted => ({
+    tick,
+    input: { type: "profile", who, profile },
+  }));
+  return script.toSpliced(at, 0, ...added);
+}
+
+export async function fork(launcher: Launcher, name: string, given: ForkOptions): Promise<Run> {
+  const options = parseArgument(ForkOptions, given, "fork");
+  const db = await launcher.store();
+  const parent = await findRun(db, name);
+  const { at: tick = parent.tick, profiles = {}, replayInputs = true } = options;
+  if (tick > parent.tick)
+    throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);
+
+  const moment = await momentAt(db, parent.run, tick, "before");
+  const { stored, setup: before, past } = await pastAt(launcher, parent, moment, false);
+  const script = withProfiles(replayInputs ? await laterInputs(launcher, parent, moment) : [], tick, profiles);
+  const [id, setup] = [newRunId(), { ...changedSetup(launcher, before, options), script }];
+  // The old budget or tape may have run out, which says nothing of the new.
+  if (past?.scheduler && stableJson(setup.minding) !== stableJson(before.minding)) past.scheduler.finished = false;
+
+  const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
+  const answers = await answersKept(db, parent, setup, past, tick);
+  if (!hasSameModels) answers?.landings.clear();
+  const opening: Launch["opening"] = async (world) => {
+    const facts = { ...(await launcher.factsOf(id, world.name, setup)), fork: { parent: parent.run, tick } };
+    const { rows = [], ledger = [], members = [] } = past ?? {};
+    const lastBody = members.reduce((most, member) => Math.max(most, member.id), 0);
+    const extent = {
+      ...moment,
+      setup: past ? stored.id : 0,
+      memories: rows.length,
+      proposals: ledger.length,
+      lastBody,
+    };
+    return forkedRun(db, facts, extent, textsOf(setup), hasSameModels);
+  };
+  const [hz, { stretchTicks }] = [options.hz ?? paceOf(setup), options];
+  const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
+  const run = await launcher.launch({ ...start, logged: "rows", readsDisk: true });
+  try {
+    await run.advance(0);
+    return run;
+  } catch (error) {
+    await run.close();
+    await removeRuns(db, [id]);
+    throw error;
+  }
+}

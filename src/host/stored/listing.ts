@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { parseArgument } from "../../parse.js";
+import type { Db } from "../../ports/db.js";
+import type { Summary } from "../../run/summary.js";
+import { findRun, lastSeen, newestRuns, removeRuns, type RunRecord } from "../../store/runs.js";
+
+type Unknown = "digest" | "alive";
+
+/** A run's summary as it was when it was closed. One that never was has no digest, and its last sampled measures. */
+export type StoredRun = Omit<RunRecord, "summary"> &
+  Partial<Omit<Summary, Unknown>> &
+  Pick<Summary, "ticks" | "seconds" | "rows" | "measures"> & { [Key in Unknown]: Summary[Key] | null };
+
+async function described(db: Db, { summary, ...record }: RunRecord): Promise<StoredRun> {
+  if (summary !== undefined) return { ...(JSON.parse(summary) as Summary), ...record };
+  return { ...record, ticks: 0, seconds: 0, digest: null, alive: null, ...(await lastSeen(db, record.run)) };
+}
+
+export async function describeRun(db: Db, name: string): Promise<StoredRun> {
+  return described(db, await findRun(db, name));
+}
+
+export async function listRuns(db: Db, options: { limit?: number | undefined }): Promise<StoredRun[]> {
+  const { limit } = parseArgument(z.strictObject({ limit: z.int().min(1).optional() }), options, "runs");
+  const runs: StoredRun[] = [];
+  for (const record of await newestRuns(db, limit)) runs.push(await described(db, record));
+  return runs;
+}
+
+/** Removes all of them or, if a name is wrong, none. */
+export async function removeNamed(db: Db, names: string[]): Promise<string[]> {
+  const ids = new Set<string>();
+  for (const name of names) ids.add((await findRun(db, name)).run);
+  await removeRuns(db, [...ids]);
+  return [...ids];
+}

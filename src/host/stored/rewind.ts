@@ -1,0 +1,114 @@
+// Brings a stored run to a moment of its past: from the last snapshot before it, by replaying its inputs and answers.
+import { MoonvaleError } from "../../errors.js";
+import type { MemoryRow } from "../../minds/memory.js";
+import { Replay } from "../../minds/tape/replay.js";
+import { parse } from "../../parse.js";
+import type { Driver } from "../../run/driver.js";
+import { Input } from "../../run/inputs.js";
+import { decodeCheckpoint, type Past, pastOf } from "../../run/save.js";
+import { startDriver } from "../../run/start.js";
+import {
+  inputsAfter,
+  type Moment,
+  setupAt,
+  snapshotBefore,
+  type StoredInput,
+  type StoredSetup,
+} from "../../store/history.js";
+import { memoriesThrough, proposalsThrough } from "../../store/rows.js";
+import type { RunRecord } from "../../store/runs.js";
+import { oldestAsking, pastTape } from "../journal.js";
+import type { Launcher } from "../launcher.js";
+import { asksMinds, tapeHeader, tapeOf } from "../minding.js";
+import { type Setup, setupFrom } from "../setup.js";
+
+/** The nearest place before a moment from which a run can start. With no past, that is its founding. */
+interface Foothold extends Moment {
+  stored: StoredSetup;
+  setup: Setup;
+  past: Past | undefined;
+  /** The stored memories up to the moment's tick, which may run past the foothold. */
+  rows: MemoryRow[];
+}
+
+export const inputOf = (run: string, { id, input }: StoredInput): Input =>
+  parse(Input, JSON.parse(input), `input ${id} of run ${run}`);
+
+async function footholdBefore({ parts: { db } }: Launcher, run: string, moment: Moment): Promise<Foothold> {
+  const stored = await setupAt(db, run, moment);
+  if (!stored) throw new MoonvaleError(`run ${run} began from a save, after tick ${moment.tick}. Name a later tick`);
+  const [setup, snapshot] = [setupFrom(run, stored), await snapshotBefore(db, run, stored.id, moment)];
+  const rows = await memoriesThrough(db, run, moment.tick);
+  if (!snapshot) return { stored, setup, rows, past: undefined, tick: 0, inputs: 0 };
+  const { memories, proposals, ...state } = decodeCheckpoint(snapshot.state);
+  const ledger = (await proposalsThrough(db, run, snapshot.tick)).slice(0, proposals);
+  const past = { ...state, rows: rows.slice(0, memories), ledger };
+  return { stored, setup, rows, past, tick: snapshot.tick, inputs: snapshot.inputs };
+}
+
+/** A stored run that is played again, and kept nowhere. */
+export class Rewind {
+  #open: { driver: Driver; setup: number; inputs: StoredInput[]; made: number } | undefined;
+
+  constructor(
+    readonly launcher: Launcher,
+    readonly record: RunRecord,
+  ) {}
+
+  /** Going forward costs only the ticks between. Going back, or into another setup, starts from a snapshot. */
+  async seek(moment: Moment, from?: Foothold): Promise<Driver> {
+    const [{ launcher }, { run }] = [this, this.record];
+    const isAhead = this.#open && this.#open.driver.chronicle.tick <= moment.tick && this.#open.made <= moment.inputs;
+    if (!isAhead || this.#open?.setup !== (await setupAt(launcher.parts.db, run, moment))?.id)
+      await this.#start(from ?? (await footholdBefore(launcher, run, moment)));
+    const open = this.#open!;
+    const { driver } = open;
+    for (const stored of open.inputs.splice(0, moment.inputs - open.made))
+      driver.options.scripted.push({ tick: stored.tick, input: inputOf(run, stored) });
+    open.made = moment.inputs;
+    await driver.advance(moment.tick - driver.chronicle.tick, {});
+    return driver;
+  }
+
+  async close(): Promise<void> {
+    await this.#open?.driver.close(true);
+    this.#open = undefined;
+  }
+
+  async #start({ stored, setup, past, tick, inputs }: Foothold): Promise<void> {
+    await this.close();
+    const [{ db }, { run, world }] = [this.launcher.parts, this.record];
+    const tape = asksMinds(setup.minding)
+      ? await pastTape(db, run, tapeHeader(setup, world), oldestAsking(past, tick), stored.until ?? Infinity)
+      : tapeOf(setup);
+    const options = { id: run, past, scripted: [], openSource: () => tape && new Replay(tape) };
+    const later = await inputsAfter(db, run, inputs);
+    const driver = await startDriver({ ...this.launcher.basicsOf(setup, false), ...options });
+    this.#open = { driver, setup: stored.id, inputs: later, made: inputs };
+  }
+}
+
+export interface Recalled extends Pick<Foothold, "stored" | "setup" | "past"> {
+  /** Whether it took a replay, because no snapshot stands at that very moment. */
+  wasReplayed: boolean;
+}
+
+/** `isEnd` says that the store has no row past this moment. */
+export async function pastAt(launcher: Launcher, record: RunRecord, moment: Moment, isEnd: boolean): Promise<Recalled> {
+  const from = await footholdBefore(launcher, record.run, moment);
+  if (from.tick === moment.tick && from.inputs === moment.inputs) return { ...from, wasReplayed: false };
+  const rewind = new Rewind(launcher, record);
+  try {
+    const { chronicle } = await rewind.seek(moment, from);
+    const past = await pastOf(chronicle);
+    const next = from.rows[past.rows.length];
+    const isAlike = past.rows.every(({ tick, text }, i) => tick === from.rows[i]?.tick && text === from.rows[i].text);
+    if (isAlike && chronicle.tick === moment.tick && (!next || (!isEnd && next.tick === moment.tick)))
+      return { ...from, past, wasReplayed: true };
+    throw new MoonvaleError(
+      `run ${record.run} does not repeat itself from tick ${from.tick} to ${moment.tick}. Its world probably keeps state in a local variable, which \`moonvale check\` finds. A fork at tick ${from.tick} needs no replay`,
+    );
+  } finally {
+    await rewind.close();
+  }
+}

@@ -1,0 +1,107 @@
+import { availableParallelism } from "node:os";
+import { z } from "zod";
+import { MoonvaleError, UsageError } from "../../errors.js";
+import { parseArgument } from "../../parse.js";
+import { RunTaken } from "../../store/run-log.js";
+import { markRun, runsWithIds } from "../../store/runs.js";
+import type { Launcher } from "../launcher.js";
+import { serversOf } from "../minding.js";
+import { readyModels } from "../servers.js";
+import type { Setup } from "../setup.js";
+import { doJob, isDone } from "./job.js";
+import { inParallel } from "./parallel.js";
+import { Design, plan } from "./plan.js";
+import { enqueue, poolOf } from "./queue.js";
+import { resultOf, type SweepCell } from "./results.js";
+
+const POLL_MS = 500;
+
+export interface SweepProgress {
+  total: number;
+  done: number;
+  failed: number;
+  /** Of those done, how many were already in the database. */
+  reused: number;
+}
+
+const SweepOptions = Design.extend({
+  /** Runs at once. By default one for each core or, when live, for each server. */
+  jobs: z.int().min(1).max(1024).optional(),
+  /** Whether the runs are left to workers, through PostgreSQL. The call then waits for them. */
+  queue: z.boolean().optional(),
+  /** Aborting saves the runs under way, and gives the result so far. */
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: z.custom<(progress: SweepProgress) => void>((value) => typeof value === "function").optional(),
+});
+export type SweepOptions = z.input<typeof SweepOptions>;
+
+export interface SweepResult extends SweepProgress {
+  world: string;
+  ticks: number;
+  cells: SweepCell[];
+}
+
+interface Sweeping {
+  launcher: Launcher;
+  ticks: number;
+  signal: AbortSignal | undefined;
+  settled: (how: "done" | "failed") => void;
+}
+
+async function runHere({ launcher, ticks, signal, settled }: Sweeping, runs: string[], jobs: number): Promise<void> {
+  await inParallel(runs, jobs, async (run) => {
+    if (signal?.aborted) return;
+    try {
+      await doJob(launcher, { run, ticks }, signal);
+      if (!signal?.aborted) settled("done");
+    } catch (error) {
+      if (!(error instanceof MoonvaleError) || error instanceof RunTaken) throw error;
+      await markRun(await launcher.store(), run, error.message);
+      settled("failed");
+    }
+  });
+}
+
+async function runOnWorkers({ launcher, ticks, signal, settled }: Sweeping, runs: string[]): Promise<void> {
+  const [{ db, timer }, jobs] = [launcher.parts, runs.map((run) => ({ run, ticks }))];
+  await enqueue(db, jobs);
+  for (let left = runs; left.length > 0 && !signal?.aborted;) {
+    await timer.sleep(POLL_MS);
+    const records = await runsWithIds(db, left);
+    left = [];
+    for (const record of records) {
+      if (isDone(record, ticks)) settled("done");
+      else if (record.status === "failed") settled("failed");
+      else left.push(record.run);
+    }
+  }
+}
+
+export async function sweep(launcher: Launcher, world: string, given: SweepOptions): Promise<SweepResult> {
+  const { jobs: wanted, queue, signal, onProgress, ...design } = parseArgument(SweepOptions, given, "sweep");
+  if (queue && wanted !== undefined)
+    throw new UsageError('"jobs" does nothing in a queued sweep. Give it to each worker');
+  if (queue) await poolOf(launcher.parts.db);
+  const [db, { ticks }, servers] = [await launcher.store(), design, design.live ? serversOf(launcher.options) : []];
+  const jobs = wanted ?? (servers.length || availableParallelism());
+  const check = async ({ minding: { models } }: Setup): Promise<unknown> =>
+    !queue && models && readyModels(servers, models);
+  const planned = await plan(launcher, parseArgument(z.string(), world, "the world"), design, jobs, check);
+
+  // Seed by seed, so that a sweep that is stopped early has as many runs of each point.
+  const ids = design.seeds.flatMap((_, i) => planned.map(({ runs }) => runs[i]!.run));
+  const records = await runsWithIds(db, ids);
+  const reused = new Set(records.filter((record) => isDone(record, ticks)).map(({ run }) => run));
+  for (const { run, status } of records) if (status === "failed" && !reused.has(run)) await markRun(db, run, undefined);
+
+  const progress = { total: ids.length, done: reused.size, failed: 0, reused: reused.size };
+  onProgress?.({ ...progress });
+  const settled: Sweeping["settled"] = (how) => (progress[how]++, onProgress?.({ ...progress }));
+  const [sweeping, left] = [{ launcher, ticks, signal, settled }, ids.filter((id) => !reused.has(id))];
+  await (queue ? runOnWorkers(sweeping, left) : runHere(sweeping, left, jobs));
+
+  const cells: SweepCell[] = [];
+  for (const cell of planned) cells.push(await resultOf(launcher, cell, ticks));
+  const [done, failed] = [cells.flatMap(({ runs }) => runs).length, cells.flatMap((cell) => cell.failed).length];
+  return { world: planned[0]!.world, ticks, ...progress, done, failed, cells };
+}

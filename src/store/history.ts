@@ -1,0 +1,75 @@
+// Reads back what is needed to bring a run to some tick again.
+import type { Db } from "../ports/db.js";
+import type { SetupTexts } from "./openings.js";
+import { select } from "./sql.js";
+
+/** A point in a run: a tick, and how many of the run's inputs have been made. */
+export interface Moment {
+  tick: number;
+  inputs: number;
+}
+
+export interface StoredSetup extends SetupTexts, Moment {
+  id: number;
+  /** The tick at which the next one takes over, if there is one. */
+  until?: number;
+}
+
+export interface StoredSnapshot extends Moment {
+  state: Uint8Array;
+}
+
+export interface StoredInput {
+  id: number;
+  tick: number;
+  input: string;
+}
+
+/** Gives nothing for a tick before the run began, as in one that was loaded from a save. */
+export async function setupAt(db: Db, run: string, { tick, inputs }: Moment): Promise<StoredSetup | undefined> {
+  const texts = ["files", "tape", "script"].map(
+    (name) => `(select text from sources where digest = s.${name}) as ${name}`,
+  );
+  const until = "(select min(tick) from setups where run = s.run and id > s.id) as until";
+  const sql = `select id, tick, inputs, settings, ${texts.join(", ")}, ${until} from setups s
+    where run = ? and tick <= ? and inputs <= ? order by id desc limit 1`;
+  return (await select<StoredSetup>(db, sql, run, tick, inputs))[0];
+}
+
+export async function momentAt(db: Db, run: string, tick: number, itsInputs: "before" | "after"): Promise<Moment> {
+  const sql = `select count(*) as inputs from inputs where run = ? and tick ${itsInputs === "before" ? "<" : "<="} ?`;
+  return { tick, inputs: (await select<{ inputs: number }>(db, sql, run, tick))[0]!.inputs };
+}
+
+export function inputsAfter(db: Db, run: string, id: number): Promise<StoredInput[]> {
+  return select(db, "select id, tick, input from inputs where run = ? and id > ? order by id", run, id);
+}
+
+export async function snapshotBefore(
+  db: Db,
+  run: string,
+  setup: number,
+  { tick, inputs }: Moment,
+): Promise<StoredSnapshot | undefined> {
+  const sql = `select tick, inputs, state from snapshots where run = ? and setup = ? and tick <= ? and inputs <= ?
+    order by id desc limit 1`;
+  return (await select<StoredSnapshot>(db, sql, run, setup, tick, inputs))[0];
+}
+
+export function tapeSince(
+  db: Db,
+  run: string,
+  tick: number,
+): Promise<{ tick: number; record: string; spare: number }[]> {
+  return select(db, "select tick, record, spare from tape where run = ? and tick >= ? order by id", run, tick);
+}
+
+export async function vectorsOf(db: Db, run: string, model: string): Promise<Map<string, Float32Array>> {
+  const sql = "select text, vector from vectors where run = ? and model = ?";
+  const rows = await select<{ text: string; vector: Uint8Array }>(db, sql, run, model);
+  return new Map(rows.map(({ text, vector }) => [text, new Float32Array(new Uint8Array(vector).buffer)]));
+}
+
+export async function firstTick(db: Db, run: string): Promise<number> {
+  return (await select<{ tick: number }>(db, "select min(tick) as tick from setups where run = ?", run))[0]!.tick;
+}

@@ -1,0 +1,82 @@
+// A run's rows as people read them: with bodies by name, in pages, and side by side with another run's.
+import type { Db, Row } from "../ports/db.js";
+import { select } from "./sql.js";
+
+const PAGE_ROWS = 5000;
+
+const nameOf = (column: string): string => `(select name from bodies b where b.run = t.run and b.id = t.${column})`;
+
+/** `key` orders the rows, and `derived` gives the SQL of the columns that are not stored. */
+// prettier-ignore
+const TABLES = {
+  inputs: { key: ["id"], columns: ["id", "tick", "input"] },
+  proposals: {
+    key: ["id"],
+    columns: [
+      "id", "tick", "asked", "body", "name", "kind", "model", "tokens_in", "tokens_out", "verdict", "failed", "step",
+      "clause", "why", "span_ticks", "proposal", "prompt", "recalled",
+    ],
+  },
+  memories: {
+    key: ["id"],
+    columns: ["id", "tick", "body", "name", "kind", "event", "text", "weight", "about", "said_by", "data", "evidence"],
+    derived: { name: nameOf("body") },
+  },
+  measures: { key: ["tick", "name"], columns: ["tick", "name", "value"] },
+  bodies: { key: ["id"], columns: ["id", "name"] },
+} satisfies Record<string, Table>;
+
+interface Table {
+  key: string[];
+  columns: string[];
+  derived?: Record<string, string>;
+}
+
+export type TableName = keyof typeof TABLES;
+export const TABLE_NAMES = Object.keys(TABLES) as [TableName, ...TableName[]];
+/** The columns that hold JSON. */
+export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "recalled"]);
+
+export const columnsOf = (table: TableName): string[] => TABLES[table].columns;
+
+export async function* pagesOf(db: Db, run: string, table: TableName): AsyncGenerator<Row[]> {
+  const { key, columns, derived }: Table = TABLES[table];
+  const listed = columns.map((name) => (derived?.[name] ? `${derived[name]} as ${name}` : name)).join(", ");
+  for (let last: Row | undefined; ;) {
+    const after = last ? `and (${key.join(", ")}) > (${key.map(() => "?").join(", ")})` : "";
+    const sql = `select ${listed} from ${table} t where run = ? ${after} order by ${key.join(", ")} limit ${PAGE_ROWS}`;
+    const page = await select(db, sql, run, ...(last ? key.map((name) => last![name]) : []));
+    if (page.length > 0) yield page;
+    if (page.length < PAGE_ROWS) return;
+    last = page.at(-1);
+  }
+}
+
+export interface RowDifference {
+  table: TableName;
+  tick: number;
+  /** Absent where that run has no such row by then. */
+  a?: Row | undefined;
+  b?: Row | undefined;
+}
+
+async function* rowsOf(db: Db, run: string, table: TableName): AsyncGenerator<Row, undefined> {
+  for await (const page of pagesOf(db, run, table)) yield* page;
+}
+
+/** The first row of a table in which two runs differ. */
+export async function firstDifference(
+  db: Db,
+  table: TableName,
+  runs: [string, string],
+): Promise<RowDifference | undefined> {
+  const [left, right] = [rowsOf(db, runs[0], table), rowsOf(db, runs[1], table)];
+  const tickOf = (row: Row | undefined): number => Number(row?.["tick"] ?? Infinity);
+  for (;;) {
+    const [{ value: a }, { value: b }] = [await left.next(), await right.next()];
+    if (!a && !b) return undefined;
+    if (columnsOf(table).every((name) => a?.[name] === b?.[name])) continue;
+    const tick = Math.min(tickOf(a), tickOf(b));
+    return { table, tick, a: tickOf(a) === tick ? a : undefined, b: tickOf(b) === tick ? b : undefined };
+  }
+}
