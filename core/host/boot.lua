@@ -1,7 +1,8 @@
 -- The first chunk that every runtime runs. It returns the function that answers the host's messages.
 --
 -- A message is `{ operation, count, arguments… }` in the codec's bytes, and its answer is `{ true, result }` or
--- `{ false, fault }`. Lua's calls on the host's ports travel the other way in the same form.
+-- `{ false, fault }`. Lua's calls on the host's ports travel the other way in the same form. The first message is
+-- `{ "world" }` or `{ "script" }`, and says which of the two this state serves for the rest of its life.
 --   read_core(name) -> the source of a core module, or nil
 --   call_host(bytes) -> bytes, blocking until the host has answered
 --   seconds() -> a steady clock
@@ -28,15 +29,13 @@ local faults = require("sandbox.faults")
 -- User code runs among globals of its own. These go as well, so that no slip in the core can hand them over.
 require("sandbox.globals")
 require("sandbox.modules")
-local calendar = { date = os.date, time = os.time }
 for _, name in ipairs({ "io", "os", "package", "debug", "dofile", "loadfile", "loadstring", "load", "jit", "module" }) do
   _G[name] = nil
 end
 string.dump = nil -- luacheck: ignore 122
 
 ---@class Link What an operation may use of the runtime.
-local link =
-  { read_core = read_core, load_core = load_core, loaded = loaded, seconds = seconds, load = load, calendar = calendar }
+local link = { read_core = read_core, load_core = load_core, loaded = loaded, seconds = seconds, load = load }
 
 ---Calls one of the host's ports. Its failure is raised at the user's line.
 ---@param port string
@@ -56,8 +55,10 @@ local operations
 return function(bytes)
   local answer, fault = faults.guard({ texts = {}, origins = {} }, function()
     local message = codec.decode(bytes)
-    -- The first message says whether this state serves a world or a script, and it never serves both.
-    operations = operations or require(message[1] == "found" and "host.world" or "host.script")(link)
+    if not operations then
+      operations = require("host." .. message[1])(link)
+      return codec.encode({ true })
+    end
     local result, failure = operations[message[1]](unpack(message, 3, message[2] + 2))
     return codec.encode(failure and { false, failure } or { true, result })
   end)

@@ -1,5 +1,6 @@
 -- The operations of a state that serves a script: the user's own program, with the host's ports.
 local Modules = require("sandbox.modules")
+local calendar = require("host.calendar")
 local faults = require("sandbox.faults")
 local harmless_globals = require("sandbox.globals")
 
@@ -49,8 +50,8 @@ local function script_globals(link)
   local function now() return floor(link.call("epoch")) end
   globals.os = {
     clock = link.seconds,
-    time = function(date) return date and link.calendar.time(date) or now() end,
-    date = function(format, time) return link.calendar.date(format or "%c", time or now()) end,
+    time = function(date) return date and calendar.time(date) or now() end,
+    date = function(format, time) return calendar.date(format or "%c", time or now()) end,
   }
   return globals
 end

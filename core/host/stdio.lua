@@ -1,7 +1,7 @@
 -- The main program of a Lua in a child process. It joins `host.boot` to the host through standard input and output.
 -- src/lua/frames.ts describes the frames.
 local input, output, clock, exit = io.stdin, io.stdout, os.clock, os.exit
-local byte, char, find, floor = string.byte, string.char, string.find, math.floor
+local byte, char, floor = string.byte, string.char, math.floor
 
 ---@param kind string
 ---@param bytes string
@@ -29,13 +29,9 @@ local function asker(kind)
   end
 end
 
-local _, failure = pcall(function()
-  local read_core = asker("r")
-  local handle = assert(load(assert(read_core("host.boot")), "@core/host/boot.lua"))(read_core, asker("c"), clock)
-  send("a", "")
-  while true do
-    send("a", handle(receive()))
-  end
-end)
-if not find(failure, "not enough memory", 1, true) then error(failure, 0) end
-send("o", "")
+local read_core = asker("r")
+local handle = assert(load(assert(read_core("host.boot")), "@core/host/boot.lua"))(read_core, asker("c"), clock)
+send("a", "")
+while true do
+  send("a", handle(receive()))
+end

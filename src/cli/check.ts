@@ -4,12 +4,15 @@ import { reportFindings } from "./output.js";
 import { hostOptions, numberFlag, originOf } from "./settings.js";
 
 export default async function check(world: string, flags: Flags): Promise<number> {
-  const runtimes = flags.runtimes?.split(",").map((name) => name.trim());
+  const names = flags.runtimes
+    ?.toLowerCase()
+    .split(",")
+    .map((name) => name.trim());
   const findings = await checkWorld(world, {
     ...originOf(flags),
     limits: hostOptions(flags).limits,
     ticks: numberFlag(flags, "ticks", 1),
-    runtimes,
+    runtimes: names?.includes("all") ? "all" : names,
   });
   return reportFindings(findings, flags.json);
 }

@@ -1,5 +1,7 @@
 // Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
+import { MoonvaleError, UsageError } from "../errors.js";
 import { stableJson } from "../json.js";
+import { RUNTIME_NAMES } from "../lua/runtimes.js";
 import type { Run } from "../run/run.js";
 import { Host } from "./host.js";
 import type { HostOptions, RunOptions } from "./options.js";
@@ -8,8 +10,8 @@ import type { Finding } from "./servers.js";
 export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {
   /** How long each trial runs. */
   ticks?: number | undefined;
-  /** The first is held against a save of itself, and against each of the others. */
-  runtimes?: string[] | undefined;
+  /** The first is held against a save of itself, and against each of the others. wasmoon and fengari by default. */
+  runtimes?: string[] | "all" | undefined;
 }
 
 const CHECK_TICKS = 200;
@@ -49,12 +51,35 @@ async function parting(pair: () => Promise<[Run, Run]>, ticks: number): Promise<
   return found;
 }
 
+/** A runtime that is missing, or on which the world fails, is a finding like any other, so the rest are still tried. */
+async function compared(
+  first: Host,
+  other: Host,
+  found: (host: Host) => Promise<Run>,
+  ticks: number,
+): Promise<Finding> {
+  const { runtime } = other.parts;
+  const missing = runtime.whyMissing?.();
+  if (missing) return { ok: false, text: missing };
+  const pair = `${first.parts.runtime.name} and ${runtime.name}`;
+  try {
+    const apart = await parting(() => Promise.all([found(first), found(other)]), ticks);
+    const advice = "Look for `^`, `%` on a fraction, `..` or string.format on a float, or integers past 2^31";
+    return { ok: !apart, text: apart ? `${pair} part: ${apart}. ${advice}` : `${pair} agree` };
+  } catch (error) {
+    if (!(error instanceof MoonvaleError)) throw error;
+    return { ok: false, text: `it fails on ${runtime.name}: ${error.message}` };
+  }
+}
+
 /**
  * Rejects with a `LuaError` if the world does not found or run; otherwise reports on each comparison.
  * @example const findings = await checkWorld("orchard.lua", { ticks: 500 });
  */
 export async function checkWorld(world: string, options: CheckOptions = {}): Promise<Finding[]> {
-  const { ticks = CHECK_TICKS, runtimes = ["wasmoon", "fengari"], limits, ...origin } = options;
+  const { ticks = CHECK_TICKS, runtimes: named = ["wasmoon", "fengari"], limits, ...origin } = options;
+  const runtimes = named === "all" ? RUNTIME_NAMES : named;
+  if (runtimes.length === 0) throw new UsageError('name at least one runtime, or "all"');
   const hosts = runtimes.map((runtime) => new Host({ runtime, limits }));
   const [first, ...others] = hosts as [Host, ...Host[]];
   try {
@@ -79,14 +104,7 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
         : "a loaded save goes on as the straight run does",
     });
 
-    for (const [i, other] of others.entries()) {
-      const apart = await parting(() => Promise.all([first.found(world, origin), other.found(world, origin)]), ticks);
-      const [pair, advice] = [
-        `${runtimes[0]} and ${runtimes[i + 1]}`,
-        "Look for `^`, `..` on a number, or integers past 2^31",
-      ];
-      findings.push({ ok: !apart, text: apart ? `${pair} part: ${apart}. ${advice}` : `${pair} agree` });
-    }
+    for (const other of others) findings.push(await compared(first, other, (host) => host.found(world, origin), ticks));
     return findings;
   } finally {
     await Promise.all(hosts.map((host) => host.close()));

@@ -54,7 +54,10 @@ export class Child implements Vessel {
     onFrames(output, (kind, bytes) => this.#hear(kind, bytes));
     output.on("end", () => lifeline.destroy());
     input.resume();
-    void this.#closed.then(() => this.#awaited.fail(new Error(complaint.trim() || "its process ended")));
+    void this.#closed.then(() => {
+      const isFull = complaint.includes("not enough memory");
+      this.#awaited.fail(isFull ? new OutOfMemory() : new Error(complaint.trim() || "its process ended"));
+    });
   }
 
   get isIdle(): boolean {

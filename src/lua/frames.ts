@@ -3,7 +3,7 @@
 //   from Lua   a  the answer to a message, or at first "ready"     to Lua   m  a message, or the reply to c or r
 //              c  a call on a port                                          x  there is no such module
 //              r  a request for a core module                               n  start afresh (Luerl only)
-//              o  out of memory
+//              o  out of memory (Luerl only)
 import type { Readable } from "node:stream";
 
 const LENGTH_BYTES = 4;

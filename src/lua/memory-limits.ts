@@ -2,6 +2,8 @@
 const WASM_PAGE_BYTES = 65536;
 const CHECK_EVERY_BYTES = 16 * 2 ** 20;
 
+export const OUT_OF_MEMORY_EXIT = 12;
+
 interface WasmMemory {
   buffer: ArrayBuffer;
   grow(this: WasmMemory, pages: number): number;
@@ -20,7 +22,10 @@ export function limitWasmMemory(limitBytes: number): void {
   console.error = () => {};
 }
 
-/** A worker's heap limit bounds fengari's tables, but its strings are byte arrays outside that heap. */
+/**
+ * A worker's heap limit bounds fengari's tables, but its strings are byte arrays outside that heap.
+ * This ends the thread, because fengari garbles an error that is thrown in the middle of an instruction.
+ */
 export function limitByteArrays(limitBytes: number): void {
   let uncheckedBytes = 0;
   globalThis.Uint8Array = new Proxy(Uint8Array, {
@@ -29,7 +34,7 @@ export function limitByteArrays(limitBytes: number): void {
       uncheckedBytes += size;
       if (uncheckedBytes > CHECK_EVERY_BYTES) {
         uncheckedBytes = 0;
-        if (process.memoryUsage().arrayBuffers + size > limitBytes) throw new RangeError("not enough memory");
+        if (process.memoryUsage().arrayBuffers + size > limitBytes) process.exit(OUT_OF_MEMORY_EXIT);
       }
       return new Bytes(source, offset, length);
     },

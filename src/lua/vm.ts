@@ -33,6 +33,7 @@ export class Vm {
   readonly #state: Promise<LuaState>;
   readonly #watchdog: Watchdog;
   #interrupt: ((error: Error) => void) | undefined;
+  #loaded: Promise<unknown> | undefined;
   #ended: Error | undefined;
 
   constructor(options: VmOptions) {
@@ -49,7 +50,15 @@ export class Vm {
 
   /** One request at a time: the caller awaits each before making the next. */
   async request(operation: string, ...args: unknown[]): Promise<LuaValue> {
-    const answer = await this.#exchange(encode([operation, args.length, ...args]));
+    const message = encode([operation, args.length, ...args]);
+    // Loading the core is slow on some Luas, and is none of the user's doing, so it is not timed.
+    await (this.#loaded ??= this.#exchange(encode([operation === "found" ? "world" : "script"]), false).then((answer) =>
+      this.#resultOf(answer),
+    ));
+    return this.#resultOf(await this.#exchange(message, true));
+  }
+
+  async #resultOf(answer: Uint8Array): Promise<LuaValue> {
     const [ok, result = null] = decode(answer) as LuaValue[];
     if (ok) return result;
     const fault = Fault.parse(result);
@@ -62,10 +71,10 @@ export class Vm {
     await this.#end(new MoonvaleError("this Lua has been closed"));
   }
 
-  async #exchange(message: Uint8Array): Promise<Uint8Array> {
+  async #exchange(message: Uint8Array, isTimed: boolean): Promise<Uint8Array> {
     const state = await this.#state;
     if (this.#ended) throw this.#ended;
-    this.#watchdog.start();
+    if (isTimed) this.#watchdog.start();
     try {
       return await new Promise((resolve, reject) => {
         this.#interrupt = reject;

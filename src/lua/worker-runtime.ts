@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { AwaitedAnswer } from "./awaited.js";
+import { OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { OutOfMemory, type Runtime } from "./runtime.js";
 import { starter, type Vessel } from "./spares.js";
 import type { WorkerSetup } from "./worker.js";
@@ -37,6 +38,9 @@ async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number): 
   worker.on("error", (error: NodeJS.ErrnoException) => {
     awaited.fail(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? new OutOfMemory() : error);
   });
+  worker.on("exit", (code) =>
+    awaited.fail(code === OUT_OF_MEMORY_EXIT ? new OutOfMemory() : new Error("its thread ended")),
+  );
 
   const send = (message: Uint8Array | "renew"): Promise<Uint8Array> =>
     awaited.next(() => {

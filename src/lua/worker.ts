@@ -1,7 +1,7 @@
 // The thread that a Lua runs on. It blocks while the host answers a port call, so Lua sees plain functions.
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { readCore } from "./core-files.js";
-import { limitByteArrays, limitWasmMemory } from "./memory-limits.js";
+import { limitByteArrays, limitWasmMemory, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
 
 export interface WorkerSetup {
@@ -45,6 +45,7 @@ host.on("message", (message: Uint8Array | "renew") => {
     if (message === "renew") handle = boot();
     host.postMessage(message === "renew" ? new Uint8Array() : handle(message));
   } catch (error) {
-    throw error instanceof OutOfMemory ? Object.assign(error, { code: "ERR_WORKER_OUT_OF_MEMORY" }) : error;
+    if (error instanceof OutOfMemory) process.exit(OUT_OF_MEMORY_EXIT);
+    throw error;
   }
 });
