@@ -15,8 +15,8 @@ const listed = (counts) =>
   Object.entries(counts)
     .map(([name, count]) => `${name} ${count}`)
     .join(", ") || "none";
-const plannedShare = ({ plannedTicks: { rest: _, ...others }, bodyTicks }) =>
-  (100 * Object.values(others).reduce((a, b) => a + b, 0)) / bodyTicks;
+const plannedShare = ({ plannedTicks, bodyTicks }) =>
+  (100 * (Object.values(plannedTicks).reduce((a, b) => a + b, 0) - (plannedTicks.rest ?? 0))) / bodyTicks;
 
 // Neither side pays for loading the models.
 await new Ollama({ host: process.env.OLLAMA_HOST }).generate({ model: chat, prompt: "", options: { num_ctx: 4096 } });

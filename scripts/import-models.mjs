@@ -13,16 +13,24 @@ const COMMON = [
   "special_tokens_map.json",
 ];
 const CHAT = [...COMMON, "generation_config.json"];
-const MODELS = [
-  [
-    "all-minilm:l6-v2",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    [...COMMON, "modules.json", "1_Pooling/config.json"],
-    {},
-  ],
-  ["smollm2:360m-instruct-q8_0", "HuggingFaceTB/SmolLM2-360M-Instruct", CHAT, { ...CHAT_ML, quantize: "q8_0" }],
-  ["smollm2:1.7b-instruct-q4_K_M", "HuggingFaceTB/SmolLM2-1.7B-Instruct", CHAT, { ...CHAT_ML, quantize: "q4_K_M" }],
-];
+const MODELS = {
+  "all-minilm:l6-v2": {
+    repository: "sentence-transformers/all-MiniLM-L6-v2",
+    names: [...COMMON, "modules.json", "1_Pooling/config.json"],
+  },
+  "smollm2:360m-instruct-q8_0": {
+    repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
+    names: CHAT,
+    ...CHAT_ML,
+    quantize: "q8_0",
+  },
+  "smollm2:1.7b-instruct-q4_K_M": {
+    repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    names: CHAT,
+    ...CHAT_ML,
+    quantize: "q4_K_M",
+  },
+};
 
 async function download(url, path) {
   const response = await fetch(url);
@@ -33,7 +41,7 @@ async function download(url, path) {
 }
 
 const wanted = process.argv.slice(2);
-for (const [model, repository, names, settings] of MODELS) {
+for (const [model, { repository, names, ...settings }] of Object.entries(MODELS)) {
   if (wanted.length > 0 && !wanted.includes(model)) continue;
   const folder = fileURLToPath(new URL(`../.cache/models/${repository}`, import.meta.url));
   for (const name of names.filter((each) => !existsSync(join(folder, each)))) {

@@ -17,13 +17,22 @@ const RUNS = {
   tavern: ["examples/tavern", "--script", "examples/tavern/evening.txt"],
 };
 
-function moonvale(...args) {
-  const options = { cwd: fileURLToPath(new URL("..", import.meta.url)), stdio: ["ignore", "pipe", "inherit"] };
-  return execFileSync(process.execPath, ["dist/cli/main.js", ...args, "--db", ":memory:"], options);
+function node(...args) {
+  return execFileSync(process.execPath, args, {
+    cwd: fileURLToPath(new URL("..", import.meta.url)),
+    stdio: ["ignore", "pipe", "inherit"],
+  });
 }
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(RUNS)) {
-  assert(RUNS[name], `there is no tape "${name}". Choose from: ${Object.keys(RUNS).join(", ")}`);
+const moonvale = (...args) => node("dist/cli/main.js", ...args, "--db", ":memory:");
+const NAMES = [...Object.keys(RUNS), "mend"];
+
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : NAMES) {
+  assert(NAMES.includes(name), `there is no tape "${name}". Choose from: ${NAMES.join(", ")}`);
+  if (name === "mend") {
+    process.stdout.write(node("exemplars/mend/mend.mjs", "--record"));
+    continue;
+  }
   const tape = `exemplars/${name}.tape`;
   // In lockstep, a slow machine records the same tape as a fast one.
   const live = ["--live", "--lockstep", "--models", "configs/models-small.json", "--record", tape];

@@ -64,10 +64,12 @@ const files = {
   "tokenizer_config.json": JSON.stringify({ bos_token: SPECIAL[1], eos_token: SPECIAL[2], add_bos_token: false }),
 };
 
+// On a busy machine, threads that wait for each other make so small a model a hundred times slower.
+const parameters = { ...CHAT_ML.parameters, num_thread: 1 };
 const folder = mkdtempSync(join(tmpdir(), "moonvale-tiny-"));
 try {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  await importModel("moonvale-tiny", folder, Object.keys(files), CHAT_ML);
+  await importModel("moonvale-tiny", folder, Object.keys(files), { ...CHAT_ML, parameters });
 } finally {
   rmSync(folder, { recursive: true });
 }

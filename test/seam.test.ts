@@ -78,7 +78,7 @@ describe("a mailbox", () => {
     await run.advance(2);
     expect((await run.body("Cal")).coins).toBe(7);
     const rows = (await run.memories()).filter(({ event }) => event === "pay");
-    expect(rows.map(({ body, kind }) => [body, kind]).sort()).toEqual([
+    expect(rows.toSorted((a, b) => a.body - b.body).map(({ body, kind }) => [body, kind])).toEqual([
       [1, "did"],
       [2, "saw"],
       [3, "saw"],

@@ -49,7 +49,7 @@ export function headerOf(run: Run, flags: Flags): string[] {
   );
 
   const { models } = run;
-  if (!models) return [...lines, "  habits alone: no model is attached"];
+  if (!models) return [...lines, "  no model is attached"];
   const origin = (flag: "model" | "embedding"): string =>
     flags.from ? "the tape" : flags[flag] ? `--${flag}` : (flags.models ?? "configs/models.json");
   if (flags.from) lines.push(`  answers from the tape ${flags.from}, with no model server`);

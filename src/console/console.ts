@@ -155,7 +155,8 @@ export class Console {
   /** Says whether the seam accepted the steps, once your body has finished them. */
   async #carryOut(steps: Step[]): Promise<boolean> {
     const verdict = await this.run.propose(this.you, steps);
-    if (!verdict.ok) this.narrator.tell(describeVerdict(verdict));
+    if (!verdict.ok)
+      this.narrator.tell(describeVerdict(verdict) + (verdict.check === "grounding" ? ". Try look or who" : ""));
     else
       await this.advanceWhile(async () => (await this.run.body(this.you)).busy, 2 * this.run.world.seam.horizon_ticks);
     return verdict.ok;

@@ -75,7 +75,7 @@ export function describeSummary(summary: Summary): string[] {
     summary.outcome !== undefined && ["outcome", summary.outcome],
     ["bodies", `${figure(summary.alive)} alive, with ${figure(summary.rows)} memory rows`],
     ...Object.entries(summary.measures)
-      .sort()
+      .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([name, value]) => [name, figure(value)]),
     [
       "verdicts",

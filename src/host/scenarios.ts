@@ -111,7 +111,7 @@ export async function scenariosIn(path: string, options: ScenarioOptions = {}): 
   return names.map((name, i) => ({
     name,
     file: shown(file),
-    run: () => inScript(file, options, async ({ vm }) => void (await vm.request("scenario", i + 1))),
+    run: () => inScript(file, options, ({ vm }) => vm.request("scenario", i + 1).then(() => {})),
   }));
 }
 

@@ -82,5 +82,3 @@ export function retrieve(
   }
   return best;
 }
-
-export const dot = (a: Float32Array, b: Float32Array): number => relevanceTo(a, [""], [b])("");

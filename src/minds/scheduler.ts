@@ -44,7 +44,7 @@ interface Flying extends Errand {
 }
 
 function catchUp(embeds: string[]): Job {
-  return { name: "catch-up", chatCalls: 0, run: async ({ calls }) => void (await calls.embed(embeds)) };
+  return { name: "catch-up", chatCalls: 0, run: ({ calls }) => calls.embed(embeds).then(() => undefined) };
 }
 
 export class Scheduler {

@@ -27,7 +27,7 @@ function cannotGoOn({ stage }: Dispatch, { question }: Seat, why: string): Moonv
 async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> {
   const [{ stage, source }, { question, refusal }] = [dispatch, seat];
   const [reading, { mind }] = [await stage.reading(question.body), stage.member(question.body)];
-  if (reading.menu.length === 0) return void (await stage.takeDefault(question.body));
+  if (reading.menu.length === 0) return stage.takeDefault(question.body).then(() => undefined);
   const job: Job =
     mind === undefined
       ? { name: "turn", chatCalls: 1, run: (request) => turn(request, question.text, refusal) }

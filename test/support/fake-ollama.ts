@@ -96,6 +96,7 @@ export async function served(fetch: (url: string, init: RequestInit) => Promise<
   const server = createServer((request, response) => {
     void text(request).then(async (body) => {
       const reply = await fetch(`http://127.0.0.1${request.url}`, {
+        method: request.method,
         body,
         headers: request.headers as Record<string, string>,
       });

@@ -5,7 +5,7 @@ local world = require("world")
 
 local DEALING = rules.dealing
 
----@param deal { name: string, what: string, text: string, weight: integer, parties: fun(me: Body, other: Body): Body, Body }
+---@param deal table the verb's `name` and `what`, its memory's `text` and `weight`, and who the `parties` are
 ---@return table verb
 local function transfer(deal)
   return {

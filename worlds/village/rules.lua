@@ -13,7 +13,8 @@ local SECTIONS = {
   },
   body = {
     full_grams = "count", keep_grams = "size", sight_cells = "size", reach_cells = "size", turn_grams = "size",
-    pace_grams = "size", pace_ticks = "count", mouthful_grams = "size", mouthful_ticks = "count", errand_ticks = "count",
+    pace_grams = "size", pace_ticks = "count", mouthful_grams = "size", mouthful_ticks = "count",
+    errand_ticks = "count",
   },
   dealing = { parcel_grams = "size", parcel_ticks = "count", span_ticks = "count" },
   habit = {
