@@ -32,6 +32,7 @@ test.each([
   [["world.lua", "verb.pick"], 1, /does not define 'verb.pick'/],
   [["world.lua", "verb.pik", "--show"], 1, /Did you mean "verb.pick"/],
   [["world.lua", "--with", "bad.lua"], 2, /needs the name of a unit/],
+  [["world.lua", "orchard:verb"], 1, /several units/],
   [["nowhere.lua"], 1, /there is no file/],
 ])("edit %j is refused, and changes nothing", (args, code, message) => {
   const folder = folderOf({ "world.lua": ORCHARD, "bad.lua": "orchard:verb({" });

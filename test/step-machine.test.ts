@@ -61,6 +61,15 @@ test("what it learned in one host carries into a run in the next", async () => {
   expect(await gold(fresh)).toBeLessThanOrEqual(6);
 });
 
+test("a request that was in flight at a save is answered after the load", async () => {
+  const { host, folder } = await mine({ thought: { wake_ticks: 1, lockstep_ticks: 5 } });
+  const first = await host.found(folder, { lockstep: true });
+  await first.advance(2);
+  const run = await host.load(await first.save(), { world: folder, lockstep: true });
+  await run.advance(4);
+  expect(await run.ledger()).toMatchObject([{ model: "agent", asked: 0, tick: 5 }]);
+});
+
 test("a goal that the body lacks is named in a fault", async () => {
   const { host, folder } = await mine({}, "golf");
   const [run, faults] = [await host.found(folder, { lockstep: true }), [] as string[]];

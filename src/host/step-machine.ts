@@ -107,26 +107,31 @@ class Sitting {
 /** A host's minds as one run has them: its step machines belong to that run alone. */
 export class RunMinds {
   readonly minds: Record<string, Mind> = {};
-  readonly #machines = new Map<string, StepMachine>();
-  readonly #sittings = new Map<string, Sitting>();
+  readonly #sittings: Sitting[] = [];
+  readonly #joiners: ((run: Run) => void)[] = [];
 
-  constructor(
-    readonly host: ScriptHost,
-    minds: Record<string, Mind | StepMachine> = {},
-  ) {
-    for (const [name, mind] of Object.entries(minds)) {
-      if (mind instanceof StepMachine) this.#machines.set(name, mind);
-      this.minds[name] = mind instanceof StepMachine ? (request) => this.#sittings.get(name)!.ask(request) : mind;
-    }
+  constructor(host: ScriptHost, minds: Record<string, Mind | StepMachine> = {}) {
+    for (const [name, mind] of Object.entries(minds))
+      this.minds[name] = mind instanceof StepMachine ? this.#seat(host, name, mind) : mind;
   }
 
   /** Must come before the run's first tick. */
   join(run: Run): void {
-    for (const [name, { options }] of this.#machines)
-      this.#sittings.set(name, new Sitting(this.host, run, name, options));
+    for (const join of this.#joiners) join(run);
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#sittings.values()].map((sitting) => sitting.close()));
+    await Promise.all(this.#sittings.map((sitting) => sitting.close()));
+  }
+
+  /** A save's requests are asked again while its run is still being made, so they wait for `join`. */
+  #seat(host: ScriptHost, name: string, { options }: StepMachine): Mind {
+    const joined = new Promise<Sitting>((resolve) => {
+      this.#joiners.push((run) => {
+        this.#sittings.push(new Sitting(host, run, name, options));
+        resolve(this.#sittings.at(-1)!);
+      });
+    });
+    return async (request) => (await joined).ask(request);
   }
 }
