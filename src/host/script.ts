@@ -63,7 +63,9 @@ export const noNetwork = (): UsageError =>
 function publicPorts(host: ScriptHost, stop: (error: Error) => void): Ports {
   return {
     "db.exec": (sql, params) => host.db.exec(parse(z.string(), sql, "db:exec"), parse(Params, params, "db:exec") ?? []),
-    "db.batch": async (statements) => void (await host.db.batch(parse(Statements, statements, "db:batch"))),
+    "db.batch": async (statements) => {
+      await host.db.batch(parse(Statements, statements, "db:batch"));
+    },
     clock: () => host.clock(),
     now: () => host.timer.nowMs() / 1000,
     sleep: (seconds) => host.timer.sleep(1000 * parse(z.number().min(0).max(86_400), seconds, "sleep")),

@@ -52,10 +52,12 @@ class Sitting {
   ) {
     run.on("verdict", ({ body, model, ok, check, why }) => {
       // A late answer, or one that another plan has replaced, says nothing about its verb.
-      if (model !== name || check === "freshness") return void (ok && this.#fates.delete(body));
-      this.#fates.set(body, { refused: ok ? undefined : (why ?? check) });
+      if (model === name && check !== "freshness") this.#fates.set(body, { refused: ok ? undefined : (why ?? check) });
+      else if (ok) this.#fates.delete(body);
     });
-    run.on("stumble", ({ body, why }) => void (this.#fates.has(body) && this.#fates.set(body, { stopped: why })));
+    run.on("stumble", ({ body, why }) => {
+      if (this.#fates.has(body)) this.#fates.set(body, { stopped: why });
+    });
   }
 
   async ask(request: MindRequest): Promise<Step[]> {
