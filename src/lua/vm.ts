@@ -1,16 +1,11 @@
 import { messageOf, MoonvaleError } from "../errors.js";
 import { decode, encode, type LuaValue } from "./codec.js";
+import type { Limits } from "./limits.js";
 import { Fault, LimitError, LuaError } from "./lua-error.js";
 import { type LuaState, OutOfMemory, type Runtime } from "./runtime.js";
 import { Watchdog } from "./watchdog.js";
 
-export interface Limits {
-  /** How long Lua may run without finishing a tick or, in a script, without using a port. */
-  timeMs: number;
-  memoryBytes: number;
-}
-
-export const DEFAULT_LIMITS: Limits = { timeMs: 10_000, memoryBytes: 2 ** 30 };
+export { DEFAULT_LIMITS, type Limits } from "./limits.js";
 
 export type Ports = Record<string, (...args: LuaValue[]) => unknown>;
 

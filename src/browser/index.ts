@@ -1,0 +1,13 @@
+// `moonvale/browser`: worlds, tapes and the page's own minds, with nothing from Node. It is bundled by Vite.
+export { Console, type ConsoleOptions } from "../console/console.js";
+export { Narrator, type NarratorOptions } from "../console/narrator.js";
+export { MoonvaleError, UsageError } from "../errors.js";
+export { LimitError, LuaError } from "../lua/lua-error.js";
+export type { BodyView, Reading, Step, Verdict, WorldEvent } from "../lua/world-messages.js";
+export type { Mind, MindRequest } from "../minds/jobs/job.js";
+export type { LedgerRow } from "../minds/ledger.js";
+export type { MemoryRow } from "../minds/memory.js";
+export type { Run } from "../run/run.js";
+export { TapeMismatch } from "../minds/tape/replay.js";
+export type { World } from "./files.js";
+export { found, type FoundOptions } from "./found.js";

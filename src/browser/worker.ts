@@ -1,0 +1,45 @@
+// The Web Worker that a world runs on. A world never waits on the host, so this needs no shared memory.
+import wasmUrl from "wasmoon/dist/glue.wasm?url";
+import { messageOf } from "../errors.js";
+import { limitWasmMemory } from "../lua/memory-limits.js";
+import { type BootLink, type Handler, OutOfMemory } from "../lua/runtime.js";
+import { loadWasmoon } from "../lua/wasmoon.js";
+
+/** The first message is the memory limit. */
+export type ToWorker = number | Uint8Array;
+export type FromWorker = Uint8Array | { failure: string; isOutOfMemory: boolean };
+
+declare const self: { onmessage(event: { data: ToWorker }): void; postMessage(message: FromWorker): void };
+
+const CORE = import.meta.glob("../../core/**/*.lua", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+  exhaustive: true,
+});
+
+const link: BootLink = {
+  readCore(name) {
+    const stem = `../../core/${name.replaceAll(".", "/")}`;
+    const source = CORE[`${stem}.lua`] ?? CORE[`${stem}/init.lua`];
+    return source === undefined ? undefined : new TextEncoder().encode(source);
+  },
+  callHost() {
+    throw new Error("only worlds run in a browser, and they have no ports");
+  },
+};
+
+let handle: Handler;
+
+async function answer(message: ToWorker): Promise<Uint8Array> {
+  if (typeof message !== "number") return handle(message);
+  limitWasmMemory(message);
+  handle = (await loadWasmoon(link, wasmUrl))();
+  return new Uint8Array();
+}
+
+self.onmessage = ({ data }) =>
+  void answer(data).then(
+    (bytes) => self.postMessage(bytes),
+    (error: unknown) => self.postMessage({ failure: messageOf(error), isOutOfMemory: error instanceof OutOfMemory }),
+  );
