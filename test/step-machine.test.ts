@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type HostOptions, type Run, sqlite, stepMachine } from "../dist/index.js";
 import { served } from "./support/fake-ollama.js";
+import { moonvale } from "./support/scratch.js";
 import { folderOf, testHost, worldOf } from "./support/worlds.js";
 
 const STEPWISE = { wake_ticks: 1, lockstep_ticks: 0 };
@@ -68,6 +69,20 @@ test("a request that was in flight at a save is answered after the load", async 
   const run = await host.load(await first.save(), { world: folder, lockstep: true });
   await run.advance(4);
   expect(await run.ledger()).toMatchObject([{ model: "agent", asked: 0, tick: 5 }]);
+});
+
+test("from the command line it takes its turns in a world that asks, and its tape replays", async () => {
+  const cwd = folderOf({});
+  async function summary(...flags: string[]) {
+    const { stdout, stderr } = await moonvale(["run", "werewolf", "--json", "--db", "runs.db", ...flags], { cwd });
+    return JSON.parse(stdout || JSON.stringify(stderr)) as { digest: string; outcome?: string };
+  }
+  const { digest, outcome } = await summary("--cast", "Anse=agent", "--record", "agent.tape");
+  expect(outcome).toBeDefined();
+  expect(await summary("--from", "agent.tape")).toMatchObject({ digest, outcome });
+  const db = sqlite(join(cwd, "runs.db"));
+  expect(await db.exec(STEPS)).not.toEqual([]);
+  await db.close?.();
 });
 
 test("a goal that the body lacks is named in a fault", async () => {

@@ -69,11 +69,17 @@ class Sitting {
     return (await this.#call("decide", { ...request, menu, last }).finally(() => this.#inFlight--)) as Step[];
   }
 
-  /** Writes the steps that are known to have failed. A model that is still thinking is not waited for. */
+  /** Closes the steps that are open. A model that is still thinking is not waited for. */
   async close(): Promise<void> {
     if (!this.#script) return;
+    const ended = this.run.outcome !== undefined;
     const dead = new Set(this.run.members.filter(({ alive }) => !alive).map(({ id }) => id));
-    const fates = [...this.#fates].map(([id, fate]) => ({ id, ...fate, ...(dead.has(id) && { stopped: "it died" }) }));
+    const fates = [...this.#fates].map(([id, fate]) => ({
+      id,
+      ended,
+      ...fate,
+      ...(dead.has(id) && { stopped: "it died" }),
+    }));
     try {
       if (!this.#script.vm.ended && !(this.run.models && this.#inFlight > 0)) await this.#call("finish", fates);
     } finally {

@@ -17,8 +17,8 @@ local situation = require("agent.mind.situation")
 ---@field explore number
 ---@field model? ports.OllamaOptions
 
----What became of a proposed step. With neither field, it was accepted and nothing stopped it.
----@alias agent.Fate { id?: integer, refused?: string, stopped?: string }
+---What became of a proposed step. `ended` says that the world has come to its end since.
+---@alias agent.Fate { id?: integer, refused?: string, stopped?: string, ended?: boolean }
 
 ---@class agent.Seat
 ---@field a Agent
@@ -81,6 +81,8 @@ local function close_step(seat, fate, asked)
     step.outcome, step.note = "broken", fate.refused or fate.stopped
   elseif fate and asked then
     step.outcome, step.note = situation.outcome(settings.goal, seat.asked, asked)
+  elseif fate and fate.ended and not settings.goal then
+    step.outcome = "complete"
   end
   seat.step = nil
   seat.a:close(seat.req, step)

@@ -101,7 +101,8 @@ function situation.question(asked)
 end
 
 ---@param asked agent.Asking
----@return number? share of its most, agent.Value? meter
+---@return number? share of its most
+---@return agent.Value? meter
 function situation.lowest_meter(asked)
   local lowest, which
   for _, item in ipairs(asked.state) do
