@@ -7,7 +7,8 @@ import { describe, expect, test } from "vitest";
 import { postgres, scenariosIn } from "../src/index.js";
 import { statementsOf } from "../src/ports/sql.js";
 import { PASSWORD } from "./support/postgres.js";
-import { dbAt, hostAt, POSTGRES, scratchFolder, STORES } from "./support/stores.js";
+import { scratch } from "./support/scratch.js";
+import { dbAt, hostAt, POSTGRES, STORES } from "./support/stores.js";
 
 const LUA_TESTS = fileURLToPath(new URL("lua", import.meta.url));
 const usesDatabase = (name: string): boolean =>
@@ -86,7 +87,7 @@ POSTGRES.test("no message holds the password", async () => {
 });
 
 test("a script may read another program's SQLite file, which keeps its journal", async () => {
-  const path = join(scratchFolder(), "theirs.db");
+  const path = join(scratch(), "theirs.db");
   const { default: Database } = await import("better-sqlite3");
   writeFileSync(
     path,

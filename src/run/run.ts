@@ -313,7 +313,7 @@ export class Run {
     const result = this.#last.then(async () => {
       if (this.#stopped) throw this.#stopped;
       const value = await work();
-      await this.#driver.options.keeper?.commit();
+      await this.#driver.options.keeper?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
       this.#chronicle.events.rethrow();
       return value;
     });

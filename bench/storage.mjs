@@ -1,0 +1,59 @@
+// Ten hours of the village, hour by hour, and then how long it takes to resume.     node bench/storage.mjs [postgres://…]
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createHost, postgres, sqlite } from "../dist/index.js";
+import { median, report } from "./support.mjs";
+
+const HOUR_TICKS = 36_000;
+const HOURS = 10;
+const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+
+const folder = mkdtempSync(join(tmpdir(), "moonvale-bench-"));
+const [url] = process.argv.slice(2);
+const address = url ?? join(folder, "runs.db");
+const openHost = () => createHost({ db: url ? postgres(url) : sqlite(address) });
+
+async function secondsOf(work) {
+  const startedMs = performance.now();
+  await work();
+  return (performance.now() - startedMs) / 1000;
+}
+
+const host = await openHost();
+const run = await host.found("village");
+const [paces, megabytes] = [[], []];
+for (let hour = 0; hour < HOURS; hour++) {
+  paces.push(HOUR_TICKS / (await secondsOf(() => run.advance(HOUR_TICKS))));
+  megabytes.push(process.resourceUsage().maxRSS / 1024);
+}
+const { rows } = await run.summary();
+await host.close();
+
+const command = (...args) => execFileSync(process.execPath, [CLI, ...args, "--db", address, "--json"]);
+const [afresh, afterClose, afterKill] = [[], [], []];
+for (let round = 0; round < 5; round++) {
+  afresh.push(await secondsOf(() => command("run", "village", "--ticks", "1")));
+  afterClose.push(await secondsOf(() => command("resume", run.id, "--ticks", "1")));
+  // A run that is left open is to the store as one that was killed.
+  const abandoned = await openHost();
+  await (await abandoned.resume(run.id)).advance(1000 + 500 * round);
+  afterKill.push(await secondsOf(() => command("resume", run.id, "--ticks", "1")));
+  await abandoned.close().catch(() => {});
+}
+
+report(`${HOURS} hours of the village, on ${url ? "PostgreSQL" : "SQLite"}`, [
+  ["ticks a second, first hour", paces[0]],
+  ["ticks a second, slowest hour", Math.min(...paces)],
+  ["ticks a second, last hour", paces.at(-1)],
+  ["peak memory after one hour, MB", megabytes[0]],
+  ["peak memory after ten, MB", megabytes.at(-1), "under twice that"],
+  ["memory rows", rows],
+  ...(url ? [] : [["the file, MB", statSync(address).size / 2 ** 20]]),
+  ["the command `run --ticks 1`, s", median(afresh)],
+  ["the command `resume --ticks 1`, s", median(afterClose), "under 1"],
+  ["the same after a kill, s", median(afterKill), "under 1"],
+]);
+rmSync(folder, { recursive: true });
