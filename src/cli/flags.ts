@@ -43,7 +43,8 @@ const GROUPS = {
   params,
   world: (command) => params(command.option("--seed <n>", "the seed (default: 1, or the tape's)")),
   limits,
-  lua: (command) => limits(command.option("--runtime <name>", "the Lua to run on (default: wasmoon)")),
+  lua: (command) =>
+    limits(command.option("--runtime <name>", "wasmoon (the default), fengari, lua5.4, lua5.5, luajit or luerl")),
   db: (command) =>
     command.option(
       "--db <path>",

@@ -47,7 +47,7 @@ withFlags(
   "json",
 )
   .option("--ticks <n>", "how long each trial runs (default: 200)")
-  .option("--runtimes <names>", "the runtimes to compare, with commas between (default: wasmoon,fengari)");
+  .option("--runtimes <names>", "the runtimes to compare, with commas between, or all (default: wasmoon,fengari)");
 withFlags(
   command("inspect <world>", "show a world as compiled, with a hash for each family", () => import("./inspect.js")),
   "world",

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { messageOf, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
+import { changedLimits } from "../lua/limits.js";
 import { runtimeNamed } from "../lua/runtimes.js";
-import { DEFAULT_LIMITS } from "../lua/vm.js";
 import { changedModels } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
 import { systemClock, systemTimer } from "../ports/clock.js";
@@ -41,10 +41,7 @@ export class Host {
     parseArgument(HostShape, options, "createHost");
     this.parts = {
       runtime: runtimeNamed(options.runtime ?? "wasmoon"),
-      limits: {
-        timeMs: options.limits?.timeMs ?? DEFAULT_LIMITS.timeMs,
-        memoryBytes: options.limits?.memoryBytes ?? DEFAULT_LIMITS.memoryBytes,
-      },
+      limits: changedLimits(options.limits),
       db: options.db ?? sqlite(":memory:"),
       clock: options.clock ?? systemClock,
       timer: options.timer ?? systemTimer,

@@ -6,8 +6,8 @@ import type { WorldFiles } from "../lua/world-vm.js";
 import type { Mind } from "../minds/jobs/job.js";
 import { changedModels } from "../minds/settings.js";
 import type { Tape } from "../minds/tape/format.js";
-import { Replay } from "../minds/tape/replay.js";
 import type { Source } from "../minds/tape/source.js";
+import { replayOf } from "../run/replaying.js";
 import type { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
 import { type StartOptions, startRun } from "../run/start.js";
@@ -160,10 +160,7 @@ export class Launcher {
     log: RunLog,
   ): Source | undefined {
     const [{ minding }, tape] = [setup, tapeOf(setup)];
-    if (tape && minding.replays !== undefined) {
-      if (world === tape.header.world) return new Replay(tape);
-      throw new MoonvaleError(`${tape.name} is a tape of "${tape.header.world}", not of "${world}"`);
-    }
+    if (tape && minding.replays !== undefined) return replayOf(tape, world);
     if (!asksMinds(minding)) return undefined;
     const { models, thought, lockstep } = minding;
     const recording =

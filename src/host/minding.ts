@@ -3,9 +3,8 @@ import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { changedModels, changedThought } from "../minds/settings.js";
 import { parseTape, type Tape, TAPE_VERSION, type TapeHeader } from "../minds/tape/format.js";
-import { parse } from "../parse.js";
 import type { ModelServer } from "../ports/models/server.js";
-import { Input, type Scripted } from "../run/inputs.js";
+import { scriptOf } from "../run/replaying.js";
 import { readText, shown } from "./files.js";
 import { defaultModels, defaultThought, type HostOptions, type RunOptions } from "./options.js";
 import { ollamaAt, serverAt } from "./servers.js";
@@ -23,13 +22,6 @@ export const asksMinds = ({ models, minds, replays }: Minding): boolean =>
 
 export function tapeOf({ tape, minding }: Setup): Tape | undefined {
   return tape === undefined ? undefined : parseTape(minding.replays ?? "the run's tape", tape);
-}
-
-export function scriptOf(tape: Tape): Scripted[] {
-  return tape.inputs.map(({ tick, input }) => ({
-    tick,
-    input: parse(Input, input, `${tape.name}: the input at tick ${tick}`),
-  }));
 }
 
 export function tapeHeader({ origin, minding }: Setup, world: string): TapeHeader {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { LimitChanges, type Limits } from "../lua/limits.js";
 import type { RuntimeName } from "../lua/runtimes.js";
 import { emptyAsRecord } from "../lua/shapes.js";
-import type { Limits } from "../lua/vm.js";
 import type { Mind } from "../minds/jobs/job.js";
 import { ModelChanges, Models, Thought, ThoughtChanges } from "../minds/settings.js";
 import { Params } from "../minds/tape/format.js";
@@ -45,15 +45,7 @@ export const HostShape = z
     clock: callable,
     fetch: callable,
     timer: z.object({ nowMs: callable, sleep: callable, after: callable }),
-    limits: z
-      .strictObject({
-        timeMs: z
-          .number()
-          .positive()
-          .max(2 ** 31 - 1),
-        memoryBytes: z.number().min(2 ** 25),
-      })
-      .partial(),
+    limits: LimitChanges,
     servers: z.array(z.union([z.string(), z.object({ chat: callable, embed: callable, models: callable })])).min(1),
     models: ModelChanges,
     thought: ThoughtChanges,
