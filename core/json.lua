@@ -198,10 +198,8 @@ local function path_of(trail, depth)
   local path = "value"
   for index = 1, depth - 1 do
     local key = trail[index]
-    path = path .. (
-        type(key) == "string" and "." .. key or "[" .. numbers.text(key --[[@as integer]])
-        .. "]"
-      )
+    local form = type(key) == "string" and ".%s" or "[%d]"
+    path = path .. string.format(form, key)
   end
   return path
 end

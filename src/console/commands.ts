@@ -36,7 +36,7 @@ function describeState(body: BodyView, shown: Set<string>): string {
     ([name, value]) => shown.has(name) && !ENGINE_FIELDS.has(name) && typeof value !== "object",
   );
   return values
-    .sort()
+    .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, value]) => `${name} ${typeof value === "number" ? figure(value) : String(value)}`)
     .join(", ");
 }
@@ -54,7 +54,8 @@ export const COMMANDS: Record<string, Command> = {
         await console.run.map(console.you, MAP_SIZE),
         await console.run.reading(console.you),
       ];
-      const ruler = rows[0]!.map((_, column) =>
+      if (!rows[0]) return console.write(`You are with ${sight.map(({ name }) => name).join(", ") || "no one"}.`);
+      const ruler = rows[0].map((_, column) =>
         (left + column) % 4 === 0
           ? String(left + column).padEnd(8)
           : column < 4 && left + column < Math.ceil(left / 4) * 4
@@ -77,16 +78,18 @@ export const COMMANDS: Record<string, Command> = {
       words.end(usage);
       const [you, bodies] = [await console.run.body(console.you), await console.run.bodies()];
       const shown = new Set((await console.run.reading(console.you)).state.map(({ name }) => name));
-      const distance = ({ x, y }: BodyView): number => Math.hypot(x - you.x, y - you.y);
+      const distance = ({ x, y }: BodyView): number => (you.x === undefined ? 0 : Math.hypot(x - you.x, y - you.y));
+      // Where bodies take turns, another's state or step could give away a sealed bid or a deed done at night.
+      const takesTurns = console.run.members.some(({ turns }) => turns);
       const nearest = bodies.sort((a, b) => distance(a) - distance(b)).slice(0, MOST_LISTED);
       console.write(
         ...table(
           nearest.map((body) => [
             body.name,
-            `${body.x},${body.y}`,
-            body.profile ?? "",
-            describeState(body, shown),
-            body.doing ?? "",
+            ...(body.x === undefined ? [] : [`${body.x},${body.y}`]),
+            ...(takesTurns && body.id !== you.id
+              ? ["", "", ""]
+              : [body.profile ?? "", describeState(body, shown), body.doing ?? ""]),
           ]),
         ),
       );
