@@ -1,5 +1,6 @@
 -- `w`: everything that a world's own functions can do to the world.
 local Body = require("world.body")
+local add_space = require("world.space.api")
 local asking = require("world.asking")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
@@ -49,13 +50,13 @@ function api.new(run)
   local world = run.world
   local space = world.space
   ---@class World
-  local w =
-    { tick = 0, width = space.width, height = space.height, params = world.params, state = plain.clone(world.state) }
+  local w = { tick = 0, width = space.width, height = space.height, params = world.params, state = {} }
 
   ---@param kind string
-  ---@param fields? table the new body's state, name, profile, persona and cell
+  ---@param fields? table the new body's state, name, profile, persona and coordinates
+  ---@param at? Point where it stands, if `fields` does not say
   ---@return Body
-  function w:spawn(kind, fields) return population.spawn(run, kind, fields) end
+  function w:spawn(kind, fields, at) return population.spawn(run, kind, fields, at) end
 
   ---The body dies in sight of others, and stays readable.
   ---@param body Body
@@ -84,48 +85,6 @@ function api.new(run)
   ---@param name_or_id string|integer
   ---@return Body?
   function w:body(name_or_id) return population.find(run, name_or_id) end
-
-  ---@param body Body
-  ---@param x integer
-  ---@param y integer
-  function w:place(body, x, y) space:place(body, x, y) end
-
-  ---@param body Body
-  ---@param dx integer
-  ---@param dy integer
-  function w:move(body, dx, dy) space:place(body, (body.x or 0) + dx, (body.y or 0) + dy) end
-
-  ---Moves one cell toward a body or cell, diagonals included.
-  ---@param body Body
-  ---@param target Point
-  function w:approach(body, target)
-    local x, y = body.x, body.y
-    if not x then return end
-    space:place(
-      body,
-      target.x > x and x + 1 or target.x < x and x - 1 or x,
-      target.y > y and y + 1 or target.y < y and y - 1 or y
-    )
-  end
-
-  ---@param x number
-  ---@param y number
-  ---@return boolean
-  function w:inside(x, y) return space:contains(x, y) end
-
-  ---@param a Point
-  ---@param b Point
-  ---@return number
-  function w:distance(a, b) return space.distance(a, b) end
-
-  ---@param point Point
-  ---@param radius number
-  ---@param kind? string
-  ---@return Body[] others in id order
-  function w:near(point, radius, kind)
-    if kind and not world.kind_named[kind] then expect.known("w:near", "kind", kind, world.kind_named) end
-    return space:near(point, radius, kind)
-  end
 
   ---Who has spoken to this body and may still get an answer.
   ---@param me Body
@@ -181,12 +140,14 @@ function api.new(run)
     run.outcome = run.outcome or ending.outcome
   end
 
+  add_space(run, w)
+  local function expose(name, value, place)
+    if w[name] ~= nil then faults.raise('w has "' .. name .. '" already. Choose another name', place, name) end
+    w[name] = value
+  end
+  if world.mechanics then world.mechanics:extend(expose) end
   for _, field in ipairs(world.fields) do
-    if w[field.name] ~= nil then
-      local message = 'w has "' .. field.name .. '" already. Choose another name for the field'
-      faults.raise(message, field.declaration.place, field.name)
-    end
-    w[field.name] = field
+    expose(field.name, field, field.declaration.place)
   end
   return setmetatable(w, {
     __index = function(_, name)

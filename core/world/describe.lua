@@ -1,4 +1,5 @@
 -- A world for people to look at: its declarations as plain data, and a map.
+local actions = require("world.actions")
 local keys = require("keys")
 local verbs = require("world.verbs")
 
@@ -26,15 +27,15 @@ function describe.world(world)
     what = world.what,
     hz = world.hz,
     space = world.space.text,
-    width = world.space.width or 0,
-    height = world.space.height or 0,
+    width = math.ceil(world.space.width or 0),
+    height = math.ceil(world.space.height or 0),
     seam = world.seam,
     prompts = world.prompts,
     law = world.law,
     kinds = names_of(world.kinds),
-    meters = {},
-    affordances = {},
-    actions = {},
+    meters = names_of(world.meters),
+    affordances = names_of(world.mechanics and world.mechanics.deployed or {}),
+    actions = actions.list(world),
     fields = names_of(world.fields),
     measures = names_of(world.measures),
     inputs = keys.sorted(world.input_named),
@@ -42,7 +43,7 @@ function describe.world(world)
     verbs = {},
     commands = {},
   }
-  for i, param in ipairs(world.declared_params) do
+  for i, param in ipairs(world.design.declared_params) do
     described.params[i] =
       { name = param.name, what = param.what, default = param.default, value = world.params[param.name] }
   end
@@ -77,29 +78,41 @@ local function ground_painter(fields)
   end
 end
 
+---A space of more than two axes is drawn as the slice that the centre stands in.
 ---@param run Run
 ---@param centre Body
 ---@param size { width: integer, height: integer } the most cells to draw
 ---@return { left: integer, top: integer, rows: string[][] }
 function describe.map(run, centre, size)
-  local space, paint = run.world.space, ground_painter(run.world.fields)
+  local world, paint = run.world, ground_painter(run.world.fields)
+  local space = world.space
   if space.is_one_room then return { left = 0, top = 0, rows = {} } end
-  local width, height = min(size.width, space.width), min(size.height, space.height)
-  local left = max(0, min(centre.x - floor(width / 2), space.width - width))
-  local top = max(0, min(centre.y - floor(height / 2), space.height - height))
+  local across, down = math.ceil(space.width or 1), math.ceil(space.height or 1)
+  local width, height = min(size.width, across), min(size.height, down)
+  local left = max(0, min(floor(centre.x) - floor(width / 2), across - width))
+  local top = max(0, min(floor(centre.y or 0) - floor(height / 2), down - height))
   local rows = {}
   for row = 1, height do
     rows[row] = {}
     for column = 1, width do
-      rows[row][column] = paint(left + column - 1, top + row - 1)
+      local x, y = left + column - 1, top + row - 1
+      rows[row][column] = space.walls and space.walls[y * across + x] and "#" or paint(x, y)
     end
   end
-  for _, body in ipairs(space:near(centre, width + height)) do
-    local row, column = rows[body.y - top + 1], body.x - left + 1
-    -- A name's first character, however many bytes it takes, is picked out by the host.
-    if row and row[column] then row[column] = body.name or run.world.kind_named[body.kind].glyph or body.kind end
+
+  -- A name's first character, however many bytes it takes, is picked out by the host.
+  local function draw(point, glyph)
+    for i = 3, #space.axes do
+      if floor(point[space.axes[i]]) ~= floor(centre[space.axes[i]]) then return end
+    end
+    local row, column = rows[min(floor(point.y or 0), down - 1) - top + 1], min(floor(point.x), across - 1) - left + 1
+    if row and row[column] then row[column] = glyph end
   end
-  rows[centre.y - top + 1][centre.x - left + 1] = "@"
+  if world.mechanics then world.mechanics:run("draw", draw) end
+  for _, body in ipairs(space:near(centre, width + height)) do
+    draw(body, body.name or world.kind_named[body.kind].glyph or body.kind)
+  end
+  draw(centre, "@")
   return { left = left, top = top, rows = rows }
 end
 

@@ -53,6 +53,7 @@ local TYPES = {
   },
   names = { said = "a name or a list of names", test = is_names },
   number = { said = "a number", test = numbers.is_finite },
+  positive = { said = "a number above 0", test = function(x) return numbers.is_finite(x) and x > 0 end },
   size = { said = "a number from 0 up", test = function(x) return numbers.is_finite(x) and x >= 0 end },
   string = { said = "text", test = of_type("string") },
   table = { said = "a table", test = of_type("table") },
@@ -60,6 +61,7 @@ local TYPES = {
     said = "a whole number from 1 to 10",
     test = function(x) return numbers.is_whole(x) and x >= 1 and x <= 10 end,
   },
+  whole = { said = "a whole number from 0 up", test = function(x) return numbers.is_whole(x) and x >= 0 end },
 }
 
 ---A value as a message shows it.
@@ -74,18 +76,53 @@ function expect.show(value)
   return Body.is(value) and Body.label(value) or "a " .. kind
 end
 
----@param value any
+---@param values any[]
+---@return string[]
+function expect.shown(values)
+  local list = {}
+  for i, value in ipairs(values) do
+    list[i] = expect.show(value)
+  end
+  return list
+end
+
+---What a message calls a declaration, such as `verb "pick"`.
+---@param family string
+---@param declaration table
+---@return string
+function expect.title(family, declaration)
+  if type(declaration.name) == "string" then return family .. ' "' .. declaration.name .. '"' end
+  return (find(family, "^[aeiou]") and "an " or "a ") .. family
+end
+
+---@type table<string, { optional: boolean, [integer]: table }>
+local PARSED = {}
+
 ---@param rule string types joined by "|", ending in "?" if the value may be left out
----@return string? wanted nil when the value fits
-local function misfit(value, rule)
-  local optional = sub(rule, -1) == "?"
-  if value == nil and optional then return nil end
-  local wanted, rest = {}, (optional and sub(rule, 1, -2) or rule) .. "|"
+---@return table
+local function parse(rule)
+  local parsed = { optional = sub(rule, -1) == "?" }
+  local rest = (parsed.optional and sub(rule, 1, -2) or rule) .. "|"
   while rest ~= "" do
     local bar = find(rest, "|", 1, true)
-    local kind = TYPES[sub(rest, 1, bar - 1)]
-    if value ~= nil and kind.test(value) then return nil end
-    wanted[#wanted + 1], rest = kind.said, sub(rest, bar + 1)
+    parsed[#parsed + 1], rest = TYPES[sub(rest, 1, bar - 1)], sub(rest, bar + 1)
+  end
+  PARSED[rule] = parsed
+  return parsed
+end
+
+---@param value any
+---@param rule string
+---@return string? wanted nil when the value fits
+local function misfit(value, rule)
+  local types = PARSED[rule] or parse(rule)
+  if value == nil and types.optional then return nil end
+  for i = 1, value == nil and 0 or #types do
+    if types[i].test(value) then return nil end
+  end
+  local wanted = {}
+  for i = 1, #types do
+    wanted[i] = types[i].said
   end
   return concat(wanted, " or ")
 end
@@ -100,23 +137,51 @@ function expect.value(what, value, rule, place, word)
   if wanted then faults.raise(what .. " must be " .. wanted .. ", and got " .. expect.show(value), place, word) end
 end
 
+---@param t table
+---@param rules table<string, string>
+---@return boolean
+local function fits(t, rules)
+  for key in next, t do
+    if not rules[key] then return false end
+  end
+  for key, rule in next, rules do
+    if misfit(t[key], rule) then return false end
+  end
+  return true
+end
+
+---Raises all that is wrong with a table's keys and values.
 ---@param what string what the table declares, such as `verb "pick"`
 ---@param t any
 ---@param rules table<string, string> each key that it may have, and its rule
 ---@param place? Place
 function expect.keys(what, t, rules, place)
   expect.value(what, t, "table", place)
+  if fits(t, rules) then return end
+  -- A data file's own line is a better start than its first.
+  local origin = faults.origin(t, place)
+  place = place and place.file == origin.file and place or origin
+  local found = {}
+  local function note(message, word)
+    found[#found + 1] = faults.narrow(place, word)
+    found[#found].message = message
+  end
   for _, key in ipairs(keys.sorted(t)) do
     if not rules[key] then
-      local message = what .. " has no key " .. expect.show(key) .. ". " .. spelling.hint(key, keys.sorted(rules))
-      faults.raise(message, faults.origin(t, place), key)
+      note(what .. " has no key " .. expect.show(key) .. ". " .. spelling.hint(key, keys.sorted(rules)), key)
     end
   end
+  -- Beside a misspelt key, a missing one is the same mistake.
+  local has_misspelt = found[1] ~= nil
   for _, key in ipairs(keys.sorted(rules)) do
-    if misfit(t[key], rules[key]) then
-      expect.value(what .. ": " .. key, t[key], rules[key], faults.origin(t, place), t[key] ~= nil and key or nil)
+    local wanted = misfit(t[key], rules[key])
+    if wanted and not (has_misspelt and t[key] == nil) then
+      note(what .. ": " .. key .. " must be " .. wanted .. ", and got " .. expect.show(t[key]), t[key] ~= nil and key)
     end
   end
+  local first = table.remove(found, 1)
+  first.others = found[1] and found or nil
+  faults.throw(first)
 end
 
 ---@generic T
@@ -129,8 +194,11 @@ end
 function expect.known(what, noun, name, known, place)
   local found = name ~= nil and known[name]
   if not found then
-    local hint = spelling.hint(name, keys.sorted(known))
-    faults.raise(what .. ": there is no " .. noun .. " " .. expect.show(name) .. ". " .. hint, place, name)
+    local fault = faults.narrow(place or faults.here(), name) --[[@as table]]
+    fault.message = what .. ": there is no " .. noun .. " " .. expect.show(name) .. ". "
+    fault.message = fault.message .. spelling.hint(name, keys.sorted(known))
+    fault.unknown = type(name) == "string" and name or nil
+    faults.throw(fault)
   end
   return found
 end

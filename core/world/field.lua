@@ -14,13 +14,15 @@ local Field = {}
 Field.__index = Field
 
 ---@param declaration Declaration
----@param space Grid
+---@param space Space
 ---@return Field
 function Field.new(declaration, space)
   if declaration.every and not declaration.update then
     faults.raise('field "' .. declaration.name .. '" has `every` but no `update`', declaration.place, "every")
   end
-  if not space.width then faults.raise("a field needs a grid to lie on. Use w.state", declaration.place) end
+  if not space.cells or #space.axes ~= 2 then
+    faults.raise("a field needs a grid of two axes to lie on. Use a variable or w.state", declaration.place)
+  end
   local field = { name = declaration.name, cells = {}, width = space.width, height = space.height }
   field.declaration = declaration
   return setmetatable(field, Field)
@@ -140,8 +142,14 @@ end
 ---@param tick integer
 function Field:update(w, tick)
   local update, every, cells, width = self.declaration.update, self.declaration.every or 1, self.cells, self.width
-  for i = tick % every, update and #cells - 1 or -1, every do
-    local value = update(cells[i + 1], w, i % width, floor(i / width))
+  local first = tick % every
+  local x, y = first % width, floor(first / width)
+  for i = first, update and #cells - 1 or -1, every do
+    local value = update(cells[i + 1], w, x, y)
+    x = x + every
+    while x >= width do
+      x, y = x - width, y + 1
+    end
     if type(value) ~= "number" then not_a_number(self, value, "what `update` returns") end
     cells[i + 1] = value
   end

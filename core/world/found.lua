@@ -1,7 +1,6 @@
 -- Loads a world's code in its sandbox, and starts a run of it.
 local Modules = require("sandbox.modules")
 local Run = require("world.run")
-local add_say = require("world.say")
 local compile = require("world.compile")
 local declarations = require("world.declare")
 local expect = require("world.expect")
@@ -18,15 +17,6 @@ local world_globals = require("world.globals")
 ---@field params? table<string, any>
 ---@field law? table[] clauses in place of the world's own
 ---@field snapshot? string
-
----@param declared Declared
----@return boolean
-local function needs_say(declared)
-  for _, verb in ipairs(declared.families.verb) do
-    if verb.speech or verb.name == "say" then return false end
-  end
-  return true
-end
 
 ---@param options FoundOptions
 ---@param run table
@@ -56,8 +46,12 @@ end
 ---@return Run? run, Sources sources for `faults.guard`, Fault? fault
 return function(options)
   local run = { generator = new_generator(options.seed or 1), report = Run.empty_report() }
-  local new, declared_by = declarations()
-  local modules = sandbox(options, run, new)
+  local modules ---@type Modules
+  local new, declared_by = declarations(function(file)
+    local module = string.match(file, "^(.*)%.lua$")
+    return module and modules:require((string.gsub(module, "/", "."))) or modules:data(file)
+  end)
+  modules = sandbox(options, run, new)
 
   local started, fault = faults.guard(modules, function()
     local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
@@ -67,8 +61,7 @@ return function(options)
       faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
     end
     ---@cast declared Declared
-    if needs_say(declared) then add_say(world) end
-    run.world = compile(declared, options)
+    run.world, run.sources = compile(declared, options, run), modules
     return Run.start(run, options.snapshot)
   end)
   return started, modules, fault

@@ -1,12 +1,21 @@
 -- The world's random numbers: L'Ecuyer's combined generator of 1988, with a period near 2^61.
--- Every product stays below 2^53, so floats hold it exactly on every Lua.
+-- Every product stays below 2^53, so floats hold it exactly on every Lua. Integers give the same values much faster,
+-- and are used where they are wide enough.
 local floor = math.floor
 
-local M1, M2 = 2147483563.0, 2147483399.0
+local HAS_WIDE_INTEGERS = 65536 * 65536 > 0
+
+---@param whole number
+---@return number
+local function word(whole) return HAS_WIDE_INTEGERS and floor(whole) or whole + 0.0 end
+
+local M1, M2, A1, A2 = word(2147483563), word(2147483399), word(40014), word(40692)
 
 ---@class Generator
 ---@field uniform fun(): number from 0 up to, but not including, 1
 ---@field random fun(low?: integer, high?: integer): number as `math.random`
+---@field below fun(count: integer): integer from 0 to count - 1, for a count far below 2^31
+---@field shuffle_in fun(order: any[], length: integer, items: any[], count: integer): integer the new length
 ---@field save fun(): number, number
 ---@field restore fun(a: number, b: number)
 
@@ -20,11 +29,34 @@ return function(seed)
     b = (b * 40692.0 + (a % 65519.0) * (b % 32719.0) + a) % (M2 - 1) + 1
   end
 
+  a, b = word(a), word(b)
+  local span = M1 - 1
+
+  -- The step is written out in each of these three, since a call would cost as much as the step.
   local function uniform()
-    a, b = (a * 40014.0) % M1, (b * 40692.0) % M2
+    a, b = a * A1 % M1, b * A2 % M2
     local z = a - b
-    if z < 1 then z = z + (M1 - 1) end
-    return (z - 1) / (M1 - 1)
+    if z < 1 then z = z + span end
+    return (z - 1) / span
+  end
+
+  local function below(count)
+    a, b = a * A1 % M1, b * A2 % M2
+    return (a < b and a - b + span or a - b) % count
+  end
+
+  -- Adds items to a list that is in random order, and leaves it so.
+  local function shuffle_in(order, length, items, count)
+    local x, y, a1, a2, m1, m2 = a, b, A1, A2, M1, M2
+    for i = 1, count do
+      x, y = x * a1 % m1, y * a2 % m2
+      local last = length + i
+      local at = (x < y and x - y + m1 or x - y) % last + 1
+      order[last] = order[at] or false
+      order[at] = items[i]
+    end
+    a, b = x, y
+    return length + count
   end
 
   local function random(low, high)
@@ -41,9 +73,11 @@ return function(seed)
   return {
     uniform = uniform,
     random = random,
+    below = below,
+    shuffle_in = shuffle_in,
     save = function() return a, b end,
     restore = function(saved_a, saved_b)
-      a, b = saved_a + 0.0, saved_b + 0.0
+      a, b = word(saved_a), word(saved_b)
     end,
   }
 end

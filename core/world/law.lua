@@ -13,12 +13,16 @@ local concat, format = table.concat, string.format
 ---@field who? table<string, true> the profiles that it binds; all by default
 ---@field unless? table<string, true>
 ---@field target? table<string, true> profiles, one of which a body named in the step must have
+---@field is_at? fun(me: Body): boolean whether the body stands where the clause binds
 ---@field over table<string, number> arguments, each of which must be above its amount
 
 local law = {}
 
-local RULES =
-  { never = "string?", allow = "string?", who = "names?", unless = "names?", target = "names?", over = "table?" }
+-- stylua: ignore
+local RULES = {
+  never = "string?", allow = "string?", who = "names?", unless = "names?", target = "names?", over = "table?",
+  at = "names?",
+}
 
 ---@param names? string|string[]
 ---@param profiles table<string, true> gains each name
@@ -45,6 +49,7 @@ local function sentence(written)
   for _, name in ipairs(keys.sorted(written.over or {})) do
     words[#words + 1] = "with " .. name .. " over " .. numbers.text(written.over[name])
   end
+  if written.at then words[#words + 1] = "at " .. either(written.at) end
   if written.target then words[#words + 1] = "when the other is a " .. either(written.target) end
   return concat(words, " ")
 end
@@ -68,21 +73,39 @@ local function check_conditions(what, written, verb, place)
   end
 end
 
+---@param what string
+---@param names string|string[]
+---@param world Compiled
+---@param place Place
+---@return fun(me: Body): boolean
+local function standing_at(what, names, world, place)
+  local places = world.mechanics and world.mechanics.places
+  for _, name in ipairs(expect.list_of(names)) do
+    expect.known(what, "affordance or place", name, places and places.named or {}, place)
+  end
+  return function(me)
+    for _, name in ipairs(expect.list_of(names)) do
+      if places and places:underfoot(me, name) then return true end
+    end
+    return false
+  end
+end
+
 ---Hands each verb its clauses, so that a verb with none costs nothing.
 ---@param clauses any
----@param verbs table<string, Verb>
----@param declared_at Place
+---@param world Compiled
+---@param declared_at? Place
+---@param problems Problems
 ---@return string[] sentences, table<string, true> profiles
-function law.compile(clauses, verbs, declared_at)
-  expect.value("the law", clauses, "list", faults.origin(clauses, declared_at))
+function law.compile(clauses, world, declared_at, problems)
   local sentences, profiles = {}, {}
-  for number, written in ipairs(clauses) do
+  local function add(number, written)
     local what, place = format("clause %d", number), faults.origin(written, declared_at)
     expect.keys(what, written, RULES, place)
     if (written.never == nil) == (written.allow == nil) then
       faults.raise(what .. ' needs one of `never` and `allow`, as in { never = "take" }', place)
     end
-    local verb = expect.known(what, "verb", written.never or written.allow, verbs, place)
+    local verb = expect.known(what, "verb", written.never or written.allow, world.verb_named, place)
     check_conditions(what, written, verb, place)
     sentences[number] = sentence(written)
     verb.clauses = verb.clauses or {}
@@ -93,9 +116,16 @@ function law.compile(clauses, verbs, declared_at)
       who = set_of(written.who, profiles),
       unless = set_of(written.unless, profiles),
       target = set_of(written.target, profiles),
+      is_at = written.at and standing_at(what, written.at, world, place),
       over = written.over or {},
     }
   end
+  problems:try(function()
+    expect.value("the law", clauses, "list", faults.origin(clauses, declared_at or {}))
+    for number, written in ipairs(clauses) do
+      problems:try(function() add(number, written) end)
+    end
+  end)
   return sentences, profiles
 end
 
@@ -107,6 +137,7 @@ end
 local function binds(clause, me, verb, step)
   local profile = me.profile or false
   if clause.who and not clause.who[profile] or clause.unless and clause.unless[profile] then return false end
+  if clause.is_at and not clause.is_at(me) then return false end
   for name, amount in next, clause.over do
     if step[name] <= amount then return false end
   end

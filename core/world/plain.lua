@@ -36,6 +36,28 @@ function plain.data(value) return copy(value, 1, false) end
 ---@return any
 function plain.clone(value) return copy(value, 1, true) end
 
+---@generic T: table
+---@param t T
+---@return T
+function plain.shallow(t)
+  local copied = {}
+  for key, value in next, t do
+    copied[key] = value
+  end
+  return copied
+end
+
+---@generic T
+---@param list T[]
+---@return table<string, T>
+function plain.by_name(list)
+  local named = {}
+  for _, item in ipairs(list) do
+    named[item.name] = item
+  end
+  return named
+end
+
 ---A body's own fields, without the engine's.
 ---@param body Body
 ---@param tick integer

@@ -6,9 +6,11 @@ local keys = require("keys")
 local plain = require("world.plain")
 local spelling = require("spelling")
 
-local floor, lower, match, next, type = math.floor, string.lower, string.match, next, type
+local lower, match, next, type = string.lower, string.match, next, type
 
 local population = {}
+
+local NO_FIELDS = {}
 
 -- What `w:spawn` takes beside a kind's own state.
 local OPTIONS = {
@@ -19,19 +21,18 @@ local OPTIONS = {
   mind = "string",
   model = "string",
   temperature = "number",
-  x = "integer",
-  y = "integer",
 }
 
 ---@type table<string, any> names that a kind's state may not take
 population.RESERVED = setmetatable(
-  { id = 1, kind = 1, alive = 1, player = 1, away = 1, busy = 1, doing = 1 },
+  { id = 1, kind = 1, alive = 1, x = 1, y = 1, player = 1, away = 1, busy = 1, doing = 1 },
   { __index = OPTIONS }
 )
 
 ---@param kind Kind
----@param fields table
-local function check_fields(kind, fields)
+---@param fields any
+---@param space Space
+local function check_fields(kind, fields, space)
   local rules = {}
   for name in next, kind.state do
     rules[name] = "any?"
@@ -42,24 +43,25 @@ local function check_fields(kind, fields)
   for name, rule in next, OPTIONS do
     rules[name] = rule .. "?"
   end
+  for _, axis in ipairs(space.is_one_room and { "x", "y" } or space.axes) do
+    rules[axis] = space.cells and "integer?" or "number?"
+  end
   expect.keys('a new "' .. kind.name .. '"', fields, rules)
 end
 
----Whether `check_fields` would certainly pass. It saves building the rules for each of many bodies.
+---The type that each field of a new body usually has. A body that keeps to these needs no closer look.
 ---@param kind Kind
----@param fields any
----@return boolean
-local function plainly_fits(kind, fields)
-  if type(fields) ~= "table" then return false end
-  for key, value in next, fields do
-    local rule = OPTIONS[key]
-    if rule == "integer" then
-      if type(value) ~= "number" or floor(value) ~= value then return false end
-    elseif type(value) ~= (rule or type(kind.state[key])) then
-      return false
-    end
+---@param space Space
+---@return table<string, string>
+local function usual_types(kind, space)
+  kind.usual_types = plain.shallow(OPTIONS)
+  for name, value in next, kind.state do
+    kind.usual_types[name] = type(value)
   end
-  return true
+  for _, axis in ipairs(space.axes) do
+    kind.usual_types[axis] = "number"
+  end
+  return kind.usual_types
 end
 
 ---Makes a body known to the run, and to the host if it can have memories or a mind.
@@ -93,25 +95,33 @@ end
 ---@param run Run
 ---@param kind_name any
 ---@param fields? table
+---@param at? Point
 ---@return Body
-function population.spawn(run, kind_name, fields)
+function population.spawn(run, kind_name, fields, at)
   local world = run.world
   local kind = world.kind_named[kind_name] or expect.known("w:spawn", "kind", kind_name, world.kind_named)
-  fields = fields or {}
-  if not plainly_fits(kind, fields) then check_fields(kind, fields) end
-  if fields.name and run.by_name[lower(fields.name)] then
-    faults.raise('two bodies are named "' .. fields.name .. '". Give each its own name')
+  local space, types = world.space, kind.usual_types or usual_types(kind, world.space)
+  -- Every key is named here, so that the table is made at its full size once.
+  local body = { id = run.next_id, kind = kind_name, alive = true, _next = run.w.tick, x = nil, y = nil, _cell = nil }
+  local state, names, axes = kind.state, kind.state_names, space.axes
+  for i = 1, #names do
+    local name = names[i]
+    body[name] = types[name] == "table" and plain.clone(state[name]) or state[name]
   end
-
-  local body = { id = run.next_id, kind = kind.name, alive = true, _next = run.w.tick }
-  run.next_id = run.next_id + 1
-  for name, value in next, kind.state do
-    body[name] = type(value) == "table" and plain.clone(value) or value
+  for i = 1, at and #axes or 0 do
+    body[axes[i]] = at[axes[i]]
   end
-  for name, value in next, fields do
+  if fields and type(fields) ~= "table" then check_fields(kind, fields, space) end
+  for name, value in next, fields or NO_FIELDS do
+    if type(value) ~= types[name] then check_fields(kind, fields, space) end
     body[name] = value
   end
-  world.space:enter(Body.mark(body), run.generator.uniform)
+  if body.name and run.by_name[lower(body.name)] then
+    faults.raise('two bodies are named "' .. body.name .. '". Give each its own name')
+  end
+
+  space:enter(Body.mark(body), run.generator.uniform)
+  run.next_id = run.next_id + 1
   population.enrol(run, body)
   return body
 end
@@ -124,6 +134,7 @@ function population.retire(run, body)
   run.world.space:remove(body)
   run.world.kind_named[body.kind].has_dead = true
   if body._known then population.announce(run, body) end
+  if run.world.mechanics then run.world.mechanics:run("left", body) end
 end
 
 ---Drops the dead from each kind's list, which must not change while a tick walks it.

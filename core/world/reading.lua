@@ -72,10 +72,9 @@ local function menu_entry(run, me, verb, seen)
   if not verb.args[1] and verb.check and verb.check(me, run.w, { verb = verb.name }) then return nil end
   local entry = verbs.describe(verb)
   for i, arg in ipairs(verb.args) do
-    if arg.type == "body" then
-      entry.args[i].options = nameable(run, me, arg, seen)
-      if not entry.args[i].options[1] then return nil end
-    end
+    if verb.offers then entry.args[i].options = verb.offers(me) end
+    if arg.type == "body" then entry.args[i].options = nameable(run, me, arg, seen) end
+    if entry.args[i].options and entry.args[i].options[1] == nil then return nil end
   end
   return entry
 end
@@ -101,6 +100,7 @@ return function(run, me)
     menu = {},
   }
   expect.value('what the view of "' .. kind.name .. '" returns', reading.view, "string?", kind.place, "view")
+  if world.mechanics then world.mechanics:run("read", me, reading) end
   for i, field in ipairs(world.fields) do
     reading.here[i] = { name = field.name, value = field:at(me) }
   end

@@ -3,6 +3,7 @@ local Body = require("world.body")
 local api = require("world.api")
 local args = require("world.args")
 local asking = require("world.asking")
+local beginning = require("world.beginning")
 local describe = require("world.describe")
 local digest = require("world.digest")
 local expect = require("world.expect")
@@ -35,6 +36,8 @@ local tick_once = require("world.tick")
 ---@field by_name table<string, Body> by lower-case name
 ---@field next_id integer
 ---@field farthest_sight number
+---@field sources Modules
+---@field kept table the state of the world's mechanics, each under a key of its own
 ---@field counts table
 ---@field report Report
 ---@field acting? Body
@@ -53,7 +56,7 @@ function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, 
 ---@return Run
 function Run.start(run, saved)
   run.by_id, run.by_name, run.next_id, run.farthest_sight = {}, {}, 1, 0
-  run.between_ticks = true
+  run.between_ticks, run.kept = true, {}
   run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
   run.w = api.new(setmetatable(run, Run))
   for _, kind in ipairs(run.world.kinds) do
@@ -63,12 +66,15 @@ function Run.start(run, saved)
     snapshot.restore(run, saved)
     return run
   end
-  for _, field in ipairs(run.world.fields) do
-    field:fill(run.w)
-  end
-  if run.world.setup then run.world.setup(run.w) end
-  population.sweep(run)
+  beginning.lay_out(run)
   return run
+end
+
+---Starts a new episode: everything is laid out afresh but what is persistent. The tick and the generator go on.
+function Run:reset()
+  self.changing = true
+  beginning.clear(self)
+  beginning.lay_out(self)
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
@@ -169,6 +175,17 @@ function Run:reading(who)
   local me = population.named(self, who)
   return (looking(self, me, function() return read(self, me) end))
 end
+
+---What a policy is given: numbers, a mask over the world's actions, and the last tick's reward.
+---@param who string|integer
+---@return table
+function Run:observe(who)
+  local me = population.named(self, who)
+  return (looking(self, me, function() return require("world.observation")(self, me) end))
+end
+
+---@return table
+function Run:inspect() return require("world.identity")(self) end
 
 ---@param who string|integer
 ---@return table

@@ -1,9 +1,13 @@
 -- The speech of a world that declares none, declared as its author would have.
 local Body = require("world.body")
 
----@param world table
-return function(world)
-  world:verb({
+---@param verbs Declaration[]
+---@param place Place
+return function(verbs, place)
+  for _, verb in ipairs(verbs) do
+    if verb.speech or verb.name == "say" then return end
+  end
+  verbs[#verbs + 1] = {
     name = "say",
     what = "say something to someone in sight",
     speech = true,
@@ -12,5 +16,6 @@ return function(world)
       text = { type = "text" },
     },
     when = Body.thinks,
-  })
+    place = place,
+  }
 end

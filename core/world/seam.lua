@@ -115,7 +115,7 @@ local function ground(run, me, verb, step, grounding)
       step[arg.name] = body
     elseif arg.type == "place" then
       local unseen = grounding and space.distance(value, grounding) > run.world.kind_named[me.kind].sight
-      if unseen or not space:contains(value.x, value.y) then
+      if unseen or not space:holds(value) then
         return show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
       end
     end

@@ -87,7 +87,7 @@ function snapshot.restore(run, bytes)
 
   local root = state.unflatten(saved.nodes)
   run.w.tick, run.w.state, run.next_id, run.outcome = root.tick, root.state, root.next_id, root.outcome
-  run.counts = saved.counts
+  run.counts, run.kept = saved.counts, root.kept or {}
   fill_gaps(run.w.state, world.state)
   for _, body in ipairs(root.bodies) do
     restore_body(run, body)
@@ -96,6 +96,7 @@ function snapshot.restore(run, bytes)
     field.cells = root.fields[field.name] or {}
     if not root.fields[field.name] then field:fill(run.w) end
   end
+  if world.mechanics then world.mechanics:run("prepare") end
   run.generator.restore(root.generator[1], root.generator[2])
 end
 

@@ -37,6 +37,7 @@ local function root_of(run)
     outcome = run.outcome,
     state = run.w.state,
     fields = fields,
+    kept = next(run.kept) and run.kept or nil,
     bodies = bodies,
   }
 end

@@ -3,31 +3,16 @@ local expect = require("world.expect")
 local population = require("world.population")
 local steps = require("world.steps")
 
-local attend, floor, type = steps.attend, math.floor, type
-
----@param bodies Body[]
----@param count integer
----@param uniform fun(): number
----@return Body[]
-local function shuffled(bodies, count, uniform)
-  local order = {}
-  for i = 1, count do
-    local j = floor(uniform() * i) + 1
-    order[i] = order[j]
-    order[j] = bodies[i]
-  end
-  return order
-end
+local attend, type = steps.attend, type
 
 ---@param run Run
 ---@param kind Kind
 ---@param tick integer
-local function act(run, kind, tick)
-  local count, rule, w = kind.acting_count, kind.tick, run.w
-  local bodies = kind.order == "shuffled" and shuffled(kind.bodies, count, run.generator.uniform) or kind.bodies
-  for i = 1, count do
+local function act_in_id_order(run, kind, tick)
+  local bodies, rule, w, is_driven = kind.bodies, kind.tick, run.w, kind.is_driven
+  for i = 1, kind.acting_count do
     local me = bodies[i]
-    if me._next <= tick and me.alive then
+    if me._next <= tick and me.alive and (is_driven or me._plan or me._verb) then
       run.acting = me
       attend(run, me, kind, tick)
     end
@@ -36,7 +21,32 @@ local function act(run, kind, tick)
       rule(me, w)
     end
   end
-  run.acting = nil
+end
+
+---@param run Run
+---@param first Kind a shuffled kind, or the first of the mixed ones
+---@param tick integer
+local function act_shuffled(run, first, tick)
+  local world, w, order, count, shuffle_in = run.world, run.w, {}, 0, run.generator.shuffle_in
+  for _, kind in ipairs(world.kinds) do
+    if kind == first or kind.order == "mixed" and first.order == "mixed" then
+      count = shuffle_in(order, count, kind.bodies, kind.acting_count)
+    end
+  end
+  local kind_named = world.kind_named
+  for i = 1, count do
+    local me = order[i]
+    if me.alive then
+      local kind = kind_named[me.kind]
+      local rule = kind.tick
+      run.acting = me
+      if (kind.is_driven or me._plan or me._verb) and me._next <= tick then
+        attend(run, me, kind, tick)
+        if not me.alive then rule = nil end
+      end
+      if rule then rule(me, w) end
+    end
+  end
 end
 
 ---Drains and clamps one meter of one kind.
@@ -49,16 +59,17 @@ local function settle_meter(run, bodies, meter, drain)
   local name, min, max, at_bound = meter.name, meter.min, meter.max, false
   for i = 1, #bodies do
     local me = bodies[i]
-    local value = me[name]
     if me.alive then
-      value = type(value) == "number" and value - drain or value
-      if not (type(value) == "number" and value > min and value < max) then
-        if type(value) ~= "number" or value ~= value then
-          run.acting = me
-          expect.value('meter "' .. name .. '"', value, "number", meter.place)
-        end
-        at_bound = at_bound or (value <= min and meter.lethal_min) or (value >= max and meter.lethal_max) or false
-        value = value <= min and min or max
+      local value = me[name]
+      if type(value) ~= "number" or value ~= value then
+        run.acting = me
+        expect.value('meter "' .. name .. '"', value, "number", meter.place)
+      end
+      value = value - drain
+      if value <= min then
+        value, at_bound = min, at_bound or meter.lethal_min or false
+      elseif value >= max then
+        value, at_bound = max, at_bound or meter.lethal_max or false
       end
       me[name] = value
     end
@@ -74,7 +85,7 @@ local function settle_meters(run, draining)
   for k = 1, #kinds do
     local meters = kinds[k].meters
     for m = 1, #meters do
-      at_bound = settle_meter(run, kinds[k].bodies, meters[m], draining and meters[m].passive or 0) or at_bound
+      at_bound = settle_meter(run, kinds[k].bodies, meters[m], draining and meters[m].drain or 0) or at_bound
     end
   end
   return at_bound
@@ -93,20 +104,41 @@ local function bury(run)
 end
 
 ---@param run Run
-return function(run)
-  local world, w = run.world, run.w
-  local tick, kinds, rules, fields = w.tick, world.kinds, world.rules, world.fields
-
+---@param tick integer
+local function act(run, tick)
+  local kinds, has_mixed = run.world.kinds, false
   -- Counted first, so that a body born during the tick waits for the next.
   for k = 1, #kinds do
     local count = #kinds[k].bodies
     kinds[k].acting_count, run.counts.body_ticks = count, run.counts.body_ticks + count
   end
   for k = 1, #kinds do
-    act(run, kinds[k], tick)
+    local kind = kinds[k]
+    if kind.order == "id" then
+      act_in_id_order(run, kind, tick)
+    elseif kind.order == "shuffled" or not has_mixed then
+      has_mixed = has_mixed or kind.order == "mixed"
+      act_shuffled(run, kind, tick)
+    end
+  end
+  run.acting = nil
+end
+
+---@param run Run
+return function(run)
+  local world, w = run.world, run.w
+  local tick, rules, fields, mechanics = w.tick, world.rules, world.fields, world.mechanics
+  if run.kept.between_episodes then
+    w.tick = tick + 1
+    return run:reset()
   end
 
-  local at_bound, ruled = settle_meters(run, true), false
+  if mechanics then mechanics:run("before") end
+  act(run, tick)
+  if mechanics then mechanics:run("acted") end
+
+  local at_bound = settle_meters(run, true)
+  local ruled = mechanics and mechanics:run("drained")
   for r = 1, #rules do
     if (tick + 1) % (rules[r].every or 1) == 0 then
       rules[r].run(w)
@@ -119,6 +151,7 @@ return function(run)
   for f = 1, #fields do
     fields[f]:update(w, tick)
   end
-  population.sweep(run)
   w.tick = tick + 1
+  if mechanics then mechanics:run("after") end
+  population.sweep(run)
 end

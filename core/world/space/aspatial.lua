@@ -1,53 +1,41 @@
--- A world with no places: everyone is in one room, at no distance from anyone else.
-local expect = require("world.expect")
+-- A space with no axes: everyone is in one room, at no distance from anyone else.
+local Space = require("world.space.space")
 local faults = require("sandbox.faults")
 
----@class Aspatial
----@field private present Body[] in id order
-local Aspatial = { type = "aspatial", text = "no space", is_one_room = true }
+---@class Aspatial: Space
+local Aspatial = setmetatable({ is_one_room = true }, Space)
 Aspatial.__index = Aspatial
 
----@param declaration any
----@param place Place
 ---@return Aspatial
-function Aspatial.new(declaration, place)
-  expect.keys("an aspatial space", declaration, { type = "string" }, place)
-  return setmetatable({ present = {} }, Aspatial)
+function Aspatial.new()
+  local space = Space.new({ type = "aspatial", size = {}, metric = "euclidean", reach = 0, moves = {} })
+  space.text = "no space"
+  return setmetatable(space, Aspatial) --[[@as Aspatial]]
 end
 
 local function nowhere() faults.raise("this world is aspatial, so it has no places. Give it a grid, or leave this out") end
 
-Aspatial.place, Aspatial.contains = nowhere, nowhere
-
----@return number
-function Aspatial.distance() return 0 end
-
----@return boolean
-function Aspatial.has_lost() return false end
-
----@param body Body
-function Aspatial:enter(body)
-  if body.x or body.y then nowhere() end
-  if body.alive then self.present[#self.present + 1] = body end
+---@param _ Body
+---@param x? number
+function Aspatial:place(_, x)
+  if x then nowhere() end
 end
 
+Aspatial.move = Aspatial.place
+
+---@return boolean
+function Aspatial:has_lost() return false end
+
 ---@param body Body
-function Aspatial:remove(body)
-  for i, other in ipairs(self.present) do
-    if other == body then return table.remove(self.present, i) end
-  end
+---@protected
+function Aspatial:settle(body)
+  if body.x or body.y then nowhere() end
 end
 
 ---@param point any
 ---@param radius number any above 0 takes in everyone
 ---@param kind? string
 ---@return Body[]
-function Aspatial:near(point, radius, kind)
-  local found = {}
-  for _, other in ipairs(radius > 0 and self.present or {}) do
-    if other ~= point and (not kind or other.kind == kind) then found[#found + 1] = other end
-  end
-  return found
-end
+function Aspatial:near(point, radius, kind) return radius > 0 and Space.near(self, point, radius, kind) or {} end
 
 return Aspatial

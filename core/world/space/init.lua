@@ -1,16 +1,77 @@
--- Chooses a world's space. Every space answers the same questions, so the rest of the engine never asks which it has.
+-- Checks a space's declaration and builds it. Every space answers the same questions, so that a world can be moved
+-- from one to another without a change to anything else.
+local Aspatial = require("world.space.aspatial")
+local Plane = require("world.space.plane")
+local Space = require("world.space.space")
 local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local geometry = require("world.space.geometry")
+local list_moves = require("world.space.moves")
+local numbers = require("numbers")
+local read_map = require("world.space.map")
 
----@class Point
----@field x number
----@field y number
+local MOST_CELLS, MOST_AXES = 16000000, 100
 
-local TYPES = { aspatial = "world.space.aspatial", grid = "world.space.grid" }
+-- stylua: ignore
+local RULES = {
+  aspatial = { type = "string" },
+  grid = {
+    type = "string", width = "count?", height = "count?", depth = "count?", size = "list?", boundary = "string?",
+    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?",
+  },
+  continuous = {
+    type = "string", width = "positive?", height = "positive?", depth = "positive?", size = "list?",
+    boundary = "string?", metric = "string?", step = "positive?", reach = "size?", headings = "count?", speeds = "count?",
+  },
+}
 
----@param declaration any
+---@param written table
+---@param map? TextMap
 ---@param place Place
----@return Grid
-return function(declaration, place)
-  expect.value("space", declaration, "table", place)
-  return require(expect.known("space", "type", declaration.type, TYPES, place)).new(declaration, place)
+---@return number[]
+local function size_of(written, map, place)
+  local named = written.width or written.height or written.depth
+  local ways = (named and 1 or 0) + (written.size and 1 or 0) + (map and 1 or 0)
+  if ways ~= 1 or named and not (written.width and written.height) then
+    faults.raise("space: give one of a width and a height, a size such as { 4, 4, 4 }, and a map", place, "space")
+  end
+  local size, cells = {}, 1.0
+  for i, extent in ipairs(map and map.size or written.size or { written.width, written.height, written.depth }) do
+    expect.value("space: each size", extent, written.type == "grid" and "count" or "positive", place, "size")
+    size[i] = written.type == "grid" and math.floor(extent) or extent + 0.0
+    cells = math.min(cells * extent, MOST_CELLS + 1)
+  end
+  if #size == 0 or #size > MOST_AXES then faults.raise("a space has from 1 to 100 axes", place, "size") end
+  if written.type == "grid" and cells > MOST_CELLS then
+    local message = "a grid has at most " .. numbers.text(MOST_CELLS) .. " cells. Make it smaller"
+    faults.raise(message, place, written.size and "size" or "width")
+  end
+  return size
+end
+
+---@param written any
+---@param place Place
+---@return Space
+return function(written, place)
+  expect.value("space", written, "table", place, "space")
+  expect.keys("space", written, RULES[written.type] or RULES.grid, place)
+  expect.known("space", "type", written.type, RULES, place)
+  if written.type == "aspatial" then return Aspatial.new() end
+
+  local boundary, metric = written.boundary or "clamp", written.metric or "euclidean"
+  expect.known("space", "boundary", boundary, geometry.BOUNDARIES, place)
+  expect.known("space", "metric", metric, geometry.METRICS, place)
+  local map = (written.map or written.legend) and read_map(written, place)
+  local size = size_of(written, map, place)
+  local shape = {
+    type = written.type,
+    size = size,
+    boundary = boundary,
+    metric = metric,
+    reach = written.type == "grid" and 0 or written.reach or 1,
+    moves = list_moves(written, #size, place),
+    walls = map and map.walls,
+    places = map and map.places,
+  }
+  return #size == 2 and Plane.new(shape) or Space.new(shape)
 end

@@ -1,0 +1,118 @@
+-- Everything that a world may declare: each family's keys, with their rules and defaults.
+
+---@class Family
+---@field name string the method that declares one
+---@field key string what a level or an included file calls them
+---@field single? boolean whether a world has at most one
+---@field rules? table<string, string> none for a family that is a bare value
+---@field rule? string what that value must be
+---@field defaults? table<string, any>
+---@field named? fun(declaration: table): string? a name for one that gives none
+
+local HOOK = "table|function?"
+
+local families = {}
+
+-- stylua: ignore
+families.WORLD = {
+  name = "string", what = "string?", space = "table|function", params = "table?", state = "table?",
+  hz = "count?", measure_every = "count?", seam = "table?", witness = "table?", prompts = "table?",
+  level = "string?", moves = "boolean?", clock = "table?", vision = "table?", layout = "string|function?",
+  difficulty = "size?",
+}
+families.WORLD_DEFAULTS = { hz = 10, measure_every = 100, moves = false, layout = "declared", difficulty = 1 }
+
+---@param a any
+---@param b any
+---@return string?
+local function joined(a, b)
+  if type(b) == "table" then b = b[1] end
+  return type(a) == "string" and type(b) == "string" and a .. "_" .. b or nil
+end
+
+---@type Family[]
+-- stylua: ignore
+families.LIST = {
+  { name = "field", key = "fields", rules = {
+    name = "name", initial = "number|function", every = "count?", update = "function?", glyph = "function?",
+  } },
+  { name = "kind", key = "kinds", defaults = { sight = 0, order = "id" }, rules = {
+    name = "name", sight = "size", state = "table?", hidden = "names?", verbs = "names?", order = "string",
+    habit = "function?", tick = "function?", view = "function?", glyph = "string?", turns = "boolean?",
+    count = "whole|function?",
+  } },
+  { name = "meter", key = "meters", defaults = { min = 0, passive = 0, move = 0, interact = 0, recovery = 0 }, rules = {
+    name = "name", initial = "number", min = "number", max = "number", unit = "string?", kinds = "names?",
+    passive = "number", move = "number", interact = "number", recovery = "size",
+    lethal_min = "boolean?", lethal_max = "boolean?", normalize = "string|table?",
+  } },
+  { name = "verb", key = "verbs", defaults = { ticks = 1, enabled = true }, rules = {
+    name = "name", what = "string?", ticks = "count|name", args = "table?", interruptible = "boolean?",
+    when = "function?", useful = "function?", check = "function?", run = HOOK,
+    every = "count?", each = "function?", finish = "function?", speech = "boolean?", memory = "table?",
+    enabled = "boolean", action = "boolean?", writes = "list?",
+  } },
+  { name = "cascade", key = "cascades", named = function(it) return joined(it.source, it.target) end, rules = {
+    name = "name?", source = "name", target = "name", threshold = "size", strength = "number",
+  } },
+  { name = "modulation", key = "modulations", named = function(it) return joined(it.meter, it.affordances) end, rules = {
+    name = "name?", meter = "name", affordances = "names", threshold = "positive", min_multiplier = "size",
+  } },
+  { name = "affordance", key = "affordances", defaults = { ticks = 1, enabled = true }, rules = {
+    name = "name", what = "string?", glyph = "string?", enabled = "boolean", at = "list|name|function?",
+    copies = "count?", hours = "list?", capacity = "count?", costs = "table?", gains = "table?", on_start = HOOK,
+    ticks = "count", dual = "boolean?", costs_per_tick = "table?", gains_per_tick = "table?", on_tick = HOOK,
+    on_completion = HOOK, on_early_exit = HOOK, on_failure = HOOK,
+  } },
+  { name = "effect", key = "effects", defaults = { scope = "body", intensity = 1, reapply = "renew", observable = true },
+    rules = {
+      name = "name", what = "string?", scope = "string", ticks = "count", intensity = "number", reapply = "string",
+      observable = "boolean", on_spawn = HOOK, on_tick = HOOK, on_despawn = HOOK, on_interrupt = HOOK,
+    } },
+  { name = "delayed", key = "delayed", rules = { name = "name", ticks = "whole", run = "table|function" } },
+  { name = "item", key = "items", rules = {
+    name = "name", what = "string?", glyph = "string?", tags = "names?", ticks = "count?", cooldown = "count?",
+    shared = "boolean?", on_pickup = HOOK, on_use = HOOK, on_drop = HOOK, on_ground = "table?", in_hand = "table?",
+    appear = "table?",
+  } },
+  { name = "variable", key = "variables",
+    defaults = {
+      type = "number", scope = "body", lifetime = "episode",
+      readable_by = { "engine" }, writable_by = { "engine" }, exposed_to = {},
+    },
+    rules = {
+      name = "name", what = "string?", type = "string", shape = "list?", scope = "string", extent = "count?",
+      lifetime = "string", initial = "any?", derive = "function?",
+      readable_by = "names", writable_by = "names", exposed_to = "names", normalize = "string|table?",
+    } },
+  { name = "transition", key = "transitions", rules = {
+    name = "name", kinds = "names?", target = "name", of = "any?", value = "any?", when = "function?",
+    combine = "string?", min = "number?", max = "number?", phase = "integer?", priority = "integer?",
+  } },
+  { name = "rule", key = "rules", rules = { name = "name?", every = "count?", run = "function" } },
+  { name = "measure", key = "measures", rules = { name = "name", read = "function" } },
+  { name = "input", key = "inputs", rules = { name = "name", args = "table?", run = "function" } },
+  { name = "command", key = "commands", rules = { name = "name", usage = "string?", what = "string", run = "function" } },
+  { name = "level", key = "levels" },
+  { name = "inventory", key = "inventory", single = true, defaults = { slots = 1, most = 100 }, rules = {
+    slots = "whole", most = "whole",
+  } },
+  { name = "reward", key = "reward", single = true, rules = {
+    kinds = "names?", modifiers = "table?", extrinsic = HOOK, intrinsic = "table?", shaping = "list?",
+    normalize = "boolean?", clip = "list?",
+  } },
+  { name = "episode", key = "episode", single = true, defaults = { bonus = 0, count = 1 }, rules = {
+    kinds = "names?", ticks = "count?", bonus = "number", count = "count",
+  } },
+  { name = "law", key = "law", single = true, rule = "list|function" },
+  { name = "setup", key = "setup", single = true, rule = "function" },
+  { name = "player", key = "player", single = true, rule = "function" },
+}
+
+---@type table<string, Family>
+families.BY_KEY = {}
+for _, family in ipairs(families.LIST) do
+  families.BY_KEY[family.key] = family
+end
+
+return families

@@ -1,0 +1,132 @@
+-- Bodies on a plane, filed in square buckets. Each bucket is kept in id order, so that neither a list of neighbours
+-- nor a sum over them depends on how the bodies came to be where they are.
+local floor = math.floor
+
+---@class Buckets
+---@field private lists table<integer, Body[]>
+---@field private home table<Body, Body[]>
+---@field private scale number buckets to a unit of length; a power of two, so that scaling is exact
+---@field private across integer
+---@field private down integer
+---@field private by_cell boolean
+---@field private length? fun(dx: number, dy: number): number unless the metric is Euclidean
+local Buckets = {}
+Buckets.__index = Buckets
+
+---@param plane Plane
+---@param side number a power of two
+---@return Buckets
+function Buckets.new(plane, side)
+  local by_cell = side == 1 and plane.cells ~= nil
+  return setmetatable({
+    lists = {},
+    home = {},
+    scale = 1 / side,
+    across = by_cell and plane.width or floor(plane.width / side) + 1,
+    down = floor(plane.height / side) + 1,
+    by_cell = by_cell,
+    length = plane.length,
+  }, Buckets)
+end
+
+---Files a body where it now stands, or drops it if it has died.
+---@param body Body
+function Buckets:update(body)
+  local list, old = nil, self.home[body]
+  if body.alive then
+    local key = self.by_cell and body._cell or floor(body.y * self.scale) * self.across + floor(body.x * self.scale)
+    list = self.lists[key]
+    if not list then
+      list = {}
+      self.lists[key] = list
+    end
+    if list == old then return end
+    local at, id = #list, body.id
+    while at > 0 and list[at].id > id do
+      list[at + 1], at = list[at], at - 1
+    end
+    list[at + 1] = body
+  end
+  self.home[body] = list
+  if not old then return end
+  local at = #old
+  local carried = old[at]
+  old[at] = nil
+  while carried ~= body do
+    at = at - 1
+    carried, old[at] = old[at], carried
+  end
+end
+
+---@param cell integer
+---@return Body[]? bodies only where each cell is a bucket
+function Buckets:on(cell) return self.lists[cell] end
+
+---@param x number
+---@param y number
+---@param radius number
+---@return integer left, integer right, integer top, integer bottom the last two as the keys that start their rows
+---@private
+function Buckets:box(x, y, radius)
+  local scale, across, down = self.scale, self.across, self.down
+  local left, right, top, bottom =
+    (x - radius) * scale, (x + radius) * scale, (y - radius) * scale, (y + radius) * scale
+  return left < 0 and 0 or floor(left),
+    right < across and floor(right) or across - 1,
+    top < 0 and 0 or floor(top) * across,
+    (bottom < down and floor(bottom) or down) * across
+end
+
+---Appends the bodies within `radius` of x, y.
+---@param found Body[]
+---@param x number
+---@param y number
+---@param radius number
+---@param except any
+function Buckets:gather(found, x, y, radius, except)
+  local left, right, top, bottom = self:box(x, y, radius)
+  local lists, length, limit, count = self.lists, self.length, radius * 1.0 * radius, #found
+  for row = top, bottom, self.across do
+    for key = row + left, row + right do
+      local list = lists[key]
+      for i = 1, list and #list or 0 do
+        local other = list[i]
+        local dx, dy = other.x - x, other.y - y
+        if (length and length(dx, dy) <= radius or not length and dx * dx + dy * dy <= limit) and other ~= except then
+          count = count + 1
+          found[count] = other
+        end
+      end
+    end
+  end
+end
+
+---Sums over the bodies within `radius` of x, y, by the Euclidean metric, without making a list of them.
+---@param x number
+---@param y number
+---@param radius number
+---@param me Body left out
+---@param first string
+---@param second string
+---@return integer count, number dx, number dy, number first_sum, number second_sum
+function Buckets:total(x, y, radius, me, first, second)
+  local left, right, top, bottom = self:box(x, y, radius)
+  local lists, limit, count, sum_x, sum_y, a, b = self.lists, radius * 1.0 * radius, 0, 0.0, 0.0, 0.0, 0.0
+  for row = top, bottom, self.across do
+    for key = row + left, row + right do
+      local list = lists[key]
+      if list then
+        for i = 1, #list do
+          local other = list[i]
+          local dx, dy = other.x - x, other.y - y
+          if dx * dx + dy * dy <= limit and other ~= me then
+            count, sum_x, sum_y, a, b = count + 1, sum_x + dx, sum_y + dy, a + other[first], b + other[second]
+          end
+        end
+      end
+    end
+  end
+  return count, sum_x, sum_y, a, b
+end
+
+return Buckets

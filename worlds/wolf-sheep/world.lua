@@ -1,0 +1,65 @@
+-- Wolves eat sheep, sheep eat grass, and the two populations chase each other round.
+local world = require("world")
+
+local random = math.random
+
+local SIZES = {
+  small = { side = 25, regrowth = 20, founders = { sheep = 60, wolf = 40 }, breeding = { sheep = 0.2, wolf = 0.1 } },
+  large = { side = 100, regrowth = 10, founders = { sheep = 1000, wolf = 500 }, breeding = { sheep = 0.4, wolf = 0.2 } },
+}
+local FOOD = { sheep = 5, wolf = 13 }
+
+local meadow = world.new({
+  name = "wolf-sheep",
+  params = { size = { default = "small", options = { "small", "large" } } },
+  space = function(params)
+    local side = SIZES[params.size].side
+    return { type = "grid", width = side, height = side, diagonals = true }
+  end,
+})
+
+-- Each cell holds the tick from which its grass is grown, so growing takes no work.
+meadow:field({
+  name = "grown_at",
+  initial = function(w) return random() < 0.5 and 0 or random(SIZES[w.params.size].regrowth) end,
+})
+
+local function live(me, w, energy, least)
+  if energy < least then return w:remove(me) end
+  if random() < SIZES[w.params.size].breeding[me.kind] then
+    energy = energy / 2
+    w:spawn(me.kind, nil, me).energy = energy
+  end
+  me.energy = energy
+end
+
+local function graze(me, w)
+  w:wander(me)
+  local is_grown = w.grown_at:at(me) <= w.tick
+  if is_grown then w.grown_at:set(me, w.tick + SIZES[w.params.size].regrowth) end
+  return live(me, w, me.energy - 1 + (is_grown and FOOD.sheep or 0), 1)
+end
+
+local function hunt(me, w)
+  w:wander(me)
+  local flock = w:near(me, 0, "sheep")
+  if flock[1] then w:remove(flock[random(#flock)]) end
+  return live(me, w, me.energy - 1 + (flock[1] and FOOD.wolf or 0), 0)
+end
+
+meadow:kind({ name = "sheep", order = "shuffled", state = { energy = 0 }, tick = graze })
+meadow:kind({ name = "wolf", order = "shuffled", state = { energy = 0 }, tick = hunt })
+
+meadow:setup(function(w)
+  for kind, count in pairs(SIZES[w.params.size].founders) do
+    for _ = 1, count do
+      w:spawn(kind, { energy = random(2 * FOOD[kind]) })
+    end
+  end
+end)
+
+meadow:measure("sheep", function(w) return #w:bodies("sheep") end)
+meadow:measure("wolves", function(w) return #w:bodies("wolf") end)
+meadow:measure("grass", function(w) return w.width * w.height - w.grown_at:count(w.tick) end)
+
+return meadow
