@@ -86,6 +86,13 @@ function api.new(run)
   ---@return Body?
   function w:body(name_or_id) return population.find(run, name_or_id) end
 
+  ---A draw from a named distribution, such as `w:sample("normal", 0, 1)`.
+  ---@param distribution string
+  ---@return any
+  function w:sample(distribution, ...)
+    return expect.known("w:sample", "distribution", distribution, require("world.sample"))(run.generator.uniform, ...)
+  end
+
   ---Who has spoken to this body and may still get an answer.
   ---@param me Body
   ---@return Body?

@@ -10,7 +10,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 
 ---@class Arg
 ---@field name string
----@field type "body"|"place"|"choice"|"boolean"|"integer"|"number"|"text"
+---@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"text"
 ---@field default? any
 ---@field min? number
 ---@field max? number for text, in characters
@@ -58,6 +58,14 @@ local TYPES = {
     keys = { within = "size?" },
     wants = function(value)
       if not (type(value) == "table" and is_whole(value.x) and is_whole(value.y)) then return "a cell, as { x, y }" end
+    end,
+  },
+  -- For inputs, in a space of any shape.
+  point = {
+    rank = 2,
+    keys = {},
+    wants = function(value)
+      if type(value) ~= "table" then return "a list of coordinates" end
     end,
   },
   choice = {

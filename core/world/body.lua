@@ -1,7 +1,7 @@
 -- What a body is: a plain table, marked so that the engine can tell it from any other.
 local format, getmetatable, setmetatable, type = string.format, getmetatable, setmetatable, type
 
----@class Body A kind's state and meters are fields of the body, beside these.
+---@class Body: Point A kind's state and meters are fields of the body, beside these.
 ---@field id integer
 ---@field kind string
 ---@field alive boolean

@@ -117,6 +117,7 @@ end
 ---@param space Space
 local function compile_verb(verb, space)
   for _, arg in ipairs(verbs.compile(verb).args) do
+    if arg.type == "point" then faults.raise('only an input takes a point. Use "place"', verb.place, arg.name) end
     if arg.type == "place" and #space.axes ~= 2 then
       local what = space.is_one_room and "an aspatial world has no place to name" or "a place is an x and a y"
       faults.raise(what .. ". Give the world a space of two axes", verb.place, arg.name)
@@ -176,7 +177,7 @@ return function(written, run, problems)
 
   local clauses = design.law and design.law.value or {}
   if type(clauses) == "function" then clauses = try(function() return clauses(params) or false end) end
-  written.clauses = clauses
+  written.clauses, written.space, written.layout = clauses, declared.space, declared.layout
   world.law, world.profiles =
     law.compile(clauses == nil and {} or clauses, world, design.law and design.law.place, problems)
   return world

@@ -44,7 +44,10 @@ return function(declared, options, run)
   local function compile(level)
     local design = levels.design(world, lists, level, problems)
     if not design then return end
-    design.level, design.levels = level.name, all
+    design.level, design.levels, design.has_clock = level.name, all, world.clock ~= nil
+    for _, other in ipairs(all) do
+      design.has_clock = design.has_clock or other.clock ~= nil
+    end
     local own = plain.shallow(given)
     if all[1] or given.level and not (world.params or {}).level then own.level = nil end
     design.params, design.declared_params = resolve_params(design.world, own, level, all)

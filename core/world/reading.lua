@@ -62,6 +62,20 @@ local function nameable(run, me, arg, seen)
   return labels
 end
 
+---The corners of the largest square of cells round a body that it may name.
+---@param space Space
+---@param me Body
+---@param radius number
+---@return Point from, Point to
+local function box_round(space, me, radius)
+  local ceil, floor, max, min = math.ceil, math.floor, math.max, math.min
+  local half = radius / (space.metric == "euclidean" and math.sqrt(2) or space.metric == "manhattan" and 2 or 1)
+  return { x = max(0, ceil(me.x - half)), y = max(0, ceil(me.y - half)) }, {
+    x = min(ceil(space.size[1]) - 1, floor(me.x + half)),
+    y = min(ceil(space.size[2]) - 1, floor(me.y + half)),
+  }
+end
+
 ---@param run Run
 ---@param me Body
 ---@param verb Verb

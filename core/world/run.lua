@@ -212,6 +212,7 @@ function Run:send(name, given)
   if why then faults.raise('input "' .. name .. '": ' .. why) end
   for _, arg in ipairs(input.args) do
     if arg.type == "body" then shaped[arg.name] = population.named(self, shaped[arg.name]) end
+    if arg.type == "point" then shaped[arg.name] = self.world.space:checked_point(shaped[arg.name]) end
   end
   self.changing = true
   input.run(self.w, shaped)

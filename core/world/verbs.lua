@@ -103,6 +103,7 @@ end
 function verbs.describe(verb)
   local described = { name = verb.name, what = verb.what or verb.name, speech = verb.speech ~= nil, args = {} }
   described.ticks = verb.ticks
+  described.private = verb.speech and verb.memory and verb.memory.to ~= "sight" or nil
   for i, arg in ipairs(verb.args) do
     described.args[i] = args.describe(arg)
     if arg.name == verb.ticks then described.ticks = arg.max end

@@ -71,6 +71,8 @@ export const Report = z.object({
   printed: z.array(luaText),
 });
 
+const Cell = z.object({ x: z.int(), y: z.int() });
+
 export const Argument = z.object({
   name: z.string(),
   type: z.enum(["body", "place", "choice", "boolean", "integer", "number", "text"]),
@@ -78,6 +80,9 @@ export const Argument = z.object({
   max: z.number().optional(),
   default: scalar.optional(),
   options: z.array(z.union([luaText, z.number()])).optional(),
+  /** In a menu, the corners of a box of cells that a place may be chosen from. */
+  from: Cell.optional(),
+  to: Cell.optional(),
 });
 
 export const Verb = z.object({
@@ -85,6 +90,8 @@ export const Verb = z.object({
   what: luaText,
   ticks: z.int(),
   speech: z.boolean(),
+  /** Whether it is speech that only those named can hear. */
+  private: z.boolean().optional(),
   args: z.array(Argument),
 });
 

@@ -1,0 +1,158 @@
+-- A world's declarations as plain data, with a hash for each family. Files, lines, comments and layout count for
+-- nothing. A function counts by its tokens and by the locals that it refers to, so a changed constant moves the hash.
+local Body = require("world.body")
+local actions = require("world.actions")
+local digest = require("world.digest")
+local families = require("world.declare.families")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local statements = require("tablua.statements")
+
+local find, sub = string.find, string.sub
+
+local OPENS = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
+
+---@param values any[]
+---@return string
+local function hash(values) return digest({ { list = values, pairs = {} } }) end
+
+---@param text string
+---@return { text: string, line: integer }[]
+local function tokens_of(text)
+  local tokens, at, line, next_break = {}, find(text, "%S"), 1, find(text, "\n", 1, true)
+  while at do
+    while next_break and next_break < at do
+      line, next_break = line + 1, find(text, "\n", next_break + 1, true)
+    end
+    local kind, after = statements.read_token(text, at)
+    local token = string.gsub(sub(text, at, after - 1), "\r", "")
+    if kind ~= "comment" then tokens[#tokens + 1] = { text = token, line = line } end
+    at = find(text, "%S", after)
+  end
+  return tokens
+end
+
+---Appends the function that starts and ends on the given lines, or all such if there are several.
+---@param out any[]
+---@param tokens { text: string, line: integer }[]
+---@param first integer
+---@param last integer
+local function add_code(out, tokens, first, last)
+  for start, token in ipairs(tokens) do
+    if token.line == first and token.text == "function" then
+      local stop, depth = start, 1
+      while depth > 0 and tokens[stop + 1] do
+        stop = stop + 1
+        depth = depth + (OPENS[tokens[stop].text] or 0)
+      end
+      for i = start, tokens[stop].line == last and stop or 0 do
+        out[#out + 1] = tokens[i].text
+      end
+    end
+  end
+end
+
+---@param sources Modules
+---@return fun(value: any): string
+local function hasher(sources)
+  local tokens_in, debug, library = {}, faults.debug, {}
+  for _, name in ipairs({ "math", "string", "table" }) do
+    for _, key in ipairs(keys.sorted(sources.globals[name])) do
+      library[sources.globals[name][key]] = name .. "." .. key
+    end
+  end
+
+  local function add(out, value, seen)
+    local kind = type(value)
+    if kind ~= "table" and kind ~= "function" then
+      out[#out + 1] = value == nil and "nil" or value
+    elseif seen[value] or Body.is(value) or value == sources.globals or library[value] then
+      out[#out + 1] = seen[value] or library[value] or kind
+    elseif kind == "table" then
+      seen[value], out[#out + 1] = #out, "{"
+      for _, key in ipairs(keys.sorted(value, Body.is)) do
+        add(out, key, seen)
+        add(out, rawget(value, key), seen)
+      end
+      out[#out + 1], seen[value] = "}", nil
+    else
+      if not debug then faults.raise("this Lua cannot look inside a function. Inspect the world on another runtime") end
+      local info, locals = debug.getinfo(value, "Su"), {}
+      local file = sub(info.source, 2)
+      seen[value], out[#out + 1] = #out, "function"
+      if not sources.texts[file] then return end
+      tokens_in[file] = tokens_in[file] or tokens_of(sources.texts[file])
+      add_code(out, tokens_in[file], info.linedefined, info.lastlinedefined)
+      for i = 1, info.nups do
+        local name, held = debug.getupvalue(value, i)
+        if name and name ~= "_ENV" then locals[name] = held end
+      end
+      add(out, locals, seen)
+    end
+  end
+
+  return function(value)
+    local out = {}
+    add(out, value, {})
+    return hash(out)
+  end
+end
+
+---@param value any
+---@param hash_of fun(value: any): string
+---@param depth integer
+---@return any
+local function shown(value, hash_of, depth)
+  if type(value) == "function" then return "function " .. hash_of(value) end
+  if type(value) ~= "table" then return value end
+  if depth > 32 then faults.raise("a declaration holds itself, or is nested over 32 deep") end
+  local copy = {}
+  for key, item in next, value do
+    if key ~= "place" or depth > 1 then copy[key] = shown(item, hash_of, depth + 1) end
+  end
+  return copy
+end
+
+---@param run Run
+---@return table
+return function(run)
+  local world, design, hash_of = run.world, run.world.design, hasher(run.sources)
+  local inspection = { name = world.name, level = design.level, families = {} }
+  local function add(name, list)
+    local declarations = {}
+    for i, declaration in ipairs(list) do
+      declarations[i] = shown(declaration, hash_of, 1)
+    end
+    table.insert(inspection.families, { name = name, hash = hash_of(declarations), declarations = declarations })
+  end
+
+  local own, space, params = shown(design.world, hash_of, 1), world.space, shown(world.params, hash_of, 2)
+  own.space, own.params, own.level, own.clock, own.vision, own.layout = nil, nil, nil, nil, nil, design.layout
+  params.level = not design.levels[1] and params.level or nil
+  add("world", { own })
+  add("params", { next(params) and params })
+  local shape = shown(design.space, hash_of, 1)
+  shape.width, shape.height, shape.depth, shape.size = nil, nil, nil, space.size
+  shape.boundary, shape.metric = space.boundary, space.metric
+  add("space", { shape })
+  add("clock", { design.world.clock })
+  add("vision", { design.world.vision })
+  for _, family in ipairs(families.LIST) do
+    local declared = design[family.key]
+    if family.key == "law" then
+      add("law", design.clauses or {})
+    elseif family.key ~= "levels" then
+      add(family.key, family.rule and { declared and declared.value } or family.single and { declared } or declared)
+    end
+  end
+  local names, hashes = {}, {}
+  for i, action in ipairs(actions.list(world)) do
+    names[i] = action.name
+  end
+  add("actions", { names[1] and names })
+  for i, family in ipairs(inspection.families) do
+    hashes[i] = family.hash
+  end
+  inspection.hash = hash(hashes)
+  return inspection
+end

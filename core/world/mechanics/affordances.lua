@@ -1,0 +1,112 @@
+-- Affordances: what they cost and give, when they are open, and the verb INTERACT that uses them.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local hours = require("world.mechanics.hours")
+local meters = require("world.mechanics.meters")
+local outcome = require("world.mechanics.outcome")
+local plain = require("world.plain")
+local tell = require("world.mechanics.tell")
+local using = require("world.mechanics.using")
+
+local AMOUNTS = { "costs", "gains", "costs_per_tick", "gains_per_tick" }
+local HOOKS = { "on_start", "on_tick", "on_completion", "on_early_exit", "on_failure" }
+local OF_SEVERAL_TICKS = { "dual", "costs_per_tick", "gains_per_tick", "on_tick", "on_completion", "on_early_exit" }
+
+---@param mechanics Mechanics
+---@param affordance Declaration
+local function compile(mechanics, affordance)
+  local world, what, place = mechanics.world, expect.title("affordance", affordance), affordance.place
+  for _, key in ipairs(OF_SEVERAL_TICKS) do
+    if affordance[key] and affordance.ticks == 1 then
+      faults.raise(what .. ": `" .. key .. "` belongs to an affordance of several ticks. Give it `ticks`", place, key)
+    end
+  end
+  if affordance.ticks > 1 and not mechanics.clock then
+    if not affordance.dual then
+      faults.raise(what .. " takes several ticks, which needs a clock. Add one, or say dual = true", place, "ticks")
+    end
+    affordance.ticks = 1
+  end
+  affordance.hours = affordance.hours and hours.compile(mechanics, affordance.hours, what, place)
+  affordance.modulations, affordance.barred = {}, {}
+  for _, key in ipairs(AMOUNTS) do
+    affordance[key] = meters.amounts(world, affordance[key], what .. ": " .. key, place)
+    for _, kind in ipairs(world.kinds) do
+      for _, each in ipairs(affordance[key]) do
+        affordance.barred[kind.name] = affordance.barred[kind.name] or not meters.carried(kind, each.name)
+      end
+    end
+  end
+  for _, key in ipairs(HOOKS) do
+    affordance[key] = outcome.compile(mechanics, affordance, key, what, "affordance")
+  end
+end
+
+---@param mechanics Mechanics
+---@param named table<string, Declaration>
+local function compile_modulations(mechanics, named)
+  mechanics.problems:each(mechanics.design.modulations, function(modulation)
+    local what, place = expect.title("modulation", modulation), modulation.place
+    expect.known(what, "meter", modulation.meter, mechanics.world.meter_named, place)
+    for _, name in ipairs(expect.list_of(modulation.affordances)) do
+      table.insert(expect.known(what, "affordance", name, named, place).modulations, modulation)
+    end
+  end)
+end
+
+---@param mechanics Mechanics
+---@param affordance Declaration
+---@param me Body
+---@return string?
+local function told(mechanics, affordance, me)
+  local text, hidden = mechanics.places:told(me, affordance.name), mechanics.world.kind_named[me.kind].hidden
+  if not text or affordance.barred[me.kind] then return nil end
+  local notes = { affordance.what }
+  for _, key in ipairs(AMOUNTS) do
+    local amounts = (affordance.ticks > 1 or not string.find(key, "_")) and meters.text(affordance[key], hidden) or ""
+    if amounts ~= "" then notes[#notes + 1] = string.gsub(key, "_", " ") .. " " .. amounts end
+  end
+  if affordance.ticks > 1 then notes[#notes + 1] = "takes " .. expect.show(affordance.ticks) .. " ticks" end
+  if not using.is_open(mechanics, affordance) then notes[#notes + 1] = "shut now" end
+  return notes[1] and text .. " (" .. table.concat(notes, ", ") .. ")" or text
+end
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local run, world = mechanics.live, mechanics.world
+  local sound = mechanics.problems:each(mechanics.design.affordances, function(each) compile(mechanics, each) end)
+  local named, deployed = plain.by_name(sound), mechanics.deployed or {}
+  compile_modulations(mechanics, named)
+
+  mechanics:add_verb({
+    name = "INTERACT",
+    what = "use what is here",
+    useful = function(me)
+      for _, affordance in ipairs(deployed) do
+        if using.site_for(mechanics, affordance, me) then return true end
+      end
+      return false
+    end,
+    run = function(me, _, step) step.used = using.interact(mechanics, me) end,
+    memory = { text = "{me} used {used}", weight = 2, when = function(_, _, step) return step.used end },
+  }, mechanics.design.world.moves and #world.space.moves + 1 or 1)
+
+  mechanics:offer("is_open", function(_, name)
+    local affordance = expect.known("w:is_open", "affordance", name, named)
+    return affordance.enabled and using.is_open(mechanics, affordance)
+  end)
+  mechanics:offer("set_open", function(_, name, open)
+    expect.known("w:set_open", "affordance", name, named)
+    expect.value("w:set_open's second argument", open, "boolean?")
+    run.kept.forced = run.kept.forced or {}
+    run.kept.forced[name] = open
+  end)
+  mechanics:on("acted", function() using.release_seats(mechanics) end)
+  mechanics:on("read", function(me, reading)
+    local list = {}
+    for _, affordance in ipairs(deployed) do
+      list[#list + 1] = told(mechanics, affordance, me)
+    end
+    tell(reading, "", list)
+  end)
+end

@@ -1,0 +1,46 @@
+-- One meter running low drags another down.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local meters = require("world.mechanics.meters")
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local world, taken, by_kind = mechanics.world, {}, {}
+  mechanics.problems:each(mechanics.design.cascades, function(cascade)
+    local what, place, pair = expect.title("cascade", cascade), cascade.place, cascade.source .. " " .. cascade.target
+    local source = expect.known(what, "meter", cascade.source, world.meter_named, place)
+    cascade.meter = expect.known(what, "meter", cascade.target, world.meter_named, place)
+    if source == cascade.meter then faults.raise(what .. ": the target must be another meter", place, "target") end
+    if taken[pair] then faults.raise(what .. ": those two meters have a cascade already. Keep one", place) end
+    if cascade.threshold > source.max then
+      faults.raise(what .. ": the threshold is above the source's max. Lower it", place, "threshold")
+    end
+    for _, kind in ipairs(world.kinds) do
+      if meters.carried(kind, cascade.source) and meters.carried(kind, cascade.target) then
+        taken[pair], by_kind[kind] = true, by_kind[kind] or {}
+        table.insert(by_kind[kind], cascade)
+      end
+    end
+    if not taken[pair] then faults.raise(what .. ": no kind has both meters. Give one kind both", place) end
+  end)
+
+  mechanics:on("drained", function()
+    local levels = {}
+    for _, kind in ipairs(world.kinds) do
+      local cascades = by_kind[kind]
+      for _, me in ipairs(cascades and kind.bodies or {}) do
+        -- Every source is read first, so that cascades do not chain within a tick.
+        for i = 1, #cascades do
+          levels[i] = me[cascades[i].source]
+        end
+        for i = 1, me.alive and #cascades or 0 do
+          local cascade = cascades[i]
+          local threshold = cascade.threshold
+          if levels[i] < threshold and threshold > 0 then
+            meters.set(me, cascade.meter, me[cascade.target] - cascade.strength * (threshold - levels[i]) / threshold)
+          end
+        end
+      end
+    end
+  end)
+end

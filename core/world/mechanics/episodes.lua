@@ -1,0 +1,35 @@
+-- An episode ends when its agents are all dead, or when they retire at its last tick.
+local faults = require("sandbox.faults")
+local kinds = require("world.kinds")
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local run, episode = mechanics.live, mechanics.design.episode
+  local agents = kinds.named(mechanics.world, episode.kinds, "episode", episode.place)
+  if episode.bonus ~= 0 and not (episode.ticks and mechanics.design.reward) then
+    faults.raise("episode: a bonus needs `ticks`, and a reward to be added to", episode.place, "bonus")
+  end
+
+  mechanics:offer("episode", function() return (run.kept.lasting.episodes or 0) + 1 end)
+  mechanics:on("after", function()
+    local is_over, living = episode.ticks and mechanics:age() >= episode.ticks, 0
+    for _, kind in ipairs(agents) do
+      for _, me in ipairs(kind.bodies) do
+        living = living + (me.alive and 1 or 0)
+        local reward = me.alive and is_over and me._reward
+        me._retired = me.alive and is_over or nil
+        if reward then
+          reward.retirement, reward.total, reward.so_far =
+            episode.bonus, reward.total + episode.bonus, reward.so_far + episode.bonus
+        end
+      end
+    end
+    if living > 0 and not is_over then return end
+    local lasting = run.kept.lasting
+    if (lasting.episodes or 0) + 1 < episode.count then
+      lasting.episodes, run.kept.between_episodes = (lasting.episodes or 0) + 1, true
+    else
+      run.outcome = run.outcome or (living > 0 and "retired" or "died")
+    end
+  end)
+end

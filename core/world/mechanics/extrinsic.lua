@@ -1,0 +1,89 @@
+-- The extrinsic part of a reward: a base, and terms over meters, states and variables, put together in one of five forms.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local maths = require("world.maths")
+local outcome = require("world.mechanics.outcome")
+
+local extrinsic = {}
+
+local RULES = { form = "string?", base = "number?", terms = "list?", modifiers = "names?" }
+
+-- `keys` are what a term may have beside `of`, and `term` is what it is worth. Terms are added unless there is a `fold`.
+local FORMS = {
+  sum = {
+    keys = { scale = "number?", center = "number?" },
+    term = function(x, term) return (term.scale or 1) * (x - (term.center or 0)) end,
+  },
+  polynomial = {
+    keys = { scale = "number?", power = "size" },
+    term = function(x, term) return (term.scale or 1) * maths.pow(math.max(x, 0), term.power) end,
+  },
+  threshold = {
+    keys = { scale = "number?", at = "number" },
+    term = function(x, term) return x >= term.at and (term.scale or 1) or 0 end,
+  },
+  min = { keys = {}, fold = math.min },
+  product = { keys = {}, fold = function(a, b) return a * b end },
+}
+
+local function plus(a, b) return a + b end
+
+---@param mechanics Mechanics
+---@param name string
+---@param what string
+---@param place Place
+---@return fun(me: Body): number
+function extrinsic.reader(mechanics, name, what, place)
+  local target = outcome.target(mechanics, name, what, place)
+  local held = target.variable and target.variable.type or "number"
+  if target.scope ~= "body" and target.scope ~= "world" or held ~= "number" and held ~= "boolean" then
+    faults.raise(what .. ': "' .. name .. "\" must be a body's or the world's number or boolean", place, name)
+  end
+  return function(me)
+    local value = target.get(me)
+    return value == true and 1 or value or 0
+  end
+end
+
+---@param own function
+---@param what string
+---@param run Run
+---@param place Place
+---@return fun(me: Body): number
+function extrinsic.own(own, what, run, place)
+  return function(me)
+    local value = own(me, run.w)
+    expect.value("what " .. what .. " returns", value, "number", place)
+    return value
+  end
+end
+
+---@param mechanics Mechanics
+---@param written table|function
+---@param place Place
+---@return fun(me: Body): number
+function extrinsic.compile(mechanics, written, place)
+  if type(written) == "function" then return extrinsic.own(written, "extrinsic", mechanics.live, place) end
+  expect.keys("extrinsic", written, RULES, place)
+  local form, rules, readers =
+    expect.known("extrinsic", "form", written.form or "sum", FORMS, place), { of = "name" }, {}
+  for key, rule in next, form.keys do
+    rules[key] = rule
+  end
+  for i, term in ipairs(written.terms or {}) do
+    expect.keys("extrinsic: each term", term, rules, place)
+    readers[i] = extrinsic.reader(mechanics, term.of, "extrinsic", place)
+  end
+  local fold = form.fold or plus
+  return function(me)
+    local total
+    for i, read in ipairs(readers) do
+      local value = form.term and form.term(read(me), written.terms[i]) or read(me)
+      total = total and fold(total, value) or value
+    end
+    if form == FORMS.product then return (written.base or 1) * (total or 1) end
+    return (written.base or 0) + (total or 0)
+  end
+end
+
+return extrinsic

@@ -1,0 +1,132 @@
+-- What a world can declare in place of code. Each part below compiles one family into verbs, methods of `w` and work
+-- for a moment of the tick, and is loaded only by a world that declares it.
+local faults = require("sandbox.faults")
+
+---@alias Moment
+---| "prepare" # an episode is laid out, or a save is loaded: whatever state is missing is made
+---| "begun" # `setup` has run
+---| "before" # before any body acts
+---| "acted" # before meters drain
+---| "drained" # before the world's own rules
+---| "after" # once the dead are buried and the tick has gone up
+---| "left" # a body has left the world
+---| "vanished" # an item has
+---| "read" # a mind is being told how things stand
+---| "draw" # a map is being drawn
+
+---@class Mechanics
+---@field world Compiled
+---@field design Design
+---@field live Run the run that it serves, which has not started while the world is compiled
+---@field problems Problems
+---@field window? number how far a body sees along each axis, if vision is partial
+---@field clock? Clock
+---@field places? Places
+---@field deployed? Declaration[] the affordances that are laid out
+---@field variables table<string, Variable>
+---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
+---@field apply? fun(name: string, holder?: any, changes?: table): Effect
+---@field items? Items
+---@field private work table<Moment, function[]>
+---@field private offered { name: string, value: any, place?: Place }[]
+local Mechanics = {}
+Mechanics.__index = Mechanics
+
+local LIMITS = { meters = 100, affordances = 100, cascades = 500, verbs = 300, variables = 200 }
+
+---@param moment Moment
+---@param work function
+function Mechanics:on(moment, work)
+  self.work[moment] = self.work[moment] or {}
+  table.insert(self.work[moment], work)
+end
+
+---@param moment Moment
+---@return boolean? any whether there was anything to do
+function Mechanics:run(moment, a, b)
+  local work = self.work[moment]
+  for i = 1, work and #work or 0 do
+    work[i](a, b)
+  end
+  return work ~= nil
+end
+
+---Puts a method or a variable on `w`.
+---@param name string
+---@param value any
+---@param place? Place
+function Mechanics:offer(name, value, place)
+  self.offered[#self.offered + 1] = { name = name, value = value, place = place }
+end
+
+---@param expose fun(name: string, value: any, place?: Place)
+function Mechanics:extend(expose)
+  for _, each in ipairs(self.offered) do
+    expose(each.name, each.value, each.place)
+  end
+end
+
+---Ticks since the episode began.
+---@return integer
+function Mechanics:age() return self.live.w.tick - self.live.kept.began end
+
+---@param me Body
+---@param point Point
+---@return boolean
+function Mechanics:sees(me, point)
+  for _, gap in ipairs(self.window and self.world.space:offset(me, point) or {}) do
+    if math.abs(gap) > self.window then return false end
+  end
+  return true
+end
+
+---Adds one of the engine's own verbs.
+---@param verb table
+---@param position? integer last by default
+function Mechanics:add_verb(verb, position)
+  local verbs = self.world.verbs
+  for _, other in ipairs(verbs) do
+    if other.name == verb.name then
+      local message = 'the engine declares the verb "' .. verb.name .. '" for this world. Choose another name'
+      return self.problems:try(function() faults.raise(message, other.place, verb.name) end)
+    end
+  end
+  verb.place = verb.place or self.design.world.place
+  table.insert(verbs, position or #verbs + 1, verb)
+end
+
+---@param world Compiled
+---@param design Design
+---@param run Run
+---@param problems Problems
+return function(world, design, run, problems)
+  local mechanics = { world = world, design = design, live = run, problems = problems, work = {}, offered = {} }
+  mechanics.variables, world.mechanics = {}, setmetatable(mechanics, Mechanics)
+  for family, most in next, LIMITS do
+    local extra, message = design[family][most + 1], string.format("a world has at most %d %s", most, family)
+    if extra then problems:try(function() faults.raise(message, extra.place) end) end
+  end
+  mechanics:on("prepare", function()
+    run.kept.began, run.kept.first_id = run.kept.began or run.w.tick, run.kept.first_id or run.next_id
+    run.kept.lasting = run.kept.lasting or {}
+  end)
+
+  -- Within a moment, work is done in this order.
+  local function use(part, wanted)
+    if wanted then problems:try(function() require("world.mechanics." .. part)(mechanics) end) end
+  end
+  use("settings", true)
+  use("clock", design.world.clock)
+  use("variables", design.variables[1])
+  use("places", design.affordances[1] or world.space.walls or design.world.moves)
+  use("moves", design.world.moves)
+  use("affordances", design.affordances[1] or design.modulations[1])
+  use("cascades", design.cascades[1])
+  use("delayed", design.delayed[1])
+  use("effects", design.effects[1])
+  use("derived", design.variables[1])
+  use("writes", true)
+  use("items", design.items[1] or design.inventory)
+  use("rewards", design.reward)
+  use("episodes", design.episode)
+end

@@ -1,0 +1,114 @@
+-- Where affordances stand. Each copy is a site: a point, with those who are using it.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local plain = require("world.plain")
+
+---@class Site: Point
+---@field users? { body: Body, ticks: integer, last: integer }[] who holds a seat, for how long, and when it last acted
+
+---@param space Space
+---@param affordance Declaration
+---@param written any
+---@return Point[]
+local function checked_points(space, affordance, written)
+  local what, points = expect.title("affordance", affordance), {}
+  expect.value(what .. ": at", written, "list", affordance.place, "at")
+  for i, each in ipairs(type(written[1]) == "number" and { written } or written) do
+    expect.value(what .. ": each position", each, "table", affordance.place, "at")
+    points[i] = space.is_one_room and {} or space:checked_point(each, faults.narrow(affordance.place, "at"))
+  end
+  if #points < (affordance.copies or 1) then
+    faults.raise(what .. " has fewer positions than copies", affordance.place, "at")
+  end
+  return points
+end
+
+---Inputs that rearrange a run from outside, as replaying another program's episode needs.
+---@param mechanics Mechanics
+---@param note_cells function
+local function add_inputs(mechanics, note_cells)
+  local world, run, place = mechanics.world, mechanics.live, mechanics.design.world.place
+  local names = keys.sorted(plain.by_name(mechanics.deployed))
+  table.insert(world.inputs, {
+    name = "move_affordance",
+    args = { what = { type = "choice", options = names }, at = { type = "point" } },
+    run = function(_, given)
+      run.kept.sites[given.what] = { given.at }
+      note_cells()
+    end,
+    place = place,
+  })
+  table.insert(world.inputs, {
+    name = "move_body",
+    args = { who = { type = "body" }, at = { type = "point" } },
+    run = function(_, given) world.space:place_at(given.who, given.at) end,
+    place = place,
+  })
+end
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local space, run, is_random = mechanics.world.space, mechanics.live, mechanics.design.world.layout == "random"
+  mechanics.deployed = {}
+  mechanics.problems:each(mechanics.design.affordances, function(affordance)
+    local at, what = affordance.at, expect.title("affordance", affordance)
+    -- Under a random layout, positions say only how many copies there are, so they need not fit the space.
+    if type(at) == "table" and is_random then
+      affordance.copies, affordance.at = affordance.copies or type(at[1]) == "table" and #at or 1, nil
+    elseif type(at) == "string" and at ~= "random" then
+      affordance.at =
+        checked_points(space, affordance, expect.known(what, "place", at, space.places or {}, affordance.place))
+    elseif type(at) == "table" then
+      affordance.at = checked_points(space, affordance, at)
+    end
+    if is_random or at == "random" then affordance.at = nil end
+    if affordance.enabled then table.insert(mechanics.deployed, affordance) end
+  end)
+
+  local function note_cells()
+    run.kept.site_cells = {}
+    for _, sites in next, space.cells and run.kept.sites or {} do
+      for _, site in ipairs(sites) do
+        run.kept.site_cells[space:cell_of(site)] = true
+      end
+    end
+  end
+
+  mechanics:on("prepare", function()
+    local old, sites = run.kept.sites or {}, {}
+    run.kept.sites = sites
+    -- Fixed ones go first, so that the random ones keep off them.
+    for _, affordance in ipairs(mechanics.deployed) do
+      local at = affordance.at
+      sites[affordance.name] = old[affordance.name]
+      if at and not old[affordance.name] then
+        local points = type(at) == "function" and checked_points(space, affordance, at(run.w)) or at
+        sites[affordance.name] = {}
+        for i = 1, affordance.copies or #points do
+          sites[affordance.name][i] = plain.shallow(points[i])
+        end
+      end
+    end
+    note_cells()
+    for _, affordance in ipairs(mechanics.deployed) do
+      for i = 1, not sites[affordance.name] and (affordance.copies or 1) or 0 do
+        sites[affordance.name] = sites[affordance.name] or {}
+        sites[affordance.name][i] = space:empty_cell(run.generator, run.kept.site_cells)
+          or faults.raise(
+            "the grid has no empty cell left for " .. affordance.name .. ". Make it larger",
+            affordance.place
+          )
+        note_cells()
+      end
+    end
+  end)
+  mechanics:on("draw", function(draw)
+    for _, affordance in ipairs(mechanics.deployed) do
+      for _, site in ipairs(run.kept.sites[affordance.name]) do
+        draw(site, affordance.glyph or affordance.name)
+      end
+    end
+  end)
+  if mechanics.deployed[1] then add_inputs(mechanics, note_cells) end
+end

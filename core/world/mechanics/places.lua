@@ -1,0 +1,109 @@
+-- Named places, whether drawn on a map or laid out for affordances, and the way to them.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local lay_out = require("world.mechanics.layout")
+local new_router = require("world.space.routes")
+local plain = require("world.plain")
+local tell = require("world.mechanics.tell")
+
+---@class Places
+---@field named table<string, true>
+---@field private mechanics Mechanics
+---@field private router fun(from: Point, goals: Point[]): Move?
+local Places = {}
+Places.__index = Places
+
+---@param name string
+---@return Point[]
+function Places:points(name)
+  local mechanics = self.mechanics
+  expect.known("this world", "affordance or place", name, self.named)
+  return (mechanics.live.kept.sites or {})[name] or (mechanics.world.space.places or {})[name] or {}
+end
+
+---@param me Point
+---@param name string
+---@param seer? Body if given, only what it can see counts
+---@return Point? nearest, number distance
+function Places:nearest(me, name, seer)
+  local best, least, distance = nil, math.huge, self.mechanics.world.space.distance
+  for _, point in ipairs(self:points(name)) do
+    local gap = distance(me, point)
+    if gap < least and (not seer or self.mechanics:sees(seer, point)) then
+      best, least = point, gap
+    end
+  end
+  return best, least
+end
+
+---@param me Point
+---@param name string
+---@return Point?
+function Places:underfoot(me, name)
+  local point, distance = self:nearest(me, name)
+  return distance <= self.mechanics.world.space.reach and point or nil
+end
+
+---@param me Point
+---@param target string|Point
+---@return Move? move none if it is there already, or if there is no way
+function Places:way(me, target) return self.router(me, type(target) == "table" and { target } or self:points(target)) end
+
+---@param me Body
+---@param name string
+---@return string? whereabouts nothing if it is out of sight
+function Places:told(me, name)
+  local point, space = self:nearest(me, name, me), self.mechanics.world.space
+  if not point then return nil end
+  return space.distance(me, point) <= space.reach and name .. " is here" or name .. " is at " .. space:written(point)
+end
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local space = mechanics.world.space
+  local places = setmetatable({ mechanics = mechanics, named = {}, router = new_router(space) }, Places)
+  local drawn = keys.sorted(space.places or {})
+  mechanics.places = places
+  for _, name in ipairs(drawn) do
+    places.named[name] = true
+  end
+  mechanics.problems:each(mechanics.design.affordances, function(affordance)
+    if places.named[affordance.name] and affordance.at ~= affordance.name then
+      faults.raise(
+        'the map has a place "' .. affordance.name .. '". Rename one, or put it `at` that place',
+        affordance.place
+      )
+    end
+    places.named[affordance.name] = true
+  end)
+  if mechanics.design.affordances[1] then lay_out(mechanics) end
+
+  mechanics:offer("is_at", function(_, me, name) return places:underfoot(me, name) ~= nil end)
+  mechanics:offer("nearest", function(_, me, name)
+    local point = places:nearest(me, name)
+    return point and plain.clone(space:point(point))
+  end)
+  mechanics:offer("way", function(_, me, target) return (places:way(me, target) or {}).name end)
+  mechanics:offer("walk", function(_, me, target)
+    local move = places:way(me, target)
+    if move then space:place_at(me, (space:step_from(me, move.delta))) end
+    return move ~= nil
+  end)
+
+  mechanics:on("read", function(me, reading)
+    local told = {}
+    for _, name in ipairs(drawn) do
+      told[#told + 1] = places:told(me, name)
+    end
+    if not space.is_one_room then tell(reading, "You stand at " .. space:written(me)) end
+    tell(reading, "", told)
+  end)
+  mechanics:on("draw", function(draw)
+    for _, name in ipairs(drawn) do
+      for _, point in ipairs(space.places[name]) do
+        draw(point, name)
+      end
+    end
+  end)
+end

@@ -1,0 +1,161 @@
+-- A body's reward for each tick, kept part by part in `_reward`.
+local expect = require("world.expect")
+local extrinsic = require("world.mechanics.extrinsic")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local kinds = require("world.kinds")
+local plain = require("world.plain")
+local shaping = require("world.mechanics.shaping")
+
+local INTRINSIC = { weight = "number", novelty = "string|function?", modifiers = "names?" }
+local NOVELTIES = { trainer = true, count = true }
+
+---@param mechanics Mechanics
+---@param name string
+---@param written any
+---@param place Place
+---@return fun(me: Body): number
+local function compile_modifier(mechanics, name, written, place)
+  local what = 'modifier "' .. tostring(name) .. '"'
+  expect.keys(what, written, { of = "name", ranges = "list" }, place)
+  local read, highest = extrinsic.reader(mechanics, written.of, what, place), written.ranges[1]
+  expect.value(what .. ": its first range", highest, "table", place, "ranges")
+  for _, range in ipairs(written.ranges) do
+    expect.keys(what .. ": each range", range, { min = "number", max = "number", multiplier = "number" }, place)
+    if range.min >= range.max then faults.raise(what .. ": a range needs min below max", place, "ranges") end
+    if range.min > highest.min then highest = range end
+  end
+  return function(me)
+    local value = read(me)
+    for _, range in ipairs(written.ranges) do
+      if value >= range.min and value < range.max then return range.multiplier end
+    end
+    return highest.multiplier
+  end
+end
+
+---@param mechanics Mechanics
+---@param written table
+---@param place Place
+---@return fun(me: Body): number
+local function compile_novelty(mechanics, written, place)
+  local run, novelty = mechanics.live, written.novelty or "trainer"
+  expect.keys("intrinsic", written, INTRINSIC, place)
+  if type(novelty) == "function" then
+    return function(me) return novelty(me, run.w) end
+  end
+  expect.known("intrinsic", "novelty", novelty, NOVELTIES, place)
+  if novelty == "trainer" then
+    return function() return 0 end
+  end
+  if not mechanics.world.space.cells then faults.raise("intrinsic: counting visits needs a grid", place, "novelty") end
+  return function(me)
+    local visits = run.kept.lasting.visits or {}
+    run.kept.lasting.visits, visits[me._cell] = visits, (visits[me._cell] or 0) + 1
+    return 1 / math.sqrt(visits[me._cell])
+  end
+end
+
+---Divides by the standard deviation of all rewards so far, found by Welford's method.
+---@param lasting table
+---@param value number
+---@return number
+local function normalized(lasting, value)
+  local seen = lasting.rewards or { count = 0.0, mean = 0.0, squares = 0.0 }
+  local gap = value - seen.mean
+  lasting.rewards, seen.count = seen, seen.count + 1
+  seen.mean = seen.mean + gap / seen.count
+  seen.squares = seen.squares + gap * (value - seen.mean)
+  return seen.squares > 1e-12 and value / math.sqrt(seen.squares / seen.count) or value
+end
+
+---@param mechanics Mechanics
+---@param declared Declaration
+---@return table
+local function compile(mechanics, declared)
+  local place, problems, reward = declared.place, mechanics.problems, { modifiers = {}, terms = {} }
+  for _, name in ipairs(keys.sorted(declared.modifiers or {})) do
+    reward.modifiers[name] = problems:try(
+      function() return compile_modifier(mechanics, name, declared.modifiers[name], place) end
+    )
+  end
+  for _, key in ipairs({ "extrinsic", "intrinsic" }) do
+    local written, at = declared[key], faults.narrow(place, key)
+    problems:try(function()
+      if not written then return end
+      reward[key] = (key == "extrinsic" and extrinsic.compile or compile_novelty)(mechanics, written, at)
+      for _, name in ipairs(expect.list_of(type(written) == "table" and written.modifiers or nil)) do
+        expect.known(key, "modifier", name, declared.modifiers or {}, at)
+      end
+    end)
+  end
+  local named = {}
+  for _, written in ipairs(declared.shaping or {}) do
+    problems:try(function()
+      local term = shaping(mechanics, written, faults.narrow(place, "shaping"))
+      if named[term.name] then
+        faults.raise('two shaping terms are called "' .. term.name .. '". Name each', place, "shaping")
+      end
+      named[term.name], reward.terms[#reward.terms + 1] = true, term
+    end)
+  end
+  local clip = declared.clip
+  if clip and not (type(clip[1]) == "number" and type(clip[2]) == "number" and clip[1] < clip[2] and not clip[3]) then
+    faults.raise("reward: clip is a lowest and a highest value, as in { -1, 1 }", place, "clip")
+  end
+  return reward
+end
+
+---@param so_far number
+---@return table
+local function nothing(so_far)
+  local parts = { total = 0, extrinsic = 0, intrinsic = 0, intrinsic_weight = 0, adjustment = 0, retirement = 0 }
+  parts.shaping, parts.modifiers, parts.so_far = {}, {}, so_far
+  return parts
+end
+
+---@param mechanics Mechanics
+return function(mechanics)
+  local run, declared = mechanics.live, mechanics.design.reward
+  local reward, rewarded =
+    compile(mechanics, declared), kinds.named(mechanics.world, declared.kinds, "reward", declared.place)
+
+  local function modified(value, written, parts)
+    for _, name in ipairs(expect.list_of(type(written) == "table" and written.modifiers or nil)) do
+      value = value * parts.modifiers[name]
+    end
+    return value
+  end
+
+  local function pay(me)
+    local parts = nothing(me._reward and me._reward.so_far or 0)
+    for name, modifier in next, reward.modifiers do
+      parts.modifiers[name] = modifier(me)
+    end
+    if reward.extrinsic then parts.extrinsic = modified(reward.extrinsic(me), declared.extrinsic, parts) end
+    if reward.intrinsic then
+      parts.intrinsic_weight = modified(declared.intrinsic.weight, declared.intrinsic, parts)
+      parts.intrinsic = parts.intrinsic_weight * reward.intrinsic(me)
+    end
+    local sum = parts.extrinsic + parts.intrinsic
+    for _, term in ipairs(reward.terms) do
+      parts.shaping[term.name] = term.value(me)
+      sum = sum + parts.shaping[term.name]
+    end
+    local total = declared.normalize and normalized(run.kept.lasting, sum) or sum
+    if declared.clip then total = math.min(math.max(total, declared.clip[1]), declared.clip[2]) end
+    me._reward, parts.total, parts.adjustment, parts.so_far = parts, total, total - sum, parts.so_far + total
+  end
+
+  mechanics:offer("reward", function(_, me) return plain.clone(me._reward or nothing(0)) end)
+  mechanics:on("left", function(me) me._reward = me._reward and nothing(me._reward.so_far) end)
+  mechanics:on("after", function()
+    for _, kind in ipairs(rewarded) do
+      for _, me in ipairs(kind.bodies) do
+        run.acting = me
+        if me.alive then pay(me) end
+      end
+    end
+    run.acting = nil
+  end)
+end

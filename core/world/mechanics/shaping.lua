@@ -1,0 +1,143 @@
+-- Shaping terms. Each gives a number, or says whether a test holds, and is multiplied by its weight.
+local expect = require("world.expect")
+local extrinsic = require("world.mechanics.extrinsic")
+local faults = require("sandbox.faults")
+local geometry = require("world.space.geometry")
+local hours = require("world.mechanics.hours")
+local keys = require("keys")
+local plain = require("world.plain")
+local population = require("world.population")
+
+---@alias Term fun(mechanics: Mechanics, term: table, what: string, place: Place): fun(me: Body): any
+
+local NO_USE = { streak = 0, variety = 0, completed = {} }
+
+---@type Term
+local function approach(mechanics, term, what, place)
+  local places, space, before = mechanics.places, mechanics.world.space, {}
+  expect.known(what, "affordance or place", term.to, places and places.named or {}, place)
+  expect.known(what, "metric", term.metric or space.metric, geometry.METRICS, place)
+  expect.known(what, "way to pay", term.pays or "progress", { progress = true, nearness = true }, place)
+  local distance = geometry.ruler(space, term.metric or space.metric)
+  local function nearness(me)
+    local best = 0
+    for _, point in ipairs(places and places:points(term.to) or {}) do
+      best = math.max(best, 1 - distance(me, point) / term.max_distance)
+    end
+    return best
+  end
+  if term.pays == "nearness" then return nearness end
+  mechanics:on("before", function()
+    before = {}
+    for _, me in ipairs(population.living(mechanics.live)) do
+      before[me] = nearness(me)
+    end
+  end)
+  return function(me) return before[me] and nearness(me) - before[me] or 0 end
+end
+
+---@type Term
+local function completion(mechanics, term, what, place)
+  expect.known(what, "affordance", term.affordance, plain.by_name(mechanics.design.affordances), place)
+  return function(me)
+    local use = me._use or NO_USE
+    if term.latched then return use.name == term.affordance and use.completed[use.name] end
+    return use.tick == mechanics.live.w.tick - 1 and use.completed[term.affordance]
+  end
+end
+
+---@param test fun(value: number, level: number): boolean
+---@return Term
+local function levels(test)
+  return function(mechanics, term, what, place)
+    local names, readers = keys.sorted(term.levels), {}
+    for i, name in ipairs(names) do
+      readers[i] = extrinsic.reader(mechanics, name, what, place)
+      expect.value(what .. ": " .. name, term.levels[name], "number", place, name)
+    end
+    return function(me)
+      for i, name in ipairs(names) do
+        if not test(readers[i](me), term.levels[name]) then return false end
+      end
+      return true
+    end
+  end
+end
+
+---@type table<string, { keys: table<string, string>, compile: Term }>
+local TYPES = {
+  approach = {
+    keys = { to = "name", max_distance = "positive", pays = "string?", metric = "string?" },
+    compile = approach,
+  },
+  completion = { keys = { affordance = "name", latched = "boolean?" }, compile = completion },
+  at_least = { keys = { levels = "table" }, compile = levels(function(value, level) return value >= level end) },
+  above = { keys = { levels = "table" }, compile = levels(function(value, level) return value > level end) },
+  balance = {
+    keys = { of = "names", within = "size" },
+    compile = function(mechanics, term, what, place)
+      local readers = {}
+      for i, name in ipairs(expect.list_of(term.of)) do
+        readers[i] = extrinsic.reader(mechanics, name, what, place)
+      end
+      return function(me)
+        local low, high = math.huge, -math.huge
+        for _, read in ipairs(readers) do
+          low, high = math.min(low, read(me)), math.max(high, read(me))
+        end
+        return high <= low + term.within
+      end
+    end,
+  },
+  streak = {
+    keys = { times = "count", affordance = "name?" },
+    compile = function(mechanics, term, what, place)
+      if term.affordance then completion(mechanics, term, what, place) end
+      return function(me)
+        local use = me._use or NO_USE
+        return use.streak >= term.times and use.name == (term.affordance or use.name)
+      end
+    end,
+  },
+  diversity = {
+    keys = { count = "count" },
+    compile = function(_, term)
+      return function(me) return (me._use or NO_USE).variety >= term.count end
+    end,
+  },
+  timing = {
+    keys = { affordance = "name", hours = "list", latched = "boolean?" },
+    compile = function(mechanics, term, what, place)
+      local has_used, windows =
+        completion(mechanics, term, what, place), hours.compile(mechanics, term.hours, what, place)
+      return function(me) return mechanics.clock and has_used(me) and hours.hold(windows, mechanics.clock.hour(1), true) end
+    end,
+  },
+  value = {
+    keys = { of = "name|function" },
+    compile = function(mechanics, term, what, place)
+      if type(term.of) == "function" then return extrinsic.own(term.of, what, mechanics.live, place) end
+      return extrinsic.reader(mechanics, term.of, what, place)
+    end,
+  },
+}
+
+---@param mechanics Mechanics
+---@param written any
+---@param place Place
+---@return { name: string, value: fun(me: Body): number }
+return function(mechanics, written, place)
+  expect.value("a shaping term", written, "table", place)
+  local kind = expect.known("shaping", "type", written.type, TYPES, place)
+  local what, rules = 'shaping term "' .. written.type .. '"', plain.shallow(kind.keys)
+  rules.type, rules.weight, rules.name, place = "string", "number", "name?", faults.narrow(place, written.type)
+  expect.keys(what, written, rules, place)
+  local worth = kind.compile(mechanics, written, what, place)
+  return {
+    name = written.name or written.type,
+    value = function(me)
+      local value = worth(me)
+      return written.weight * (value == true and 1 or value or 0)
+    end,
+  }
+end

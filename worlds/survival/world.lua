@@ -1,0 +1,39 @@
+-- Staying alive in a small town: eight needs, fourteen places to meet them, and five levels.
+-- It matches Townlet's survival world step for step, so four of Townlet's quirks are declared here. Each is marked.
+local world = require("world")
+
+local survival = world.new({
+  name = "survival",
+  what = "You must stay alive in a small town. Go to a place, then INTERACT to use it. You die if energy or health runs out.",
+  space = { type = "grid", width = 8, height = 8, boundary = "clamp", metric = "manhattan", diagonals = true },
+  moves = true,
+  level = "L1_full_observability",
+  layout = function(params) return params.layout end,
+  params = {
+    agents = { default = 1, type = "integer", min = 1, max = 50, what = "how many live in the town" },
+    layout = { default = "random", options = { "random", "declared" }, what = "where the affordances stand" },
+    habit = { default = "routine", options = { "routine", "still" }, what = "what an agent does unbidden" },
+    persona = { type = "string", what = "who the first agent is, for a language model to play" },
+  },
+})
+
+survival:include({ "needs.yaml", "town.yaml", "reward.yaml", "levels.yaml" })
+
+-- Quirk: these are said to restore energy and mood, and do nothing.
+survival:verb({ name = "WAIT", what = "do nothing" })
+survival:verb({ name = "REST", what = "do nothing" })
+survival:verb({ name = "MEDITATE", what = "do nothing" })
+
+survival:inventory({ slots = 1 })
+survival:kind({ name = "agent", sight = 14, habit = require("habit") })
+
+survival:setup(function(w)
+  for i = 1, w.params.agents do
+    w:spawn("agent", { name = "Agent" .. tostring(i), persona = i == 1 and w.params.persona or nil }, w:empty_cell())
+  end
+end)
+
+survival:measure("alive", function(w) return #w:bodies("agent") end)
+survival:measure("reward", function(w) return w:reward(w:body("Agent1")).so_far end)
+
+return survival
