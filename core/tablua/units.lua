@@ -34,16 +34,20 @@ end
 ---@param span tablua.Span
 ---@return string?
 function units.declares(code, span)
-  local method, at = match(code, "^%s*[%a_][%w_.]*:([%w_]+)%s*%(?%s*()", span.line)
-  if not method then return nil end
-  local function text_at(from) return match(code, '^"([^"\\\n]+)"', from) or match(code, "^'([^'\\\n]+)'", from) end
-  local name, depth = text_at(at), 0
+  local opening, method = match(code, "^(%s*[%a_][%w_.]*:([%w_]+)%s*%(?%s*)", span.line)
+  if not opening then return nil end
+  local function text_at(from)
+    local is_quoted = match(code, "^[\"']", from)
+    return is_quoted and sub(code, from + 1, statements.skip_string(code, from) - 2)
+  end
+  local at, depth = span.line + #opening, 0 ---@type integer?, integer
+  local name = text_at(at)
   while at and at <= span.last and not name do
     local kind, after = statements.read_token(code, at)
     depth = depth + (kind == "{" and 1 or kind == "}" and -1 or 0)
     if depth == 0 then return nil end
-    local value = depth == 1 and kind == "word" and match(code, "^name%s*=%s*()", at)
-    name, at = value and text_at(value), string.find(code, "%S", after)
+    local key = depth == 1 and kind == "word" and match(code, "^name%s*=%s*", at)
+    name, at = key and text_at(at + #key) or nil, string.find(code, "%S", after)
   end
   return name and method .. "." .. name or nil
 end
