@@ -41,7 +41,7 @@ function units.declares(code, span)
     return is_quoted and sub(code, from + 1, statements.skip_string(code, from) - 2)
   end
   local at, depth = span.line + #opening, 0 ---@type integer?, integer
-  local name = text_at(at)
+  local name = text_at(at) ---@type string?
   while at and at <= span.last and not name do
     local kind, after = statements.read_token(code, at)
     depth = depth + (kind == "{" and 1 or kind == "}" and -1 or 0)
