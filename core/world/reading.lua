@@ -88,6 +88,10 @@ local function menu_entry(run, me, verb, seen)
   for i, arg in ipairs(verb.args) do
     if verb.offers then entry.args[i].options = verb.offers(me) end
     if arg.type == "body" then entry.args[i].options = nameable(run, me, arg, seen) end
+    if arg.type == "place" then
+      local sight = run.world.kind_named[me.kind].sight
+      entry.args[i].from, entry.args[i].to = box_round(run.world.space, me, math.min(sight, arg.within or sight))
+    end
     if entry.args[i].options and entry.args[i].options[1] == nil then return nil end
   end
   return entry

@@ -1,10 +1,10 @@
 -- Staying alive in a small town: eight needs, fourteen places to meet them, and five levels.
--- It matches Townlet's survival world step for step, so four of Townlet's quirks are declared here. Each is marked.
+-- It matches Townlet's survival world step for step, so Townlet's quirks are declared too. Each is marked.
 local world = require("world")
 
 local survival = world.new({
   name = "survival",
-  what = "You must stay alive in a small town. Go to a place, then INTERACT to use it. You die if energy or health runs out.",
+  what = "Stay alive in a small town: GO_TO a place, then INTERACT to use it. You die if energy or health runs out.",
   space = { type = "grid", width = 8, height = 8, boundary = "clamp", metric = "manhattan", diagonals = true },
   moves = true,
   level = "L1_full_observability",
@@ -17,15 +17,21 @@ local survival = world.new({
   },
 })
 
-survival:include({ "needs.yaml", "town.yaml", "reward.yaml", "levels.yaml" })
+survival:include({ "needs.lua", "town.lua", "reward.lua" })
 
--- Quirk: these are said to restore energy and mood, and do nothing.
+-- Quirk: REST and MEDITATE are meant to restore energy and mood, and do nothing.
 survival:verb({ name = "WAIT", what = "do nothing" })
 survival:verb({ name = "REST", what = "do nothing" })
 survival:verb({ name = "MEDITATE", what = "do nothing" })
 
 survival:inventory({ slots = 1 })
 survival:kind({ name = "agent", sight = 14, habit = require("habit") })
+
+survival:level({ name = "L0_0_minimal", verbs = { MEDITATE = { enabled = false } } })
+survival:level({ name = "L0_5_dual_resource" })
+survival:level({ name = "L1_full_observability" })
+survival:level({ name = "L2_partial_observability", vision = { range = 0.5 } })
+survival:level({ name = "L3_temporal_mechanics", clock = { day_ticks = 24 } })
 
 survival:setup(function(w)
   for i = 1, w.params.agents do
