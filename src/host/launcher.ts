@@ -108,26 +108,20 @@ export class Launcher {
     const [{ setup, readsDisk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
     const { minding } = setup;
     const own = new RunMinds(this.parts, asksMinds(minding) ? this.#mindsOf(launch) : {});
+    if (minding.models) own.refuseBudget(minding.thought);
     if (asksMinds(minding) && minding.models)
       minding.models = await readyModels(serversOf(this.options), minding.models);
-
-    // A request that was in flight is asked again as the run starts, before a step machine can have joined it.
-    let join = (): void => {};
-    const joined = new Promise<void>((resolve) => (join = resolve));
-    const waiting = (mind: Mind): Mind => (launch.past ? (request) => joined.then(() => mind(request)) : mind);
-    const minds = Object.fromEntries(Object.entries(own.minds).map(([name, mind]) => [name, waiting(mind)]));
 
     const options: StartOptions = {
       ...this.basicsOf(setup, readsDisk),
       ...launch,
       stretchTicks,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
-      openSource: (world, log) => this.#sourceOf(launch, world.name, minds, log!),
+      openSource: (world, log) => this.#sourceOf(launch, world.name, own.minds, log!),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
     };
     const run: Run = await startRun(options, () => own.close().finally(() => this.open.delete(run)));
     own.join(run);
-    join();
     this.open.add(run);
     return run;
   }
