@@ -108,8 +108,6 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
   const { stored, setup: before, past } = await pastAt(launcher, parent, moment, false);
   const script = withProfiles(replayInputs ? await laterInputs(launcher, parent, moment) : [], tick, profiles);
   const [id, setup] = [newRunId(), { ...changedSetup(launcher, before, options), script }];
-  // The old budget or tape may have run out, which says nothing of the new.
-  if (past?.scheduler && stableJson(setup.minding) !== stableJson(before.minding)) past.scheduler.finished = false;
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
   const answers = await answersKept(db, parent, setup, past, tick);
