@@ -96,3 +96,8 @@ test("the console completes commands, names and verbs", async () => {
     ["take "],
   ]);
 });
+
+test("you are told of your own death", async () => {
+  const { stdout } = await moonvale(["play", "village", "--set", "carrying=1"], { input: "wait 20\ngo north\n" });
+  expect(stdout).toMatch(/12 +You have died\.[^]*you are dead/);
+});

@@ -69,18 +69,17 @@ test.each(Array.from({ length: LAST - FIRST + 1 }, (_, i) => FIRST + i))("seed %
   const [random, timer, injected] = [seeded(seed), fakeTimer(), {} as Record<string, number>];
   const pick = <T>(list: T[]): T => list[Math.floor(random() * list.length)]!;
   const [rate, inFlight] = [0.1 + 0.5 * random(), pick([1, 1, 3])];
-  let [marks, hasVectors, isCalm] = [0, false, false];
+  let [marks, oddSize, isCalm] = [0, 2, false];
 
   const server = fakeOllama(async (call) => {
     const isEmbedding = call.path === "/api/embed";
     await timer.wait(random() < 0.1 && !isCalm ? (CAP + 20 * random()) * TICK_MS : 3 * TICK_MS * random());
     if (random() < rate && !isCalm) {
-      const wrongSize: Fault[] = hasVectors ? [["vector_size", () => embedReply(call.input, 5)]] : [];
+      const wrongSize: Fault[] = [["vector_size", () => embedReply(call.input, oddSize++)]];
       const [kind, respond] = pick([...TRANSPORT, ...(isEmbedding ? wrongSize : CHAT)]);
       injected[kind] = (injected[kind] ?? 0) + 1;
       return respond();
     }
-    hasVectors ||= isEmbedding;
     if (isEmbedding) return embedReply(call.input);
     if (!call.format.properties?.["steps"]) return chatReply(instanceOf(call.format, random));
     return chatReply({ steps: random() < rate ? pick(ILLEGAL(++marks)) : [{ verb: "mark", n: ++marks }] });

@@ -142,6 +142,42 @@ describe("the scheduler", () => {
   });
 });
 
+describe("talk", () => {
+  const found = async (declarations: string, host: HostOptions = {}) =>
+    (await testHost({ ...fakeOllama().options, ...host })).found(
+      worldWith(`it:verb({ name = "nod" }) ${declarations}`),
+      { live: true, lockstep: true },
+    );
+  const THREE = `it:setup(function(w) for _, name in ipairs({ "A", "B", "C" }) do w:spawn("soul", { name = name, persona = "Calm." }) end`;
+
+  test("a whisper is answered with a whisper, and never becomes news", async () => {
+    const run = await found(
+      `local args = { to = { type = "body" }, text = { type = "text" } }
+       it:verb({ name = "say", speech = true, args = args })
+       it:verb({ name = "whisper", speech = true, args = args, memory = { to = "named" } })
+       it:kind({ name = "soul", sight = 20 }) ${THREE} end)`,
+      { thought: { greet_ticks: null } },
+    );
+    await run.propose(await run.addPlayer(), [{ verb: "whisper", to: "A", text: "The key is here." }]);
+    await run.advance(400);
+    const spoken = (await run.memories()).filter(({ kind }) => kind === "heard");
+    expect(spoken.map(({ event }) => event)).toEqual(["whisper", "whisper"]);
+  });
+
+  test("a habit that never stops talking starves no one of plans", async () => {
+    const run =
+      await found(`it:verb({ name = "say", speech = true, ticks = 15, args = { to = { type = "body" }, text = { type = "text" } } })
+      it:kind({ name = "soul", sight = 20 })
+      it:kind({ name = "bore", sight = 20, habit = function() return { verb = "say", to = "A", text = "Listen." } end })
+      ${THREE} w:spawn("bore") end)`);
+    await run.advance(1000);
+    const planners = (await run.ledger())
+      .filter(({ kind, tick }) => kind === "plan" && tick > 300)
+      .map(({ name }) => name);
+    expect(new Set(planners)).toEqual(new Set(["A", "B", "C"]));
+  });
+});
+
 describe("memory", () => {
   async function tell(run: Run, count: number): Promise<void> {
     for (let i = 0; i < count; i++) await run.send("tell", { text: `thing number ${i % 100} happened` });
@@ -155,6 +191,20 @@ describe("memory", () => {
     const batches = server.calls.filter(({ path }) => path === "/api/embed").map(({ input }) => input);
     expect(batches.length).toBeLessThanOrEqual(4);
     expect(new Set(batches.flat()).size).toBe(batches.flat().length);
+  });
+
+  test("a loaded save catches up again, and has the budget of the host that loads it", async () => {
+    const world = worldWith(SQUARE);
+    const run = await (
+      await testHost({ ...fakeOllama().options, thought: { ...QUIET, max_calls: 1 } })
+    ).found(world, { live: true, lockstep: true });
+    await tell(run, 100);
+    await run.advance(100);
+    const loaded = await (
+      await testHost(fakeOllama().options)
+    ).load(await run.save(), { world, live: true, lockstep: true });
+    await loaded.advance(200);
+    expect((await loaded.summary()).minds).toMatchObject({ catchUps: 2, served: 3 });
   });
 
   test("recall finds an old row by its meaning, and shows the three scores", async () => {
@@ -252,6 +302,12 @@ describe("servers", () => {
     expect(code).toBe(1);
     expect(stdout).toMatch(
       /ok +the small model hero[^]*FAIL +the embedding model.*ollama pull nomic-embed-text:v1.5[^]*ok +the database/,
+    );
+  });
+
+  test("an address with a password is refused without being quoted", () => {
+    expect(() => openai("http://bob:hunter2@127.0.0.1:1/v1")).toThrow(
+      /^a model server's address cannot hold a password[^2]*$/,
     );
   });
 

@@ -56,6 +56,29 @@ test("recording over a tape asks only what changed, and leaves no other file", a
   expect(readdirSync(dirname(first.tape))).toEqual(["village.tape"]);
 });
 
+test("a recording that stops short loses none of the tape that it was replacing", async () => {
+  const { host, tape } = await record();
+  const [text, options] = [
+    readFileSync(tape, "utf8"),
+    { seed: 3, params: { roll: "3" }, live: true, lockstep: true, record: tape },
+  ];
+  await (await host.found("village", options)).close();
+  expect(readFileSync(tape, "utf8")).toBe(text);
+  await expect(host.found("orchard", { live: true, record: tape })).rejects.toThrow("a tape of another world");
+
+  const short = await host.found("village", options);
+  await short.advance(30);
+  await short.close();
+  expect((await record(tape)).chats).toBeLessThanOrEqual(1);
+  expect(readdirSync(dirname(tape))).toEqual(["village.tape"]);
+});
+
+test("a replay does not credit its answers to another model", async () => {
+  const run = await (await testHost()).found("fishery", { from: join(ROOT, "exemplars", "fishery.tape") });
+  await run.cast("Ada", { model: "another" });
+  await expect(run.advance(1)).rejects.toThrow(/an answer of smollm2.* not of another/);
+});
+
 test("a tape cut anywhere replays up to the cut, and then says so", async () => {
   const { host, tape, recorded, tick } = await record();
   const text = readFileSync(tape, "utf8");

@@ -64,6 +64,14 @@ describe("the fishery", () => {
     ).found("fishery", { live: true, params: { cap: 10 } });
     await expect(run.advance(1000)).rejects.toThrow(/waiting for \w+ to answer, and cannot go on: 3 calls failed/);
     await expect(run.summary()).rejects.toThrow("cannot go on");
+    expect(server.calls).toHaveLength(10);
+  });
+
+  test("still asks its minds while paused, so that no habit passes for one", async () => {
+    const run = await (await testHost(fakeOllama().options)).found("fishery", { live: true });
+    await run.setPaused(true);
+    await run.advance(1);
+    expect(await run.ledger()).toHaveLength(5);
   });
 
   test("gives each body its own model and temperature, and the whole debate in order", async () => {
@@ -192,6 +200,12 @@ test("you can take a seat at the console, and the world waits for you", async ()
   expect(stdout).toMatch(
     /How many tons do you take\?\nAnswer with: fish TONS \| pass[^]*0 +refused by vocabulary[^]*Eir caught 7 tons[^]*outcome +sustained[^]*defaults +1 /,
   );
+});
+
+test("every command works where there is no space, and none gives a secret away", async () => {
+  const { code, stdout } = await moonvale(["play", "werewolf"], { input: "look\nwho\nlaw\nhelp\nwait 1\n" });
+  expect(code).toBe(0);
+  expect(stdout.slice(stdout.indexOf("> look"), stdout.indexOf("> law"))).not.toMatch(/undefined|NaN|wolf|seer/);
 });
 
 describe("a save", () => {

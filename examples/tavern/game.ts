@@ -41,7 +41,10 @@ async function draw(run: Run): Promise<void> {
   show(room.map((row) => row.join(" ")).join("\n"));
 }
 
-let run = await host.found(WORLD, { live });
+let run = await host.found(WORLD, { live }).catch((error: Error) => {
+  show(error.message);
+  process.exit(1);
+});
 const you = await run.addPlayer();
 watch(run, you);
 let waitFrames = 0;

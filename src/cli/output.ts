@@ -30,6 +30,18 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
   return ok ? 0 : 1;
 }
 
+const TOLD_FLAGS = [
+  "hz",
+  "cast",
+  "server",
+  "thought",
+  "inFlight",
+  "maxCalls",
+  "maxTokens",
+  "lockstep",
+  "record",
+] as const;
+
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {
   const { name, space, params } = run.world;
@@ -48,23 +60,18 @@ export function headerOf(run: Run, flags: Flags): string[] {
     ),
   );
 
+  const typed = TOLD_FLAGS.filter((flag) => flags[flag] !== undefined).map(
+    (flag) => `${flag} = ${[flags[flag]].flat().join(", ")}`,
+  );
   const { models } = run;
-  if (!models) return [...lines, "  no model is attached"];
   const origin = (flag: "model" | "embedding"): string =>
     flags.from ? "the tape" : flags[flag] ? `--${flag}` : (flags.models ?? "configs/models.json");
-  if (flags.from) lines.push(`  answers from the tape ${flags.from}, with no model server`);
-  lines.push(`  lines by ${models.hero.name} and plans by ${models.small.name}, from ${origin("model")}`);
-  lines.push(
-    `  ${models.embedding ? `vectors by ${models.embedding.name}` : "no vectors"}, from ${origin("embedding")}`,
-  );
-  const thought = {
-    "thought settings": flags.thought,
-    "requests in flight": flags.inFlight,
-    "most calls": flags.maxCalls,
-    "most tokens": flags.maxTokens,
-    "recording to": flags.record,
-  };
-  for (const [what, value] of Object.entries(thought))
-    if (value !== undefined) lines.push(`  ${what}: ${value}, from the command line`);
-  return flags.lockstep ? [...lines, "  in lockstep, from the command line"] : lines;
+  const minds = models
+    ? [
+        `lines by ${models.hero.name} and plans by ${models.small.name}, from ${origin("model")}`,
+        `${models.embedding ? `vectors by ${models.embedding.name}` : "no vectors"}, from ${origin("embedding")}`,
+      ]
+    : ["no model is attached"];
+  if (flags.from) minds.unshift(`answers from the tape ${flags.from}, with no model server`);
+  return [...lines, ...[...minds, ...typed.map((text) => `${text}, from the command line`)].map((line) => `  ${line}`)];
 }

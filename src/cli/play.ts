@@ -57,7 +57,8 @@ async function playAtKeyboard(run: Run, flags: Flags): Promise<void> {
   let [isOpen, isBusy, wake] = [true, false, (): void => {}];
   lines.on("line", (line) => (isQuit(line) ? lines.close() : (typed.push(line), wake())));
   lines.on("close", () => ((isOpen = false), console.interrupt(), wake()));
-  lines.on("SIGINT", () => (isBusy ? console.interrupt() : lines.close()));
+  // Once the prompt has closed, the terminal is the shell's again, and a further Ctrl-C ends even a wait on a model.
+  lines.on("SIGINT", () => (isBusy ? ((isBusy = false), console.interrupt()) : lines.close()));
   try {
     while (isOpen && run.outcome === undefined) {
       const line = typed.shift();

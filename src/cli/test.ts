@@ -39,7 +39,12 @@ export default async function test(paths: string[], flags: Flags): Promise<numbe
       if (outcome.error !== undefined) write(outcome.error.replace(/^/gm, "        "));
     }
   }
-  if (outcomes.length === 0) throw new MoonvaleError("no scenario was found. They live in files named *_test.lua");
+  if (outcomes.length === 0)
+    throw new MoonvaleError(
+      flags.only === undefined
+        ? "no scenario was found. They live in files named *_test.lua"
+        : `no scenario has "${flags.only}" in its name`,
+    );
 
   const failed = outcomes.filter(({ error }) => error !== undefined).length;
   if (flags.json) sayJson({ passed: outcomes.length - failed, failed, scenarios: outcomes });

@@ -154,6 +154,8 @@ export class Console {
 
   /** Says whether the seam accepted the steps, once your body has finished them. */
   async #carryOut(steps: Step[]): Promise<boolean> {
+    if (this.run.members.some(({ id, alive }) => id === this.you && !alive))
+      throw new MoonvaleError("you are dead, and can only watch");
     const verdict = await this.run.propose(this.you, steps);
     if (!verdict.ok)
       this.narrator.tell(describeVerdict(verdict) + (verdict.check === "grounding" ? ". Try look or who" : ""));

@@ -1,4 +1,5 @@
-import type { WorldEvent } from "../lua/world-messages.js";
+import { parsedJson } from "../json.js";
+import type { Step, WorldEvent } from "../lua/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { Run } from "../run/run.js";
 import { describeProposal, describeVerdict, oneLine, printable } from "./wording.js";
@@ -47,7 +48,9 @@ export class Narrator {
       }),
       run.on("fault", ({ tick, name, message }) => {
         options.draft?.();
-        if (message !== this.#lastFault) this.tell(`${name} got no answer. ${message}`, tick);
+        // Who was being asked could give a player a secret away.
+        const who = this.#playerId() === undefined ? name : "A mind";
+        if (message !== this.#lastFault) this.tell(`${who} got no answer. ${message}`, tick);
         this.#lastFault = message;
       }),
     ];
@@ -70,8 +73,9 @@ export class Narrator {
     return this.#names.get(body) ?? `body ${body}`;
   }
 
-  #event({ tick, text, weight, by, audience, speech }: WorldEvent): void {
+  #event({ tick, name, text, weight, by, about, audience, speech }: WorldEvent): void {
     const player = this.#playerId();
+    if (name === "death" && player !== undefined && about.includes(player)) return this.tell("You have died.", tick);
     // With no player to stand anywhere, what no one body did is the world's own news.
     if (this.quiet || (!speech && (weight < LEAST_WEIGHT || (player === undefined && by !== undefined)))) return;
     if (player !== undefined && !audience.includes(player)) return;
@@ -88,10 +92,9 @@ export class Narrator {
     }
     if (row.kind === "line") this.options.draft?.();
     // An accepted line is told when it is said, and the console tells of the steps that it proposes.
-    const isSpeech = this.run.world.verbs.some(
-      ({ name, speech }) => speech && row.proposal.startsWith(`[{"verb":"${name}"`),
-    );
-    const isWatched = this.#playerId() === undefined ? !(row.ok && isSpeech) : row.kind === "line" && !row.ok;
+    const first = row.ok ? (parsedJson(row.proposal) as Step[])[0] : undefined;
+    const isSaid = this.run.world.verbs.some(({ name, speech }) => speech && name === first?.verb);
+    const isWatched = this.#playerId() === undefined ? !isSaid : row.kind === "line" && !row.ok;
     if (this.quiet || !isWatched) return;
     const source = row.model === undefined ? "no model's work" : `from ${row.model}`;
     this.tell(`${row.name}'s ${row.kind} [${source}]: ${describeProposal(row)} → ${describeVerdict(row)}`, row.tick);

@@ -22,7 +22,12 @@ function setAside(path: string): string[] {
   return names.sort().map((name) => join(dirname(path), name));
 }
 
-/** Starts a tape. One that is there already is kept beside it until the new one is whole, so a kill loses no answer. */
+const worldOf = (header: unknown): unknown => (header as { world?: unknown }).world;
+
+/**
+ * Starts a tape. One that is there already is kept beside it until the new one has gone as far, so that neither a
+ * kill nor a mistake loses an answer.
+ */
 export function recordTape<Header = TapeHeader>(
   path: string,
   header: NoInfer<Header>,
@@ -42,16 +47,26 @@ export function recordTape<Header = TapeHeader>(
     const isThere = isFile(path) && statSync(path).size > 0;
     // Reading it first refuses to record over a file that is not a tape.
     const earlier = [...setAside(path), ...(isThere ? [path] : [])].map((each) => readTape(each, shape));
+    const foreign = earlier.find((tape) => worldOf(tape.header) !== worldOf(header));
+    if (foreign) throw new MoonvaleError(`${foreign.name} is a tape of another world. Name another file, or delete it`);
     if (isThere) renameSync(path, `${path}.earlier-${Date.now()}`);
 
     const file = openSync(path, "w");
     const append = (line: string): void => writing(() => writeFileSync(file, `${line}\n`));
     append(JSON.stringify(header));
+    let [reachedTick, landings] = [0, 0];
     const writer: TapeWriter = {
-      write: (record) => append(record.type === "input" ? stableJson(record) : JSON.stringify(record)),
+      write(record) {
+        append(record.type === "input" ? stableJson(record) : JSON.stringify(record));
+        if ("tick" in record) reachedTick = record.tick;
+        if (record.type === "landing") landings++;
+      },
       close(isWhole) {
         closeSync(file);
-        if (isWhole) for (const old of setAside(path)) rmSync(old);
+        const olds = setAside(path);
+        // A recording that got no answer is no replacement for one that did.
+        if (isThere && landings === 0 && earlier.at(-1)!.landings.size > 0) return renameSync(olds.at(-1)!, path);
+        for (const [i, old] of olds.entries()) if (isWhole && reachedTick >= earlier[i]!.lastTick) rmSync(old);
       },
     };
     return { writer, earlier };

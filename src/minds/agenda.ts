@@ -17,7 +17,9 @@ export const Want = z.object({
   to: z.int().optional(),
   /** Who was there when the news was told, and so need not hear it. */
   present: z.array(z.int()),
-  /** Whether it is owed to the player, or to another body that no model drives. */
+  /** The verb that the answer is owed for, so that a whisper is answered with one. */
+  verb: z.string().optional(),
+  /** Whether it is owed to the player. */
   urgent: z.boolean(),
   /** For an answer, its place in the conversation; for news, how many have passed it on. */
   depth: z.int(),
@@ -81,6 +83,11 @@ export class Agenda {
     return this.#thinkers.has(body);
   }
 
+  /** The bodies that a model drives. */
+  modelled(): number[] {
+    return [...this.#thinkers.values()].filter(({ modelled }) => modelled).map(({ id }) => id);
+  }
+
   owesAnswer(body: number): boolean {
     return this.#thinkers.get(body)?.answer !== undefined;
   }
@@ -109,7 +116,10 @@ export class Agenda {
   }
 
   /** Speech leaves its listener owing an answer, until the conversation has run its length. */
-  hear({ tick, by, text, audience, speech }: WorldEvent): void {
+  hear(
+    { tick, name, by, text, audience, speech }: WorldEvent,
+    { byPlayer, isPrivate }: { byPlayer: boolean; isPrivate: boolean },
+  ): void {
     const [speaker, listener] = [this.#thinkers.get(by!), this.#thinkers.get(speech!.to ?? 0)];
     const cause = speaker?.saying;
     if (speaker) speaker.saying = undefined;
@@ -117,12 +127,12 @@ export class Agenda {
 
     const want = { heard: text, since: tick, notBefore: tick, present: audience, urgent: false };
     const depth = cause?.job === "line" ? cause.depth + 1 : 2;
-    if (!speaker || (depth <= this.settings.conversation_lines && !listener.answer?.urgent)) {
-      listener.answer = { ...want, job: "line", to: by, urgent: !speaker, depth };
+    if (byPlayer || (depth <= this.settings.conversation_lines && !listener.answer?.urgent)) {
+      listener.answer = { ...want, job: "line", to: by, verb: name, urgent: byPlayer, depth };
     }
-    // News is what comes from outside the models' own talk, or is being passed on.
-    const hops = !speaker ? 0 : cause?.job === "retell" ? cause.depth + 1 : Infinity;
-    if (listener.modelled && hops < this.settings.retell_hops) {
+    // News is what the player says, or what is being passed on.
+    const hops = byPlayer ? 0 : cause?.job === "retell" ? cause.depth + 1 : Infinity;
+    if (listener.modelled && !isPrivate && hops < this.settings.retell_hops) {
       listener.news = {
         ...want,
         job: "retell",
@@ -235,7 +245,9 @@ export class Agenda {
     for (const thinker of free) {
       const waited = tick - (thinker.lastThought ?? -priority_most_ticks - 1);
       const priority = waited + Math.min(priority_most_ticks, thinker.weightSinceThought * priority_per_weight);
-      if (thinker.freeAt <= tick && !thinker.answer && priority > highest) [first, highest] = [thinker, priority];
+      // An owed answer comes before a plan, but a body that is always being spoken to must still get to plan.
+      const isHeld = thinker.answer && (thinker.answer.urgent || waited <= 4 * this.capTicks);
+      if (thinker.freeAt <= tick && !isHeld && priority > highest) [first, highest] = [thinker, priority];
     }
     if (!first) return undefined;
     const isDue = first.modelled && first.weightSinceReflection >= (reflect_weight ?? Infinity) && !first.reflectedLast;

@@ -62,7 +62,7 @@ export class Dispatch {
     };
   }
 
-  affords({ chatCalls }: Job): boolean {
+  affords(chatCalls: number): boolean {
     const [{ calls, tokensIn, tokensOut }, { max_calls, max_tokens }] = [this.counts, this.source.thought];
     return (
       chatCalls === 0 ||
@@ -95,7 +95,7 @@ export class Dispatch {
       thought: source.thought,
       models: source.models!,
     };
-    const neverLands = passage.landsAt === Infinity;
+    const neverLands = passage.landsAt() === Infinity;
     const done = (neverLands ? new Promise<never>(() => {}) : job.run(request)).then(
       (result) => void (flight.outcome = { result }),
       (error: unknown) => void (flight.outcome = { error }),

@@ -69,6 +69,7 @@ export type TemplateName = keyof typeof TEMPLATES;
 type Slots = Record<string, string>;
 
 // Left to itself, a small model spends half the tokens of a plan on indentation. One example stops that.
+// It goes only with the template that it imitates.
 const PLAN_EXAMPLE: Message[] = [
   { role: "user", content: "You are Quill. You see Pip.\nChoose up to 3 steps from: sing, follow, nap." },
   { role: "assistant", content: '{"steps":[{"verb":"follow","who":"Pip"},{"verb":"sing"},{"verb":"nap"}]}' },
@@ -151,13 +152,17 @@ export class Prompts {
     });
   }
 
+  hasMemories(template: TemplateName): boolean {
+    return this.#texts[template].includes("{memories}");
+  }
+
   /** Drops the weakest memories until the prompt fits. */
   render({ template, reading, recalled, slots, roomTokens }: PromptRequest): {
     messages: Message[];
     recalled: Recalled[];
   } {
     const about = { name: reading.name, persona: reading.persona ?? "", situation: situation(reading), ...slots };
-    const most = this.#texts[template].includes("{memories}") ? recalled.length : 0;
+    const most = this.hasMemories(template) ? recalled.length : 0;
     for (let count = most; count >= 0; count--) {
       const kept = recalled.slice(0, count);
       const lines = kept
@@ -167,7 +172,7 @@ export class Prompts {
         ...about,
         memories: count > 0 ? `You remember:\n${lines.join("\n")}` : "",
       });
-      const example = template === "plan" ? PLAN_EXAMPLE : [];
+      const example = this.#texts[template] === TEMPLATES.plan.text ? PLAN_EXAMPLE : [];
       const messages: Message[] = [{ role: "system", content: this.#system }, ...example, { role: "user", content }];
       if (tokensOf(messages) <= roomTokens) return { messages, recalled: kept };
     }

@@ -13,7 +13,7 @@ export interface Recalled {
 type Settings = Pick<Thought, `recall_${"rows" | "half_life_ticks" | "recency" | "weight" | "relevance"}`>;
 
 /**
- * The cosine of each text to a question, from vectors of length 1. It is 0 where a vector is missing.
+ * The cosine of each text to a question, from vectors of length 1. It is 0 where a vector is missing or of another size.
  * Four vectors go through the loop together, which reads the question a quarter as often and is half as fast again.
  */
 export function relevanceTo(
@@ -27,11 +27,12 @@ export function relevanceTo(
     new Float32Array(question.length),
     new Map<string | undefined, number>(),
   ];
+  const usable = (vector: Float32Array | undefined): Float32Array => (vector?.length === asked.length ? vector : none);
   for (let at = 0; at < texts.length; at += 4) {
-    const a = vectors[at] ?? none;
-    const b = vectors[at + 1] ?? none;
-    const c = vectors[at + 2] ?? none;
-    const d = vectors[at + 3] ?? none;
+    const a = usable(vectors[at]);
+    const b = usable(vectors[at + 1]);
+    const c = usable(vectors[at + 2]);
+    const d = usable(vectors[at + 3]);
     let sumA = 0;
     let sumB = 0;
     let sumC = 0;

@@ -31,8 +31,6 @@ export const SchedulerState = z.object({
   stirred: z.boolean(),
   holdUntil: z.int(),
   failuresInARow: z.int(),
-  /** Whether the budget or the tape has run out. */
-  finished: z.boolean(),
   brakeMs: z.number().optional(),
   errands: z.array(Errand),
 });
@@ -55,7 +53,7 @@ export class Scheduler {
   readonly #embedded: Set<string>;
   readonly #state: Pick<SchedulerState, "paused" | "stirred" | "holdUntil" | "failuresInARow">;
   #errands: Flying[] = [];
-  #finished: boolean;
+  readonly #told = new Set<string>();
 
   constructor(
     readonly stage: Stage,
@@ -68,15 +66,15 @@ export class Scheduler {
     this.#brake = new Brake(timer, seam.fresh_ticks, hz);
     this.#dispatch = new Dispatch(stage, source, prompts, saved?.counts);
     this.#timer = timer;
-    this.#embedded = new Set(saved?.embedded);
-    this.#finished = saved?.finished ?? false;
+    // A save holds no vectors, so its streams may have to catch up again.
+    this.#embedded = new Set(saved?.embedded.filter((text) => source.knows(text)));
     if (saved?.brakeMs !== undefined) this.#brake.engage(stage.tick, saved.brakeMs);
   }
 
   get state(): SchedulerState {
     const parts = { agenda: this.#agenda.state, counts: this.#dispatch.counts, embedded: [...this.#embedded] };
     const errands = this.#errands.map(({ flight: _flight, startedMs: _startedMs, ...errand }) => errand);
-    return { ...this.#state, ...parts, finished: this.#finished, brakeMs: this.#brake.flightMs, errands };
+    return { ...this.#state, ...parts, brakeMs: this.#brake.flightMs, errands };
   }
 
   /** Asks again what was in flight when a state was saved, wherever its mind is still attached. */
@@ -98,7 +96,8 @@ export class Scheduler {
 
   /** Whether an answer that this body owes may still come. */
   willAnswer(body: number): boolean {
-    const isAsking = !this.#finished && !this.#state.paused && !this.#brake.on;
+    const isAsking =
+      !this.#isPastTape && !this.#state.paused && !this.#brake.on && !this.#unaffordable().includes(body);
     return this.#agenda.owesAnswer(body) && (isAsking || this.#busy().has(body));
   }
 
@@ -117,9 +116,14 @@ export class Scheduler {
       this.#agenda.notice(row);
       if (this.#agenda.has(row.body)) this.source.expect(row.text);
     }
-    if (event.speech?.to === undefined) return;
-    this.#agenda.hear(event);
-    this.#state.stirred = true;
+    if (!event.speech) return;
+    const verb = this.stage.world.verbs.find(({ name }) => name === event.name);
+    this.#agenda.hear(event, {
+      byPlayer: this.stage.member(event.by!).player ?? false,
+      isPrivate: verb !== undefined && "private" in verb,
+    });
+    // Only speech to someone ends a stretch, so only that may stir the scheduler.
+    if (event.speech.to !== undefined) this.#state.stirred = true;
   }
 
   /** The body's mailbox was replaced or emptied by something other than its mind. */
@@ -130,29 +134,30 @@ export class Scheduler {
   /** How many ticks may pass before the scheduler needs a boundary. */
   ticksToBoundary(): number {
     const [{ tick }, wake] = [this.stage, this.source.thought.wake_ticks];
-    const toWake = this.#finished || this.#state.paused ? Infinity : wake - (tick % wake);
-    const toTapeEnd = this.#finished ? Infinity : this.source.lastTick + 1 - tick;
+    const toWake = this.#isPastTape || this.#state.paused ? Infinity : wake - (tick % wake);
+    const toTapeEnd = this.#isPastTape ? Infinity : this.source.lastTick + 1 - tick;
     return Math.min(
       toWake,
       toTapeEnd,
-      ...this.#errands.map(({ flight }) => (flight.passage.landsAt ?? tick + 1) - tick),
+      ...this.#errands.map(({ flight }) => (flight.passage.landsAt() ?? tick + 1) - tick),
     );
   }
 
   /** Called once for each boundary, before the tick runs. */
   async boundary(): Promise<void> {
     const { tick } = this.stage;
-    if (!this.#state.paused) await takeTurns(this.#dispatch, (ms) => this.#timer.sleep(ms));
-    if (tick > this.source.lastTick && !this.#finished) {
+    // Even while paused: a habit that answered in a mind's place would pass for that mind.
+    await takeTurns(this.#dispatch, (ms) => this.#timer.sleep(ms));
+    if (this.#isPastTape) {
       this.#errands = [];
-      this.#finish("the tape has run out");
+      return this.#tellOnce("the tape has run out; from here every body keeps to its habit");
     }
     for (const errand of this.#errands) {
-      const { passage, outcome } = errand.flight;
-      if (passage.landsAt === undefined ? outcome : passage.landsAt <= tick) await this.#land(errand);
+      const landsAt = errand.flight.passage.landsAt();
+      if (landsAt === undefined ? errand.flight.outcome : landsAt <= tick) await this.#land(errand);
     }
     const isWake = tick % this.source.thought.wake_ticks === 0;
-    if (this.#finished || this.#state.paused || !(isWake || this.#state.stirred)) return;
+    if (this.#state.paused || !(isWake || this.#state.stirred)) return;
     this.#state.stirred = false;
     if (this.#brake.on && isWake && this.source.restarts(tick, this.#brake.paceAllows(tick))) {
       this.#brake.release();
@@ -162,6 +167,14 @@ export class Scheduler {
     await this.#handOut();
   }
 
+  get #isPastTape(): boolean {
+    return this.stage.tick > this.source.lastTick;
+  }
+
+  #unaffordable(): number[] {
+    return this.#dispatch.affords(1) ? [] : this.#agenda.modelled();
+  }
+
   #busy(): Set<number> {
     return new Set(this.#errands.map(({ turn }) => turn.body));
   }
@@ -169,19 +182,20 @@ export class Scheduler {
   async #handOut(): Promise<void> {
     const { stage, source } = this;
     while (this.inFlight < (source.thought.in_flight ?? 1) && stage.tick >= this.#state.holdUntil && !this.#brake.on) {
-      const turn = this.#agenda.next(stage.tick, this.#busy());
+      const unaffordable = this.#unaffordable();
+      if (unaffordable.length > 0) this.#tellOnce("the budget is spent; from here no model is asked");
+      const turn = this.#agenda.next(stage.tick, new Set([...this.#busy(), ...unaffordable]));
       if (!turn) return;
       const reading = await stage.reading(turn.body);
       const { mind } = stage.member(turn.body);
       const wanted = this.#jobFor(turn, reading, mind);
-      if (!wanted) {
+      if (!wanted || !this.#dispatch.affords(wanted.chatCalls)) {
         this.#agenda.postpone(turn, stage.tick + 1);
         continue;
       }
-      if (!this.#dispatch.affords(wanted)) return this.#finish("the budget is spent");
 
       const embeds =
-        wanted.chatCalls > 0
+        wanted.chatCalls > 0 && this.#dispatch.prompts.hasMemories(turn.job)
           ? textsToEmbed({ stream: stage.stream(turn.body), models: source.models!, thought: source.thought })
           : [];
       const isBehind = embeds.filter((text) => !this.#embedded.has(text)).length > source.thought.catch_up_rows;
@@ -189,7 +203,7 @@ export class Scheduler {
       const startedMs = this.#timer.nowMs();
       const flight = await this.#dispatch.send(isBehind ? catchUp(embeds) : wanted, reading);
       this.#errands.push({ asking: flight.asking, turn, reading, mind, embeds, isBehind, startedMs, flight });
-      if (flight.passage.landsAt === stage.tick) await this.#land(this.#errands.at(-1)!);
+      if (flight.passage.landsAt() === stage.tick) await this.#land(this.#errands.at(-1)!);
     }
   }
 
@@ -213,9 +227,9 @@ export class Scheduler {
     return { name: turn.job, chatCalls: 1, run: (request) => line(request, want, address, onWords) };
   }
 
-  #finish(why: string): void {
-    this.#finished = true;
-    this.stage.tell("notice", { tick: this.stage.tick, text: `${why}; from here every body keeps to its habit` });
+  #tellOnce(text: string): void {
+    if (!this.#told.has(text)) this.stage.tell("notice", { tick: this.stage.tick, text });
+    this.#told.add(text);
   }
 
   async #land(errand: Flying): Promise<void> {

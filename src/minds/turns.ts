@@ -2,7 +2,7 @@
 import { MoonvaleError } from "../errors.js";
 import type { Question } from "../lua/world-messages.js";
 import { isMinded } from "./casting.js";
-import type { Dispatch, Flight, Job } from "./dispatch.js";
+import type { Dispatch, Flight, Job, Landed } from "./dispatch.js";
 import { ownMind } from "./jobs/own-mind.js";
 import { turn } from "./jobs/turn.js";
 
@@ -32,26 +32,19 @@ async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> 
     mind === undefined
       ? { name: "turn", chatCalls: 1, run: (request) => turn(request, question.text, refusal) }
       : { name: "turn", chatCalls: 0, run: (request) => ownMind(request, mind, { question: question.text, refusal }) };
-  if (!dispatch.affords(job)) throw cannotGoOn(dispatch, seat, "the budget is spent");
+  if (!dispatch.affords(job.chatCalls)) throw cannotGoOn(dispatch, seat, "the budget is spent");
   const flight = stage.tick > source.lastTick ? undefined : await dispatch.send(job, reading);
-  if (!flight || flight.passage.landsAt === Infinity) throw cannotGoOn(dispatch, seat, "the tape has run out");
+  if (!flight || flight.passage.landsAt() === Infinity) throw cannotGoOn(dispatch, seat, "the tape has run out");
   return flight;
 }
 
 /** Says whether the seat must be asked again. */
-async function settle(
-  dispatch: Dispatch,
-  seat: Seat,
-  flight: Flight,
-  pause: (ms: number) => Promise<void>,
-): Promise<boolean> {
-  const landed = await dispatch.receive(flight);
+async function settle(dispatch: Dispatch, seat: Seat, landed: Landed): Promise<boolean> {
   if ("fault" in landed) {
-    if (++seat.failures === MOST_FAILURES)
-      throw cannotGoOn(dispatch, seat, `${MOST_FAILURES} calls failed, the last with: ${landed.fault.message}`);
-    if (!dispatch.source.replays) await pause(seat.failures * RETRY_PAUSE_MS);
-    return true;
+    if (++seat.failures < MOST_FAILURES) return true;
+    throw cannotGoOn(dispatch, seat, `${MOST_FAILURES} calls failed, the last with: ${landed.fault.message}`);
   }
+  seat.failures = 0;
   if (!("verdict" in landed) || landed.verdict.ok) return false;
   seat.refusal = landed.verdict.why;
   if (seat.refusals++ < seat.question.retries) return true;
@@ -68,7 +61,12 @@ export async function takeTurns(dispatch: Dispatch, pause: (ms: number) => Promi
     for (const seat of waiting.splice(0, source.thought.in_flight ?? 1))
       flights.push([seat, await put(dispatch, seat)]);
     // They are judged in the order they were asked, whichever came back first.
+    const again: Seat[] = [];
     for (const [seat, flight] of flights)
-      if (flight && (await settle(dispatch, seat, flight, pause))) waiting.push(seat);
+      if (flight && (await settle(dispatch, seat, await dispatch.receive(flight)))) again.push(seat);
+    // Before the others, so that a dead server is found out in three tries rather than three for each seat.
+    waiting.unshift(...again);
+    const failures = Math.max(0, ...again.map((seat) => seat.failures));
+    if (failures > 0 && !source.replays) await pause(failures * RETRY_PAUSE_MS);
   }
 }

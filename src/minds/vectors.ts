@@ -12,6 +12,8 @@ export class Vectors {
   readonly #known: Map<string, Float32Array>;
   readonly #coming = new Map<string, Promise<void>>();
   readonly #expected = new Set<string>();
+  /** How many replies have had each size. */
+  readonly #sizes = new Map<number, number>();
   #size: number | undefined;
 
   constructor(
@@ -21,6 +23,11 @@ export class Vectors {
   ) {
     this.#known = new Map(known);
     this.#size = this.#known.values().next().value?.length;
+    if (this.#size) this.#sizes.set(this.#size, 1);
+  }
+
+  has(text: string): boolean {
+    return this.#known.has(text);
   }
 
   /** Notes a text that will probably be wanted. It fills spare room in a batch, which saves a later change of model. */
@@ -50,12 +57,15 @@ export class Vectors {
   }
 
   #keep(texts: string[], vectors: number[][]): void {
-    const size = this.#size ?? vectors[0]?.length;
-    if (!size || vectors.length !== texts.length || vectors.some((vector) => vector.length !== size)) {
+    const size = vectors[0]?.length ?? 0;
+    const isEven = size > 0 && vectors.length === texts.length && vectors.every((vector) => vector.length === size);
+    if (isEven) this.#sizes.set(size, (this.#sizes.get(size) ?? 0) + 1);
+    // The right size is the one that most replies have had, since the very first may be the faulty one.
+    if (isEven && this.#sizes.get(size)! > (this.#sizes.get(this.#size ?? 0) ?? 0)) this.#size = size;
+    if (!isEven || size !== this.#size) {
       const wanted = `${texts.length} vectors of ${this.#size ?? "one size"}`;
       throw new ModelFault("vector_size", `the server was asked for ${wanted}, and sent something else`);
     }
-    this.#size = size;
     texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
   }
 }

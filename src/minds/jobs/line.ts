@@ -12,9 +12,15 @@ export interface Address {
   listener: { id: number; name: string };
 }
 
+/** Whether a verb is speech to someone: its arguments are a body and then the words. */
+export const isAddressed = ({ speech, args }: Verb): boolean => speech && args.length === 2;
+
 /** How and to whom the body could say this line now: to the one it owes, or to the nearest who lacks the news. */
 export function addressFor({ menu, sight }: Reading, want: Want): Address | undefined {
-  for (const verb of menu.filter((each) => each.speech && each.args.length === 2)) {
+  const verbs = menu.filter(isAddressed);
+  for (const verb of verbs.some(({ name }) => name === want.verb)
+    ? verbs.filter(({ name }) => name === want.verb)
+    : verbs) {
     const listener = sight.find(
       ({ id, name }) =>
         verb.args[0]!.options?.includes(name) && (want.to === undefined ? !want.present.includes(id) : id === want.to),
@@ -61,7 +67,9 @@ export async function line(
   const asked = await ask(request, {
     role,
     template: want.job,
-    recalled: await recallWithRecent({ ...request, stream }, want.heard || listener.name, conversation),
+    recalled: request.prompts.hasMemories(want.job)
+      ? await recallWithRecent({ ...request, stream }, want.heard || listener.name, conversation)
+      : [],
     slots: { heard: want.heard, listener: listener.name },
     schema: () => object({ say: text(longest) }),
     onText: (soFar) => onWords(wordsSoFar(soFar)),

@@ -3,6 +3,7 @@ import { parsedJson } from "../../json.js";
 import type { Verb } from "../../lua/world-messages.js";
 import { planSchema } from "../answer-schemas.js";
 import { ask, recall, type Request, type Result, unreadable } from "./job.js";
+import { isAddressed } from "./line.js";
 
 // Only as much as can be handed to the seam, which judges the rest.
 const flat = z.union([z.string(), z.number(), z.boolean(), z.null()]);
@@ -11,9 +12,8 @@ const Plan = z.object({ steps: Steps });
 
 /** The verbs that a plan could hold without passing the horizon. Words to someone are the hero model's work. */
 export function plannable({ reading, world, thought }: Pick<Request, "reading" | "world" | "thought">): Verb[] {
-  const isLine = ({ speech, args }: Verb): boolean => speech && args.length === 2;
   return reading.menu.filter(
-    (verb) => verb.ticks <= world.seam.horizon_ticks && (thought.plan_speech || !isLine(verb)),
+    (verb) => verb.ticks <= world.seam.horizon_ticks && (thought.plan_speech || !isAddressed(verb)),
   );
 }
 

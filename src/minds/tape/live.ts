@@ -66,6 +66,7 @@ export class Live implements Source {
     const made: Call[] = [];
     let failure: Failure | undefined;
     let steps = 0;
+    let earlierLanding = this.#earlier.landingOf(ask);
 
     const attempt = async <T>(prompt: string | undefined, call: () => Promise<T>): Promise<T> => {
       const step = steps++;
@@ -80,10 +81,10 @@ export class Live implements Source {
     const calls: Calls = {
       chat: async (call, onText) => {
         const prompt = chatPrompt(call);
-        const answer = await attempt(
-          prompt,
-          async () => this.#earlier.answer(call, prompt) ?? this.#pool.chat(call, onText),
-        );
+        const earlier = this.#earlier.answer(call, prompt);
+        // A fresh answer takes the time that it takes.
+        if (!earlier) earlierLanding = undefined;
+        const answer = await attempt(prompt, async () => earlier ?? this.#pool.chat(call, onText));
         const { text, ...counts } = answer;
         made.push({ model: call.model, prompt, sampling: samplingOf(call), answer: text, ...counts });
         return answer;
@@ -102,7 +103,7 @@ export class Live implements Source {
     };
     return {
       calls,
-      landsAt: this.#options.lockstep ? ask.tick + this.thought.lockstep_ticks : this.#earlier.landingOf(ask),
+      landsAt: () => (this.#options.lockstep ? ask.tick + this.thought.lockstep_ticks : earlierLanding),
       landed: (tick) => this.#writer?.write({ type: "landing", seq: ask.seq, tick, calls: made, failure }),
     };
   }
@@ -110,6 +111,10 @@ export class Live implements Source {
   restarts(tick: number, paceAllows: boolean): boolean {
     if (paceAllows) this.#writer?.write({ type: "restart", tick });
     return paceAllows;
+  }
+
+  knows(text: string): boolean {
+    return this.#vectors.has(text);
   }
 
   expect(text: string): void {

@@ -49,7 +49,7 @@ export class Replay implements Source {
     // With no landing, it was still in flight when the recording stopped.
     return {
       calls: this.#callsOf(ask, landing ?? { calls: [] }),
-      landsAt: landing?.tick ?? Infinity,
+      landsAt: () => landing?.tick ?? Infinity,
       landed: () => {},
     };
   }
@@ -60,6 +60,10 @@ export class Replay implements Source {
 
   async peek(texts: string[]): Promise<(Float32Array | undefined)[]> {
     return texts.map((text) => this.tape.vectors.get(text));
+  }
+
+  knows(text: string): boolean {
+    return this.tape.vectors.has(text);
   }
 
   expect(): void {}
@@ -90,7 +94,12 @@ export class Replay implements Source {
     };
     return {
       chat: async (call) => {
-        const { answer: text, cut, tokensIn, tokensOut } = answer(chatPrompt(call));
+        const { answer: text, cut, tokensIn, tokensOut, model, sampling } = answer(chatPrompt(call));
+        const [recorded, wanted] = [
+          `${model} at temperature ${sampling?.[0] ?? 0}`,
+          `${call.model} at temperature ${call.temperature}`,
+        ];
+        if (recorded !== wanted) throw this.#mismatch(ask, `the tape holds an answer of ${recorded}, not of ${wanted}`);
         return { text, cut, tokensIn, tokensOut };
       },
       mind: async (_, request) => JSON.parse(answer(mindPrompt(request)).answer) as unknown,

@@ -9,7 +9,7 @@ import type { Ask, Call } from "./format.js";
 export interface Passage {
   calls: Calls;
   /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
-  landsAt?: number | undefined;
+  landsAt(this: void): number | undefined;
   /** The answer takes effect only once this is done, so that it can be kept first. */
   landed(tick: number): void | Promise<void>;
 }
@@ -28,6 +28,8 @@ export interface Source {
   open(ask: Ask): Passage;
   /** Whether stopped asking starts again at this tick. A tape knows; otherwise `paceAllows` decides. */
   restarts(tick: number, paceAllows: boolean): boolean;
+  /** Whether a text's vector is at hand. */
+  knows(text: string): boolean;
   expect(text: string): void;
   /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */
   peek(texts: string[]): Promise<(Float32Array | undefined)[]>;

@@ -1,5 +1,6 @@
 // What both kinds of model server need of HTTP: a bound on the reply, and every failure as a ModelFault.
 import { z } from "zod";
+import { UsageError } from "../../errors.js";
 import { transportReason } from "../fetch.js";
 import { ModelFault } from "./server.js";
 
@@ -61,8 +62,14 @@ export interface ServerOptions {
   fetch?: typeof fetch;
 }
 
+/** An address as messages show it. One with a password is refused, since fetch would quote it in its own refusal. */
 export function labelOf(url: string): string {
-  return url.replace(/[^/]*@/, "").replace(/\?.*/, "");
+  if (/^[^?#]*@/.test(url)) {
+    throw new UsageError(
+      "a model server's address cannot hold a password. Put its key in OPENAI_API_KEY or OLLAMA_API_KEY",
+    );
+  }
+  return url.replace(/\?.*/, "");
 }
 
 export function authorization(key: string | undefined): Record<string, string> {
