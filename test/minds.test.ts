@@ -252,6 +252,17 @@ describe("prompts", () => {
     expect(server.chats()[0]).toMatchObject({ truncate: false });
   });
 
+  test("offer only places that the seam will accept", async () => {
+    const world =
+      worldWith(`it:verb({ name = "go", args = { to = { type = "place" } }, run = function(me, w, step) w:place(me, step.to.x, step.to.y) end })
+      it:kind({ name = "soul", sight = 3 }) it:setup(function(w) w:spawn("soul", { persona = "Restless.", x = 0, y = 9 }) end)`);
+    const run = await (await testHost(fakeOllama().options)).found(world, { live: true, lockstep: true });
+    await run.advance(600);
+    const ledger = await run.ledger();
+    expect(ledger[0]!.prompt).toContain("You stand at x 0, y 9.");
+    expect(ledger.filter(({ ok }) => !ok)).toEqual([]);
+  });
+
   test("can be replaced by a world, whose misspelt slot is refused", async () => {
     const { run, server } = await square(
       {},

@@ -31,11 +31,11 @@ function number(min: number | undefined, max: number | undefined): object {
   return { enum: [...new Set(tenths.map((value) => Math.min(max, Math.max(min, value))))] };
 }
 
-function argument({ type, options, min, max }: Argument, longestText: number): object {
+function argument({ type, options, min, max, from, to }: Argument, longestText: number): object {
   if (options) return { enum: [...new Set(options)] };
   if (type === "text") return text(Math.min(max ?? Infinity, longestText));
   if (type === "boolean") return { type: "boolean" };
-  if (type === "place") return object({ x: integer(0, undefined), y: integer(0, undefined) });
+  if (type === "place") return object({ x: integer(from?.x, to?.x), y: integer(from?.y, to?.y) });
   return type === "integer" ? integer(min, max) : number(min, max);
 }
 

@@ -91,13 +91,15 @@ function amount(value: string | number | boolean): string {
     : String(value);
 }
 
-function situation({ state, here, sight, view }: Reading): string {
+function situation({ state, here, sight, view, menu, grounding }: Reading): string {
   const own = state.map(
     ({ name, value, max, unit }) =>
       `${name} ${amount(value)}${max === undefined ? "" : ` of ${max}`}${unit ? ` ${unit}` : ""}`,
   );
   return [
     own.length > 0 && `You have: ${own.join(", ")}.`,
+    menu.some(({ args }) => args.some(({ from }) => from)) &&
+      `You stand at x ${Number(grounding["x"])}, y ${Number(grounding["y"])}.`,
     here.length > 0 && `Here: ${here.map(({ name, value }) => `${name} ${amount(value)}`).join(", ")}.`,
     sight.length > 0 ? `You see ${sight.map(({ name }) => name).join(", ")}.` : "You see no one.",
     view,

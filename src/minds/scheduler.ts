@@ -120,7 +120,7 @@ export class Scheduler {
     const verb = this.stage.world.verbs.find(({ name }) => name === event.name);
     this.#agenda.hear(event, {
       byPlayer: this.stage.member(event.by!).player ?? false,
-      isPrivate: verb !== undefined && "private" in verb,
+      isPrivate: verb?.private ?? false,
     });
     // Only speech to someone ends a stretch, so only that may stir the scheduler.
     if (event.speech.to !== undefined) this.#state.stirred = true;
