@@ -3,6 +3,11 @@
 local input, output, clock, exit = io.stdin, io.stdout, os.clock, os.exit
 local byte, char, floor = string.byte, string.char, math.floor
 
+-- A world branches a great deal, and by default LuaJIT spends most of a run compiling paths that are seldom taken.
+-- Keep this below 250: at 1000 a run never ends.
+local jit = rawget(_G, "jit")
+if jit and jit.opt then jit.opt.start("hotexit=200") end
+
 ---@param kind string
 ---@param bytes string
 local function send(kind, bytes)
