@@ -168,7 +168,8 @@ end
 ---@param depth integer
 ---@return table[], integer after
 local function read_rows(bytes, at, count, depth)
-  local rows, keys, holders, values = {}, nil, nil, nil
+  local rows = {}
+  local keys, holders, values
   keys, at = read(bytes, at, depth + 1)
   local is_narrow = #keys <= 4
   -- Naming keys makes room for that many, so that a row is not rebuilt as it grows.
@@ -200,7 +201,8 @@ function read(bytes, start, depth)
   if tag == STRINGS then return read_strings(bytes, at, number, depth) end
   if tag == ROWS then return read_rows(bytes, at, number, depth) end
 
-  local t, key = {}, nil
+  local t = {}
+  local key
   if tag == LIST then
     for i = 1, number do
       t[i], at = read(bytes, at, depth + 1)

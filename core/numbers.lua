@@ -120,7 +120,7 @@ end
 ---@param decimals integer
 ---@return string
 function numbers.fixed(x, decimals)
-  if not (math.abs(x) < TWO[53] / TEN[decimals]) then return numbers.text(x) end
+  if x ~= x or math.abs(x) >= TWO[53] / TEN[decimals] then return numbers.text(x) end
   local scaled = floor(math.abs(x) * TEN[decimals] + 0.5)
   return (x < 0 and scaled > 0 and "-" or "") .. with_point(digits(scaled), decimals)
 end

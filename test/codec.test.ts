@@ -108,10 +108,9 @@ describe.each(RUNTIME_NAMES)("on %s", (runtime) => {
 test("the host reads back what it wrote, nulls included", () => {
   const holed = fc.array(fc.record({ a: fc.option(text), b: fc.option(common) }), { minLength: 8 });
   fc.assert(
-    fc.property(
-      fc.oneof(valuesOf(NUMBERS.wasmoon), holed),
-      (value) => void expect(decode(encode(value))).toEqual(value),
-    ),
+    fc.property(fc.oneof(valuesOf(NUMBERS.wasmoon), holed), (value) => {
+      expect(decode(encode(value))).toEqual(value);
+    }),
     { seed: SEED, numRuns: 300 },
   );
 });

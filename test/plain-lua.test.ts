@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect } from "vitest";
 import { bundledWorlds } from "../src/host/worlds.js";
-import { createHost, scenarioFiles } from "../src/index.js";
+import { scenarioFiles } from "../src/index.js";
 import { runtimeNamed } from "../src/lua/runtimes.js";
 import { needs } from "./support/needs.js";
-import { CHILD_RUNTIMES, on } from "./support/runtimes.js";
-import { scratch, worldWith } from "./support/scratch.js";
+import { CHILD_RUNTIMES, on, stretchFor } from "./support/runtimes.js";
+import { scratch, testHost, worldWith } from "./support/scratch.js";
 
 const TICKS = 40;
 
@@ -63,18 +63,18 @@ on("luajit")("the agent core's own scenarios pass on plain LuaJIT, over the syst
 });
 
 describe.each(bundledWorlds())("%s", (world) => {
-  let hosted: Promise<string> | undefined;
-  async function hostedDigest(): Promise<string> {
-    const host = await createHost();
-    const run = await host.found(world, { seed: 7 });
-    await run.advance(TICKS);
-    return run.digest().finally(() => host.close());
+  let hosted: ReturnType<typeof underHost> | undefined;
+  async function underHost(): Promise<{ ticks: number; digest: string }> {
+    const run = await (await testHost()).found(world, { seed: 7 });
+    const ticks = await stretchFor(run, TICKS);
+    await run.advance(ticks);
+    return { ticks, digest: await run.digest() };
   }
 
   for (const runtime of CHILD_RUNTIMES) {
     on(runtime)(`steps to wasmoon's digest under plain ${runtime}, straight and from a snapshot`, async () => {
-      const digest = await (hosted ??= hostedDigest());
-      expect(await plain(runtime, "test/support/plain-digest.lua", `worlds/${world}`, `${TICKS}`)).toBe(
+      const { ticks, digest } = await (hosted ??= underHost());
+      expect(await plain(runtime, "test/support/plain-digest.lua", `worlds/${world}`, `${ticks}`)).toBe(
         `${digest} ${digest}`,
       );
     });

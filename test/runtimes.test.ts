@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { bundledWorlds } from "../src/host/worlds.js";
 import { checkWorld, Console, createHost, readText, type RuntimeName, sqlite } from "../src/index.js";
-import { CHILD_RUNTIMES, on, RUNTIME_NAMES } from "./support/runtimes.js";
+import { CHILD_RUNTIMES, on, RUNTIME_NAMES, stretchFor } from "./support/runtimes.js";
 import { CLI, moonvale, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 
 const OTHERS = RUNTIME_NAMES.filter((name) => name !== "wasmoon");
@@ -24,7 +24,7 @@ function agree(name: string, outcome: (runtime: RuntimeName) => Promise<unknown>
 describe.each(bundledWorlds())("%s", (world) => {
   agree("gives the same digest and rows", async (runtime) => {
     const run = await (await testHost({ runtime, limits: { timeMs: 60_000 } })).found(world, { seed: 3 });
-    await run.advance(TICKS);
+    await run.advance(await stretchFor(run, TICKS));
     return [run.tick, await run.digest(), await run.memories(), await run.measures()];
   });
 });

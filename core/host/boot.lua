@@ -29,7 +29,8 @@ local faults = require("sandbox.faults")
 -- User code runs among globals of its own. These go as well, so that no slip in the core can hand them over.
 require("sandbox.globals")
 require("sandbox.modules")
-for _, name in ipairs({ "io", "os", "package", "debug", "dofile", "loadfile", "loadstring", "load", "jit", "module" }) do
+local UNSAFE = { "io", "os", "package", "debug", "dofile", "loadfile", "loadstring", "load", "jit", "module" }
+for _, name in ipairs(UNSAFE) do
   _G[name] = nil
 end
 string.dump = nil -- luacheck: ignore 122

@@ -47,7 +47,8 @@ end
 ---@param read Reader
 ---@return fun(name: string): string?
 local function core_files(read)
-  local own_path = package and package.searchpath and package.searchpath("world.found", package.path)
+  local search = package and rawget(package, "searchpath")
+  local own_path = search and search("world.found", package.path)
   local root = own_path and match(own_path, "^(.*)world[/\\]found%.lua$")
   return function(name)
     local stem = root and root .. gsub(name, "%.", "/")
@@ -57,11 +58,16 @@ end
 
 ---@param fault Fault
 ---@param folder string
-local function raise(fault, folder)
+---@return string
+local function fault_text(fault, folder)
   local place = fault.file and folder .. fault.file .. (fault.line and ":" .. numbers.text(fault.line) or "") .. ": "
   local turn = fault.body and ", in the turn of " .. fault.body or ""
   local moment = fault.tick and "at tick " .. numbers.text(fault.tick) .. turn .. ": "
-  error((place or "") .. (moment or "") .. fault.message, 0)
+  local text = (place or "") .. (moment or "") .. fault.message
+  for _, other in ipairs(fault.others or {}) do
+    text = text .. "\n" .. fault_text(other, folder)
+  end
+  return text
 end
 
 ---Founds a world, or takes up a snapshot of it. What it gives has the methods of core/world/run.lua, which raise
@@ -86,7 +92,7 @@ function world.found(path, options)
     law = options.law,
     snapshot = options.snapshot,
   })
-  if fault then raise(fault, folder) end
+  if fault then error(fault_text(fault, folder), 0) end
   ---@cast run Run
 
   local methods = {}
@@ -95,7 +101,7 @@ function world.found(path, options)
       if self ~= methods then error("write run:" .. name .. "(…) with a colon, not a dot", 2) end
       local arguments, count = { ... }, select("#", ...)
       local value, failure = guard_run(run, sources, function() return method(run, unpack(arguments, 1, count)) end)
-      if failure then raise(failure, folder) end
+      if failure then error(fault_text(failure, folder), 0) end
       return value
     end
   end

@@ -1,3 +1,4 @@
+import type { Run } from "../../src/index.js";
 import { RUNTIME_NAMES, type RuntimeName, runtimeNamed } from "../../src/lua/runtimes.js";
 import { needs } from "./needs.js";
 
@@ -7,6 +8,12 @@ export function on(...names: RuntimeName[]): ReturnType<typeof needs> {
     names.join(", "),
     names.every((name) => !runtimeNamed(name).whyMissing?.()),
   );
+}
+
+/** An even number of ticks, fewer for a crowded world, so that the slow runtimes can make the same check. */
+export async function stretchFor(run: Run, mostTicks: number): Promise<number> {
+  const ticks = Math.min(mostTicks, (25 * mostTicks) / (await run.bodies()).length);
+  return 2 * Math.max(1, Math.floor(ticks / 2));
 }
 
 export { RUNTIME_NAMES };
