@@ -53,6 +53,7 @@ export { ModelFault, type ModelServer } from "./ports/models/server.js";
 export { postgres, type PostgresOptions } from "./ports/postgres.js";
 export { sqlite } from "./ports/sqlite.js";
 export type { RunEvents } from "./run/events.js";
-export type { Hearing, Run } from "./run/run.js";
+export type { Hearing } from "./run/looking.js";
+export type { Run } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export { TABLE_NAMES } from "./store/tables.js";

@@ -4,7 +4,17 @@ import { describe, expect, test, vi } from "vitest";
 import { estimate } from "../src/host/sweep/interval.js";
 import type { SweepResult } from "../src/index.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
-import { dbAt, hostAt, PATIENTLY, POSTGRES, started, steadyOllama, storedRows, STORES } from "./support/stores.js";
+import {
+  dbAt,
+  hostAt,
+  PATIENTLY,
+  POSTGRES,
+  postgresServer,
+  started,
+  steadyOllama,
+  storedRows,
+  STORES,
+} from "./support/stores.js";
 
 const WALK = `
 it:kind({ name = "walker", sight = 1, state = { far = 0 } })
@@ -27,7 +37,7 @@ describe.each(STORES)("on $name", (store) => {
   store.test("a sweep that is interrupted goes on, runs nothing twice, and agrees with single runs", async () => {
     const [host, world, stop] = [await hostAt(await store.fresh()), walk(), new AbortController()];
     const design = { seeds: [1, 2, 3], ticks: 200, params: { stride: [1, 100] } };
-    const onProgress = ({ done }: { done: number }) => void (done === 2 && stop.abort());
+    const onProgress = ({ done }: { done: number }) => (done === 2 ? stop.abort() : undefined);
     const partial = await host.sweep(world, { ...design, jobs: 1, signal: stop.signal, onProgress });
     expect(partial.cells.map(({ runs }) => runs.length)).toEqual([1, 1]);
 
@@ -130,4 +140,27 @@ POSTGRES.test("two workers, one killed mid-job, do each run once and as one mach
   expect(await host.runs()).toHaveLength(3);
   for (const { run } of await host.runs())
     expect(await storedRows(db, run)).toEqual(await storedRows(dbAt(elsewhere), run));
+});
+
+POSTGRES.test("a worker outlasts a restart of PostgreSQL, and gives its run back when it is told to stop", async () => {
+  const [address, server] = [await POSTGRES.fresh(), await postgresServer()];
+  const [host, stop] = [await hostAt(address), new AbortController()];
+  const design = { seeds: [1], ticks: 1e9, params: { stride: 0, toil: 100 }, queue: true, signal: stop.signal };
+  const queued = host.sweep(walk(), design);
+  const worker = started(["worker", "--db", address]);
+  await worker.says("started");
+  const goesOn = async (): Promise<void> => {
+    const { tick } = await host.storedRun("last");
+    await vi.waitFor(async () => expect((await host.storedRun("last")).tick).toBeGreaterThan(tick), PATIENTLY);
+  };
+  await goesOn();
+  server.stop("fast");
+  server.start();
+  await goesOn();
+  worker.child.kill("SIGTERM");
+  expect(await worker.ended).toMatchObject({ code: 0, stderr: expect.stringContaining("returned") });
+  expect(await host.storedRun("last")).toMatchObject({ status: "stopped" });
+  expect(await dbAt(address).exec("select locked_by from moonvale_queue.jobs")).toEqual([{}]);
+  stop.abort();
+  expect(await queued).toMatchObject({ total: 1, done: 0, failed: 0 });
 });

@@ -35,7 +35,7 @@ export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "s
   record?: string | undefined;
   /** What the store holds of this run's answers and vectors. */
   stored?: Tape | undefined;
-  opening(world: WorldDescription, tick: number): Promise<Opening>;
+  opening: (world: WorldDescription, tick: number) => Promise<Opening>;
 }
 
 /** Starts runs from their setups, on one host's ports. */

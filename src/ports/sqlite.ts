@@ -20,8 +20,13 @@ function bindable(value: SqlValue): null | number | bigint | string | Buffer {
   return value instanceof Uint8Array ? Buffer.from(value) : value;
 }
 
+const mayBeRounded = (value: unknown): boolean => typeof value === "number" && Math.abs(value) >= 2 ** 53;
+
 function rowsOf(statement: Database.Statement, params: unknown[]): Row[] {
-  const found = statement.raw().safeIntegers().all(params) as (Row[string] | null)[][];
+  const read = (exactly: boolean) => statement.raw().safeIntegers(exactly).all(params) as (Row[string] | null)[][];
+  // A bigint for every integer is slow, so a query that changes nothing is tried without them first.
+  let found = read(!statement.readonly);
+  if (statement.readonly && found.some((values) => values.some(mayBeRounded))) found = read(true);
   const names = statement.columns().map((column) => column.name);
   return found.map((values) => rowOf(names, values));
 }

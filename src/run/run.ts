@@ -18,27 +18,20 @@ import {
 } from "../lua/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import { type Recalled, relevanceTo, retrieve } from "../minds/retrieval.js";
+import type { Recalled } from "../minds/retrieval.js";
 import type { Models, Thought } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
 import type { Chronicle } from "./chronicle.js";
 import { type AdvanceOptions, type Driver, isFatal } from "./driver.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
+import { type Hearing, hearings, recalled } from "./looking.js";
 import { encodeSave, type Origin, pastOf } from "./save.js";
 import { type Summary, summaryOf } from "./summary.js";
 
 const Body = z.custom<BodyView>();
 const Ticks = z.int().min(0);
 const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.custom<() => boolean>().optional() });
-
-/** How one body first came to hear of something. */
-export interface Hearing {
-  body: string;
-  from: string;
-  tick: number;
-  text: string;
-}
 
 /** One run of a world. Calls on it take effect in the order they were made. */
 export class Run {
@@ -254,21 +247,12 @@ export class Run {
 
   /** What would come to a body's mind. Relevance is 0 where no vector can be had, as with no model. */
   async recall(who: Who, question: string): Promise<Recalled[]> {
-    const [rows, { tick, scheduler }] = [await this.memories(who), this.#chronicle];
-    const texts = [...new Set(rows.map(({ text }) => text))];
-    const [asked, ...vectors] = (await scheduler?.source.peek([question, ...texts])) ?? [];
-    return retrieve(rows, tick, relevanceTo(asked, texts, vectors), this.#thought);
+    return recalled(this.#chronicle, await this.memories(who), question, this.#thought);
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */
   async trace(words: string): Promise<Hearing[]> {
-    const [first, nameOf] = [new Map<number, Hearing>(), (id: number) => this.#chronicle.member(id).name];
-    for (const { kind, body, saidBy, tick, text } of await this.memories()) {
-      const spoken = kind === "heard" ? text.slice(text.indexOf('"')).toLowerCase() : "";
-      if (spoken && !first.has(body) && spoken.includes(words.toLowerCase()))
-        first.set(body, { body: nameOf(body), from: nameOf(saidBy!), tick, text });
-    }
-    return [...first.values()];
+    return hearings(this.#chronicle, await this.memories(), words);
   }
 
   summary(): Promise<Summary> {

@@ -140,7 +140,8 @@ export class RunLog {
   async #writeOnce(writer: string, statements: Statement[]): Promise<void> {
     for (let losses = 0; ; losses++) {
       try {
-        return void (await this.db.batch(statements));
+        await this.db.batch(statements);
+        return;
       } catch (error) {
         const isLost = error instanceof ConnectionLost;
         if (error instanceof MoonvaleError && !isLost) throw error;
