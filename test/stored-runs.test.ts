@@ -95,8 +95,8 @@ describe.each(STORES)("on $name", (store) => {
     const parent = await ranTo(await host.found(world), 20);
     writeFileSync(world, readFileSync(world, "utf8").replace("me.count + w", "me.count - w"));
     const faster = await ranTo(await host.fork(parent.id, { at: 0, params: { start: 100 } }), 1);
-    await parent.close();
     const stepped = await ranTo(await host.fork(parent.id, { at: 10, params: { step: 5 } }), 20);
+    await parent.close();
     const edited = await ranTo(await host.fork(parent.id, { at: 15, world }), 20);
     expect(await Promise.all([faster, stepped, edited].map(countOf))).toEqual([101, 60, 10]);
     await Promise.all([faster, stepped, edited].map((run) => run.close()));

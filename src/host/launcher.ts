@@ -8,11 +8,12 @@ import { changedModels } from "../minds/settings.js";
 import type { Tape } from "../minds/tape/format.js";
 import type { Source } from "../minds/tape/source.js";
 import { replayOf } from "../run/replaying.js";
-import type { Run } from "../run/run.js";
+import { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
 import { type StartOptions, startRun } from "../run/start.js";
 import { newRun, newRunId, type Opening, type RunFacts } from "../store/openings.js";
 import { RunLog } from "../store/run-log.js";
+import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
 import { LoggedLive } from "./journal.js";
 import { asksMinds, mindingFor, serversOf, tapeHeader, tapeOf } from "./minding.js";
@@ -63,6 +64,15 @@ export class Launcher {
       throw error;
     });
     return this.parts.db;
+  }
+
+  /** If this host has the run open, the calls already made on it come first. */
+  async find(name: string): Promise<RunRecord> {
+    const db = await this.store();
+    const { run: id } = await findRun(db, name);
+    // A run that has stopped or is closing has stored all that it will.
+    for (const each of this.open) if (each instanceof Run && each.id === id) await each.catchUpStore().catch(() => {});
+    return findRun(db, id);
   }
 
   /** A new run's setup. Its files are read as the world is founded. */

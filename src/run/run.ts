@@ -264,6 +264,11 @@ export class Run {
     return this.#inTurn(async () => encodeSave({ ...this.#origin, ...(await pastOf(this.#chronicle)) }));
   }
 
+  /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */
+  catchUpStore(): Promise<void> {
+    return this.#inTurn(async () => this.#driver.options.keeper?.log.commit({ status: "open" }));
+  }
+
   /** Stops at the end of the stretch under way, finishes the log and the tape, and frees the Lua. */
   close(): Promise<void> {
     return (this.#closing ??= this.#last.then(async () => {

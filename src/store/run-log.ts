@@ -11,8 +11,8 @@ import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js
 // A run at the watched pace has many stretches with nothing to write; its tick is still brought up to date this often.
 const QUIET_TICKS = 100;
 
-export interface Ending {
-  status: "stopped" | "ended" | "failed";
+export interface Standing {
+  status: "open" | "stopped" | "ended" | "failed";
   outcome?: string | undefined;
   error?: string | undefined;
   summary?: { digest: string } | undefined;
@@ -120,11 +120,11 @@ export class RunLog {
     for (const each of this.#unsealed.splice(0)) this.#sealed.push(each);
   }
 
-  /** After a failure, what was to be written still waits for the next commit. */
-  async commit(ending?: Ending): Promise<void> {
-    if (this.#sealed.length === 0 && !ending && this.#tick - this.#committedTick < QUIET_TICKS) return;
+  /** Without a `standing`, it is put off while there is little to tell. After a failure, the rows still wait. */
+  async commit(standing?: Standing): Promise<void> {
+    if (this.#sealed.length === 0 && !standing && this.#tick - this.#committedTick < QUIET_TICKS) return;
     const [run, tick, count, writer] = [this.#run, this.#tick, this.#sealed.length, crypto.randomUUID()];
-    const { status = "open", outcome, error, summary } = ending ?? {};
+    const { status = "open", outcome, error, summary } = standing ?? {};
     const state = [tick, status, summary?.digest, outcome, error, summary && JSON.stringify(summary)];
     await this.#writeOnce(writer, [
       ...this.#opening,

@@ -5,7 +5,7 @@ import { stableJson } from "../../json.js";
 import type { LuaValue } from "../../lua/codec.js";
 import { Data } from "../../lua/world-messages.js";
 import { firstTick, momentAt } from "../../store/history.js";
-import { findRun, type RunRecord } from "../../store/runs.js";
+import type { RunRecord } from "../../store/runs.js";
 import { firstDifference, type RowDifference } from "../../store/tables.js";
 import type { Launcher } from "../launcher.js";
 import { Rewind } from "./rewind.js";
@@ -60,7 +60,7 @@ function sharedUntil(a: RunRecord, b: RunRecord): number {
 
 export async function diffRuns(launcher: Launcher, one: string, other: string): Promise<RunDiff> {
   const db = await launcher.store();
-  const [a, b] = [await findRun(db, one), await findRun(db, other)];
+  const [a, b] = [await launcher.find(one), await launcher.find(other)];
   const [from, to] = [Math.max(await firstTick(db, a.run), await firstTick(db, b.run)), Math.min(a.tick, b.tick)];
   if (to <= from)
     throw new MoonvaleError(`runs ${a.run} and ${b.run} have run no tick in common, so there is nothing to compare`);

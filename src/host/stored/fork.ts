@@ -7,7 +7,7 @@ import type { Scripted } from "../../run/inputs.js";
 import type { Run } from "../../run/run.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
 import { forkedRun, newRunId } from "../../store/openings.js";
-import { findRun, removeRuns, type RunRecord } from "../../store/runs.js";
+import { removeRuns, type RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
 import { asksMinds, ownMindsOf } from "../minding.js";
 import { defaultModels, RunOptions } from "../options.js";
@@ -99,7 +99,7 @@ function withProfiles(script: Scripted[], tick: number, profiles: Record<string,
 export async function fork(launcher: Launcher, name: string, given: ForkOptions): Promise<Run> {
   const options = parseArgument(ForkOptions, given, "fork");
   const db = await launcher.store();
-  const parent = await findRun(db, name);
+  const parent = await launcher.find(name);
   const { at: tick = parent.tick, profiles = {}, replayInputs = true } = options;
   if (tick > parent.tick)
     throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);

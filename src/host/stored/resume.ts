@@ -50,7 +50,7 @@ export async function answersKept(
 export async function resume(launcher: Launcher, name: string, given: ResumeOptions): Promise<Run> {
   const options = parseArgument(ResumeOptions, given, "resume");
   const db = await launcher.store();
-  const { run: id } = await findRun(db, name);
+  const { run: id } = await launcher.find(name);
   const writer = await claim(db, id);
   const record = await findRun(db, id);
   const { tick } = record;
