@@ -2,6 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { replayTrace } from "../src/index.js";
+import { chatReply, fakeOllama } from "./support/fake-ollama.js";
 import { moonvale, ROOT, scratch, testHost } from "./support/scratch.js";
 
 const TRACES = join(ROOT, "../shared/traces/townlet");
@@ -54,6 +55,26 @@ test("it moves to a grid of six dimensions by a change of space alone", async ()
   expect(run.world.actions.slice(10, 13).map(({ name }) => name)).toEqual(["DIM5_NEG", "DIM5_POS", "INTERACT"]);
   expect((await run.observe(1)).position).toHaveLength(6);
   expect((await run.memories()).map(({ text }) => text)).toContain("Agent1 used SLEEP");
+});
+
+test("a body with a persona is asked like any other, and the law binds what it answers", async () => {
+  const steps = [{ verb: "INTERACT" }];
+  const server = fakeOllama(({ path }) => (path === "/api/chat" ? chatReply({ steps }) : undefined));
+  const run = await (
+    await testHost(server.options)
+  ).found("survival", {
+    params: { persona: "Mira is thrifty.", layout: "declared", habit: "still" },
+    law: [{ never: "INTERACT", at: "WORK" }],
+    live: true,
+    lockstep: true,
+  });
+  await run.send("move_body", { who: 1, at: [4, 4] });
+  await run.advance(60);
+  expect(server.chats()[0]!.messages.at(-1)!.content).toMatch(
+    /Mira is thrifty.*energy 1 of 1.*WORK is here \(costs energy 0.3/s,
+  );
+  expect((await run.ledger())[0]).toMatchObject({ ok: false, check: "law", clause: 1 });
+  expect((await run.body(1)).money).toBe(0);
 });
 
 test("its observation has one shape on every level", async () => {

@@ -112,7 +112,7 @@ function api.new(run)
   end
 
   ---@param name string
-  ---@param event? { text?: string, data?: table, to?: Body|Body[], by?: Body, at?: Point, about?: Body|Body[], weight?: integer }
+  ---@param event? table with any of text, data, to, by, at, about and weight
   function w:event(name, event)
     expect.value("an event's name", name, "name")
     event = event or {}
@@ -122,7 +122,9 @@ function api.new(run)
     local audience = list_of_bodies("each of an event's `to`", event.to)
     if not event.to then
       audience = point and witness.onlookers(run, point) or population.living(run)
-      if Body.is(point) then audience[#audience + 1] = point end
+      if Body.is(point) then
+        audience[#audience + 1] = point --[[@as Body]]
+      end
     end
     witness.record(run, {
       name = name,

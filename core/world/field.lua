@@ -68,11 +68,13 @@ end
 ---@param y number
 ---@param value? number
 function Field:set(x, y, value)
-  if type(x) == "table" then
+  if value == nil and type(x) == "table" then
     x, y, value = x.x, x.y, y
   end
   if type(value) ~= "number" then not_a_number(self, value, "a cell's value") end
-  self.cells[cell_of(self, x, y)] = value
+  local cells, width = self.cells, self.width
+  local index = x and y and x >= 0 and x < width and y * width + x + 1
+  cells[cells[index] and index or cell_of(self, x, y)] = value
 end
 
 ---@param x Point|integer

@@ -43,7 +43,9 @@ local function sandbox(options, run, new)
 end
 
 ---@param options FoundOptions
----@return Run? run, Sources sources for `faults.guard`, Fault? fault
+---@return Run? run
+---@return Sources sources for `faults.guard`
+---@return Fault? fault
 return function(options)
   local run = { generator = new_generator(options.seed or 1), report = Run.empty_report() }
   local modules ---@type Modules
@@ -55,7 +57,7 @@ return function(options)
 
   local started, fault = faults.guard(modules, function()
     local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
-    local world = modules:compile(options.entry, text)()
+    local world = modules:compile(options.entry, text --[[@as string]])()
     local declared = declared_by(world)
     if not declared then
       faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })

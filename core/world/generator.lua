@@ -32,7 +32,7 @@ return function(seed)
   a, b = word(a), word(b)
   local span = M1 - 1
 
-  -- The step is written out in each of these three, since a call would cost as much as the step.
+  -- The step is written out wherever it is used, since a call would cost as much as the step.
   local function uniform()
     a, b = a * A1 % M1, b * A2 % M2
     local z = a - b
@@ -60,7 +60,10 @@ return function(seed)
   end
 
   local function random(low, high)
-    if not low then return uniform() end
+    if not low then
+      a, b = a * A1 % M1, b * A2 % M2
+      return (a > b and a - b - 1 or a - b - 1 + span) / span
+    end
     if not high then
       low, high = 1, low
     end

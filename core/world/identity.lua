@@ -117,7 +117,10 @@ end
 ---@return table
 return function(run)
   local world, design, hash_of = run.world, run.world.design, hasher(run.sources)
-  local inspection = { name = world.name, level = design.level, families = {} }
+  local inspection = { name = world.name, level = design.level, families = {}, levels = {} }
+  for i, level in ipairs(design.levels) do
+    inspection.levels[i] = { name = level.name, what = level.what }
+  end
   local function add(name, list)
     local declarations = {}
     for i, declaration in ipairs(list) do

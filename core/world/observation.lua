@@ -126,7 +126,7 @@ function ROWS.item(run, me, rows, mechanics)
     local item = is_slot and items.held(me, i) or not is_slot and lying[i - items.slots]
     local row, life = toward(space, me, not is_slot and item or me), item and items.named[item.item].ticks
     table.insert(row, is_slot and 1 or 0)
-    table.insert(row, life and item.age / life or 0)
+    table.insert(row, item and life and item.age / life or 0)
     for _, declared in ipairs(mechanics.design.items) do
       table.insert(row, item and item.item == declared.name and 1 or 0)
     end

@@ -47,9 +47,8 @@ function plain.shallow(t)
   return copied
 end
 
----@generic T
----@param list T[]
----@return table<string, T>
+---@param list table[]
+---@return table<string, any>
 function plain.by_name(list)
   local named = {}
   for _, item in ipairs(list) do

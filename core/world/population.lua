@@ -108,8 +108,10 @@ function population.spawn(run, kind_name, fields, at)
     local name = names[i]
     body[name] = types[name] == "table" and plain.clone(state[name]) or state[name]
   end
-  for i = 1, at and #axes or 0 do
-    body[axes[i]] = at[axes[i]]
+  if at then
+    for i = 1, #axes do
+      body[axes[i]] = at[axes[i]]
+    end
   end
   if fields and type(fields) ~= "table" then check_fields(kind, fields, space) end
   for name, value in next, fields or NO_FIELDS do

@@ -11,7 +11,7 @@ local verbs = require("world.verbs")
 
 local format, lower, show, type = string.format, string.lower, expect.show, type
 
----@class Grounding What a body could perceive when it was asked.
+---@class Grounding: Point What a body could perceive when it was asked.
 ---@field tick integer
 ---@field x integer
 ---@field y integer
@@ -132,7 +132,7 @@ function seam.out_of_reach(run, me, verb, step)
     local value = step[arg.name]
     if arg.type == "body" and not value.alive then return Body.label(value) .. " is gone" end
     local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
-    local distance = within and run.world.space.distance(me, value)
+    local distance = within and run.world.space.distance(me, value) or 0
     if within and distance > within then
       local what = arg.type == "body" and Body.label(value) or "that place"
       return format("%s is %s cells off, and %s reaches %s", what, numbers.fixed(distance, 1), verb.name, show(within))
@@ -199,9 +199,10 @@ local function shape_plan(world, proposed)
     if type(given) ~= "table" or type(given.verb) ~= "string" then
       return refused("shape", index, "a step is a table with a verb"), plan, span
     end
-    local verb, why = world.verb_named[given.verb], nil
+    local verb = world.verb_named[given.verb]
     plan[index] = { verb = given.verb }
     if verb then
+      local why
       plan[index], why = seam.shape(verb, given)
       if why then return refused("shape", index, why), plan, span end
       span = span + verbs.span(verb, plan[index])

@@ -28,10 +28,12 @@ export default async function inspect(world: string, flags: Flags): Promise<numb
   const host = await createHost(hostOptions(flags));
   try {
     const inspection = await (await host.found(world, originOf(flags))).inspect();
-    const { name, level, hash, families } = inspection;
+    const { name, level, levels, hash, families } = inspection;
     if (flags.json) sayJson(inspection);
     else {
       say(`${name}${level === undefined ? "" : `, level ${level}`}  ${hash}`);
+      if (levels.length > 0)
+        say("", "levels", ...levels.map((each) => `  ${[each.name, each.what].filter(Boolean).join(": ")}`));
       for (const family of families.filter(({ declarations }) => declarations.length > 0))
         say("", `${family.name}  ${family.hash}`, ...family.declarations.map((each) => `  ${line(each)}`));
     }

@@ -171,7 +171,8 @@ export const Observation = z.object({
 /** The compiled world. A function appears as the word "function" and a hash of its code. */
 export const Inspection = z.object({
   name: luaText,
-  level: z.string().optional(),
+  level: luaText.optional(),
+  levels: z.array(z.object({ name: luaText, what: luaText.optional() })),
   hash: z.string(),
   families: z.array(z.object({ name: z.string(), hash: z.string(), declarations: z.array(z.custom<LuaValue>()) })),
 });

@@ -4,8 +4,8 @@ local world = require("world")
 local random = math.random
 
 local SIZES = {
-  small = { side = 25, regrowth = 20, founders = { sheep = 60, wolf = 40 }, breeding = { sheep = 0.2, wolf = 0.1 } },
-  large = { side = 100, regrowth = 10, founders = { sheep = 1000, wolf = 500 }, breeding = { sheep = 0.4, wolf = 0.2 } },
+  small = { side = 25, regrowth = 20, counts = { sheep = 60, wolf = 40 }, breeding = { sheep = 0.2, wolf = 0.1 } },
+  large = { side = 100, regrowth = 10, counts = { sheep = 1000, wolf = 500 }, breeding = { sheep = 0.4, wolf = 0.2 } },
 }
 local FOOD = { sheep = 5, wolf = 13 }
 
@@ -51,7 +51,7 @@ meadow:kind({ name = "sheep", order = "shuffled", state = { energy = 0 }, tick =
 meadow:kind({ name = "wolf", order = "shuffled", state = { energy = 0 }, tick = hunt })
 
 meadow:setup(function(w)
-  for kind, count in pairs(SIZES[w.params.size].founders) do
+  for kind, count in pairs(SIZES[w.params.size].counts) do
     for _ = 1, count do
       w:spawn(kind, { energy = random(2 * FOOD[kind]) })
     end

@@ -55,16 +55,18 @@ families.LIST = {
   { name = "cascade", key = "cascades", named = function(it) return joined(it.source, it.target) end, rules = {
     name = "name?", source = "name", target = "name", threshold = "size", strength = "number",
   } },
-  { name = "modulation", key = "modulations", named = function(it) return joined(it.meter, it.affordances) end, rules = {
-    name = "name?", meter = "name", affordances = "names", threshold = "positive", min_multiplier = "size",
-  } },
+  { name = "modulation", key = "modulations", named = function(it) return joined(it.meter, it.affordances) end,
+    rules = {
+      name = "name?", meter = "name", affordances = "names", threshold = "positive", min_multiplier = "size",
+    } },
   { name = "affordance", key = "affordances", defaults = { ticks = 1, enabled = true }, rules = {
     name = "name", what = "string?", glyph = "string?", enabled = "boolean", at = "list|name|function?",
     copies = "count?", hours = "list?", capacity = "count?", costs = "table?", gains = "table?", on_start = HOOK,
     ticks = "count", dual = "boolean?", costs_per_tick = "table?", gains_per_tick = "table?", on_tick = HOOK,
     on_completion = HOOK, on_early_exit = HOOK, on_failure = HOOK,
   } },
-  { name = "effect", key = "effects", defaults = { scope = "body", intensity = 1, reapply = "renew", observable = true },
+  { name = "effect", key = "effects",
+    defaults = { scope = "body", intensity = 1, reapply = "renew", observable = true },
     rules = {
       name = "name", what = "string?", scope = "string", ticks = "count", intensity = "number", reapply = "string",
       observable = "boolean", on_spawn = HOOK, on_tick = HOOK, on_despawn = HOOK, on_interrupt = HOOK,
@@ -81,7 +83,7 @@ families.LIST = {
       readable_by = { "engine" }, writable_by = { "engine" }, exposed_to = {},
     },
     rules = {
-      name = "name", what = "string?", type = "string", shape = "list?", scope = "string", extent = "count?",
+      name = "name", type = "string", shape = "list?", scope = "string", extent = "count?",
       lifetime = "string", initial = "any?", derive = "function?",
       readable_by = "names", writable_by = "names", exposed_to = "names", normalize = "string|table?",
     } },
@@ -92,7 +94,9 @@ families.LIST = {
   { name = "rule", key = "rules", rules = { name = "name?", every = "count?", run = "function" } },
   { name = "measure", key = "measures", rules = { name = "name", read = "function" } },
   { name = "input", key = "inputs", rules = { name = "name", args = "table?", run = "function" } },
-  { name = "command", key = "commands", rules = { name = "name", usage = "string?", what = "string", run = "function" } },
+  { name = "command", key = "commands", rules = {
+    name = "name", usage = "string?", what = "string", run = "function",
+  } },
   { name = "level", key = "levels" },
   { name = "inventory", key = "inventory", single = true, defaults = { slots = 1, most = 100 }, rules = {
     slots = "whole", most = "whole",

@@ -36,6 +36,7 @@ return function(read_part)
   ---@type table<table, Declared>
   local declared = {}
 
+  ---@return any record
   local function owner(world, method)
     return world ~= nil and declared[world] or faults.raise("write world:" .. method .. "(…) with a colon, not a dot")
   end

@@ -29,9 +29,8 @@ function Problems:excuse(name)
   if type(name) == "string" then self.excused[name] = true end
 end
 
----@generic T
----@param work fun(): T
----@return T? result, boolean ok
+---@param work function
+---@return any result, boolean ok
 function Problems:try(work)
   local result, fault = faults.attempt(work)
   if fault then self:note(fault) end
@@ -40,7 +39,7 @@ end
 
 ---@param declarations Declaration[]
 ---@param work fun(declaration: Declaration)
----@return Declaration[] sound those that `work` found nothing wrong with
+---@return any[] sound those that `work` found nothing wrong with
 function Problems:each(declarations, work)
   local sound = {}
   for _, declaration in ipairs(declarations) do

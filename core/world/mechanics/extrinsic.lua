@@ -1,4 +1,4 @@
--- The extrinsic part of a reward: a base, and terms over meters, states and variables, put together in one of five forms.
+-- The extrinsic part of a reward: a base, and terms over meters, states and variables, in one of five forms.
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local maths = require("world.maths")
@@ -8,7 +8,7 @@ local extrinsic = {}
 
 local RULES = { form = "string?", base = "number?", terms = "list?", modifiers = "names?" }
 
--- `keys` are what a term may have beside `of`, and `term` is what it is worth. Terms are added unless there is a `fold`.
+-- `keys` are what a term may have beside `of`, and `term` is what it is worth. With no `fold`, terms are added.
 local FORMS = {
   sum = {
     keys = { scale = "number?", center = "number?" },

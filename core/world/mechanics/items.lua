@@ -25,7 +25,7 @@ Items.__index = Items
 
 local MOST_SLOTS, MOST_ITEMS = 10, 1000
 
----@return { list: Item[], count: integer, rests_until: table<string, integer>, spawned: table<string, integer> }
+---@return { list: Item[], count: integer, rests_until: table<string, integer>, spawned: table<string, table> }
 function Items:kept() return self.mechanics.live.kept.items end
 
 ---@param name string
@@ -39,8 +39,9 @@ function Items:spawn(name, at)
   if not item then return nil end
   kept.count = kept.count + 1
   item.id, item.item, item.age, item.tags = kept.count, name, 0, declared.tags and plain.shallow(declared.tags)
+  ---@cast item Item
   kept.list[#kept.list + 1] = item
-  return item --[[@as Item]]
+  return item
 end
 
 ---@param me Body

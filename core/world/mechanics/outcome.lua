@@ -1,5 +1,5 @@
 -- A hook is a function, or a table that says the same without code:
---   { add = { energy = 0.1 }, set = { rested = true }, effect = "caffeine", delay = "crash", spawn = "cup", consume = true }
+--   { add = { energy = 0.1 }, set = { rested = true }, effect = "caffeine", spawn = "cup", consume = true }
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
@@ -78,6 +78,7 @@ end
 ---@return Outcome[]
 local function parts_of(mechanics, written, what, place, who_is, subject_is)
   local parts, design = {}, mechanics.design
+  ---@return any finder
   local function owner_for(name, scope)
     return owner_finder(scope, who_is, subject_is)
       or faults.raise(what .. ': "' .. name .. '" belongs to a ' .. scope .. ", and there is none here", place, name)

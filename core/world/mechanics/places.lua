@@ -48,7 +48,10 @@ end
 ---@param me Point
 ---@param target string|Point
 ---@return Move? move none if it is there already, or if there is no way
-function Places:way(me, target) return self.router(me, type(target) == "table" and { target } or self:points(target)) end
+function Places:way(me, target)
+  if type(target) == "table" then return self.router(me, { self.mechanics.world.space:point(target) }) end
+  return self.router(me, self:points(target --[[@as string]]))
+end
 
 ---@param me Body
 ---@param name string

@@ -73,7 +73,9 @@ end
 ---@param declared Declaration
 ---@return table
 local function compile(mechanics, declared)
-  local place, problems, reward = declared.place, mechanics.problems, { modifiers = {}, terms = {} }
+  local place, problems = declared.place, mechanics.problems
+  ---@type table<string, any>
+  local reward = { modifiers = {}, terms = {} }
   for _, name in ipairs(keys.sorted(declared.modifiers or {})) do
     reward.modifiers[name] = problems:try(
       function() return compile_modifier(mechanics, name, declared.modifiers[name], place) end

@@ -110,7 +110,8 @@ local TYPES = {
     compile = function(mechanics, term, what, place)
       local has_used, windows =
         completion(mechanics, term, what, place), hours.compile(mechanics, term.hours, what, place)
-      return function(me) return mechanics.clock and has_used(me) and hours.hold(windows, mechanics.clock.hour(1), true) end
+      local clock = mechanics.clock
+      return function(me) return clock and has_used(me) and hours.hold(windows, clock.hour(1), true) end
     end,
   },
   value = {

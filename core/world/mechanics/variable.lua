@@ -2,6 +2,7 @@
 local Body = require("world.body")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
+local numbers = require("numbers")
 local plain = require("world.plain")
 
 ---@class Variable: Declaration
@@ -70,7 +71,8 @@ function Variable:key_of(owner)
     return math.floor(owner)
   end
   local wanted = self.extent and "a " .. scope .. " from 1 to " .. expect.show(self.extent) or "its " .. scope
-  return faults.raise('"' .. self.name .. '" is asked for by ' .. wanted .. ", and got " .. expect.show(owner)) --[[@as any]]
+  local message = '"' .. self.name .. '" is asked for by ' .. wanted .. ", and got " .. expect.show(owner)
+  return faults.raise(message) --[[@as any]]
 end
 
 ---@return table values by key; what has not been written is absent
@@ -99,7 +101,11 @@ end
 ---@param other any
 ---@param value any
 function Variable:write(owner, other, value)
-  self:check(value, faults.here().file == nil and self.place or nil)
+  if
+    not (self.type == "number" and numbers.is_finite(value) or self.type == "boolean" and type(value) == "boolean")
+  then
+    self:check(value, faults.here().file == nil and self.place or nil)
+  end
   local values, key = self:values(), self:key_of(owner)
   if self.scope == "pair" then
     local second = self:key_of(other)

@@ -2,7 +2,7 @@
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 
-local type = type
+local type, unpack = type, table.unpack or unpack
 
 ---@param run Run
 ---@param w World
@@ -15,7 +15,7 @@ return function(run, w)
   ---@param ... number
   function w:place(body, to, ...)
     if type(to) == "table" then return space:place_at(body, to) end
-    return space:place(body, to, ...)
+    return space:place(body, to --[[@as number]], ...)
   end
 
   ---@param body Body
@@ -29,19 +29,16 @@ return function(run, w)
   ---Moves toward a body or point by at most one along each axis, heedless of walls.
   ---@param body Body
   ---@param target Point
-  function w:approach(body, target)
-    local gaps = space:offset(body, target)
-    for i = 1, #gaps do
-      gaps[i] = gaps[i] > 1 and 1 or gaps[i] < -1 and -1 or gaps[i]
-    end
-    return space:move(body, (table.unpack or unpack)(gaps))
-  end
+  function w:approach(body, target) return space:approach(body, target) end
 
   ---Whether a body could stand there.
   ---@param at Point|number a point, or a coordinate for each axis
   ---@param ... number
   ---@return boolean
-  function w:inside(at, ...) return space:holds(space:point(type(at) == "table" and at or { at, ... })) end
+  function w:inside(at, ...)
+    if type(at) == "table" then return space:holds(space:point(at)) end
+    return space:contains(at --[[@as number]], ...)
+  end
 
   ---@param a Point
   ---@param b Point
@@ -52,7 +49,7 @@ return function(run, w)
   ---@param from Point
   ---@param to Point
   ---@return number ...
-  function w:offset(from, to) return (table.unpack or unpack)(space:offset(from, to)) end
+  function w:offset(from, to) return unpack(space:offset(from, to)) end
 
   ---@param point Point
   ---@param radius number
@@ -88,7 +85,8 @@ return function(run, w)
   ---A random cell with no body, wall or affordance on it.
   ---@return Point
   function w:empty_cell()
-    return space:empty_cell(generator, run.kept.site_cells)
-      or faults.raise("the grid has no empty cell left. Make it larger, or put less on it")
+    local cell = space:empty_cell(generator, run.kept.site_cells)
+    if not cell then faults.raise("the grid has no empty cell left. Make it larger, or put less on it") end
+    return cell --[[@as Point]]
   end
 end

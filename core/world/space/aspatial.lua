@@ -13,7 +13,7 @@ function Aspatial.new()
   return setmetatable(space, Aspatial) --[[@as Aspatial]]
 end
 
-local function nowhere() faults.raise("this world is aspatial, so it has no places. Give it a grid, or leave this out") end
+local function nowhere() faults.raise("this world is aspatial, so it has no places. Give it a grid, or drop this") end
 
 ---@param _ Body
 ---@param x? number

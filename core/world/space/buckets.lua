@@ -31,7 +31,9 @@ end
 
 ---Files a body where it now stands, or drops it if it has died.
 ---@param body Body
-function Buckets:update(body)
+---@param _x? number where it stood, which a census needs and buckets do not
+---@param _y? number
+function Buckets:update(body, _x, _y)
   local list, old = nil, self.home[body]
   if body.alive then
     local key = self.by_cell and body._cell or floor(body.y * self.scale) * self.across + floor(body.x * self.scale)

@@ -63,9 +63,9 @@ end
 
 ---@param body Body
 ---@param old_x? integer where it was counted, if it was
----@param old_y integer
+---@param old_y? integer
 function Census:update(body, old_x, old_y)
-  if old_x then self:add(old_x, old_y, -1) end
+  if old_x and old_y then self:add(old_x, old_y, -1) end
   if body.alive then self:add(body.x, body.y, 1) end
 end
 

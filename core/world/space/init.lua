@@ -21,7 +21,8 @@ local RULES = {
   },
   continuous = {
     type = "string", width = "positive?", height = "positive?", depth = "positive?", size = "list?",
-    boundary = "string?", metric = "string?", step = "positive?", reach = "size?", headings = "count?", speeds = "count?",
+    boundary = "string?", metric = "string?", step = "positive?", reach = "size?",
+    headings = "count?", speeds = "count?",
   },
 }
 

@@ -56,10 +56,9 @@ function Plane:members_of(kind)
   return members
 end
 
----@generic T: Buckets|Census
 ---@param kind string
----@param index T
----@return T
+---@param index Buckets|Census
+---@return any index
 ---@private
 function Plane:adopt(kind, index)
   for name, members in next, self.members do
@@ -111,14 +110,35 @@ function Plane:cell_of(point) return point.y * self.width + point.x end
 ---@return Point
 function Plane:point_of(cell) return { x = cell % self.width, y = floor(cell / self.width) } end
 
+---@param x number
+---@param y number
+---@return boolean
+function Plane:contains(x, y)
+  if self.cells and not self.walls then return x >= 0 and y >= 0 and x < self.width and y < self.height end
+  return self:holds({ x = x, y = y })
+end
+
+---@param body Body
+---@param target Point
+function Plane:approach(body, target)
+  if self.boundary == "wrap" then return Space.approach(self, body, target) end
+  local dx, dy = target.x - body.x, target.y - body.y
+  return self:place(
+    body,
+    body.x + (dx > 1 and 1 or dx < -1 and -1 or dx),
+    body.y + (dy > 1 and 1 or dy < -1 and -1 or dy)
+  )
+end
+
 ---@param body Body
 ---@param uniform fun(): number
 function Plane:enter(body, uniform)
   local x, y, width = body.x, body.y, self.width
-  local is_inside = x and y and x >= 0 and y >= 0 and x < width and y < self.height
-  if is_inside and self.cells and not self.walls and x == floor(x) and y == floor(y) then
-    body.x, body.y = floor(x), floor(y)
-    body._cell = body.y * width + body.x
+  local is_open_grid = self.cells and not self.walls
+  local column = is_open_grid and floor(x or uniform() * width)
+  local row = is_open_grid and floor(y or uniform() * self.height)
+  if column and row and column == (x or column) and row == (y or row) and self:contains(column, row) then
+    body.x, body.y, body._cell = column, row, row * width + column
   else
     self:settle(body, uniform)
   end
@@ -230,8 +250,8 @@ function Plane:near(point, radius, kind)
   local members, found, x, y = self.members[kind], {}, point.x + 0.0, point.y + 0.0
   local buckets = members and members.serving[radius] or self:buckets(kind, radius)
   if radius == 0 and self.cells and point._cell then
-    local here = buckets:on(point._cell)
-    for i = 1, here and #here or 0 do
+    local here = buckets:on(point._cell) or found
+    for i = 1, #here do
       if here[i] ~= point then found[#found + 1] = here[i] end
     end
     return found
@@ -281,7 +301,7 @@ function Plane:survey(me, radius, first, second)
     local far_x, far_y = image(x, radius, self.width), image(y, radius, self.height)
     for side = far_x and 1 or 2, far_x and far_y and 3 or far_y and 2 or 1 do
       local more, more_x, more_y, more_a, more_b =
-        buckets:total(side == 2 and x or far_x, side == 1 and y or far_y, radius, me, key_a, key_b)
+        buckets:total(side ~= 2 and far_x or x, side ~= 1 and far_y or y, radius, me, key_a, key_b)
       count, dx, dy, a, b = count + more, dx + more_x, dy + more_y, a + more_a, b + more_b
     end
   end

@@ -4,7 +4,7 @@ local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
 local numbers = require("numbers")
 
-local concat, floor = table.concat, math.floor
+local concat, floor, unpack = table.concat, math.floor, table.unpack or unpack
 
 ---@class Point The axes are x, y and z, and then x4, x5 and so on.
 ---@field x number
@@ -83,9 +83,9 @@ end
 ---@param point Point
 ---@return string
 function Space:written(point)
-  local list = self:coordinates(point)
-  for i = 1, #list do
-    list[i] = numbers.text(list[i], self.cells and 14 or 3)
+  local list = {}
+  for i, axis in ipairs(self.axes) do
+    list[i] = numbers.text(point[axis], self.cells and 14 or 3)
   end
   return concat(list, ",")
 end
@@ -117,6 +117,10 @@ function Space:holds(point)
   end
   return not (self.walls and self.walls[floor(point.y) * self.width + floor(point.x)])
 end
+
+---@param ... number a coordinate for each axis
+---@return boolean
+function Space:contains(...) return self:holds(self:point({ ... })) end
 
 ---As `point`, but refusing one where no body could stand.
 ---@param written table
@@ -301,11 +305,21 @@ end
 
 ---@param body Body
 ---@param point Point
-function Space:place_at(body, point) self:place(body, (table.unpack or unpack)(self:coordinates(point), 1, #self.axes)) end
+function Space:place_at(body, point) self:place(body, unpack(self:coordinates(point), 1, #self.axes)) end
 
 ---@param body Body
 ---@param ... number
 function Space:move(body, ...) self:place_at(body, (self:step_from(body, { ... }))) end
+
+---@param body Body
+---@param target Point
+function Space:approach(body, target)
+  local gaps = self:offset(body, target)
+  for i = 1, #gaps do
+    gaps[i] = math.max(-1, math.min(1, gaps[i]))
+  end
+  self:move(body, unpack(gaps))
+end
 
 ---Makes one of the moves that nothing obstructs, at random.
 ---@param body Body
