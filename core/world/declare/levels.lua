@@ -75,14 +75,13 @@ local function overridden(family, list, level, problems)
   expect.value(family.key .. " of a level", changes, "table", level.place, family.key)
   for _, declaration in ipairs(list) do
     local change = changes[declaration.name or false]
-    named[declaration.name or false] = true
+    if type(declaration.name) == "string" then named[declaration.name] = true end
     if change ~= false then
       local place = change and faults.narrow(level.place, declaration.name)
       expect.value("a level's change to " .. family.key, change, "table?", place)
       result[#result + 1] = changed(declaration, change or {}, family.rules, place)
     end
   end
-  named[false] = nil
   for _, name in ipairs(keys.sorted(changes)) do
     problems:try(function() expect.known(expect.title("level", level), family.name, name, named, level.place) end)
   end

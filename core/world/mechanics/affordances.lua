@@ -30,7 +30,8 @@ local function compile(mechanics, affordance)
   affordance.hours = affordance.hours and hours.compile(mechanics, affordance.hours, what, place)
   affordance.modulations, affordance.barred = {}, {}
   for _, key in ipairs(AMOUNTS) do
-    affordance[key] = meters.amounts(world, affordance[key], what .. ": " .. key, place)
+    local function amounts() return meters.amounts(world, affordance[key], what .. ": " .. key, place) end
+    affordance[key] = mechanics.problems:try(amounts) or {}
     for _, kind in ipairs(world.kinds) do
       for _, each in ipairs(affordance[key]) do
         affordance.barred[kind.name] = affordance.barred[kind.name] or not meters.carried(kind, each.name)

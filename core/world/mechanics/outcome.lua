@@ -131,8 +131,10 @@ function outcome.compile(mechanics, holder, key, what, subject_is, who_is, place
   end
   if not written then return nil end
   what, place = what .. ": " .. key, faults.narrow(place or holder.place, key)
-  expect.keys(what, written, RULES, place)
-  local parts = parts_of(mechanics, written, what, place, who_is or "body", subject_is)
+  local parts = mechanics.problems:try(function()
+    expect.keys(what, written, RULES, place)
+    return parts_of(mechanics, written, what, place, who_is or "body", subject_is)
+  end)
   return function(who, subject, scale)
     for i = 1, #parts do
       parts[i](who, subject, scale)

@@ -49,6 +49,13 @@ function Variable:check(value, place)
   end
 end
 
+---The line of world code that is running, or else the declaration.
+---@return Place
+function Variable:blamed()
+  local place = faults.here()
+  return place.file and place or self.place
+end
+
 ---@param place? Place
 function Variable:check_writable(place)
   local why = self.derive and "is derived" or not self.is_writable and "has no writer"
@@ -72,7 +79,7 @@ function Variable:key_of(owner)
   end
   local wanted = self.extent and "a " .. scope .. " from 1 to " .. expect.show(self.extent) or "its " .. scope
   local message = '"' .. self.name .. '" is asked for by ' .. wanted .. ", and got " .. expect.show(owner)
-  return faults.raise(message) --[[@as any]]
+  return faults.raise(message, self:blamed()) --[[@as any]]
 end
 
 ---@return table values by key; what has not been written is absent
@@ -104,7 +111,7 @@ function Variable:write(owner, other, value)
   if
     not (self.type == "number" and numbers.is_finite(value) or self.type == "boolean" and type(value) == "boolean")
   then
-    self:check(value, faults.here().file == nil and self.place or nil)
+    self:check(value, self:blamed())
   end
   local values, key = self:values(), self:key_of(owner)
   if self.scope == "pair" then

@@ -13,7 +13,7 @@ local floor = math.floor
 local Buckets = {}
 Buckets.__index = Buckets
 
----@param plane Plane
+---@param plane Indexed
 ---@param side number a power of two
 ---@return Buckets
 function Buckets.new(plane, side)

@@ -42,7 +42,7 @@ function geometry.shortest(gap, extent)
   return gap * 2 > extent and gap - extent or gap * 2 < -extent and gap + extent or gap
 end
 
----@param space Space
+---@param space Shape
 ---@param metric string
 ---@return fun(a: Point, b: Point): number
 function geometry.ruler(space, metric)
