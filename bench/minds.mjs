@@ -33,18 +33,14 @@ const accepted = ledger.filter(({ kind, ok }) => kind === "plan" && ok).length;
 const leanest = Math.min(...(await run.bodies()).map(({ store }) => store));
 await run.close();
 
-const later = await host.found("village", { live: true, lockstep: true });
+const later = await host.found("village", { live: true });
 await later.setPaused(true);
 await later.advance(HOUR);
-await later.setPaused(false);
-let behind;
-later.on("ask", (ask) => (behind ??= ask));
+const rows = await later.memories("Sessa");
 let startedMs = performance.now();
-await later.advance(1);
-await later.setPaused(true);
-await later.advance(100, { until: () => later.inFlight === 0 });
+// Recall gives every row of the stream its vector, by the same batches as a catch-up.
+await later.recall("Sessa", "What has happened?");
 const catchUpMs = performance.now() - startedMs;
-const rows = (await later.memories(behind.body)).filter(({ tick }) => tick < behind.tick);
 startedMs = performance.now();
 await embedEach(
   embedding,
@@ -71,7 +67,7 @@ report("Moonvale", [
   ["% of ticks on planned steps but rest", plannedShare(ours.steps), "10"],
   ["planned ticks", listed(ours.steps.plannedTicks)],
   ["alive, and the leanest store in grams", `${ours.alive}, ${Math.round(leanest)}`],
-  [`${behind.job} of ${rows.length} rows, ms`, catchUpMs],
+  [`catch-up of ${rows.length} rows, ms`, catchUpMs],
   ["  against the baseline", oneByOneMs / catchUpMs, "5"],
 ]);
 await host.close();

@@ -7,7 +7,7 @@ import { parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
 import type { TapeWriter } from "../minds/tape/live.js";
 import { isFile, readText, shown } from "./files.js";
 
-const MOST_TAPE_BYTES = 500 * 2 ** 20;
+export const MOST_TAPE_BYTES = 500 * 2 ** 20;
 
 export function readTape<Header = TapeHeader>(path: string, shape?: z.ZodType<Header>): Tape<Header> {
   return parseTape(shown(path), readText(path, MOST_TAPE_BYTES), shape);
