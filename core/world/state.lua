@@ -63,6 +63,9 @@ function state.flatten(run)
     return (parents[index] and Body.name(tables[index]) or "w") .. path
   end
 
+  -- Counted here, because `#` walks the whole list on Luerl.
+  local found, done = 1, 0
+
   local function flat(value, parent, key)
     local kind = type(value)
     if kind == "number" or kind == "string" or kind == "boolean" then return value end
@@ -73,14 +76,16 @@ function state.flatten(run)
       )
     end
     if not index_of[value] then
-      local index = #tables + 1
+      found = found + 1
+      local index = found
       tables[index], index_of[value], parents[index], keys_in_parent[index] = value, index, parent, key
     end
     return { index_of[value] }
   end
 
-  while tables[#nodes + 1] do
-    local index = #nodes + 1
+  while done < found do
+    done = done + 1
+    local index = done
     local t, node, length, rest = tables[index], { list = {}, pairs = {} }, 0, {}
     while rawget(t, length + 1) ~= nil do
       length = length + 1

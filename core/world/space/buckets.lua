@@ -45,7 +45,9 @@ function Buckets:update(body, _x, _y)
     if list == old then return end
     local at, id = #list, body.id
     while at > 0 and list[at].id > id do
-      list[at + 1], at = list[at], at - 1
+      -- In two statements, since Luerl would change `at` before it used it as the key.
+      list[at + 1] = list[at]
+      at = at - 1
     end
     list[at + 1] = body
   end

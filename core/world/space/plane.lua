@@ -36,7 +36,8 @@ local function in_id_order(list)
   for i = 2, count > FEW and 0 or count do
     local body, at = list[i], i - 1
     while at > 0 and list[at].id > body.id do
-      list[at + 1], at = list[at], at - 1
+      list[at + 1] = list[at]
+      at = at - 1
     end
     list[at + 1] = body
   end
