@@ -79,7 +79,7 @@ function kinds.compile(world, design, problems)
     if type(kind.count) == "function" then kind.count = kind.count(design.params) end
     expect.value(what .. ": count", kind.count, "whole?", kind.place, "count")
   end)
-  world.kind_named = plain.by_name(world.kinds)
+  world.kind_named, world.space.kinds = plain.by_name(world.kinds), world.kinds
   world.meters = problems:each(design.meters, function(meter) compile_meter(meter, world, design.world.difficulty) end)
   world.meter_named = plain.by_name(world.meters)
 

@@ -10,8 +10,6 @@ local lower, match, next, type = string.lower, string.match, next, type
 
 local population = {}
 
-local NO_FIELDS = {}
-
 -- What `w:spawn` takes beside a kind's own state.
 local OPTIONS = {
   name = "string",
@@ -69,9 +67,10 @@ end
 ---@param body Body
 function population.enrol(run, body)
   local kind = run.world.kind_named[body.kind]
+  local bodies = kind.bodies
   run.by_id[body.id] = body
   if body.name then run.by_name[lower(body.name)] = body end
-  if body.alive then kind.bodies[#kind.bodies + 1] = body end
+  if body.alive then bodies[#bodies + 1] = body end
   if kind.sight > 0 or body.name or Body.thinks(body) then population.announce(run, body) end
 end
 
@@ -113,10 +112,12 @@ function population.spawn(run, kind_name, fields, at)
       body[axes[i]] = at[axes[i]]
     end
   end
-  if fields and type(fields) ~= "table" then check_fields(kind, fields, space) end
-  for name, value in next, fields or NO_FIELDS do
-    if type(value) ~= types[name] then check_fields(kind, fields, space) end
-    body[name] = value
+  if fields then
+    if type(fields) ~= "table" then check_fields(kind, fields, space) end
+    for name, value in next, fields do
+      if type(value) ~= types[name] then check_fields(kind, fields, space) end
+      body[name] = value
+    end
   end
   if body.name and run.by_name[lower(body.name)] then
     faults.raise('two bodies are named "' .. body.name .. '". Give each its own name')
@@ -158,9 +159,10 @@ function population.living(run, kind_name)
   for _, kind in ipairs(kinds) do
     local bodies = kind.bodies
     for i = 1, #bodies do
-      if bodies[i].alive then
+      local body = bodies[i]
+      if body.alive then
         count = count + 1
-        list[count] = bodies[i]
+        list[count] = body
       end
     end
   end

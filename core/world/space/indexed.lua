@@ -19,7 +19,6 @@ local Indexed = plain.shallow(Space)
 Indexed.__index = Indexed
 
 ---@class Members
----@field bodies table<Body, true>
 ---@field indexes (Buckets|Census)[] all that a move of one of them must update
 ---@field buckets table<number, Buckets> by side
 ---@field serving table<number, Buckets> by radius
@@ -51,7 +50,7 @@ end
 function Indexed:members_of(kind)
   local members = self.members[kind]
   if members then return members end
-  members = { bodies = {}, indexes = {}, buckets = {}, serving = {}, censuses = {}, census_count = 0 }
+  members = { indexes = {}, buckets = {}, serving = {}, censuses = {}, census_count = 0 }
   for i, index in ipairs(kind ~= EVERYONE and self:members_of(EVERYONE).indexes or {}) do
     members.indexes[i] = index
   end
@@ -65,11 +64,11 @@ end
 ---@protected
 function Indexed:adopt(kind, index)
   for name, members in next, self.members do
-    if kind == EVERYONE or kind == name then
-      members.indexes[#members.indexes + 1] = index
-      for body in next, members.bodies do
-        index:update(body)
-      end
+    if kind == EVERYONE or kind == name then members.indexes[#members.indexes + 1] = index end
+  end
+  for _, each in ipairs(self.kinds) do
+    for _, body in ipairs((kind == EVERYONE or kind == each.name) and each.bodies or {}) do
+      index:update(body)
     end
   end
   return index
@@ -140,7 +139,16 @@ function Indexed:enter(body, uniform)
   local is_open_grid = self.cells and not self.walls
   local column = is_open_grid and floor(x or uniform() * width)
   local row = is_open_grid and floor(y or uniform() * self.height)
-  if column and row and column == (x or column) and row == (y or row) and self:contains(column, row) then
+  if
+    column
+    and row
+    and column == (x or column)
+    and row == (y or row)
+    and column >= 0
+    and row >= 0
+    and column < width
+    and row < self.height
+  then
     body.x, body.y, body._cell = column, row, row * width + column
   else
     self:settle(body, uniform)
@@ -148,7 +156,6 @@ function Indexed:enter(body, uniform)
   if not body.alive then return end
   local members = self.members[body.kind] or self:members_of(body.kind)
   local indexes = members.indexes
-  members.bodies[body] = true
   for i = 1, #indexes do
     indexes[i]:update(body)
   end
@@ -156,9 +163,7 @@ end
 
 ---@param body Body no longer alive
 function Indexed:remove(body)
-  local members = self.members[body.kind]
-  local indexes = members.indexes
-  members.bodies[body] = nil
+  local indexes = self.members[body.kind].indexes
   for i = 1, #indexes do
     indexes[i]:update(body, body.x, body.y)
   end

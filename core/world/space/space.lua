@@ -6,6 +6,7 @@ local floor, unpack = math.floor, table.unpack or unpack
 
 ---Each layer copies the methods of the one below, so that a call climbs no chain of metatables.
 ---@class Space: Shape
+---@field kinds Kind[] whose bodies an index is first filled from
 ---@field protected present Body[] in id order
 local Space = plain.shallow(Shape)
 Space.__index = Space
