@@ -139,9 +139,9 @@ local function read_head(bytes, at)
   -- Too long for fengari's integers, and for a sum of LuaJIT's floats to round as it should.
   local text = sub(bytes, at + 1, stop - 1)
   local whole, float = tonumber(text), tonumber(text .. ".0")
-  return tag,
-    (whole + 0.0 == float and whole or float), --[[@as integer]]
-    stop + 1
+  local exact = whole + 0.0 == float and whole or float
+  ---@cast exact integer
+  return tag, exact, stop + 1
 end
 
 ---@type fun(bytes: string, at: integer, depth: integer): any, integer

@@ -29,7 +29,8 @@ end
 ---@return table
 local function fields(seconds)
   if seconds < 0 then error("os.date takes a time from 1970 on", 0) end
-  local texts, date = { match(clock.text(seconds), "^(%d+)-(%d+)-(%d+)T(%d+):(%d+):(%d+)") }, { isdst = false }
+  local texts = { match(clock.text(seconds), "^(%d+)-(%d+)-(%d+)T(%d+):(%d+):(%d+)") }
+  local date = { isdst = false } ---@type table<string, any>
   for i, name in ipairs({ "year", "month", "day", "hour", "min", "sec" }) do
     date[name] = floor(tonumber(texts[i]) or 0)
   end

@@ -104,7 +104,7 @@ end
 ---Runs `work`, and gives either its result or the fault that stopped it.
 ---@generic T
 ---@param known Sources
----@param work fun(): T
+---@param work fun(): T?
 ---@return T? result, Fault? fault
 function faults.guard(known, work)
   local outer = sources

@@ -83,6 +83,7 @@ end
 function Modules:data(file)
   local text = type(file) == "string" and self.read(file)
   if not text then faults.raise('there is no data file "' .. tostring(file) .. '". Check its name and its folder') end
+  ---@cast text string
   self.texts[file] = text
   local value, problem, line = require("json").decode(text)
   if problem then faults.raise(problem, { file = file, line = line }) end
