@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Console } from "../src/index.js";
 import { chatReply, fakeOllama, served } from "./support/fake-ollama.js";
-import { moonvale, ROOT, scratch, testHost } from "./support/scratch.js";
+import { moonvale, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 
 test("new makes a world that runs, checks and passes its scenario, which can fail", async () => {
   const cwd = scratch();
@@ -95,6 +95,12 @@ test("the console completes commands, names and verbs", async () => {
     ["Sessa "],
     ["take "],
   ]);
+});
+
+test("you are told what you witnessed as the world was set up", async () => {
+  const world = worldWith(`it:kind({ name = "k", sight = 1 }) it:player(function(w) return w:body(1) end)
+    it:setup(function(w) w:event("deal", { text = "You were dealt an ace", to = w:spawn("k") }) end)`);
+  expect((await moonvale(["play", world])).stdout).toContain("0  You were dealt an ace");
 });
 
 test("you are told of your own death", async () => {

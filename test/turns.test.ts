@@ -55,6 +55,11 @@ describe("the fishery", () => {
     expect(await run.summary()).toMatchObject({ verdicts: { accepted: 0, refused: { vocabulary: 15 } }, defaults: 5 });
   });
 
+  test("says what a mind returned, when that is no list of steps", async () => {
+    const run = await fishery(() => ({ verb: "fish", tons: 1 }) as never, { months: 1 });
+    expect((await run.ledger())[0]!.why).toMatch(/"mind" returned \{"verb":"fish","tons":1\}. Return a list of steps/);
+  });
+
   test("fails when the model server dies, rather than reporting a result", async () => {
     const server = fakeOllama(() =>
       server.calls.length > 7 ? Promise.reject(new TypeError("fetch failed")) : undefined,

@@ -2,7 +2,7 @@ import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { Question, Step, Verb } from "../lua/world-messages.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";
-import { Narrator, type NarratorOptions } from "./narrator.js";
+import { LEAST_WEIGHT, Narrator, type NarratorOptions } from "./narrator.js";
 import { describeVerdict, printable, usageOf } from "./wording.js";
 import { stepFrom, Words } from "./words.js";
 
@@ -33,6 +33,9 @@ export class Console {
   static async open(run: Run, options: ConsoleOptions): Promise<Console> {
     const you = run.members.find(({ player }) => player)?.id ?? (await run.addPlayer());
     const opened = new Console(run, you, new Narrator(run, options), options);
+    // What happened before anyone was listening, such as a deal of cards in the world's setup.
+    for (const { tick, text, weight } of run.tick === 0 ? await run.memories(you) : [])
+      if (weight >= LEAST_WEIGHT) opened.narrator.tell(text, tick);
     await opened.toNextTurn();
     return opened;
   }

@@ -11,7 +11,7 @@ export interface NarratorOptions {
 }
 
 // Sightings and meals would drown out the rest.
-const LEAST_WEIGHT = 3;
+export const LEAST_WEIGHT = 3;
 
 /** Tells what happens in a run: what the player witnesses or, with no player, all speech and every mind's verdict. */
 export class Narrator {

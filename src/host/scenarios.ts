@@ -1,11 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { Console } from "../console/console.js";
 import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
 import { emptyAsRecord, luaText } from "../lua/shapes.js";
 import type { Ports } from "../lua/vm.js";
+import { parse } from "../parse.js";
 import type { Awaitable, Db } from "../ports/db.js";
 import type { Run } from "../run/run.js";
 import { readText, shown } from "./files.js";
@@ -56,7 +57,13 @@ function scenarioPorts(host: Host, folder: string): Ports {
     return runs.push({ run, printed: [] }) - 1;
   };
   return {
-    found: async (world, options) => keep(await host.found(world as string, optionsFrom(options) as RunOptions)),
+    found: async (world, options) =>
+      keep(
+        await host.found(
+          parse(z.string('write s:found("world", options), with a colon'), world, "found"),
+          optionsFrom(options) as RunOptions,
+        ),
+      ),
     load: async (bytes, options) => {
       const save = typeof bytes === "string" ? new TextEncoder().encode(bytes) : (bytes as Uint8Array);
       return keep(await host.load(save, optionsFrom(options) as LoadOptions));
@@ -105,6 +112,8 @@ async function inScript<T>(file: string, options: ScenarioOptions, use: (script:
  */
 export async function scenariosIn(path: string, options: ScenarioOptions = {}): Promise<Scenario[]> {
   const file = resolve(path);
+  if (basename(file) === "world.lua")
+    throw new UsageError(`${shown(file)} is a world. Give its folder, or a file named *_test.lua`);
   const names = await inScript(file, options, async ({ vm }) => z.array(luaText).parse(await vm.request("scenarios")));
   if (names.length === 0)
     throw new MoonvaleError(`${shown(file)} declares no scenario. Write one as scenario("name", function(s) … end)`);

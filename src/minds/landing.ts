@@ -54,7 +54,10 @@ export async function land(
   let verdict: Verdict;
   let proposal: string;
   if ("unreadable" in result) {
-    [verdict, proposal] = [{ ok: false, check: "shape", why: UNREADABLE[result.unreadable] }, result.answer ?? ""];
+    [verdict, proposal] = [
+      { ok: false, check: "shape", why: result.why ?? UNREADABLE[result.unreadable] },
+      result.answer ?? "",
+    ];
   } else if ("statements" in result) {
     const shown = recalled?.map(({ row }) => row) ?? [];
     verdict = judgeReflection(stage, turn.body, result.statements, shown, reflectionWeight);

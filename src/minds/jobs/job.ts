@@ -61,7 +61,7 @@ export interface Statement {
 export type Result =
   | (Provenance & { steps: Record<string, unknown>[] })
   | (Provenance & { statements: Statement[] })
-  | (Provenance & { unreadable: "empty" | "cut" | "malformed" });
+  | (Provenance & { unreadable: "empty" | "cut" | "malformed"; why?: string });
 
 /** Vectors are made only when they can change the outcome: with few enough texts, all of them come to mind. */
 export function textsToEmbed({ stream, models, thought }: Pick<Request, "stream" | "models" | "thought">): string[] {

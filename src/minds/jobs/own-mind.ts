@@ -15,6 +15,7 @@ export async function ownMind(
     structuredClone({ ...seen, tick, memories: stream.slice(-LATEST_ROWS), ...occasion }),
   );
   const provenance = { model: name, tokensIn: 0, tokensOut: 0, answer: JSON.stringify(answer) };
+  const why = `the mind "${name}" returned ${answer === null ? "nothing" : provenance.answer.slice(0, 80)}. Return a list of steps, such as [{ verb: "rest" }]`;
   const steps = Steps.safeParse(answer);
-  return steps.success ? { ...provenance, steps: steps.data } : { ...provenance, unreadable: "malformed" };
+  return steps.success ? { ...provenance, steps: steps.data } : { ...provenance, unreadable: "malformed", why };
 }
