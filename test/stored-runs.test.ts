@@ -184,8 +184,12 @@ test("a run with a mind of the user's own goes on only where that mind is", asyn
   const address = await SQLITE.fresh();
   const run = await (await hostAt(address, { minds: { still: () => [] } })).found("orchard", { lockstep: true });
   await run.cast("Ash", { mind: "still" });
-  await (await ranTo(run, 5)).close();
+  const save = await (await ranTo(run, 5)).save();
+  await run.close();
   const host = await hostAt(address);
+  await expect(host.load(save, { world: "orchard" })).rejects.toThrow(
+    'Ash has the mind "still", which this host lacks',
+  );
   await expect(host.resume(run.id)).rejects.toThrow('asks the mind "still", which this host lacks');
   await expect(host.fork(run.id, { live: false, thought: { max_calls: 1 } })).rejects.toThrow("does nothing");
   expect((await ranTo(await host.fork(run.id, { live: false }), 50)).inFlight).toBe(0);

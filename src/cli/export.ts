@@ -28,6 +28,10 @@ export async function writeOut(path: string, text: string | AsyncIterable<string
 export default async function exportRun(name: string, flags: Flags): Promise<void> {
   const { out } = flags;
   const ending = FORMATS.find((each) => extname(out ?? "").toLowerCase() === `.${each}`);
+  if (!ending && /^\.[a-z]+$/i.test(extname(out ?? "")) && !/[\\/]$/.test(out!))
+    throw new UsageError(
+      `--out takes a .csv or .jsonl file, or a folder, and got "${out}". For a folder, end it with /`,
+    );
   const format = oneOf("format", flags.format ?? ending ?? "csv", FORMATS);
   if (ending && ending !== format) throw new UsageError(`--format ${format} does not suit the name ${out}`);
   const table = flags.table === undefined ? undefined : oneOf("table", flags.table, TABLE_NAMES);

@@ -2,7 +2,7 @@
 // Declares the commands. Each one's file is loaded only when it runs, so that `--help` starts quickly.
 import { createRequire } from "node:module";
 import { CommanderError, program } from "commander";
-import { withFlags } from "./flags.js";
+import { repeated, withFlags } from "./flags.js";
 import { type Declare, declareStoredCommands } from "./stored-commands.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -62,10 +62,7 @@ withFlags(
   .option("--live", "let the script reach the Ollama of OLLAMA_HOST")
   .option("--record <tape>", "write every call that it makes to a tape")
   .option("--from <tape>", "answer its calls from a tape, with no network")
-  .option("--allow-net <host>", "a host that the script may reach; repeat for more", (host, hosts: string[] = []) => [
-    ...hosts,
-    host,
-  ]);
+  .option("--allow-net <host>", "a host that the script may reach; repeat for more", repeated);
 withFlags(
   command("edit <file> [unit]", "list a file's units, or replace one with what is on stdin", () => import("./edit.js")),
   "json",

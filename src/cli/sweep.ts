@@ -114,6 +114,8 @@ function runRows({ cells }: SweepResult): unknown[][] {
 export default async function sweep(world: string, flags: Flags): Promise<number> {
   const { live } = runOptions(flags, false);
   if (flags.temperature !== undefined && !live) throw new UsageError("--temperature does nothing without --live");
+  if (flags.out !== undefined && !/\.csv$/i.test(flags.out))
+    throw new UsageError(`--out takes a .csv file, and got "${flags.out}". For JSON, use --json`);
   if (flags.queue && flags.server)
     throw new UsageError("--server does nothing in a queued sweep. Give it to each worker");
   const params = Object.entries(originOf(flags).params ?? {}).map(([name, text]) => [

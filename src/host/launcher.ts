@@ -92,6 +92,12 @@ export class Launcher {
 
   async found(world: string, options: RunOptions, past?: Save): Promise<Run> {
     const [id, setup, { record, stretchTicks }] = [newRunId(), this.setupOf(world, options, past), options];
+    const isLacking = (mind = ""): boolean => !!past?.minds.includes(mind) && !setup.minding.minds.includes(mind);
+    const orphan = past?.members.find(({ alive, mind }) => alive && isLacking(mind));
+    if (orphan)
+      throw new MoonvaleError(
+        `in this save ${orphan.name} has the mind "${orphan.mind}", which this host lacks. Give it in createHost({ minds })`,
+      );
     const opening: Launch["opening"] = async ({ name }, tick) =>
       newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
     const { hz, script } = setup;

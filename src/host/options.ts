@@ -41,7 +41,10 @@ const callable = z.custom((value) => typeof value === "function", "this must be 
 export const HostShape = z
   .strictObject({
     runtime: z.string(),
-    db: z.object({ exec: callable, batch: callable }),
+    db: z.object(
+      { exec: callable, batch: callable },
+      'give a database port, such as sqlite("runs.db") or postgres(url)',
+    ),
     clock: callable,
     fetch: callable,
     timer: z.object({ nowMs: callable, sleep: callable, after: callable }),

@@ -6,7 +6,13 @@ export type Who = z.infer<typeof Who>;
 
 /** What drives a body: `habit`, a mind of the user's own, or else a model, which may differ from the run's. */
 export const Cast = z
-  .strictObject({ mind: z.string(), model: z.string(), temperature: z.number().min(0) })
+  .strictObject(
+    { mind: z.string(), model: z.string(), temperature: z.number().min(0) },
+    {
+      error: (issue) =>
+        issue.code === "invalid_type" ? 'give an object, such as { mind: "habit" } or { model: "NAME" }' : undefined,
+    },
+  )
   .partial()
   .refine(
     ({ mind, model, temperature }) => mind === undefined || (model ?? temperature) === undefined,

@@ -261,7 +261,8 @@ export class Run {
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
   save(): Promise<Uint8Array> {
-    return this.#inTurn(async () => encodeSave({ ...this.#origin, ...(await pastOf(this.#chronicle)) }));
+    const minds = [...(this.#chronicle.scheduler?.source.minds ?? [])];
+    return this.#inTurn(async () => encodeSave({ ...this.#origin, ...(await pastOf(this.#chronicle)), minds }));
   }
 
   /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */

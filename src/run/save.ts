@@ -21,7 +21,10 @@ export type Origin = z.infer<typeof Origin>;
 const State = z.object({ snapshot: Snapshot, members: z.array(Member), scheduler: SchedulerState.optional() });
 const Checkpoint = State.extend({ memories: z.int(), proposals: z.int() });
 const Past = State.extend({ rows: z.array(MemoryRow), ledger: z.array(LedgerRow) });
-const Save = Past.extend(Origin.shape);
+const Save = Past.extend({
+  ...Origin.shape /** The minds of the user's own that were attached. */,
+  minds: z.array(z.string()),
+});
 
 export type Checkpoint = z.infer<typeof Checkpoint>;
 /** All that a run goes on from. */
