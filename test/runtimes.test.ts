@@ -116,6 +116,23 @@ describe("check --runtimes all", () => {
   });
 });
 
+test("check finds state kept in a local, in a world that ends early", async () => {
+  const world = worldWith(`
+    local count = 0
+    it:rule({ name = "count", run = function(w)
+      count = count + 1
+      if count == 6 then w:finish({ outcome = "done" }) end
+    end })`);
+  const [, resumed] = await checkWorld(world, { runtimes: ["wasmoon"] });
+  expect(resumed).toEqual({ ok: false, text: expect.stringContaining("a loaded save parts") });
+});
+
+test("a record from Lua has its keys sorted", async () => {
+  const names = ["e", "b", "f", "a", "d", "c"];
+  const world = worldWith(names.map((name) => `it:measure("${name}", function() return 1 end)`).join("\n"));
+  expect(Object.keys(await (await (await testHost()).found(world)).measures())).toEqual(names.toSorted());
+});
+
 test("a runtime that is not installed gives the command that installs it", async () => {
   const env = { PATH: scratch() };
   const { code, stderr } = await moonvale(["run", "orchard", "--runtime", "luajit", "--db", ":memory:"], { env });

@@ -93,7 +93,8 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
 
     const resumed = await parting(async () => {
       const straight = await first.found(world, origin);
-      await straight.advance(Math.floor(ticks / 2));
+      // Half of what the trial ran, since a save made after an ending would show nothing.
+      await straight.advance(Math.floor(trial.tick / 2));
       return [straight, await first.load(await straight.save(), { world })];
     }, ticks);
     const hidden = "Some state probably lives in a local variable; keep it in a body or in w.state";

@@ -11,6 +11,9 @@ export function emptyAsRecord(value: unknown): unknown {
   return Array.isArray(value) && value.length === 0 ? {} : value;
 }
 
+/** Its keys come sorted, because Lua's own order changes from run to run. */
 export function luaRecord<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
-  return z.preprocess(emptyAsRecord, z.record(z.string(), value));
+  return z
+    .preprocess(emptyAsRecord, z.record(z.string(), value))
+    .transform((record) => Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1))));
 }
