@@ -218,8 +218,11 @@ test("every mistake is reported at once, with its file and line, and none twice"
     ),
     "town.yaml": `\uFEFFaffordances:\r\n  - name: BED\r\n    gains: { mood: 1 }\r\n  - name: BAR\r\n    gains: { mood: lots }\r\n`,
   });
-  const error = await (await testHost()).found(world).catch((thrown: Error) => thrown.message);
-  expect(String(error).split("\n")).toEqual([
+  const error = await (await testHost()).found(world).then(
+    () => "",
+    (thrown: Error) => thrown.message,
+  );
+  expect(error.split("\n")).toEqual([
     expect.stringMatching(/town.yaml:5: affordance "BAR": gains: mood must be a number/),
     expect.stringMatching(/world.lua:2: .*"pasive". Did you mean "passive"\?/),
     expect.stringMatching(/world.lua:5: clause 1: there is no verb "fly"/),
@@ -238,4 +241,17 @@ test.each([
   [`it:delayed({ name = "d", ticks = 1001, run = {} })`, "at most 1000 ticks"],
 ])("a setting that could not take effect is refused: %s", async (declaration, message) => {
   await expect(found(GRID, declaration)).rejects.toThrow(new RegExp(`world.lua:2: .*${message}`));
+});
+
+test.each([
+  [`it:setup(function(w) print(w.params.cap) end)`, 'there is no parameter "cap"'],
+  [`it:setup(function(w) w.bodies("a") end)`, "with a colon"],
+  [`it:measure("m", function() end)`, "must be a number, and got nothing"],
+  [`it:measure("m", function(w) return w:sum("nurse", "x") end)`, 'measure "m": .*no kind "nurse"'],
+  [`world:meter({})`, "on what world.new returns"],
+  [`it:affordance({ name = "A", at = { x = 0, y = 8 } })`, "0, 8 is outside"],
+])("a common slip is named with its line: %s", async (declaration, message) => {
+  await expect(found(GRID, declaration).then((run) => run.measures())).rejects.toThrow(
+    new RegExp(`world.lua:2: .*${message}`),
+  );
 });

@@ -62,7 +62,9 @@ test("fengari gives survival the hashes that wasmoon does", async () => {
 test("YAML becomes the JSON that it stands for, or is refused with its line", () => {
   const values = fc.jsonValue().map((value) => JSON.parse(JSON.stringify(value)) as unknown);
   fc.assert(
-    fc.property(values, (value) => void expect(JSON.parse(yamlAsJson(stringify(value), "f.yaml"))).toEqual(value)),
+    fc.property(values, (value) => {
+      expect(JSON.parse(yamlAsJson(stringify(value), "f.yaml"))).toEqual(value);
+    }),
     { seed: 7 },
   );
   expect(JSON.parse(yamlAsJson("a: &a { x: 1 }\nb: { <<: *a, y: 2 }", "f.yaml"))).toEqual({

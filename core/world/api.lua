@@ -56,40 +56,62 @@ function api.new(run)
   ---@param fields? table the new body's state, name, profile, persona and coordinates
   ---@param at? Point where it stands, if `fields` does not say
   ---@return Body
-  function w:spawn(kind, fields, at) return population.spawn(run, kind, fields, at) end
+  function w:spawn(kind, fields, at)
+    if self ~= w then expect.colon("spawn") end
+    return population.spawn(run, kind, fields, at)
+  end
 
   ---The body dies in sight of others, and stays readable.
   ---@param body Body
-  function w:kill(body) steps.leave(run, body, true) end
+  function w:kill(body)
+    if self ~= w then expect.colon("kill") end
+    steps.leave(run, body, true)
+  end
 
   ---The body goes unnoticed, and is forgotten.
   ---@param body Body
-  function w:remove(body) steps.leave(run, body, false) end
+  function w:remove(body)
+    if self ~= w then expect.colon("remove") end
+    steps.leave(run, body, false)
+  end
 
   ---@param kind? string
   ---@return Body[] living
-  function w:bodies(kind) return population.living(run, kind) end
+  function w:bodies(kind)
+    if self ~= w then expect.colon("bodies") end
+    return population.living(run, kind)
+  end
 
   ---The total of a state or meter over the living of a kind.
   ---@param kind string
   ---@param name string
   ---@return number
-  function w:sum(kind, name) return statistics.sum(population.living(run, kind), name) end
+  function w:sum(kind, name)
+    if self ~= w then expect.colon("sum") end
+    return statistics.sum(population.living(run, kind), name)
+  end
 
   ---How unequally they hold it, from 0 to nearly 1.
   ---@param kind string
   ---@param name string
   ---@return number
-  function w:gini(kind, name) return statistics.gini(population.living(run, kind), name) end
+  function w:gini(kind, name)
+    if self ~= w then expect.colon("gini") end
+    return statistics.gini(population.living(run, kind), name)
+  end
 
   ---@param name_or_id string|integer
   ---@return Body?
-  function w:body(name_or_id) return population.find(run, name_or_id) end
+  function w:body(name_or_id)
+    if self ~= w then expect.colon("body") end
+    return population.find(run, name_or_id)
+  end
 
   ---A draw from a named distribution, such as `w:sample("normal", 0, 1)`.
   ---@param distribution string
   ---@return any
   function w:sample(distribution, ...)
+    if self ~= w then expect.colon("sample") end
     return expect.known("w:sample", "distribution", distribution, require("world.sample"))(run.generator.uniform, ...)
   end
 
@@ -97,6 +119,7 @@ function api.new(run)
   ---@param me Body
   ---@return Body?
   function w:addressed(me)
+    if self ~= w then expect.colon("addressed") end
     local speaker = me._addressed_by
     return speaker and w.tick - me._addressed_at <= world.seam.fresh_ticks and speaker or nil
   end
@@ -104,6 +127,7 @@ function api.new(run)
   ---Runs the fields alone, as before anyone arrives.
   ---@param ticks integer
   function w:settle(ticks)
+    if self ~= w then expect.colon("settle") end
     for tick = 0, ticks - 1 do
       for _, field in ipairs(world.fields) do
         field:update(w, tick)
@@ -114,6 +138,7 @@ function api.new(run)
   ---@param name string
   ---@param event? table with any of text, data, to, by, at, about and weight
   function w:event(name, event)
+    if self ~= w then expect.colon("event") end
     expect.value("an event's name", name, "name")
     event = event or {}
     expect.keys('event "' .. name .. '"', event, EVENT)
@@ -140,11 +165,15 @@ function api.new(run)
   ---Puts a question. The next tick waits until each body has answered or defaulted.
   ---@param bodies Body|Body[]
   ---@param question { verbs: string|string[], text: string, retries?: integer, default?: string|Step }
-  function w:ask(bodies, question) asking.ask(run, list_of_bodies("each body that is asked", bodies), question) end
+  function w:ask(bodies, question)
+    if self ~= w then expect.colon("ask") end
+    asking.ask(run, list_of_bodies("each body that is asked", bodies), question)
+  end
 
   ---Ends the run after this tick.
   ---@param ending { outcome: string }
   function w:finish(ending)
+    if self ~= w then expect.colon("finish") end
     expect.keys("w:finish", ending, { outcome = "string" })
     run.outcome = run.outcome or ending.outcome
   end
@@ -152,7 +181,11 @@ function api.new(run)
   add_space(run, w)
   local function expose(name, value, place)
     if w[name] ~= nil then faults.raise('w has "' .. name .. '" already. Choose another name', place, name) end
-    w[name] = value
+    w[name] = type(value) ~= "function" and value
+      or function(self, ...)
+        if self ~= w then expect.colon(name) end
+        return value(self, ...)
+      end
   end
   if world.mechanics then world.mechanics:extend(expose) end
   for _, field in ipairs(world.fields) do

@@ -203,6 +203,10 @@ function expect.known(what, noun, name, known, place)
   return found
 end
 
+---For a method of `w` that was not given `w` first.
+---@param method string
+function expect.colon(method) faults.raise("write w:" .. method .. "(…) with a colon, not a dot") end
+
 ---@param names? string|string[]
 ---@return string[]
 function expect.list_of(names) return type(names) == "table" and names or { names } end

@@ -58,6 +58,7 @@ end
 ---@return number
 function Field:at(x, y)
   if not y then
+    ---@cast x Point
     x, y = x.x, x.y
   end
   local width = self.width
@@ -69,6 +70,7 @@ end
 ---@param value? number
 function Field:set(x, y, value)
   if value == nil and type(x) == "table" then
+    ---@cast x Point
     x, y, value = x.x, x.y, y
   end
   if type(value) ~= "number" then not_a_number(self, value, "a cell's value") end
@@ -82,6 +84,7 @@ end
 ---@param amount? number
 function Field:add(x, y, amount)
   if not amount then
+    ---@cast x Point
     x, y, amount = x.x, x.y, y
   end
   local index = cell_of(self, x, y)

@@ -25,8 +25,19 @@ local world_globals = require("world.globals")
 local function sandbox(options, run, new)
   local function print_line(line) run.report.printed[#run.report.printed + 1] = line end
   local modules ---@type Modules
-  local world_module = { new = new, expect = expect.keys, fixed = numbers.fixed }
+  local world_module = { expect = expect.keys, fixed = numbers.fixed }
+  function world_module.new(declaration)
+    if declaration == world_module then faults.raise("write world.new(…) with a dot, not a colon") end
+    return new(declaration)
+  end
   function world_module.data(file) return modules:data(file) end
+
+  setmetatable(world_module, {
+    __index = function(_, name)
+      local advice = "It has new, data, expect and fixed. Make declarations on what world.new returns"
+      faults.raise("the module world has no " .. expect.show(name) .. ". " .. advice)
+    end,
+  })
 
   modules = Modules.new({
     read = options.read,

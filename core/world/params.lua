@@ -81,5 +81,9 @@ return function(world, given, level, levels)
     values[name] = FROM_TEXT[param.type](given[name])
     check('parameter "' .. name .. '"', values[name], param, NOWHERE)
   end
-  return values, declared
+  -- A declared parameter with no value reads as nil; any other name is a slip.
+  local function unset(_, name)
+    if not (name == "level" and levels[1]) then expect.known(world.name, "parameter", name, by_name) end
+  end
+  return setmetatable(values, { __index = unset }), declared
 end

@@ -98,8 +98,13 @@ function Run:measures()
     looking(self, nil, function()
       local values = {}
       for _, measure in ipairs(self.world.measures) do
-        values[measure.name] = measure.read(self.w)
-        expect.value('what measure "' .. measure.name .. '" returns', values[measure.name], "number?", measure.place)
+        local what = expect.title("measure", measure)
+        local value, fault = faults.attempt(function() return measure.read(self.w) end)
+        -- A tail call leaves no line of the world's to name.
+        if fault and not fault.file then faults.raise(what .. ": " .. fault.message, measure.place) end
+        if fault then faults.throw(fault) end
+        expect.value("what " .. what .. " returns", value, "number", measure.place)
+        values[measure.name] = value
       end
       return values
     end)

@@ -60,7 +60,7 @@ families.LIST = {
       name = "name?", meter = "name", affordances = "names", threshold = "positive", min_multiplier = "size",
     } },
   { name = "affordance", key = "affordances", defaults = { ticks = 1, enabled = true }, rules = {
-    name = "name", what = "string?", glyph = "string?", enabled = "boolean", at = "list|name|function?",
+    name = "name", what = "string?", glyph = "string?", enabled = "boolean", at = "table|name|function?",
     copies = "count?", hours = "list?", capacity = "count?", costs = "table?", gains = "table?", on_start = HOOK,
     ticks = "count", dual = "boolean?", costs_per_tick = "table?", gains_per_tick = "table?", on_tick = HOOK,
     on_completion = HOOK, on_early_exit = HOOK, on_failure = HOOK,

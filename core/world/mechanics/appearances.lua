@@ -8,7 +8,7 @@ local floor = math.floor
 
 -- stylua: ignore
 local RULES = {
-  count = "count?", at = "list|function?", spacing = "count?", every = "count?", rate = "positive?", gap = "table?",
+  count = "count?", at = "table|function?", spacing = "count?", every = "count?", rate = "positive?", gap = "table?",
   hours = "list?", max_total = "count?", when = "function?",
 }
 
@@ -46,7 +46,11 @@ local function compile(mechanics, declared, written, key)
     { name = declared.name, key = key, written = written, points = written.spacing and lattice(space, written.spacing) }
   rule.hours = written.hours and hours.compile(mechanics, written.hours, what, place)
   for i, point in
-    ipairs(type(written.at) == "table" and (type(written.at[1]) == "number" and { written.at } or written.at) or {})
+    ipairs(
+      type(written.at) == "table"
+          and ((written.at.x or type(written.at[1]) == "number") and { written.at } or written.at)
+        or {}
+    )
   do
     expect.value(what .. ": each position", point, "table", place, "at")
     rule.points = rule.points or {}

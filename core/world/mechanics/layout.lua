@@ -13,8 +13,8 @@ local plain = require("world.plain")
 ---@return Point[]
 local function checked_points(space, affordance, written)
   local what, points = expect.title("affordance", affordance), {}
-  expect.value(what .. ": at", written, "list", affordance.place, "at")
-  for i, each in ipairs(type(written[1]) == "number" and { written } or written) do
+  expect.value(what .. ": at", written, "table", affordance.place, "at")
+  for i, each in ipairs((written.x or type(written[1]) == "number") and { written } or written) do
     expect.value(what .. ": each position", each, "table", affordance.place, "at")
     points[i] = space.is_one_room and {} or space:checked_point(each, faults.narrow(affordance.place, "at"))
   end
