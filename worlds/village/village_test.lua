@@ -38,7 +38,7 @@ end
 local function fails(fragment, ...)
   local ok, why = pcall(bandit_and_merchant, ...)
   assert(not ok, "it passed")
-  assert(string.find(why, fragment, 1, true), why)
+  assert(string.find(tostring(why), fragment, 1, true), why)
 end
 
 scenario("a bandit takes what a merchant is stopped from taking", function(s) bandit_and_merchant(s) end)
