@@ -55,7 +55,8 @@ export class Child implements Vessel {
     output.on("end", () => lifeline.destroy());
     input.resume();
     void this.#closed.then(() => {
-      const isFull = complaint.includes("not enough memory");
+      // At the limit, LuaJIT may fail instead to make a page of its machine code writable.
+      const isFull = /not enough memory|runtime code generation failed/.test(complaint);
       this.#awaited.fail(isFull ? new OutOfMemory() : new Error(complaint.trim() || "its process ended"));
     });
   }
