@@ -32,12 +32,13 @@ test("retrieval gives what scoring and sorting every row would", () => {
   fc.assert(property, { seed: 1 });
 });
 
-test("each text gets its own cosine, however many there are", () => {
-  for (let count = 0; count < 10; count++) {
-    const texts = Array.from({ length: count }, (_, i) => String(i));
-    const vectors = texts.map((_, i) => (i === 2 ? undefined : Float32Array.of(i, 1, 0.5)));
-    const relevance = relevanceTo(Float32Array.of(1, 2, 4), texts, vectors);
-    expect(texts.map(relevance)).toEqual(texts.map((_, i) => (i === 2 ? 0 : i + 4)));
+test("a cosine counts every element, and is 0 for a vector that is missing or of another size", () => {
+  for (let length = 1; length < 10; length++) {
+    const counting = Float32Array.from({ length }, (_, i) => i + 1);
+    const vectors = [new Float32Array(length).fill(2), undefined, new Float32Array(length + 1).fill(2)];
+    const texts = ["a", "b", "c", "d", "e", "f"];
+    const cosines = texts.map(relevanceTo(counting, texts, [...vectors, ...vectors]));
+    expect(cosines).toEqual([length * (length + 1), 0, 0, length * (length + 1), 0, 0]);
   }
 });
 

@@ -6,8 +6,11 @@ type LuaRecord = Record<string, LuaValue>;
 
 const [SEMICOLON, MINUS, ZERO] = [59, 45, 48];
 const LONGEST_HEAD = 40;
-const SHORT_TEXT = 24;
+const SHORT_TEXT = 64;
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+// Keys and names come again in every message. Reusing them spares a game's thread most of its garbage.
+const recentTexts = Array.from({ length: 1024 }, () => "");
 
 function corrupt(): never {
   throw new MoonvaleError("the bytes are cut short or are not Moonvale's");
@@ -38,7 +41,7 @@ class Reader {
     if (tag === "s") return this.#string(count);
     if (tag === "{") return this.#record(count, depth);
     if (tag === "r") return this.#rows(count, depth);
-    if (tag === "$") return this.#list(depth).map((length) => this.#string(length));
+    if (tag === "$") return this.#strings(depth);
     if (tag !== "[" && tag !== "#") corrupt();
     const list: LuaValue[] = [];
     for (let i = 0; i < count; i++) list.push(tag === "#" ? this.#float() : this.value(depth + 1));
@@ -67,6 +70,11 @@ class Reader {
   #list(depth: number): LuaValue[] {
     const list = this.value(depth + 1);
     return Array.isArray(list) ? list : corrupt();
+  }
+
+  // Apart from `value`, since a closure there would cost an allocation on every call of it.
+  #strings(depth: number): LuaValue[] {
+    return this.#list(depth).map((length) => this.#string(length));
   }
 
   #record(count: number, depth: number): LuaValue {
@@ -106,12 +114,20 @@ class Reader {
 
   /** For short texts this is far quicker than a call on the decoder. */
   #ascii(start: number, end: number): string | undefined {
+    const { bytes } = this;
+    let slot = 0;
+    for (let i = start; i < end; i++) slot = (slot * 31 + bytes[i]!) & (recentTexts.length - 1);
+    const recent = recentTexts[slot]!;
+    let isSame = recent.length === end - start;
+    for (let i = start; isSame && i < end; i++) isSame = recent.charCodeAt(i - start) === bytes[i];
+    if (isSame) return recent;
+
     let text = "";
     for (let i = start; i < end; i++) {
-      if (this.bytes[i]! > 127) return undefined;
-      text += String.fromCharCode(this.bytes[i]!);
+      if (bytes[i]! > 127) return undefined;
+      text += String.fromCharCode(bytes[i]!);
     }
-    return text;
+    return (recentTexts[slot] = text);
   }
 }
 

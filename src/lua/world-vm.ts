@@ -45,12 +45,14 @@ async function gather(source: WorldFiles, names: string[], files: Map<string, st
 export class WorldVm {
   readonly #vm: Vm;
   readonly #source: WorldFiles;
+  readonly #path: string;
   #doing = "while it was being founded";
   #tick = 0;
 
   constructor(source: WorldFiles, runtime: Runtime, limits: Limits) {
     this.#source = source;
-    const doing = (): string => `in ${source.pathOf(source.entry)}, ${this.#doing}`;
+    this.#path = source.pathOf(source.entry);
+    const doing = (): string => `in ${this.#path}, ${this.#doing}`;
     this.#vm = new Vm({ runtime, limits, pathOf: (name) => source.pathOf(name), doing });
   }
 
@@ -63,7 +65,7 @@ export class WorldVm {
       answer = await this.#vm.request("found", { ...founding, entry: this.#source.entry, files });
       ({ wanted } = Wanted.parse(answer));
     } while (wanted.length > 0);
-    const founded = parse(Founded, answer, this.#source.pathOf(this.#source.entry));
+    const founded = parse(Founded, answer, this.#path);
     this.#tick = founded.report.tick;
     return founded;
   }
@@ -86,7 +88,7 @@ export class WorldVm {
   }
 
   #read(answer: LuaValue): z.infer<typeof Answer> {
-    const read = parse(Answer, answer, `${this.#source.pathOf(this.#source.entry)}, ${this.#doing}`);
+    const read = parse(Answer, answer, `${this.#path}, ${this.#doing}`);
     this.#tick = read.report.tick;
     return read;
   }
