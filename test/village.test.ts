@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Console } from "../src/index.js";
 import { chatReply, fakeOllama, instanceOf, seeded } from "./support/fake-ollama.js";
 import { moonvale, ROOT, scratch, testHost } from "./support/scratch.js";
 
@@ -86,6 +87,16 @@ test("take and hand move parcels, no more than was named, and a merchant hands o
   await run.propose("you", [{ verb: "hand", who: "Rusk", grams: 3.2 }]);
   await run.advance(40);
   expect((await run.memories("Rusk")).map(({ text }) => text)).toContain("a stranger handed 3.0 grams to Rusk");
+});
+
+test("someone you have spoken to stays for your reply, whatever a model plans for them", async () => {
+  const run = await (await testHost()).found("village");
+  const console = await Console.open(run, { write() {} });
+  await console.play("go 10 2\nsay Rusk Hello", "script");
+  await run.advance(15);
+  await run.propose("Rusk", [{ verb: "say", to: "you", text: "Well?" }, { verb: "wander" }, { verb: "wander" }]);
+  await run.advance(400);
+  expect(await run.body("Rusk")).toMatchObject({ x: 10, y: 1 });
 });
 
 test("people=N makes a roll of that size on a ground that grows with it", async () => {

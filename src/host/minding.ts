@@ -10,8 +10,7 @@ import { defaultModels, defaultThought, type HostOptions, type RunOptions } from
 import { ollamaAt, serverAt } from "./servers.js";
 import type { Minding, Setup } from "./setup.js";
 import { StepMachine } from "./step-machine.js";
-
-const MOST_TAPE_BYTES = 500 * 2 ** 20;
+import { MOST_TAPE_BYTES } from "./tape-files.js";
 
 export function serversOf({ servers }: HostOptions): ModelServer[] {
   return servers?.map((server) => (typeof server === "string" ? serverAt(server) : server)) ?? [ollamaAt()];

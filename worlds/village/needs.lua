@@ -18,13 +18,17 @@ function needs.is_starving(me) return me.store < FULL * HABIT.starving_below end
 ---@return boolean
 function needs.is_at_leisure(me) return me.store >= FULL * HABIT.starving_below end
 
----Someone whom you have spoken to stays to answer.
+---Someone whom you have spoken to stays to answer, and then for as long as you might take to type a reply,
+---unless you walk off.
 ---@param me Body
 ---@param w World
 ---@return boolean
 function needs.is_listening(me, w)
   local speaker = w:addressed(me)
-  return speaker ~= nil and speaker.player == true and needs.is_at_leisure(me)
+  local owes = speaker ~= nil and speaker.player == true
+  if owes then me.stays_until = w.tick + HABIT.linger_ticks end
+  local stays = owes or w.tick < me.stays_until and w:distance(me, w:body("you") --[[@as Body]]) <= HABIT.linger_cells
+  return stays and needs.is_at_leisure(me)
 end
 
 ---@param other Body

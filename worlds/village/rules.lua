@@ -19,7 +19,7 @@ local SECTIONS = {
   dealing = { parcel_grams = "size", parcel_ticks = "count", span_ticks = "count" },
   habit = {
     forage_below = "size", full_from = "size", starving_below = "size", stubble_grams = "size", share_below = "size",
-    share_grams = "size", rest_ticks = "count", rests_per_look = "count",
+    share_grams = "size", rest_ticks = "count", rests_per_look = "count", linger_ticks = "size", linger_cells = "size",
   },
   you = { x = "integer", y = "integer", carrying = "size" },
 }

@@ -39,8 +39,8 @@ require("commands")(village)
 village:kind({
   name = "person",
   sight = rules.body.sight_cells,
-  state = { facing = 1, rests = 0, hungry = false },
-  hidden = { "facing", "rests", "hungry" },
+  state = { facing = 1, rests = 0, hungry = false, stays_until = 0 },
+  hidden = { "facing", "rests", "hungry", "stays_until" },
   habit = require("habit"),
 })
 
