@@ -58,8 +58,8 @@ end
 ---@return number
 function Field:at(x, y)
   if not y then
-    ---@cast x Point
-    x, y = x.x, x.y
+    local point = x --[[@as Point]]
+    x, y = point.x, point.y
   end
   local width = self.width
   return x >= 0 and x < width and self.cells[y * width + x + 1] or self.cells[cell_of(self, x, y)]
@@ -70,8 +70,8 @@ end
 ---@param value? number
 function Field:set(x, y, value)
   if value == nil and type(x) == "table" then
-    ---@cast x Point
-    x, y, value = x.x, x.y, y
+    local point = x --[[@as Point]]
+    x, y, value = point.x, point.y, y
   end
   if type(value) ~= "number" then not_a_number(self, value, "a cell's value") end
   local cells, width = self.cells, self.width
@@ -84,8 +84,8 @@ end
 ---@param amount? number
 function Field:add(x, y, amount)
   if not amount then
-    ---@cast x Point
-    x, y, amount = x.x, x.y, y
+    local point = x --[[@as Point]]
+    x, y, amount = point.x, point.y, y
   end
   local index = cell_of(self, x, y)
   self.cells[index] = self.cells[index] + amount
