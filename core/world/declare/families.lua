@@ -35,11 +35,12 @@ end
 families.LIST = {
   { name = "field", key = "fields", rules = {
     name = "name", initial = "number|function", every = "count?", update = "function?", glyph = "function?",
+    colour = "string?",
   } },
   { name = "kind", key = "kinds", defaults = { sight = 0, order = "id" }, rules = {
     name = "name", sight = "size", state = "table?", hidden = "names?", verbs = "names?", order = "string",
     habit = "function?", tick = "function?", view = "function?", glyph = "string?", turns = "boolean?",
-    count = "whole|function?",
+    count = "whole|function?", colour = "string?",
   } },
   { name = "meter", key = "meters", defaults = { min = 0, passive = 0, move = 0, interact = 0, recovery = 0 }, rules = {
     name = "name", initial = "number", min = "number", max = "number", unit = "string?", kinds = "names?",
@@ -63,7 +64,7 @@ families.LIST = {
     name = "name", what = "string?", glyph = "string?", enabled = "boolean", at = "table|name|function?",
     copies = "count?", hours = "list?", capacity = "count?", costs = "table?", gains = "table?", on_start = HOOK,
     ticks = "count", dual = "boolean?", costs_per_tick = "table?", gains_per_tick = "table?", on_tick = HOOK,
-    on_completion = HOOK, on_early_exit = HOOK, on_failure = HOOK,
+    on_completion = HOOK, on_early_exit = HOOK, on_failure = HOOK, colour = "string?",
   } },
   { name = "effect", key = "effects",
     defaults = { scope = "body", intensity = 1, reapply = "renew", observable = true },
@@ -75,7 +76,7 @@ families.LIST = {
   { name = "item", key = "items", rules = {
     name = "name", what = "string?", glyph = "string?", tags = "names?", ticks = "count?", cooldown = "count?",
     shared = "boolean?", on_pickup = HOOK, on_use = HOOK, on_drop = HOOK, on_ground = "table?", in_hand = "table?",
-    appear = "table?",
+    appear = "table?", colour = "string?",
   } },
   { name = "variable", key = "variables",
     defaults = {
