@@ -126,7 +126,10 @@ return function(run)
     for i, declaration in ipairs(list) do
       declarations[i] = shown(declaration, hash_of, 1)
     end
-    table.insert(inspection.families, { name = name, hash = hash_of(declarations), declarations = declarations })
+    local family = { name = name, hash = hash_of(declarations), declarations = declarations }
+    local place = type(list[1]) == "table" and list[1].place
+    family.file, family.line = place and place.file or nil, place and place.line or nil
+    table.insert(inspection.families, family)
   end
 
   local own, space, params = shown(design.world, hash_of, 1), world.space, shown(world.params, hash_of, 2)

@@ -109,6 +109,16 @@ families.LIST = {
   { name = "episode", key = "episode", single = true, defaults = { bonus = 0, count = 1 }, rules = {
     kinds = "names?", ticks = "count?", bonus = "number", count = "count",
   } },
+  -- The trainer checks what lies inside these two, and holds their defaults.
+  { name = "brain", key = "brain", single = true, rules = {
+    type = "string?", layers = "list?", activation = "string?", dropout = "size?", layer_norm = "boolean?",
+    embedding = "count?", pool = "string?", heads = "count?", memory = "count?",
+  } },
+  { name = "training", key = "training", single = true, rules = {
+    algorithm = "string|table?", steps = "count?", lanes = "count?", discount = "size?",
+    optimizer = "string|table?", schedule = "string|table?", max_gradient_norm = "positive?",
+    novelty = "table|boolean?", curriculum = "string|table?", evaluation = "table?", checkpoints = "table?",
+  } },
   { name = "law", key = "law", single = true, rule = "list|function" },
   { name = "setup", key = "setup", single = true, rule = "function" },
   { name = "player", key = "player", single = true, rule = "function" },
