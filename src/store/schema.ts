@@ -41,6 +41,12 @@ export const MIGRATIONS: readonly string[] = [
    create table vectors (
      run text not null, id bigint not null, model text not null, text text not null, vector bytea not null,
      primary key (run, id))`,
+  `create table trainings (
+     id text not null primary key, world text not null, level text, algorithm text not null, seed bigint not null,
+     started_at text not null, status text not null, steps bigint not null, checkpoint text not null);
+   create table curves (
+     training text not null, step bigint not null, name text not null, value double precision not null,
+     primary key (training, name, step))`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
