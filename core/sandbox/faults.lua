@@ -6,6 +6,7 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@class Place
 ---@field file? string
 ---@field line? integer
+---@field given? boolean whether it is in what the caller gave, such as a parameter, and so in no file
 
 ---@class Fault: Place
 ---@field message string
@@ -18,6 +19,9 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@field origins table<table, string> the data file that each decoded table came from
 
 local faults = {}
+
+---@type Place
+faults.GIVEN = { given = true }
 
 local DEEPEST_FRAME = 40
 
@@ -72,7 +76,7 @@ end
 ---@return Place
 function faults.narrow(place, word)
   local searchable = type(word) == "string" and word ~= "" and place.line and sources.texts[place.file]
-  return { file = place.file, line = searchable and line_of(place, word) or place.line }
+  return { file = place.file, line = searchable and line_of(place, word) or place.line, given = place.given }
 end
 
 ---@param fault Fault
@@ -86,7 +90,7 @@ end
 ---@param word? any the word at fault
 function faults.raise(message, place, word)
   place = faults.narrow(place or faults.here(), word)
-  faults.throw({ message = message, file = place.file, line = place.line })
+  faults.throw({ message = message, file = place.file, line = place.line, given = place.given })
 end
 
 ---@param thrown any

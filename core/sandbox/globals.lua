@@ -1,4 +1,6 @@
 -- The globals that reach nothing outside Lua. Worlds and scripts each add their own to these.
+local copy = require("shallow_copy")
+
 local getmetatable, setmetatable, rawget, next, type, error = getmetatable, setmetatable, rawget, next, type, error
 
 local HARMLESS = {}
@@ -25,16 +27,6 @@ end
 
 local LIBRARIES = { math = math, string = string, table = table, utf8 = rawget(_G, "utf8") }
 local unpack = table.unpack or unpack
-
----@param t table
----@return table
-local function copy(t)
-  local copied = {}
-  for key, value in next, t do
-    copied[key] = value
-  end
-  return copied
-end
 
 ---@return table globals a fresh set, so that nothing done to it reaches the core
 return function()
