@@ -1,7 +1,7 @@
 export { Console, type ConsoleOptions } from "./console/console.js";
 export { Narrator, type NarratorOptions } from "./console/narrator.js";
-export { describeSummary, printable } from "./console/wording.js";
-export { MoonvaleError, UsageError } from "./errors.js";
+export { describeSummary, figure, oneLine, printable, table } from "./console/wording.js";
+export { hint, messageOf, MoonvaleError, UsageError } from "./errors.js";
 export { checkWorld, type CheckOptions } from "./host/check.js";
 export { editUnit, readUnit, type Unit, unitsOf } from "./host/edit.js";
 export { readText } from "./host/files.js";
@@ -22,6 +22,7 @@ export type { SweepOptions, SweepProgress, SweepResult } from "./host/sweep/swee
 export type { JobEvent, WorkOptions } from "./host/sweep/worker.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/traces.js";
 export { type StepMachine, stepMachine, type StepMachineOptions } from "./host/step-machine.js";
+export { stableJson } from "./json.js";
 export type { LuaValue } from "./lua/codec.js";
 export { LimitError, LuaError } from "./lua/lua-error.js";
 export type { RuntimeName } from "./lua/runtimes.js";

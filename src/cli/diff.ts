@@ -1,6 +1,4 @@
-import { oneLine, table } from "../console/wording.js";
-import { type RunDiff, UsageError } from "../index.js";
-import { stableJson } from "../json.js";
+import { oneLine, type RunDiff, stableJson, table, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
 import { withHost } from "./going-on.js";
 import { say } from "./output.js";

@@ -1,8 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { hint, messageOf } from "../errors.js";
-import { MoonvaleError, TABLE_NAMES, UsageError } from "../index.js";
+import { hint, messageOf, MoonvaleError, TABLE_NAMES, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
 import { withHost } from "./going-on.js";
 import { note } from "./output.js";

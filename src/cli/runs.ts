@@ -1,5 +1,4 @@
-import { oneLine, table } from "../console/wording.js";
-import { type StoredRun, UsageError } from "../index.js";
+import { oneLine, type StoredRun, table, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
 import { withHost } from "./going-on.js";
 import { note, say, sayJson } from "./output.js";

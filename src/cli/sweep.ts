@@ -1,12 +1,14 @@
-import { figure, oneLine, table } from "../console/wording.js";
 import {
   csvOf,
   type Estimate,
+  figure,
   MOST_SWEEP_RUNS,
+  oneLine,
   readLaw,
   type SweepCell,
   type SweepProgress,
   type SweepResult,
+  table,
   UsageError,
 } from "../index.js";
 import { writeOut } from "./export.js";

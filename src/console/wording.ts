@@ -9,17 +9,20 @@ export function printable(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
+/** Text with its white space folded, and cut to `most` characters. */
 export function oneLine(text: string, most = Infinity): string {
   const flat = text.replace(/\s+/g, " ").trim();
   return flat.length > most ? `${flat.slice(0, most - 1)}…` : flat;
 }
 
+/** A number for reading, the same in every locale. */
 export function figure(value: number): string {
   return value.toLocaleString("en", {
     maximumFractionDigits: Math.abs(value) >= 1000 ? 0 : Math.abs(value) >= 1 ? 1 : 3,
   });
 }
 
+/** Rows as lines, with their columns aligned. */
 export function table(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
   return rows.map((row) =>
