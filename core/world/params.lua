@@ -10,7 +10,6 @@ local RULES = {
   what = "string?",
 }
 local BOOLEANS = { ["true"] = true, ["false"] = false }
-local NOWHERE = {}
 
 local function to_number(value)
   local number = type(value) == "string" and tonumber(value) or value
@@ -77,9 +76,9 @@ return function(world, given, level, levels)
     values.level, declared[#declared + 1] = level.name, { name = "level", default = world.level, what = "the level" }
   end
   for _, name in ipairs(keys.sorted(given)) do
-    local param = expect.known(world.name, "parameter", name, by_name, NOWHERE)
+    local param = expect.known(world.name, "parameter", name, by_name, faults.GIVEN)
     values[name] = FROM_TEXT[param.type](given[name])
-    check('parameter "' .. name .. '"', values[name], param, NOWHERE)
+    check('parameter "' .. name .. '"', values[name], param, faults.GIVEN)
   end
   -- A declared parameter with no value reads as nil; any other name is a slip.
   local function unset(_, name)

@@ -36,16 +36,7 @@ function plain.data(value) return copy(value, 1, false) end
 ---@return any
 function plain.clone(value) return copy(value, 1, true) end
 
----@generic T: table
----@param t T
----@return T
-function plain.shallow(t)
-  local copied = {}
-  for key, value in next, t do
-    copied[key] = value
-  end
-  return copied
-end
+plain.shallow = require("shallow_copy")
 
 ---@param list table[]
 ---@return table<string, any>

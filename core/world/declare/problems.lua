@@ -16,7 +16,8 @@ function Problems:note(fault)
   local others = fault.others or {}
   local key = (fault.file or "") .. string.format(":%d:", fault.line or 0) .. fault.message
   if not self.seen[key] and not self.excused[fault.unknown or false] then
-    self.list[#self.list + 1] = { message = fault.message, file = fault.file, line = fault.line, found = #self.list }
+    self.list[#self.list + 1] =
+      { message = fault.message, file = fault.file, line = fault.line, given = fault.given, found = #self.list }
     self.seen[key] = true
   end
   for _, other in ipairs(others) do
