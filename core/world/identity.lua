@@ -6,6 +6,7 @@ local digest = require("world.digest")
 local families = require("world.declare.families")
 local faults = require("sandbox.faults")
 local keys = require("keys")
+local plain = require("world.plain")
 local statements = require("tablua.statements")
 
 local find, sub = string.find, string.sub
@@ -113,6 +114,16 @@ local function shown(value, hash_of, depth)
   return copy
 end
 
+---How a thing looks changes nothing that happens, so a repainted world still takes its checkpoints.
+---@param declaration any
+---@return any
+local function without_looks(declaration)
+  if type(declaration) ~= "table" or not (declaration.colour or declaration.glyph) then return declaration end
+  local copy = plain.shallow(declaration)
+  copy.colour, copy.glyph = nil, nil
+  return copy
+end
+
 ---@param run Run
 ---@return table
 return function(run)
@@ -122,11 +133,12 @@ return function(run)
     inspection.levels[i] = { name = level.name, what = level.what }
   end
   local function add(name, list)
-    local declarations = {}
+    local declarations, hashed = {}, {}
     for i, declaration in ipairs(list) do
       declarations[i] = shown(declaration, hash_of, 1)
+      hashed[i] = name == "params" and declarations[i] or without_looks(declarations[i])
     end
-    local family = { name = name, hash = hash_of(declarations), declarations = declarations }
+    local family = { name = name, hash = hash_of(hashed), declarations = declarations }
     local place = type(list[1]) == "table" and list[1].place
     family.file, family.line = place and place.file or nil, place and place.line or nil
     table.insert(inspection.families, family)
