@@ -7,15 +7,19 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local plain = require("world.plain")
 local population = require("world.population")
+local seam = require("world.seam")
+local sight = require("world.space.sight")
 local spelling = require("spelling")
 local statistics = require("world.statistics")
 local steps = require("world.steps")
+local template = require("world.template")
 local witness = require("world.witness")
 
 local api = {}
 
 local EVENT = {
   text = "string?",
+  template = "string?",
   data = "table?",
   to = "body|list?",
   by = "body?",
@@ -75,6 +79,17 @@ function api.new(run)
     steps.leave(run, body, false)
   end
 
+  ---The body gets away. Those in sight see it go, it stays readable, and it is paid its reward for this tick.
+  ---@param body Body
+  function w:leave(body)
+    if self ~= w then expect.colon("leave") end
+    expect.value("what leaves the world", body, "body")
+    if not body.alive then return end
+    w:event("leaving", { template = "{me} left", by = body, about = body })
+    body._left = true
+    steps.leave(run, body, true)
+  end
+
   ---@param kind? string
   ---@return Body[] living
   function w:bodies(kind)
@@ -98,6 +113,40 @@ function api.new(run)
   function w:gini(kind, name)
     if self ~= w then expect.colon("gini") end
     return statistics.gini(population.living(run, kind), name)
+  end
+
+  ---@param list any[]
+  ---@param score fun(item: any): number|false|nil
+  function w:least(list, score)
+    if self ~= w then expect.colon("least") end
+    expect.value("w:least: the first argument", list, "table")
+    expect.value("w:least: the second argument", score, "function")
+    return statistics.least(list, score)
+  end
+
+  ---Whether the seam would let a body start this step now.
+  ---@param me Body
+  ---@param given string|Step
+  ---@return boolean, string? why
+  function w:may(me, given)
+    if self ~= w then expect.colon("may") end
+    expect.value("w:may: the first argument", me, "body")
+    given = type(given) == "table" and given or { verb = given }
+    local verb = expect.known("w:may", "verb", given.verb, world.verb_named)
+    local step, why = seam.shape(verb, given)
+    why = why or select(2, seam.due(run, me, verb, step))
+    return not why, why
+  end
+
+  ---@param me Body
+  ---@param point Point
+  ---@return boolean
+  function w:sees(me, point)
+    if self ~= w then expect.colon("sees") end
+    expect.value("w:sees: the first argument", me, "body")
+    local reach = world.kind_named[me.kind].sight
+    if reach == 0 or space.distance(me, point) > reach then return false end
+    return not space.opaque or sight.is_clear(space, me, point)
   end
 
   ---@param name_or_id string|integer
@@ -136,14 +185,18 @@ function api.new(run)
   end
 
   ---@param name string
-  ---@param event? table with any of text, data, to, by, at, about and weight
+  ---@param event? table with any of text, template, data, to, by, at, about and weight
   function w:event(name, event)
     if self ~= w then expect.colon("event") end
     expect.value("an event's name", name, "name")
     event = event or {}
     expect.keys('event "' .. name .. '"', event, EVENT)
     local by = event.by or run.acting
-    local point = event.at or by
+    local point, text = event.at or by, event.text
+    if event.template then
+      if text then faults.raise('event "' .. name .. '": give a text or a template, not both') end
+      text = template.fill(template.compile(event.template), by, event.data or {})
+    end
     local audience = list_of_bodies("each of an event's `to`", event.to)
     if not event.to then
       audience = point and witness.onlookers(run, point) or population.living(run)
@@ -153,7 +206,7 @@ function api.new(run)
     end
     witness.record(run, {
       name = name,
-      text = event.text or name,
+      text = text or name,
       weight = event.weight or EVENT_WEIGHT,
       by = by,
       about = list_of_bodies("each of an event's `about`", event.about),

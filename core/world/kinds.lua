@@ -4,6 +4,7 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local plain = require("world.plain")
 local population = require("world.population")
+local slips = require("world.slips")
 
 ---@class Kind: Declaration
 ---@field sight number
@@ -13,6 +14,8 @@ local population = require("world.population")
 ---@field meters Declaration[]
 ---@field has_verb table<string, Verb>
 ---@field is_driven boolean whether its bodies need attention even with nothing in their mailboxes
+---@field guard fun(body: Body, key: any, value: any) hears of each field that a body gains
+---@field metatable? table of its bodies
 ---@field bodies Body[] in id order; the dead leave at the end of the tick
 
 local kinds = {}
@@ -71,6 +74,7 @@ function kinds.compile(world, design, problems)
   world.kinds = problems:each(design.kinds, function(kind)
     local what, written = expect.title("kind", kind), kind.state or {}
     kind.state, kind.state_names, kind.meters, kind.bodies = {}, {}, {}, {}
+    kind.guard = slips.field_guard(kind --[[@as Kind]], population.RESERVED)
     kind.is_driven = kind.habit ~= nil or kind.sight > 0
     expect.known(what, "order", kind.order, ORDERS, kind.place)
     for _, name in ipairs(keys.sorted(written)) do

@@ -1,4 +1,4 @@
--- Summaries of one state or meter over a list of bodies, for measures.
+-- Summaries of a list, for measures and habits.
 local expect = require("world.expect")
 
 local statistics = {}
@@ -39,6 +39,22 @@ function statistics.gini(bodies, name)
     total, weighted = total + value, weighted + (2.0 * rank - #values - 1) * value
   end
   return total == 0 and 0 or weighted / (#values * total)
+end
+
+---@generic T
+---@param list T[]
+---@param score fun(item: T): number|false|nil
+---@return T? item, number? score
+function statistics.least(list, score)
+  local best, lowest
+  for _, item in ipairs(list) do
+    local value = score(item)
+    if value and type(value) ~= "number" then expect.value("w:least: a score", value, "number") end
+    if value and (not lowest or value < lowest) then
+      best, lowest = item, value
+    end
+  end
+  return best, lowest
 end
 
 return statistics

@@ -1,4 +1,4 @@
--- The text of a verb's memory, such as "{me} took {grams:1} grams from {who}". After a colon come the decimals.
+-- The text of a memory or an event, such as "{me} took {grams:1} grams from {who}". After a colon come the decimals.
 local Body = require("world.body")
 local faults = require("sandbox.faults")
 local numbers = require("numbers")
@@ -7,12 +7,16 @@ local find, sub, concat, type = string.find, string.sub, table.concat, type
 
 ---@class Template
 ---@field parts (string|{ name: string, decimals?: integer })[]
----@field place Place
+---@field place? Place a verb's; an event has none
 
 local template = {}
 
+local OF_A_VERB =
+  "the memory names {%s}, which the step lacks. Use {me}, an argument, or a field that the verb sets on its step"
+local OF_AN_EVENT = "the template names {%s}, which the event lacks. Put it in `data`; {me} is whoever it is `by`"
+
 ---@param text string
----@param place Place
+---@param place? Place
 ---@return Template
 function template.compile(text, place)
   local parts, at = {}, 1
@@ -38,7 +42,7 @@ local function written(value, decimals)
 end
 
 ---@param compiled Template
----@param me Body
+---@param me? Body
 ---@param values table
 ---@return string
 function template.fill(compiled, me, values)
@@ -49,12 +53,7 @@ function template.fill(compiled, me, values)
     else
       local value = part.name == "me" and me or values[part.name]
       if value == nil then
-        local advice = "Use {me}, an argument, or a field that the verb sets on its step"
-        faults.raise(
-          "the memory names {" .. part.name .. "}, which the step lacks. " .. advice,
-          compiled.place,
-          part.name
-        )
+        faults.raise(string.format(compiled.place and OF_A_VERB or OF_AN_EVENT, part.name), compiled.place, part.name)
       end
       out[i] = written(value, part.decimals)
     end

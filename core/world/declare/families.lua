@@ -35,7 +35,7 @@ end
 families.LIST = {
   { name = "field", key = "fields", rules = {
     name = "name", initial = "number|function", every = "count?", update = "function?", glyph = "function?",
-    colour = "string?",
+    colour = "string?", hidden = "boolean?",
   } },
   { name = "kind", key = "kinds", defaults = { sight = 0, order = "id" }, rules = {
     name = "name", sight = "size", state = "table?", hidden = "names?", verbs = "names?", order = "string",
