@@ -25,6 +25,8 @@ export interface Finding {
 
 const bare = (digest: string): string => digest.toLowerCase().replace("sha256:", "");
 const tagged = (name: string): string => (name.includes(":") ? name : `${name}:latest`).toLowerCase();
+const modelNamed = (name: string, served: ServerModel[]): ServerModel | undefined =>
+  served.find((model) => tagged(model.name) === tagged(name));
 
 function examineRole(
   server: ModelServer,
@@ -65,13 +67,23 @@ export async function examine(
     findings.push({ ok: true, text: `${server.label} answers, with ${served.length} models` });
     for (const name of ROLES) {
       const role = models[name];
-      const found = served.find((model) => role && tagged(model.name) === tagged(role.name));
+      if (!role) continue;
+      const found = modelNamed(role.name, served);
       // The first server's digest becomes the pin for the rest, so that one name never means two models.
-      if (role) findings.push(examineRole(server, name, role, found));
-      if (role && found?.digest && findings.at(-1)!.ok) role.digest = found.digest;
+      findings.push(examineRole(server, name, role, found));
+      if (found?.digest && findings.at(-1)!.ok) role.digest = found.digest;
     }
   }
   return { findings, models };
+}
+
+/** Rejects unless every server has this model. */
+export async function requireModel(servers: readonly ModelServer[], name: string): Promise<void> {
+  for (const server of servers) {
+    const served = await server.models(AbortSignal.timeout(PATIENCE_MS));
+    const { ok, text } = examineRole(server, "body's", { name }, modelNamed(name, served));
+    if (!ok) throw new MoonvaleError(text);
+  }
 }
 
 export async function readyModels(servers: readonly ModelServer[], wanted: Models): Promise<Models> {

@@ -17,7 +17,7 @@ export interface Schema {
   maxItems?: number;
 }
 
-export interface Call {
+interface Call {
   path: string;
   model: string;
   messages: { content: string }[];
@@ -78,7 +78,10 @@ export function fakeOllama(behave: Behaviour = () => undefined) {
     const path = new URL(url as string).pathname;
     if (path === "/api/tags")
       return Response.json({
-        models: ["hero", "small", "vectors"].map((name) => ({ name: `${name}:latest`, digest: "abcdef0123456789" })),
+        models: ["hero", "small", "vectors", "other"].map((name) => ({
+          name: `${name}:latest`,
+          digest: "abcdef0123456789",
+        })),
       });
     const call: Call = { ...JSON.parse(init!.body as string), path, signal: init?.signal };
     calls.push(call);
