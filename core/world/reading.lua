@@ -119,8 +119,8 @@ return function(run, me)
   }
   expect.value('what the view of "' .. kind.name .. '" returns', reading.view, "string?", kind.place, "view")
   if world.mechanics then world.mechanics:run("read", me, reading) end
-  for i, field in ipairs(world.fields) do
-    reading.here[i] = { name = field.name, value = field:at(me) }
+  for _, field in ipairs(world.fields) do
+    if not field.declaration.hidden then table.insert(reading.here, { name = field.name, value = field:at(me) }) end
   end
   for i, other in ipairs(seen) do
     reading.sight[i] = { id = other.body.id, name = Body.label(other.body), distance = other.distance }

@@ -165,7 +165,7 @@ export const Observation = z.object({
   used: z.string().optional(),
   reward: Reward.optional(),
   done: z.boolean(),
-  ending: z.enum(["died", "retired"]).optional(),
+  ending: z.enum(["died", "left", "retired"]).optional(),
 });
 
 /** The compiled world. A function appears as the word "function" and a hash of its code. */
@@ -174,7 +174,15 @@ export const Inspection = z.object({
   level: luaText.optional(),
   levels: z.array(z.object({ name: luaText, what: luaText.optional() })),
   hash: z.string(),
-  families: z.array(z.object({ name: z.string(), hash: z.string(), declarations: z.array(z.custom<LuaValue>()) })),
+  families: z.array(
+    z.object({
+      name: z.string(),
+      hash: z.string(),
+      declarations: z.array(z.custom<LuaValue>()),
+      file: luaText.optional(),
+      line: z.int().optional(),
+    }),
+  ),
 });
 
 export const Tally = z.object({
