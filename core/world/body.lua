@@ -25,8 +25,13 @@ local MARK = "body"
 local METATABLE = { __metatable = MARK }
 
 ---@param t table
+---@param kind? Kind whose guard refuses a misspelt field
 ---@return Body
-function Body.mark(t) return setmetatable(t, METATABLE) end
+function Body.mark(t, kind)
+  if not kind then return setmetatable(t, METATABLE) end
+  kind.metatable = kind.metatable or { __metatable = MARK, __newindex = kind.guard }
+  return setmetatable(t, kind.metatable)
+end
 
 ---@param value any
 ---@return boolean

@@ -23,7 +23,7 @@ local function chosen_level(world, all, asked)
   end
   local usual = world.level and expect.known("world.new", "level", world.level, named, world.place) or NO_LEVEL
   if not all[1] and type(world.params) == "table" and world.params.level ~= nil then return usual end
-  return asked and expect.known(tostring(world.name), "level", asked, named, NOWHERE) or usual
+  return asked and expect.known(tostring(world.name), "level", asked, named, faults.GIVEN) or usual
 end
 
 ---@param declared Declared

@@ -178,7 +178,7 @@ return function(run, me)
     ROWS[name](run, me, rows, run.world.mechanics)
     tokens[#tokens + 1] = rows[1] and { type = name, rows = rows }
   end
-  local ending = not me.alive and "died" or me._retired and "retired" or nil
+  local ending = me._left and "left" or not me.alive and "died" or me._retired and "retired" or nil
   return {
     tokens = tokens,
     mask = actions.mask(run, me),

@@ -103,11 +103,12 @@ function state.flatten(run)
 end
 
 ---@param nodes Node[]
+---@param kind_named? table<string, Kind>
 ---@return table root
-function state.unflatten(nodes)
+function state.unflatten(nodes, kind_named)
   local tables = {}
-  for index, node in ipairs(nodes) do
-    tables[index] = node.body and Body.mark({}) or {}
+  for index = 1, #nodes do
+    tables[index] = {}
   end
   local function whole(value)
     if type(value) == "table" then return tables[value[1]] end
@@ -121,6 +122,7 @@ function state.unflatten(nodes)
     for i = 1, #node.pairs, 2 do
       t[whole(node.pairs[i])] = whole(node.pairs[i + 1])
     end
+    if node.body then Body.mark(t, kind_named and kind_named[t.kind]) end
   end
   return tables[1]
 end

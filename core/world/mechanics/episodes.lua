@@ -1,4 +1,4 @@
--- An episode ends when its agents are all dead, or when they retire at its last tick.
+-- An episode ends when its agents are all dead or gone, or when they retire at its last tick.
 local faults = require("sandbox.faults")
 local kinds = require("world.kinds")
 
@@ -11,6 +11,11 @@ return function(mechanics)
   end
 
   mechanics:offer("episode", function() return (run.kept.lasting.episodes or 0) + 1 end)
+  mechanics:on("left", function(me)
+    for _, kind in ipairs(agents) do
+      if me._left and me.kind == kind.name then run.kept.some_left = true end
+    end
+  end)
   mechanics:on("after", function()
     local is_over, living = episode.ticks and mechanics:age() >= episode.ticks, 0
     for _, kind in ipairs(agents) do
@@ -29,7 +34,7 @@ return function(mechanics)
     if (lasting.episodes or 0) + 1 < episode.count then
       lasting.episodes, run.kept.between_episodes = (lasting.episodes or 0) + 1, true
     else
-      run.outcome = run.outcome or (living > 0 and "retired" or "died")
+      run.outcome = run.outcome or (living > 0 and "retired" or run.kept.some_left and "left" or "died")
     end
   end)
 end

@@ -150,7 +150,12 @@ return function(mechanics)
   end
 
   mechanics:offer("reward", function(_, me) return plain.clone(me._reward or nothing(0)) end)
-  mechanics:on("left", function(me) me._reward = me._reward and nothing(me._reward.so_far) end)
+  mechanics:on("left", function(me)
+    me._reward = me._reward and nothing(me._reward.so_far)
+    for _, kind in ipairs(rewarded) do
+      if me._left and me.kind == kind.name then pay(me) end
+    end
+  end)
   mechanics:on("after", function()
     for _, kind in ipairs(rewarded) do
       for _, me in ipairs(kind.bodies) do
