@@ -27,12 +27,14 @@ export interface ScenarioOptions extends Omit<HostOptions, "db"> {
 }
 
 // prettier-ignore
-const RUN_MEMBERS = [
+export const RUN_MEMBERS = [
   "tick", "outcome", "advance", "propose", "send", "world", "map", "observe", "inspect", "listing", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
   "bodies", "reading", "state", "measures", "digest", "memories", "ledger", "recall", "trace", "summary", "save", "close",
 ] as const satisfies (keyof Run)[];
 
-const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const LINES = z.union([z.string(), z.array(z.string())], "give it text, or a list of lines");
+
+export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const camelCase = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
 function optionsFrom(table: LuaValue | undefined): object {
@@ -60,7 +62,7 @@ function scenarioPorts(host: Host, folder: string): Ports {
     found: async (world, options) =>
       keep(
         await host.found(
-          parse(z.string('write s:found("world", options), with a colon'), world, "found"),
+          parse(z.string('name a world, as in s:found("world.lua")'), world, "found"),
           optionsFrom(options) as RunOptions,
         ),
       ),
@@ -71,7 +73,7 @@ function scenarioPorts(host: Host, folder: string): Ports {
     async run(id, method, ...args) {
       const [kept, name] = [runs[id as number]!, luaText.parse(method)];
       if (name === "console" || name === "script") {
-        const text = z.string().parse(args[0]);
+        const text = [parse(LINES, args[0], `run:${name}`)].flat().join("\n");
         kept.console ??= await Console.open(kept.run, { write: (line) => kept.printed.push(line), patient: true });
         await (name === "console"
           ? kept.console.play(text, "the console")
