@@ -4,12 +4,15 @@ local faults = require("sandbox.faults")
 
 local floor, type = math.floor, type
 
+local NO_WALLS = {}
+
 ---@class Field
 ---@field name string
 ---@field cells number[] row by row
 ---@field width integer
 ---@field height integer
 ---@field declaration Declaration
+---@field space Space
 local Field = {}
 Field.__index = Field
 
@@ -24,7 +27,7 @@ function Field.new(declaration, space)
     faults.raise("a field needs a grid of two axes to lie on. Use a variable or w.state", declaration.place)
   end
   local field = { name = declaration.name, cells = {}, width = space.width, height = space.height }
-  field.declaration = declaration
+  field.declaration, field.space = declaration, space
   return setmetatable(field, Field)
 end
 
@@ -129,6 +132,35 @@ function Field:peak(point, radius)
     end
   end
   return best_x, best_y, best --[[@as number]]
+end
+
+---What the cells one move away hold, walls left out. A wall, or a cell that is walled in, gets its own value.
+---@param x Point|integer
+---@param y? integer
+---@return number least, number most, number mean
+function Field:around(x, y)
+  if not y then
+    local point = x --[[@as Point]]
+    x, y = point.x, point.y
+  end
+  local space, cells, width, height, own = self.space, self.cells, self.width, self.height, cell_of(self, x, y)
+  local walls, moves, wraps = space.walls or NO_WALLS, space.moves, space.boundary == "wrap"
+  local least, most, sum, count = nil, nil, 0, 0
+  for i = 1, walls[own - 1] and 0 or #moves do
+    local delta = moves[i].delta
+    local to_x, to_y = x + delta[1], y + delta[2]
+    if wraps then
+      to_x, to_y = to_x % width, to_y % height
+    end
+    local cell = to_y * width + to_x
+    local value = to_x >= 0 and to_x < width and not walls[cell] and cells[cell + 1]
+    if value then
+      if not least or value < least then least = value end
+      if not most or value > most then most = value end
+      sum, count = sum + value, count + 1
+    end
+  end
+  return least or cells[own], most or cells[own], count > 0 and sum / count or cells[own]
 end
 
 ---@param w World

@@ -4,6 +4,7 @@ local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local plain = require("world.plain")
+local slips = require("world.slips")
 local spelling = require("spelling")
 
 local lower, match, next, type = string.lower, string.match, next, type
@@ -118,12 +119,13 @@ function population.spawn(run, kind_name, fields, at)
       if type(value) ~= types[name] then check_fields(kind, fields, space) end
       body[name] = value
     end
+    if fields.profile then slips.check_profile(fields.profile, world.profiles) end
   end
   if body.name and run.by_name[lower(body.name)] then
     faults.raise('two bodies are named "' .. body.name .. '". Give each its own name')
   end
 
-  space:enter(Body.mark(body), run.generator.uniform)
+  space:enter(Body.mark(body, kind), run.generator.uniform)
   run.next_id = run.next_id + 1
   population.enrol(run, body)
   return body

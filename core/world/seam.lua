@@ -6,6 +6,7 @@ local keys = require("keys")
 local law = require("world.law")
 local numbers = require("numbers")
 local population = require("world.population")
+local sight = require("world.space.sight")
 local spelling = require("spelling")
 local verbs = require("world.verbs")
 
@@ -33,8 +34,9 @@ local LONGEST_REASON = 1000
 ---@param me Body
 ---@return Grounding
 function seam.grounding(run, me)
-  local ids, sight = { me.id }, run.world.kind_named[me.kind].sight
-  for i, other in ipairs(run.world.space:near(me, sight)) do
+  local ids, space = { me.id }, run.world.space
+  local others = space:near(me, run.world.kind_named[me.kind].sight)
+  for i, other in ipairs(space.opaque and sight.unhidden(space, me, others) or others) do
     ids[i + 1] = other.id
   end
   return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }
@@ -115,6 +117,7 @@ local function ground(run, me, verb, step, grounding)
       step[arg.name] = body
     elseif arg.type == "place" then
       local unseen = grounding and space.distance(value, grounding) > run.world.kind_named[me.kind].sight
+      unseen = unseen or grounding and space.opaque and not sight.is_clear(space, grounding, value)
       if unseen or not space:holds(value) then
         return show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
       end

@@ -85,7 +85,7 @@ function snapshot.restore(run, bytes)
     )
   end
 
-  local root = state.unflatten(saved.nodes)
+  local root = state.unflatten(saved.nodes, world.kind_named)
   run.w.tick, run.w.state, run.next_id, run.outcome = root.tick, root.state, root.next_id, root.outcome
   run.counts, run.kept = saved.counts, root.kept or {}
   fill_gaps(run.w.state, world.state)

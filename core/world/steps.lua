@@ -158,6 +158,7 @@ function steps.leave(run, body, witnessed)
   if body._verb and body._until > run.w.tick then conclude(run, body, run.w.tick) end
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)
+  if body._left then return end
   if witnessed then return witness.death(run, body) end
   run.by_id[body.id] = nil
   if body.name then run.by_name[string.lower(body.name)] = nil end

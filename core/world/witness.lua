@@ -2,6 +2,7 @@
 local Body = require("world.body")
 local plain = require("world.plain")
 local template = require("world.template")
+local unhidden = require("world.space.sight").unhidden
 
 local byte, char, concat, next, type = string.byte, string.char, table.concat, next, type
 
@@ -50,7 +51,7 @@ function witness.onlookers(run, point)
     local sight = world.kind_named[other.kind].sight
     if sight > 0 and world.space.distance(point, other) <= sight then list[#list + 1] = other end
   end
-  return list
+  return world.space.opaque and unhidden(world.space, point, list) or list
 end
 
 ---@param run Run
@@ -74,6 +75,7 @@ function witness.look(run, me, sight)
   if run.world.space.is_one_room then return end
   local tick, settings, seen = run.w.tick, run.world.witness, me._seen or {}
   local long_ago, others, met = tick - settings.forget_ticks, run.world.space:near(me, sight), false
+  if run.world.space.opaque then others = unhidden(run.world.space, me, others) end
   me._seen, me._look = seen, tick + settings.look_ticks
   for i = 1, #others do
     local other = others[i]

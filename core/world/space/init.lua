@@ -17,7 +17,7 @@ local RULES = {
   aspatial = { type = "string" },
   grid = {
     type = "string", width = "count?", height = "count?", depth = "count?", size = "list?", boundary = "string?",
-    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?",
+    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?", opaque = "boolean?",
   },
   continuous = {
     type = "string", width = "positive?", height = "positive?", depth = "positive?", size = "list?",
@@ -63,6 +63,7 @@ return function(written, place)
   expect.known("space", "boundary", boundary, geometry.BOUNDARIES, place)
   expect.known("space", "metric", metric, geometry.METRICS, place)
   local map = (written.map or written.legend) and read_map(written, place)
+  if written.opaque and not map then faults.raise("space: only walls are opaque. Draw a map", place, "opaque") end
   local size = size_of(written, map, place)
   local shape = {
     type = written.type,
@@ -72,6 +73,7 @@ return function(written, place)
     reach = written.type == "grid" and 0 or written.reach or 1,
     moves = list_moves(written, #size, place),
     walls = map and map.walls,
+    opaque = written.opaque,
     places = map and map.places,
   }
   return #size == 2 and Plane.new(shape) or Space.new(shape)

@@ -24,6 +24,7 @@ local concat, floor = table.concat, math.floor
 ---@field moves Move[]
 ---@field cells? integer how many a grid has
 ---@field walls? table<integer, true>
+---@field opaque? boolean whether walls stop sight
 ---@field places? table<string, Point[]>
 ---@field is_one_room? boolean
 ---@field distance fun(a: Point, b: Point): number
