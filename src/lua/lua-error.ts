@@ -8,6 +8,7 @@ const OneFault = z.object({
   line: z.number().optional(),
   tick: z.number().optional(),
   body: luaText.optional(),
+  given: z.boolean().optional(),
 });
 export const Fault = OneFault.extend({ others: z.array(OneFault).optional() });
 export type Fault = z.infer<typeof Fault>;
@@ -35,14 +36,17 @@ export class LuaError extends MoonvaleError {
   readonly line: number | undefined;
   readonly tick: number | undefined;
   readonly body: string | undefined;
+  /** Whether the mistake is in a parameter or level that the caller gave, and not in the world. */
+  readonly isUsage: boolean;
 
-  constructor({ message, file, line, tick, body, others = [] }: Fault) {
+  constructor({ message, file, line, tick, body, given = false, others = [] }: Fault) {
     const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
     const moment = tick === undefined ? "" : `at tick ${tick}${body === undefined ? "" : `, in the turn of ${body}`}: `;
     const fix = FIXES.find(([pattern]) => pattern.test(message))?.[1];
     const more = others.map((other) => `\n${new LuaError(other).message}`).join("");
     super(place + moment + message + (fix ? `. ${fix}` : "") + more);
     Object.assign(this, { file, line, tick, body });
+    this.isUsage = given;
   }
 }
 
