@@ -9,6 +9,8 @@ import { stepFrom, Words } from "./words.js";
 export interface ConsoleOptions extends NarratorOptions {
   /** Whether speaking waits for the answer, as a script must. At a keyboard the answer arrives when it does. */
   patient?: boolean | undefined;
+  /** What runs the ticks, in place of the run itself: a viewer's watch, whose page can then pause them. */
+  through?: Pick<Run, "advance"> | undefined;
 }
 
 // A world's command may ask to be run again, as `go` does to follow someone who is walking.
@@ -145,7 +147,7 @@ export class Console {
   }
 
   advance(ticks: number, hz?: number): Promise<void> {
-    return this.run.advance(ticks, { hz, until: () => this.#interrupted });
+    return (this.options.through ?? this.run).advance(ticks, { hz, until: () => this.#interrupted });
   }
 
   /** Goes tick by tick, so that it stops at the same tick whatever the pace. */
