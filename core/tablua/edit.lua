@@ -214,6 +214,9 @@ function edit.apply(path, text, unit, code)
     if failure and not syntax_error(section.body, path) then
       return nil, "with this edit the whole file does not compile: " .. failure
     end
+    if failure and not found and not locate({ sections = { { kind = "lua", body = body } } }, unit, false) then
+      return nil, "an unfinished statement would swallow the new unit. Mend that first: " .. failure
+    end
   end
   if sub(path, -4) == ".lua" then return body end
   section.body, section.units = body, nil

@@ -89,7 +89,7 @@ end
 ---@return tablua.StatementStart[] starts
 ---@return boolean unclosed
 local function scan(code, margin_from)
-  local starts, depth, awaits_do, finished = {}, 0, {}, true
+  local starts, depth, awaits_do, finished, declaring = {}, 0, {}, true, false
   local origin = #statements.prelude(code) + 1
   local lead, line = 1, origin ---@type integer?, integer?
   local at = find(code, "[^ \t\r\f\v]", origin)
@@ -111,7 +111,10 @@ local function scan(code, margin_from)
       elseif CLOSES[token] and depth > 0 then
         depth = depth - 1
       end
-      finished = kind == "word" and not WANTS_MORE[token] or FINISHES[kind] == true
+      -- Among the names of a `local`, ">" closes an attribute and compares nothing.
+      local ends_names = could_start or CONTINUES[token] or token == "=" or token == "function"
+      declaring = token == "local" or declaring and not ends_names
+      finished = kind == "word" and not WANTS_MORE[token] or FINISHES[kind] == true or declaring and kind == ">"
       lead, line = nil, nil
     end
     at = find(code, "[^ \t\r\f\v]", after)
