@@ -47,6 +47,8 @@ export const MIGRATIONS: readonly string[] = [
    create table curves (
      training text not null, step bigint not null, name text not null, value double precision not null,
      primary key (training, name, step))`,
+  `create table sweeps (id text not null primary key, world text not null, ended_at text not null, result text not null)`,
+  "alter table proposals add column policy text",
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -19,8 +19,11 @@ export interface MindRequest extends Omit<Reading, "grounding"> {
   refusal?: string | undefined;
 }
 
+/** Tells the run of one call that a mind has made on a model, so that it counts in the summary and the budget. */
+export type Spend = (call: { tokensIn: number; tokensOut: number }) => void;
+
 /** A mind of the user's own. It is scheduled, judged and taped like any other. */
-export type Mind = (request: MindRequest) => Step[] | Promise<Step[]>;
+export type Mind = (request: MindRequest, spend: Spend) => Step[] | Promise<Step[]>;
 
 /** A request's way out, to servers or to a tape. Each method fails with a `ModelFault`. */
 export interface Calls {
