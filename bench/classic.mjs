@@ -1,7 +1,7 @@
 // Schelling, wolf-sheep and flocking, beside Mesa running the same rules. Each side founds and runs each model
-// several times in one process, in turns, after one run that is not counted. Times include founding.
+// several times in one process, in turns, after two small runs that are not counted. Times include founding.
 //   pip install mesa networkx;  [PYTHON=path] node bench/classic.mjs [runtimes] [models]
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { entryOf, worldFiles } from "../dist/host/worlds.js";
@@ -9,16 +9,23 @@ import { runtimeNamed } from "../dist/lua/runtimes.js";
 import { DEFAULT_LIMITS } from "../dist/lua/vm.js";
 import { Measures } from "../dist/lua/world-messages.js";
 import { WorldVm } from "../dist/lua/world-vm.js";
-import { median, report } from "./support.mjs";
+import { median, report, skip } from "./support.mjs";
 
-const [runtimes = ["wasmoon", "luajit"], models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
+const [runtimes = ["wasmoon"], models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
   .slice(2)
   .map((list) => list.split(","));
 const TICKS = { schelling: 20, "wolf-sheep": 100, flocking: 100 };
-const ROUNDS = { small: 9, large: 3 };
-const TARGETS = { "schelling large": 2, "flocking small": 4, "flocking large": 4 };
+const ROUNDS = { small: 7, large: 1 };
+const TARGETS = { schelling: 2, "wolf-sheep": 2, flocking: 4 };
+const WARM_UPS = 2;
 
-const python = spawn(process.env.PYTHON ?? "python3", [fileURLToPath(new URL("classic_mesa.py", import.meta.url))], {
+const PYTHON = process.env.PYTHON ?? "python3";
+if (spawnSync(PYTHON, ["-c", "import mesa, networkx"]).status !== 0) {
+  skip("the classic models", "PYTHON to name a Python with mesa and networkx");
+  process.exit();
+}
+
+const python = spawn(PYTHON, [fileURLToPath(new URL("baselines/classic_mesa.py", import.meta.url))], {
   stdio: ["pipe", "pipe", "inherit"],
 });
 const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
@@ -26,7 +33,7 @@ const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
 async function inMesa(model, size, seed) {
   python.stdin.write(`${model} ${size} ${seed}\n`);
   const { value } = await answers.next();
-  if (!value) throw new Error("Mesa did not answer. Set PYTHON to a Python that has mesa and networkx");
+  if (!value) throw new Error("Mesa did not answer");
   return JSON.parse(value);
 }
 
@@ -39,30 +46,34 @@ async function inMoonvale(vm, model, size, seed) {
   return { ms, measures: (await vm.call("measures", [], Measures)).value };
 }
 
+const rows = [];
 for (const model of models) {
   const files = worldFiles(entryOf(model, "."), {}, ".");
   const vms = runtimes.map((runtime) => new WorldVm(files, runtimeNamed(runtime), DEFAULT_LIMITS));
   const sides = [inMesa, ...vms.map((vm) => inMoonvale.bind(null, vm))];
+  for (const side of sides) for (let i = 0; i < WARM_UPS; i++) await side(model, "small", 0);
   for (const [size, rounds] of Object.entries(ROUNDS)) {
     const results = sides.map(() => []);
-    for (let seed = 0; seed <= rounds; seed++)
+    for (let seed = 1; seed <= rounds; seed++)
       for (const [i, side] of sides.entries()) results[i].push(await side(model, size, seed));
 
-    const [mesa, ...ours] = results.map(([first, ...runs]) => ({ first, runs, ms: median(runs.map(({ ms }) => ms)) }));
-    const mean = ({ runs }, name) => runs.reduce((sum, { measures }) => sum + measures[name], 0) / runs.length;
-    const target = `over ${TARGETS[`${model} ${size}`] ?? 1}`;
-    report(`${model}, ${size}: the median of ${rounds} runs`, [
-      [`Mesa ${mesa.first.version}, ms`, mesa.ms],
-      ...ours.flatMap(({ ms }, i) => [
-        [`${runtimes[i]}, ms`, ms],
-        [`${runtimes[i]}, times faster`, mesa.ms / ms, runtimes[i] === "wasmoon" && target],
-      ]),
-      ...Object.keys(mesa.first.measures).flatMap((name) => [
-        [`mean final ${name}, Mesa`, mean(mesa, name)],
-        [`mean final ${name}, Moonvale`, mean(ours[0], name)],
-      ]),
-    ]);
+    const [mesa, ...ours] = results;
+    const pace = (runs) => 1000 / median(runs.map(({ ms }) => ms));
+    const mean = (runs, name) => runs.reduce((sum, { measures }) => sum + measures[name], 0) / runs.length;
+    const baseline = [`Mesa ${mesa[0].version}`, pace(mesa)];
+    for (const [i, runs] of ours.entries())
+      rows.push({
+        what: `${model}, ${size}, ${runtimes[i]}, runs/s`,
+        figure: pace(runs),
+        baseline,
+        atLeast: TARGETS[model],
+      });
+    for (const name of Object.keys(mesa[0].measures))
+      console.error(
+        `${model}, ${size}: ${name} ends at ${mean(ours[0], name).toFixed(2)}, and at ${mean(mesa, name).toFixed(2)} in Mesa`,
+      );
   }
   await Promise.all(vms.map((vm) => vm.close()));
 }
 python.stdin.end();
+report(rows);

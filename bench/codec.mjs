@@ -1,9 +1,10 @@
 // Database rows into Lua: through the host's whole path, and through wasmoon's own conversion.
 import { LuaFactory } from "wasmoon";
 import { createHost } from "../dist/index.js";
+import { report } from "./support.mjs";
 
-const ROUNDS = 5;
-const ROWS_A_ROUND = 50_000;
+const ROUNDS = 3;
+const ROWS_A_ROUND = 20_000;
 
 // Every value differs from row to row, but for the move, so nothing is gained by repeats.
 const rowsOf = (count) =>
@@ -41,11 +42,14 @@ async function theirs(rows, calls, work) {
   return lua.doString(timed(work));
 }
 
-console.log("rows a call   Moonvale, rows/s   wasmoon's own, rows/s   ratio");
-for (const count of [10, 100, 1000, 50_000]) {
-  const [rows, calls] = [rowsOf(count), ROWS_A_ROUND / count];
-  const work = `assert(#fetch() == ${count})`;
-  const [a, b] = [ROWS_A_ROUND / (await ours(rows, calls, work)), ROWS_A_ROUND / (await theirs(rows, calls, work))];
-  const cells = [count, Math.round(a), Math.round(b)].map((x, i) => x.toLocaleString("en").padStart([11, 18, 23][i]));
-  console.log(cells.join(" "), (a / b).toFixed(1).padStart(7));
+const results = [];
+for (const count of [10, 100, ROWS_A_ROUND]) {
+  const measured = [rowsOf(count), ROWS_A_ROUND / count, `assert(#fetch() == ${count})`];
+  results.push({
+    what: `rows into Lua, ${count.toLocaleString("en")} a call, rows/s`,
+    figure: ROWS_A_ROUND / (await ours(...measured)),
+    baseline: ["wasmoon's own", ROWS_A_ROUND / (await theirs(...measured))],
+    atLeast: 3,
+  });
 }
+report(results);

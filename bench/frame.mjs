@@ -41,9 +41,10 @@ for (let frame = 0, dueMs = performance.now(); frame < WARM_FRAMES + FRAMES; fra
 const { alive, minds } = await run.summary();
 await host.close();
 
-report(`A frame with ${alive} characters, over ${FRAMES} frames in which ${minds.landings} answers landed, in ms`, [
-  ["the game's thread, median", percentile(busyMs, 0.5)],
-  ["the game's thread, 99th percentile", percentile(busyMs, 0.99), "under 1"],
-  ["until the bodies arrive, median", percentile(waitedMs, 0.5)],
-  ["until the bodies arrive, 99th percentile", percentile(waitedMs, 0.99)],
+report([
+  { what: `the game's thread, ${alive} characters, median ms`, figure: percentile(busyMs, 0.5) },
+  { what: "the game's thread, 99th percentile ms", figure: percentile(busyMs, 0.99), atMost: 1 },
+  { what: "until the bodies arrive, median ms", figure: percentile(waitedMs, 0.5) },
+  { what: "until the bodies arrive, 99th percentile ms", figure: percentile(waitedMs, 0.99) },
+  { what: `answers that landed in those ${FRAMES / 60} s`, figure: minds.landings },
 ]);

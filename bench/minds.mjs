@@ -1,12 +1,20 @@
 // Thoughts per second of model time: the village on one real model and server at 10 ticks a second, beside the
-// baseline of plain-policy.mjs. It takes four minutes.     node bench/minds.mjs [chat model] [embedding model]
+// plain policy of baselines/. It takes four minutes.     node bench/minds.mjs [chat model] [embedding model]
 import { Ollama } from "ollama";
 import { createHost } from "../dist/index.js";
-import { embedEach, thinkPlainly } from "./plain-policy.mjs";
-import { report } from "./support.mjs";
+import { embedEach, thinkPlainly } from "./baselines/plain-policy.mjs";
+import { report, skip } from "./support.mjs";
 
 const [chat = "smollm2:360m-instruct-q8_0", embedding = "all-minilm:l6-v2"] = process.argv.slice(2);
 const [TICKS, MINUTES, HOUR] = [1000, 1000 / 600, 36_000];
+
+const client = new Ollama({ host: process.env.OLLAMA_HOST });
+try {
+  for (const model of [chat, embedding]) await client.show({ model });
+} catch {
+  skip("thinking", `an Ollama at OLLAMA_HOST with ${chat} and ${embedding}`);
+  process.exit();
+}
 
 const host = await createHost({
   models: { hero: { name: chat }, small: { name: chat }, embedding: { name: embedding } },
@@ -19,7 +27,7 @@ const plannedShare = ({ plannedTicks, bodyTicks }) =>
   (100 * (Object.values(plannedTicks).reduce((a, b) => a + b, 0) - (plannedTicks.rest ?? 0))) / bodyTicks;
 
 // Neither side pays for loading the models.
-await new Ollama({ host: process.env.OLLAMA_HOST }).generate({ model: chat, prompt: "", options: { num_ctx: 4096 } });
+await client.generate({ model: chat, prompt: "", options: { num_ctx: 4096 } });
 await embedEach(embedding, ["warm"]);
 
 const plainRun = await host.found("village");
@@ -48,26 +56,15 @@ await embedEach(
 );
 const oneByOneMs = performance.now() - startedMs;
 
-report(`The baseline, on ${chat}`, [
-  ["accepted plans a minute", plain.accepted / MINUTES],
-  ["accepted plans a server second", plain.accepted / plain.seconds],
-  ["villagers served", plain.served.size],
-  ["refusals", listed(plain.refused)],
-  ["% of ticks on planned steps but rest", plannedShare((await plainRun.summary()).steps)],
-  [`catch-up of ${rows.length} rows, ms`, oneByOneMs],
+const beside = (what, figure, base, atLeast) => ({ what, figure, baseline: ["plain policy", base], atLeast });
+report([
+  beside("accepted plans a minute", accepted / MINUTES, plain.accepted / MINUTES, 4),
+  beside("accepted plans a server second", accepted / ours.minds.server.seconds, plain.accepted / plain.seconds, 2),
+  beside("an hour's vectors, rows/s", (1000 * rows.length) / catchUpMs, (1000 * rows.length) / oneByOneMs, 5),
+  { what: `villagers served (plain policy: ${plain.served.size})`, figure: ours.minds.served, atLeast: 24 },
+  { what: `refusals (plain policy: ${listed(plain.refused)})`, figure: listed(ours.verdicts.refused) },
+  { what: "% of ticks on planned steps but rest", figure: plannedShare(ours.steps), atLeast: 10 },
+  { what: `the leanest store of ${ours.alive} alive, g`, figure: leanest },
 ]);
-report("Moonvale", [
-  ["accepted plans a minute", accepted / MINUTES],
-  ["  against the baseline", accepted / plain.accepted, "4"],
-  ["accepted plans a server second", accepted / ours.minds.server.seconds],
-  ["  against the baseline", accepted / ours.minds.server.seconds / (plain.accepted / plain.seconds), "2"],
-  ["other requests, such as lines", ledger.filter(({ kind }) => kind !== "plan").length],
-  ["villagers served", ours.minds.served, "24"],
-  ["refusals", listed(ours.verdicts.refused), "none by shape or vocabulary"],
-  ["% of ticks on planned steps but rest", plannedShare(ours.steps), "10"],
-  ["planned ticks", listed(ours.steps.plannedTicks)],
-  ["alive, and the leanest store in grams", `${ours.alive}, ${Math.round(leanest)}`],
-  [`catch-up of ${rows.length} rows, ms`, catchUpMs],
-  ["  against the baseline", oneByOneMs / catchUpMs, "5"],
-]);
+console.error(`Planned ticks: ${listed(ours.steps.plannedTicks)}`);
 await host.close();

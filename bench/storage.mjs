@@ -44,16 +44,13 @@ for (let round = 0; round < 5; round++) {
   await abandoned.close().catch(() => {});
 }
 
-report(`${HOURS} hours of the village, on ${url ? "PostgreSQL" : "SQLite"}`, [
-  ["ticks a second, first hour", paces[0]],
-  ["ticks a second, slowest hour", Math.min(...paces)],
-  ["ticks a second, last hour", paces.at(-1)],
-  ["peak memory after one hour, MB", megabytes[0]],
-  ["peak memory after ten, MB", megabytes.at(-1), "under twice that"],
-  ["memory rows", rows],
-  ...(url ? [] : [["the file, MB", statSync(address).size / 2 ** 20]]),
-  ["the command `run --ticks 1`, s", median(afresh)],
-  ["the command `resume --ticks 1`, s", median(afterClose), "under 1"],
-  ["the same after a kill, s", median(afterKill), "under 1"],
+report([
+  { what: "tenth hour, ticks/s", figure: paces.at(-1), baseline: ["first hour", paces[0]] },
+  { what: "peak memory, MB", figure: megabytes.at(-1), baseline: ["first hour", megabytes[0]], atMost: 2 },
+  { what: "memory rows", figure: rows },
+  ...(url ? [] : [{ what: "the file, MB", figure: statSync(address).size / 2 ** 20 }]),
+  { what: "`run --ticks 1`, s", figure: median(afresh) },
+  { what: "`resume --ticks 1`, s", figure: median(afterClose), atMost: 1 },
+  { what: "the same after a kill, s", figure: median(afterKill), atMost: 1 },
 ]);
 rmSync(folder, { recursive: true });

@@ -1,10 +1,8 @@
 // Whole steps written to a file, and a long history read back.   node bench/tablua.mjs [runtime]
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LuaFactory } from "wasmoon";
 import { createHost, sqlite } from "../dist/index.js";
-import { median, report } from "./support.mjs";
+import { median, report, scratchFolder } from "./support.mjs";
 
 const [STEPS, HISTORY, TASK_STEPS] = [3000, 100_000, 50];
 
@@ -62,8 +60,7 @@ async function conversionSeconds(value) {
   return seconds;
 }
 
-const folder = mkdtempSync(join(tmpdir(), "moonvale-bench-"));
-const file = sqlite(join(folder, "steps.db"));
+const file = sqlite(join(scratchFolder(), "steps.db"));
 let longest = { rows: [], seconds: 0 };
 const db = {
   ...file,
@@ -85,17 +82,18 @@ try {
   });
   const converted = await conversionSeconds(rows);
   const [first, ...later] = await host.eval(RANK);
-  report("Tablua on an SQLite file", [
-    ["whole steps written a second", written],
-    [`seconds for t:training over ${HISTORY.toLocaleString("en")} steps`, training],
-    ["  of which the query", query],
-    ["seconds for those rows to cross into Lua", crossing],
-    ["  by wasmoon's own conversion", converted],
-    ["  times as fast", converted / crossing, "3 or more"],
-    ["seconds for the first ranking, with its fit", first],
-    ["milliseconds for each later ranking", 1000 * median(later)],
+  report([
+    { what: "whole steps written to a file, steps/s", figure: written },
+    { what: "`t:training` over 100,000 steps, s", figure: training, baseline: ["its query", query] },
+    {
+      what: "those rows into Lua, rows/s",
+      figure: HISTORY / crossing,
+      baseline: ["wasmoon's own", HISTORY / converted],
+      atLeast: 3,
+    },
+    { what: "the first ranking, with its fit, s", figure: first },
+    { what: "each later ranking, ms", figure: 1000 * median(later) },
   ]);
 } finally {
   await host.close();
-  rmSync(folder, { recursive: true });
 }
