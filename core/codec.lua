@@ -15,7 +15,7 @@ local doubles = require("doubles")
 local byte, format, sub, concat = string.byte, string.format, string.sub, table.concat
 local floor, math_type = math.floor, math.type
 local error, next, rawget, setmetatable, tonumber, type = error, next, rawget, setmetatable, tonumber, type
-local getmetatable = getmetatable
+local getmetatable, pcall = getmetatable, pcall
 
 local codec = {}
 
@@ -223,7 +223,9 @@ end
 ---@param bytes string
 ---@return any value
 function codec.decode(bytes)
-  local value, after = read(bytes, 1, 0)
+  -- The packed forms trust their parts for speed, so damage to one can raise any error.
+  local ok, value, after = pcall(read, bytes, 1, 0)
+  if not ok and value == "not enough memory" then error(value, 0) end
   if after ~= #bytes + 1 then corrupt() end
   return value
 end

@@ -91,14 +91,17 @@ class Reader {
 
   #rows(count: number, depth: number): LuaRecord[] {
     const rows = Array.from({ length: count }, (): LuaRecord => ({}));
+    let cells = 0;
     for (const key of this.#list(depth)) {
       const holders = this.value(depth + 1) as number[] | null;
       if (typeof key !== "string") corrupt();
       for (const [i, value] of this.#list(depth).entries()) {
         setKey(rows[holders ? holders[i]! - 1 : i] ?? corrupt(), key, value);
+        cells++;
       }
     }
-    return rows;
+    // No row is empty. If one could be, a few bytes could ask for any number of them.
+    return cells >= count ? rows : corrupt();
   }
 
   #string(length: LuaValue): string | Uint8Array {

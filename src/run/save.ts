@@ -11,6 +11,7 @@ import { parse } from "../parse.js";
 import type { Chronicle } from "./chronicle.js";
 
 const VERSION = 1;
+const CHECKSUM_BYTES = 4;
 
 export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
 
@@ -22,7 +23,8 @@ const State = z.object({ snapshot: Snapshot, members: z.array(Member), scheduler
 const Checkpoint = State.extend({ memories: z.int(), proposals: z.int() });
 const Past = State.extend({ rows: z.array(MemoryRow), ledger: z.array(LedgerRow) });
 const Save = Past.extend({
-  ...Origin.shape /** The minds of the user's own that were attached. */,
+  ...Origin.shape,
+  /** The minds of the user's own that were attached. */
   minds: z.array(z.string()),
 });
 
@@ -57,15 +59,34 @@ function decodeAs<T>(what: "save" | "checkpoint", schema: z.ZodType<T>, bytes: U
   try {
     marked = z.tuple([z.literal(`moonvale ${what}`), z.int(), z.unknown()]).parse(decode(bytes));
   } catch {
-    throw new MoonvaleError(`this is not a whole Moonvale ${what}: it is cut short, or is some other file`);
+    throw new MoonvaleError(`this is not a whole Moonvale ${what}: it is cut short, damaged, or some other file`);
   }
   if (marked[1] > VERSION)
     throw new MoonvaleError(`this ${what} has version ${marked[1]}, from a newer Moonvale. Upgrade to load it`);
   return parse(schema, withoutNulls(marked[2]), `this ${what} is damaged`);
 }
 
-export const encodeSave = (save: Save): Uint8Array => encode(["moonvale save", VERSION, save]);
-export const decodeSave = (bytes: Uint8Array): Save => decodeAs("save", Save, bytes);
+/** FNV-1a, in 4 bytes. Without it, a changed byte could load as another state. */
+function checksumOf(bytes: Uint8Array): Uint8Array {
+  let sum = 0x811c9dc5;
+  for (let i = 0; i < bytes.length; i++) sum = Math.imul(sum ^ bytes[i]!, 0x01000193);
+  return Uint8Array.of(sum, sum >> 8, sum >> 16, sum >> 24);
+}
+
+export function encodeSave(save: Save): Uint8Array {
+  const body = encode(["moonvale save", VERSION, save]);
+  const bytes = new Uint8Array(body.length + CHECKSUM_BYTES);
+  bytes.set(body);
+  bytes.set(checksumOf(body), body.length);
+  return bytes;
+}
+
+/** The earliest saves have no checksum. One that is wrong stays on the end, where the codec refuses it. */
+export function decodeSave(bytes: Uint8Array): Save {
+  const body = bytes.subarray(0, -CHECKSUM_BYTES);
+  const isChecked = checksumOf(body).every((byte, i) => byte === bytes[body.length + i]);
+  return decodeAs("save", Save, isChecked ? body : bytes);
+}
 
 export function encodeCheckpoint({ rows, ledger, ...state }: Past): Uint8Array {
   const checkpoint: Checkpoint = { ...state, memories: rows.length, proposals: ledger.length };
