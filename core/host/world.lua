@@ -51,5 +51,16 @@ return function(link)
     return guarded(function() return run[method](run, unpack(arguments, 1, count)) end)
   end
 
+  local lanes ---@type table<string, function>
+
+  ---Makes the run into many, and then drives those. Nothing but this may be asked of it afterwards.
+  ---@param method string "open" first, and then one of core/world/lanes/init.lua
+  function operations.lanes(method, given)
+    lanes = lanes or require("world.lanes")(run)
+    local value, fault = guard_run(run, sources, function() return lanes[method](given) end)
+    if fault then fault.message = fault.message .. lanes.whereabouts() end
+    return value, fault
+  end
+
   return operations
 end

@@ -57,18 +57,25 @@ function actions.list(world)
   return world.actions
 end
 
----The law has no part in a mask, as it has none in a menu.
+---Whether a body that can act could usefully take an action. The law has no part in this, as it has none in a menu.
+---@param run Run
+---@param me Body
+---@param action Action
+---@return boolean
+function actions.allows(run, me, action)
+  local verb = seam.verb_of(run, me, action.step.verb)
+  if not verb or run.world.kind_named[me.kind].turns and not me._asked then return false end
+  if verb.useful and not verb.useful(me, run.w) then return false end
+  return not (verb.check and verb.check(me, run.w, plain.shallow(action.step)))
+end
+
 ---@param run Run
 ---@param me Body
 ---@return boolean[]
 function actions.mask(run, me)
   local mask, can_act = {}, me.alive and not me._retired and not run.outcome
   for i, action in ipairs(actions.list(run.world)) do
-    local verb = can_act and seam.verb_of(run, me, action.step.verb)
-    mask[i] = verb
-        and (not verb.useful or verb.useful(me, run.w))
-        and not (verb.check and verb.check(me, run.w, plain.shallow(action.step)))
-      or false
+    mask[i] = can_act and actions.allows(run, me, action)
   end
   return mask
 end

@@ -181,6 +181,8 @@ return function(run, me)
   local ending = me._left and "left" or not me.alive and "died" or me._retired and "retired" or nil
   return {
     tokens = tokens,
+    contract = require("world.senses.contract").described(run.world),
+    senses = require("world.senses").all(run, me),
     mask = actions.mask(run, me),
     position = run.world.space:coordinates(me),
     used = use and use.tick == run.w.tick - 1 and use.name or nil,

@@ -44,6 +44,8 @@ local tick_once = require("world.tick")
 ---@field changing? boolean whether a fault now would leave the world half changed
 ---@field between_ticks boolean
 ---@field has_asked? boolean whether any body may still hold a question
+---@field senses? table<string, Writer> by kind, once a body has been observed
+---@field varies_starts? boolean whether episodes may begin as `world:starts` says
 ---@field outcome? string
 local Run = {}
 Run.__index = Run
@@ -51,13 +53,19 @@ Run.__index = Run
 ---@return Report
 function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, samples = {}, printed = {} } end
 
+---Gives a run the state that it has before anything is laid out.
+---@param run table
+function Run.empty(run)
+  run.by_id, run.by_name, run.next_id, run.kept, run.outcome, run.has_asked = {}, {}, 1, {}, nil, nil
+  run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
+end
+
 ---@param run table with `world`, `generator` and `report`
 ---@param saved? string a snapshot to go on from
 ---@return Run
 function Run.start(run, saved)
-  run.by_id, run.by_name, run.next_id, run.farthest_sight = {}, {}, 1, 0
-  run.between_ticks, run.kept = true, {}
-  run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
+  Run.empty(run)
+  run.between_ticks, run.farthest_sight = true, 0
   run.w = api.new(setmetatable(run, Run))
   for _, kind in ipairs(run.world.kinds) do
     run.farthest_sight = math.max(run.farthest_sight, kind.sight)

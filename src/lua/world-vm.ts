@@ -83,6 +83,12 @@ export class WorldVm {
     return { value: parse(schema, value, `the world's ${method}`), report };
   }
 
+  /** Calls a method of core/world/lanes/init.lua. The caller checks the answer. */
+  lanes(method: string, given?: unknown): Promise<LuaValue> {
+    this.#doing = "while its lanes were running";
+    return this.#vm.request("lanes", method, given);
+  }
+
   close(): Promise<void> {
     return this.#vm.close();
   }

@@ -53,6 +53,7 @@ return function(mechanics)
     mechanics:add_verb({
       name = move.name,
       what = move.what,
+      useful_by_cell = true,
       useful = function(me) return not select(2, space:step_from(me, move.delta)) end,
       run = function(me) step_by(me, move) end,
     }, i)

@@ -44,6 +44,6 @@ return function(mechanics)
     if meter.interact ~= 0 and not design.affordances[1] then
       faults.raise(what .. ": `interact` is charged at affordances. Declare one", meter.place, "interact")
     end
-    meter.encode = normalize(meter.normalize or "minmax", what, meter.place, meter)
+    meter.encode, meter.encoding = normalize(meter.normalize or "minmax", what, meter.place, meter)
   end)
 end

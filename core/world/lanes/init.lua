@@ -1,0 +1,218 @@
+-- Many independent runs of one world, stepped together for a learner. src/learn/env/ reads the numbers that it gives.
+--
+-- A lane as it stands is its episode's number and sites, and for each learner ABSENT, or GOING_ON and its senses.
+-- A lane's step is, for each learner, ABSENT, or else: its status, reward and novelty weight; if that status is an
+-- ending, its life and its episode's reward; and its senses. If none goes on, the next episode follows, as it stands.
+local Run = require("world.run")
+local actions = require("world.actions")
+local contract = require("world.senses.contract")
+local doubles = require("doubles")
+local faults = require("sandbox.faults")
+local lane = require("world.lanes.lane")
+local learners = require("world.lanes.learners")
+local numbers = require("numbers")
+local senses = require("world.senses")
+
+local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
+local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
+
+local concat, pack, rep, unpack = table.concat, rawget(string, "pack"), string.rep, table.unpack or unpack
+local BATCH = 200
+local WHOLE_BATCH = "<" .. rep("d", BATCH)
+
+---The first eight bytes are no UTF-8, so that the host keeps them all as bytes.
+---@param out number[]
+---@param n integer
+---@return string
+local function packed(out, n)
+  local pieces = { doubles.bytes(-math.huge) }
+  for first = 1, n, pack and BATCH or 1 do
+    local last = math.min(first + BATCH - 1, n)
+    local format = pack and (last - first + 1 == BATCH and WHOLE_BATCH or "<" .. rep("d", last - first + 1))
+    pieces[#pieces + 1] = pack and pack(format, unpack(out, first, last)) or doubles.bytes(out[first] + 0.0)
+  end
+  return concat(pieces)
+end
+
+---@param world Compiled
+local function check_learnable(world)
+  local place = world.design.world.place
+  if not world.design.reward then
+    faults.raise(world.name .. " has no reward, so there is nothing to learn. Declare one with world:reward", place)
+  end
+  if not actions.list(world)[1] then
+    local advice = "Declare a verb that names no body, place or text, or give world.new moves = true"
+    faults.raise(world.name .. " has no action for a policy to take. " .. advice, place)
+  end
+end
+
+---@param run Run
+---@return table<string, function>
+return function(run)
+  local world, w, generator = run.world, run.w, run.generator
+  local methods, all, out = {}, {}, {} ---@type table<string, function>, Lane[], number[]
+  local chosen, writers, propose, last_tick ---@type Learner[], table<string, Writer>, function, number
+  local current ---@type Lane?
+
+  ---@param it Lane entered
+  ---@param n integer
+  ---@return integer
+  local function write_standing(it, n)
+    out[n + 1] = it.episode
+    n = senses.sites(run, out, n + 1)
+    for _, me in ipairs(it.learners) do
+      n = n + 1
+      out[n], run.acting = me and GOING_ON or ABSENT, me or nil
+      if me then n = writers[me.kind](me, out, n) end
+    end
+    run.acting = nil
+    return n
+  end
+
+  ---@param it Lane
+  local function begin(it)
+    lane.begin(it, run)
+    learners.cast(run, chosen, it.learners)
+  end
+
+  ---@param me Body
+  ---@return integer status, string? ending
+  local function status_of(me)
+    if not me.alive then return TERMINATED, me._left and "left" or "died" end
+    if run.outcome and not (me._retired and run.outcome == "retired") then return TERMINATED, run.outcome end
+    if me._retired or w.tick >= last_tick then return TRUNCATED, "retired" end
+    if run.kept.between_episodes then return TERMINATED, "ended" end
+    return GOING_ON
+  end
+
+  ---@param work fun(it: Lane, index: integer)
+  ---@return { numbers: string }
+  local function standing_after(work)
+    local n = 0
+    run.changing = true
+    for index, it in ipairs(all) do
+      current = it
+      work(it, index)
+      n = write_standing(it, n)
+    end
+    current, run.report = nil, Run.empty_report()
+    return { numbers = packed(out, n) }
+  end
+
+  ---@param options { first: integer, count: integer, learners?: string[], varied: boolean, episode_ticks?: integer }
+  function methods.open(options)
+    check_learnable(world)
+    if options.varied and not world.design.starts then
+      faults.raise(world.name .. " declares no varied starts. Add world:starts, or use the normal ones", faults.GIVEN)
+    end
+    chosen, writers, propose = learners.choose(run, options.learners), senses.writers(run), learners.proposer(run)
+    last_tick, run.varies_starts = options.episode_ticks or math.huge, options.varied
+    local episode, labels = world.design.episode, {}
+    for i, learner in ipairs(chosen) do
+      labels[i] = learner.label
+    end
+    for i = 1, options.count do
+      all[i] = { number = options.first + i - 1, first_seed = 0, episode = -1, learners = {} }
+    end
+    -- No one reads a lane's measures or memories.
+    world.measures = {}
+    for _, verb in ipairs(world.verbs) do
+      if not verb.speech then verb.memory = nil end
+    end
+    return {
+      contract = contract.described(world),
+      learners = labels,
+      idle = learners.idle_action(world),
+      episode_ticks = episode and episode.ticks,
+    }
+  end
+
+  ---Starts a new episode in each lane that has taken a step in its present one.
+  ---@param first_seeds? number[] with these, every lane starts over
+  function methods.reset(first_seeds)
+    return standing_after(function(it, index)
+      if first_seeds then
+        it.first_seed, it.episode = first_seeds[index], -1
+      else
+        lane.enter(it, run)
+      end
+      if first_seeds or w.tick > 0 then begin(it) end
+    end)
+  end
+
+  ---@param ids integer[] an action for each learner of each lane
+  function methods.step(ids)
+    local n, endings, count, enter, park = 0, {}, #chosen, lane.enter, lane.park
+    run.changing = true
+    for index = 1, #all do
+      local it, first_row, goes_on = all[index], (index - 1) * count, false
+      local bodies = it.learners
+      current = it
+      enter(it, run)
+      for i = 1, count do
+        if bodies[i] then propose(bodies[i], ids[first_row + i]) end
+      end
+      run:advance(1)
+      -- Saved before the senses, so that whatever a mask draws is put back.
+      it.a, it.b = generator.save()
+      for i = 1, count do
+        local me = bodies[i]
+        if me then
+          local paid, status, ending = me._reward or UNPAID, status_of(me)
+          out[n + 1], out[n + 2], out[n + 3], n = status, paid.total, paid.intrinsic_weight, n + 3
+          if ending then
+            out[n + 1], out[n + 2], n, endings[#endings + 1], bodies[i] = w.tick, paid.so_far, n + 2, ending, false
+          else
+            goes_on = true
+          end
+          run.acting = me
+          n = writers[me.kind](me, out, n)
+        else
+          n = n + 1
+          out[n] = ABSENT
+        end
+      end
+      run.acting = nil
+      if goes_on then
+        park(it, run)
+      else
+        generator.restore(it.a, it.b)
+        begin(it)
+        n = write_standing(it, n)
+      end
+    end
+    current, run.report = nil, Run.empty_report()
+    return { numbers = packed(out, n), endings = endings }
+  end
+
+  ---@param difficulty? number the world's own by default
+  function methods.set_difficulty(difficulty)
+    difficulty = difficulty or world.design.world.difficulty
+    for _, meter in ipairs(world.meters) do
+      meter.drain = meter.passive * difficulty - meter.recovery
+    end
+  end
+
+  ---@return table[]
+  function methods.save()
+    local saved = {}
+    for index, it in ipairs(all) do
+      saved[index] = lane.save(it, run)
+    end
+    return saved
+  end
+
+  ---@param saved table[]
+  function methods.load(saved)
+    return standing_after(function(it, index) lane.load(it, run, saved[index]) end)
+  end
+
+  ---@return string words to end a fault's message with
+  function methods.whereabouts()
+    if not current then return "" end
+    local seed = numbers.fixed(current.first_seed + current.episode, 0)
+    return " (lane " .. numbers.text(current.number) .. ", in the episode of seed " .. seed .. ")"
+  end
+
+  return methods
+end

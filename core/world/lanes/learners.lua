@@ -1,0 +1,120 @@
+-- Which bodies learn, and how an action reaches one.
+local Body = require("world.body")
+local actions = require("world.actions")
+local asking = require("world.asking")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local kinds = require("world.kinds")
+local plain = require("world.plain")
+local population = require("world.population")
+local steps = require("world.steps")
+
+---@class Learner The same part in each episode: the body of that name, or else the nth of a kind.
+---@field label string
+---@field name? string
+---@field kind? string
+---@field nth? integer
+
+local learners = {}
+
+---@param run Run as it was founded
+---@param wanted? string[] names of bodies and of kinds; every kind that is rewarded by default
+---@return Learner[]
+function learners.choose(run, wanted)
+  local world, chosen, taken, known = run.world, {}, {}, plain.shallow(run.world.kind_named) --[[@as table]]
+  local reward = world.design.reward
+  local rewarded = kinds.named(world, reward.kinds, "reward", reward.place)
+  local is_rewarded = plain.by_name(rewarded)
+  local function add(me, learner)
+    learner.label = Body.name(me)
+    if not is_rewarded[me.kind] then
+      faults.raise(
+        learner.label .. " is never rewarded, so it cannot learn. Add its kind to the reward's",
+        faults.GIVEN
+      )
+    end
+    if taken[me] then faults.raise("learners: " .. learner.label .. " is named twice", faults.GIVEN) end
+    chosen[#chosen + 1], taken[me] = learner, true
+  end
+  for _, me in ipairs(population.living(run)) do
+    known[Body.name(me)] = true
+  end
+  for _, name in ipairs(wanted or rewarded) do
+    local kind = wanted and world.kind_named[name] or not wanted and name
+    for nth, me in ipairs(kind and kind.bodies or {}) do
+      add(me, { kind = kind.name, nth = nth })
+    end
+    local me = not kind
+      and (population.find(run, name) or expect.known("learners", "body or kind", name, known, faults.GIVEN))
+    if me then add(me, { name = name }) end
+  end
+  if not chosen[1] then
+    faults.raise(
+      "no body is there to learn when an episode begins. Spawn one of a rewarded kind in setup",
+      reward.place
+    )
+  end
+  return chosen
+end
+
+---Finds the learners of a new episode, and takes them from their habits.
+---@param run Run
+---@param chosen Learner[]
+---@param bodies (Body|false)[] filled in; false for one that this episode lacks
+function learners.cast(run, chosen, bodies)
+  local any = false
+  for i, learner in ipairs(chosen) do
+    local me = learner.name and population.find(run, learner.name)
+      or learner.kind and run.world.kind_named[learner.kind].bodies[learner.nth]
+    bodies[i] = me and me.alive and me or false
+    if bodies[i] then
+      -- It has no memory stream, so it need never note who has come into sight.
+      me.player, me._look, any = true, math.huge, true
+    end
+  end
+  if not any then faults.raise("this episode begins with none of the learners. Spawn one in each", {}) end
+end
+
+---An action whose verb does nothing, takes one tick and is never refused.
+---@param world Compiled
+---@return integer? id from 0
+function learners.idle_action(world)
+  for i, action in ipairs(actions.list(world)) do
+    local verb = world.verb_named[action.step.verb]
+    local does_something = verb.run or verb.each or verb.speech or verb.ticks ~= 1
+    if not (does_something or verb.when or verb.check or verb.useful or verb.clauses or verb.enabled == false) then
+      return i - 1
+    end
+  end
+end
+
+---@param run Run
+---@return fun(me: Body, id: integer) propose takes an action's id, or -1 for none
+function learners.proposer(run)
+  local list, is_foregone = actions.list(run.world), {}
+  -- The seam judges every step when it comes due. Judging it beforehand as well matters only if that could go otherwise.
+  for _, kind in ipairs(run.world.kinds) do
+    is_foregone[kind.name] = {}
+    for i, action in ipairs(list) do
+      local verb = kind.has_verb[action.step.verb]
+      local is_bare = verb and not (verb.when or verb.check or verb.clauses or verb.args[1] or kind.turns)
+      is_foregone[kind.name][i - 1] = is_bare and verb.ticks <= run.world.seam.horizon_ticks and verb.name
+    end
+  end
+  return function(me, id)
+    local verb = not me._asked and is_foregone[me.kind][id]
+    if verb then
+      me._plan = { { verb = verb } }
+      if me._next > run.w.tick or me._step then
+        run.acting = me
+        steps.interrupt(run, me)
+        run.acting = nil
+      end
+    elseif id < 0 or not run:propose(me.id, { list[id + 1].step }, nil).ok then
+      me._plan = nil
+      asking.take_default(run, me)
+    end
+  end
+end
+
+return learners

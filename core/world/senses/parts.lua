@@ -1,0 +1,219 @@
+-- The parts of what a body senses. Each is compiled for one kind, and is nothing where the world has no use for it.
+local contract = require("world.senses.contract")
+local population = require("world.population")
+local using = require("world.mechanics.using")
+
+---Appends numbers to `out`, which holds `n` already, and says how many it then holds.
+---@alias Writer fun(me: Body, out: number[], n: integer): integer
+
+---@alias Part fun(run: Run, found: Contract, kind_number: integer): Writer?
+
+local MOST_REMEMBERED = 4096
+
+---@param out number[]
+---@param n integer
+---@param row number[]
+---@return integer
+local function append(out, n, row)
+  for i = 1, #row do
+    out[n + i] = row[i]
+  end
+  return n + #row
+end
+
+---@param run Run
+---@param declared Declaration
+---@param read fun(body: Body): any
+---@return Writer
+local function encoded(run, declared, read)
+  local rows, count = {}, 0
+  return function(me, out, n)
+    local value = read(me)
+    local row = rows[value]
+    if row then return append(out, n, row) end
+    local peers = declared.encoding == "rank_scaled" and {} or nil
+    for _, other in ipairs(peers and population.living(run) or {}) do
+      peers[#peers + 1] = read(other)
+    end
+    row = {}
+    contract.encode(row, declared, value, peers)
+    -- A logarithm or a sine that is the same on every Lua is slow, and most values come again.
+    if not peers and type(value) ~= "table" then
+      if count == MOST_REMEMBERED then
+        rows, count = {}, 0
+      end
+      rows[value], count = row, count + 1
+    end
+    return append(out, n, row)
+  end
+end
+
+---@param space Space
+---@param me Body
+---@param list { id: integer }[]
+---@return table[] list nearest first
+local function by_distance(space, me, list)
+  table.sort(list, function(a, b)
+    local to_a, to_b = space.distance(me, a), space.distance(me, b)
+    return to_a < to_b or to_a == to_b and a.id < b.id
+  end)
+  return list
+end
+
+---@param list { name: string }[]
+---@return table<string, integer>
+local function numbered(list)
+  local numbers = {}
+  for i, each in ipairs(list) do
+    numbers[each.name] = i
+  end
+  return numbers
+end
+
+---@type Part
+local function busy(run, found)
+  if not found.has_long_actions then return nil end
+  return function(me, out, n)
+    out[n + 1] = (me._step or me._next > run.w.tick) and 1 or 0
+    return n + 1
+  end
+end
+
+---@type Part
+local function meters(run, found, kind_number)
+  local names, lows, spans, writers = {}, {}, {}, {}
+  for i, place in ipairs(found.kinds[kind_number].meters) do
+    local meter = found.meters[place].declared
+    local name = meter.name
+    names[i], lows[i], spans[i] = name, meter.min, meter.max - meter.min
+    writers[i] = meter.normalize and encoded(run, meter, function(body) return body[name] end) or false
+  end
+  local count = #names
+  return function(me, out, n)
+    for i = 1, count do
+      local write = writers[i]
+      if write then
+        n = write(me, out, n)
+      else
+        n = n + 1
+        out[n] = (me[names[i]] - lows[i]) / spans[i]
+      end
+    end
+    return n
+  end
+end
+
+---For each affordance that is shut or in use by this body: its number, whether it is open, and the progress. Then 0.
+---@type Part
+local function affordances(run, found)
+  local mechanics, all, changing = run.world.mechanics, found.affordances, {} ---@cast mechanics Mechanics
+  if not all[1] then return nil end
+  local number_of = numbered(all)
+  for _, affordance in ipairs(mechanics.deployed) do
+    if affordance.ticks > 1 or affordance.hours and mechanics.clock then changing[#changing + 1] = affordance end
+  end
+  return function(me, out, n)
+    local list = run.kept.forced and mechanics.deployed or changing
+    for i = 1, #list do
+      local affordance = list[i]
+      local site = affordance.ticks > 1 and mechanics.places:nearest(me, affordance.name)
+      local is_open, seat = using.is_open(mechanics, affordance), site and using.seat_of(site, me)
+      if seat or not is_open then
+        out[n + 1], out[n + 2] = number_of[affordance.name], is_open and 1 or 0
+        out[n + 3], n = seat and seat.ticks / affordance.ticks or 0, n + 3
+      end
+    end
+    out[n + 1] = 0
+    return n + 1
+  end
+end
+
+---For each of the nearest bodies in sight: its kind and its position. Then 0.
+---@type Part
+local function bodies(run, found, kind_number)
+  if found.bodies == 0 then return nil end
+  local space, sight, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
+  return function(me, out, n)
+    local others = by_distance(space, me, space:near(me, sight))
+    for i = 1, math.min(#others, found.bodies) do
+      out[n + 1] = number_of[others[i].kind]
+      n = append(out, n + 1, space:coordinates(others[i]))
+    end
+    out[n + 1] = 0
+    return n + 1
+  end
+end
+
+---For each slot, and each of the nearest items in sight: 0, or its type, position, age and variables.
+---@type Part
+local function items(run, found)
+  if found.slots + found.items_in_sight == 0 then return nil end
+  local mechanics, space, number_of = run.world.mechanics, run.world.space, numbered(found.items)
+  ---@cast mechanics Mechanics
+  local all, variables = mechanics.items, {} ---@cast all Items
+  for i, each in ipairs(found.item_variables) do
+    variables[i] = encoded(run, each.declared, function(item) return each.declared:get(item) end)
+  end
+  return function(me, out, n)
+    local lying = {}
+    for _, item in ipairs(all:on_ground()) do
+      lying[#lying + 1] = mechanics:sees(me, item) and item or nil
+    end
+    by_distance(space, me, lying)
+    for i = 1, found.slots + found.items_in_sight do
+      local is_slot = i <= found.slots
+      local item = is_slot and all.held(me, i) or not is_slot and lying[i - found.slots]
+      out[n + 1], n = item and number_of[item.item] or 0, n + 1
+      if item then
+        local life = all.named[item.item].ticks
+        n = append(out, n, space:coordinates(is_slot and me or item)) + 1
+        out[n] = life and item.age / life or 0
+        for _, write in ipairs(variables) do
+          n = write(item, out, n)
+        end
+      end
+    end
+    return n
+  end
+end
+
+---@type Part
+local function effects(run, found)
+  if not found.effects[1] then return nil end
+  return function(me, out, n)
+    for _, declared in ipairs(found.effects) do
+      local is_there, intensity, left = 0, 0, 0
+      for _, effect in ipairs(run.w:effects(declared.scope == "body" and me or nil, declared.name)) do
+        is_there, intensity, left = 1, intensity + effect.intensity, math.max(left, effect.ticks)
+      end
+      n = append(out, n, { is_there, intensity / (1 + math.abs(intensity)), math.min(1, left / declared.ticks) })
+    end
+    return n
+  end
+end
+
+---@type Part
+local function variables(run, found)
+  if not found.variables[1] then return nil end
+  local writers = {}
+  for i, each in ipairs(found.variables) do
+    writers[i] = encoded(run, each.declared, function(body) return each.declared:get(body) end)
+  end
+  return function(me, out, n)
+    for i = 1, #writers do
+      n = writers[i](me, out, n)
+    end
+    return n
+  end
+end
+
+---@type Part
+local function hour(run)
+  local clock = run.world.mechanics and run.world.mechanics.clock
+  return clock and function(_, out, n)
+    out[n + 1] = clock.hour()
+    return n + 1
+  end
+end
+
+return { busy, meters, affordances, bodies, items, effects, variables, hour }

@@ -1,0 +1,137 @@
+// Makes observations of the numbers that core/world/senses/ writes. A run's and an environment's both come from here.
+import { type Contract, type Layout, layoutOf, type TokenGroup, type TokenType } from "./layout.js";
+import { type Row, Ways } from "./ways.js";
+
+const WORD_BITS = 24;
+const NO_GROUP = { offset: 0, count: 0, width: 0 };
+type Span = Pick<TokenGroup, "offset" | "count" | "width">;
+
+/** Reads `numbers` from `at` on, a piece at a time. */
+export class Assembler {
+  readonly layout: Layout;
+  numbers: Float64Array = new Float64Array();
+  at = 0;
+  readonly #contract: Contract;
+  readonly #ways: Ways;
+  readonly #spans: Record<Exclude<TokenType, "self">, Span>;
+
+  constructor(contract: Contract) {
+    this.#contract = contract;
+    this.#ways = new Ways(contract.space);
+    this.layout = layoutOf(contract);
+    const span = (wanted: TokenType): Span => {
+      const { offset, count, width } = this.layout.groups.find(({ type }) => type === wanted) ?? NO_GROUP;
+      return { offset, count, width };
+    };
+    this.#spans = {
+      meter: span("meter"),
+      affordance: span("affordance"),
+      body: span("body"),
+      item: span("item"),
+      effect: span("effect"),
+      variable: span("variable"),
+      clock: span("clock"),
+    };
+  }
+
+  next(): number {
+    return this.numbers[this.at++]!;
+  }
+
+  /** Where the affordances stand, to be handed to `body` for as long as the episode lasts. */
+  sites(): Float64Array {
+    const start = this.at;
+    for (let i = 0; i < this.#spans.affordance.count; i++) this.at += 1 + this.numbers[this.at]! * this.#ways.axes;
+    return this.numbers.slice(start, this.at);
+  }
+
+  /** Writes one body's observation and mask at `index` of arrays that hold many. The observation must be all 0. */
+  body(sites: Float64Array, rows: Row, masks: Uint8Array, index: number): void {
+    const contract = this.#contract;
+    const spans = this.#spans;
+    const start = index * this.layout.size;
+    const { meters } = contract.kinds[this.next() - 1]!;
+    rows[start] = 1;
+    this.#ways.standAt(this.numbers, this.at, rows, start + 1);
+    this.at += this.#ways.axes;
+    for (let i = 0, word = 0; i < contract.actions; i++, word >>= 1) {
+      if (i % WORD_BITS === 0) word = this.next() | 0;
+      masks[index * contract.actions + i] = word & 1;
+    }
+    if (contract.has_long_actions) rows[start + 1 + this.#ways.axes] = this.next();
+    for (let i = 0; i < meters.length; i++) {
+      const place = meters[i]! - 1;
+      this.#token(rows, start + spans.meter.offset + place * spans.meter.width, contract.meters[place]!.width);
+    }
+    if (spans.affordance.count > 0) this.#affordances(sites, rows, start + spans.affordance.offset);
+    if (spans.body.count > 0) this.#bodies(rows, start + spans.body.offset);
+    if (spans.item.count > 0) this.#items(rows, start + spans.item.offset);
+    this.#copy(rows, start + spans.effect.offset, spans.effect.count * spans.effect.width);
+    for (let i = 0; i < spans.variable.count; i++)
+      this.#token(rows, start + spans.variable.offset + i * spans.variable.width, contract.variables[i]!.width);
+    if (contract.tells_hour) {
+      const [angle, at] = [(2 * Math.PI * this.next()) / 24, start + spans.clock.offset];
+      rows[at] = 1;
+      rows[at + 1] = Math.sin(angle);
+      rows[at + 2] = Math.cos(angle);
+    }
+  }
+
+  #copy(rows: Row, at: number, count: number): void {
+    for (let i = 0; i < count; i++) rows[at + i] = this.numbers[this.at++]!;
+  }
+
+  #token(rows: Row, at: number, count: number): void {
+    rows[at] = 1;
+    this.#copy(rows, at + 1, count);
+  }
+
+  #affordances(sites: Float64Array, rows: Row, start: number): void {
+    const ways = this.#ways;
+    const { count, width } = this.#spans.affordance;
+    for (let i = 0, site = 0; i < count; i++) {
+      let nearest = -1;
+      for (let copies = sites[site++]!, least = Infinity; copies > 0; copies--, site += ways.axes) {
+        const distance = ways.distanceInSight(sites, site);
+        if (distance >= least) continue;
+        nearest = site;
+        least = distance;
+      }
+      if (nearest < 0) continue;
+      ways.write(sites, nearest, rows, start + i * width);
+      rows[start + i * width + ways.width] = 1;
+    }
+    for (let number = this.next(); number > 0; number = this.next()) {
+      const at = start + (number - 1) * width;
+      if (rows[at]) this.#copy(rows, at + ways.width, 2);
+      else this.at += 2;
+    }
+  }
+
+  #way(rows: Row, at: number): void {
+    this.#ways.write(this.numbers, this.at, rows, at);
+    this.at += this.#ways.axes;
+  }
+
+  #bodies(rows: Row, start: number): void {
+    for (let kind = this.next(), at = start; kind > 0; kind = this.next(), at += this.#spans.body.width) {
+      this.#way(rows, at);
+      rows[at + this.#ways.width + kind - 1] = 1;
+    }
+  }
+
+  #items(rows: Row, start: number): void {
+    const { slots, items } = this.#contract;
+    const { count, width } = this.#spans.item;
+    for (let i = 0; i < count; i++) {
+      const type = this.next();
+      if (type === 0) continue;
+      this.#way(rows, start + i * width);
+      const held = start + i * width + this.#ways.width;
+      rows[held] = i < slots ? 1 : 0;
+      rows[held + 1] = this.next();
+      rows[held + 1 + type] = 1;
+      this.#copy(rows, held + 2 + items.length, width - this.#ways.width - 2 - items.length);
+    }
+  }
+}
