@@ -297,6 +297,15 @@ function Run:map(who, size)
   return (looking(self, nil, function() return describe.map(self, population.named(self, who), size) end))
 end
 
+---What an onlooker is shown.
+---@param part string one of the functions of world.scene
+---@param argument any
+---@return any
+function Run:show(part, argument)
+  local show = require("world.scene")[part]
+  return (looking(self, nil, function() return show(self, argument) end))
+end
+
 ---@return table counts of body-ticks, of ticks on planned steps by verb, and of refusals by check
 function Run:tally()
   local counts, living = plain.data(self.counts), population.living(self)

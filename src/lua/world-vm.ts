@@ -48,6 +48,7 @@ export class WorldVm {
   readonly #path: string;
   #doing = "while it was being founded";
   #tick = 0;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(source: WorldFiles, runtime: Runtime, limits: Limits) {
     this.#source = source;
@@ -71,15 +72,19 @@ export class WorldVm {
   }
 
   /** Runs at most `ticks` ticks. The report says how far it got. */
-  async advance(ticks: number): Promise<Report> {
-    this.#doing = ticks === 1 ? `at tick ${this.#tick}` : `at a tick from ${this.#tick} to ${this.#tick + ticks - 1}`;
-    return this.#read(await this.#vm.request("advance", ticks)).report;
+  advance(ticks: number): Promise<Report> {
+    return this.#inTurn(async () => {
+      this.#doing = ticks === 1 ? `at tick ${this.#tick}` : `at a tick from ${this.#tick} to ${this.#tick + ticks - 1}`;
+      return this.#read(await this.#vm.request("advance", ticks)).report;
+    });
   }
 
   /** Calls a method of core/world/run.lua. */
   async call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<{ value: T; report: Report }> {
-    this.#doing = `at tick ${this.#tick}`;
-    const { value, report } = this.#read(await this.#vm.request("call", method, ...args));
+    const { value, report } = await this.#inTurn(async () => {
+      this.#doing = `at tick ${this.#tick}`;
+      return this.#read(await this.#vm.request("call", method, ...args));
+    });
     return { value: parse(schema, value, `the world's ${method}`), report };
   }
 
@@ -91,6 +96,13 @@ export class WorldVm {
 
   close(): Promise<void> {
     return this.#vm.close();
+  }
+
+  /** Lua takes one request at a time, and an onlooker may ask while the run is asking too. */
+  #inTurn<T>(request: () => Promise<T>): Promise<T> {
+    const answer = this.#last.then(request);
+    this.#last = answer.catch(() => {});
+    return answer;
   }
 
   #read(answer: LuaValue): z.infer<typeof Answer> {
