@@ -1,0 +1,87 @@
+-- An office on fire. People leave once they are alarmed, by the way that is safest now, and one at a time through a door.
+local world = require("world")
+
+local PLAN = [[
+  ###########################
+  #......#.......#..........#
+  #......#.......#..........#
+  #......#.......#..........#
+  ###D#######D#######D#######
+  W.........................#
+  #.........................E
+  ####D########D#######D#####
+  #........#.......#........#
+  #........#.......#........#
+  #........#.......#........#
+  ###########################
+]]
+local STAFF = {
+  { name = "Ines", x = 12, y = 9, persona = "Ines is the fire warden. She warns everyone before she leaves." },
+  { name = "Omar", x = 24, y = 1, persona = "Omar has a deadline, and takes every alarm for a drill." },
+  { name = "Pia", x = 2, y = 2, persona = "Pia is new here, and runs at the first sign of danger." },
+}
+local DETECTOR_CELLS = 6
+
+local office = world.new({
+  name = "evacuation",
+  what = "An office with an exit at each end of its corridor. Smoke and fire take your breath, and without it you die.",
+  space = { type = "grid", map = PLAN, legend = { D = "door", W = "west_exit", E = "east_exit" }, opaque = true },
+  params = {
+    people = { default = 57, type = "integer", min = 0, max = 150, what = "how many, beside the three with names" },
+    alarm = { default = true, what = "whether smoke sets off a bell that everyone hears" },
+    propped = { default = false, what = "whether the fire doors are propped open" },
+    locked = { default = false, what = "whether the east exit is locked" },
+    fires = { default = 1, type = "integer", min = 0, max = 10, what = "how many break out, at random" },
+  },
+  state = { escaped = 0, ringing = false },
+  hz = 5,
+  measure_every = 5,
+})
+
+office:include({ "fire.lua", "crowd.lua" })
+
+office:setup(function(w)
+  for _, person in ipairs(STAFF) do
+    local sitter = w:near(person, 0)[1]
+    if sitter then w:place(sitter, w:empty_cell()) end
+    w:spawn("person", person)
+  end
+  -- The routes spread from the exits before anything burns.
+  w:settle(2 * w.width)
+  for _ = 1, w.params.fires do
+    w.fire:set(w:empty_cell(), 1)
+  end
+end)
+
+office:input({
+  name = "ignite",
+  args = { at = { type = "point" } },
+  run = function(w, args) w.fire:set(args.at, 1) end,
+})
+
+office:rule({
+  name = "bell",
+  run = function(w)
+    if w.state.ringing or not w.params.alarm or w.smoke:count(0.1) < DETECTOR_CELLS then return end
+    w.state.ringing = true
+    w:event("bell", { text = "The fire alarm is ringing", weight = 9 })
+  end,
+})
+
+-- The only pay is the breath that a person gets out with.
+office:reward({ extrinsic = function(me) return me.is_out and me.breath or 0 end })
+office:episode({ ticks = 300 })
+
+office:measure("escaped", function(w) return w.state.escaped end)
+office:measure("inside", function(w) return #w:bodies() end)
+office:measure("dead", function(w) return w.params.people + #STAFF - w.state.escaped - #w:bodies() end)
+office:measure("burning", function(w) return w.fire:count() end)
+office:measure("smoky", function(w) return w.smoke:count(0.3) end)
+
+office:level({
+  name = "neglected",
+  what = "no alarm, doors propped open and one exit locked",
+  params = { alarm = false, propped = true, locked = true },
+})
+
+return office
