@@ -44,11 +44,11 @@ end
 ---@return string? where they first differ
 local function difference(got, wanted, path)
   if type(got) ~= "table" or type(wanted) ~= "table" then
-    return got ~= wanted and "expected " .. path .. shown(wanted) .. ", and got " .. shown(got) or nil
+    return got ~= wanted and "expected " .. shown(wanted) .. path .. ", and got " .. shown(got) or nil
   end
   for _, t in ipairs({ wanted, got }) do
     for _, key in ipairs(keys.sorted(t)) do
-      local found = difference(got[key], wanted[key], path .. tostring(key) .. ": ")
+      local found = difference(got[key], wanted[key], (path == "" and " at " or path .. ".") .. tostring(key))
       if found then return found end
     end
   end
