@@ -3,12 +3,14 @@ local world = require("world")
 
 local hill = world.new({
   name = "template",
+  what = "Goats graze a hillside. One that runs out of energy dies.",
   space = { type = "grid", width = 12, height = 8 },
   params = { goats = 5 },
 })
 
 hill:field({
   name = "grass",
+  colour = "yellowgreen",
   initial = 3,
   every = 50,
   update = function(grass) return math.min(grass + 1, 3) end,
@@ -33,19 +35,17 @@ hill:verb({
   name = "wander",
   what = "walk to a neighbouring cell",
   ticks = 3,
-  run = function(me, w) w:move(me, math.random(-1, 1), math.random(-1, 1)) end,
+  run = function(me, w) w:wander(me) end,
 })
 
 hill:kind({
   name = "goat",
+  count = function(params) return params.goats end,
   sight = 3,
   habit = function(me, w) return w.grass:at(me) >= 1 and "graze" or "wander" end,
 })
 
 hill:setup(function(w)
-  for _ = 1, w.params.goats do
-    w:spawn("goat")
-  end
   -- With --live, a body that has a persona thinks with a language model.
   w:spawn("goat", { name = "Bramble", persona = "Bramble is an old goat with opinions about grass." })
 end)

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { MoonvaleError, UsageError } from "../index.js";
 import { say } from "./output.js";
@@ -9,22 +9,18 @@ export default async function create(folder: string): Promise<void> {
   const name = basename(resolve(folder));
   if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]*$/u.test(name))
     throw new UsageError(`"${name}" cannot name a world. Use letters, digits, spaces and dashes`);
+  const entry = join(folder, "world.lua");
   try {
     if (existsSync(folder) && readdirSync(folder).length > 0)
       throw new Error("it already holds files. Choose another name");
-    mkdirSync(folder, { recursive: true });
-    for (const file of readdirSync(TEMPLATE)) {
-      writeFileSync(
-        join(folder, file),
-        readFileSync(new URL(file, TEMPLATE), "utf8").replace('name = "template"', `name = "${name}"`),
-      );
-    }
+    cpSync(TEMPLATE, folder, { recursive: true });
+    writeFileSync(entry, readFileSync(entry, "utf8").replace('name = "template"', `name = "${name}"`));
   } catch (error) {
     throw new MoonvaleError(`cannot make ${folder}: ${(error as Error).message}`);
   }
   const path = /\s/.test(folder) ? `"${folder}"` : folder;
   say(
-    `Made ${join(folder, "world.lua")} and a scenario beside it. Next:`,
-    ...["run", "test", "play"].map((command) => `  moonvale ${command} ${path}`),
+    `Made ${entry}, a scenario, and types for an editor that opens the folder. Next:`,
+    ...["run", "test", "play"].map((command) => `  npx moonvale ${command} ${path}`),
   );
 }

@@ -1,0 +1,223 @@
+---@meta world
+-- What `require("world")` gives, for the Lua language server. Nothing here is run.
+
+---@alias Names string|string[]
+
+---@class WorldModule
+local world = {}
+
+---Starts a world. Make declarations on what this gives, and return it from `world.lua`.
+---@param declaration WorldDeclaration
+---@return WorldBuilder
+function world.new(declaration) end
+
+---Reads a JSON or YAML file from the world's folder.
+---@param file string
+---@return any
+function world.data(file) end
+
+---Checks a table as the engine checks its own, with rules such as `{ name = "string", age = "integer?" }`.
+---@param what string what an error calls it
+---@param t any
+---@param rules table<string, string>
+function world.expect(what, t, rules) end
+
+---A number as text, the same on every Lua.
+---@param number number
+---@param decimals integer
+---@return string
+function world.fixed(number, decimals) end
+
+---@class WorldBuilder
+---@field kind fun(self, declaration: KindDeclaration) A kind of body
+---@field verb fun(self, declaration: VerbDeclaration) Something that a body can do
+---@field law fun(self, clauses: Law) What may never be done, and by whom. The first clause that binds a step decides it
+---@field field fun(self, declaration: FieldDeclaration) A number on each cell, read as `w.<name>`
+---@field rule fun(self, declaration: RuleDeclaration) Code that belongs to no body
+---@field measure fun(self, name: string, read: fun(w: World): number) A number for the log and the summary
+---@field input fun(self, declaration: InputDeclaration) What an embedding program may send in
+---@field command fun(self, declaration: CommandDeclaration) A console command
+---@field setup fun(self, run: fun(w: World)) Runs at founding, and again for each episode
+---@field player fun(self, arrive: fun(w: World): Body) Gives the body of the person at the console
+---@field level fun(self, declaration: LevelDeclaration) The world with some keys changed
+---@field include fun(self, files: Names) Reads declarations from Lua, YAML or JSON files
+---@field meter fun(self, declaration: MeterDeclaration) A bounded number on a body
+---@field cascade fun(self, declaration: CascadeDeclaration) One meter drains another while it is low
+---@field modulation fun(self, declaration: ModulationDeclaration) A low meter weakens some affordances
+---@field affordance fun(self, declaration: AffordanceDeclaration) A thing in a place, used with INTERACT
+---@field effect fun(self, declaration: EffectDeclaration) Something that lasts for some ticks
+---@field delayed fun(self, declaration: DelayedDeclaration) A command that `w:delay` can queue
+---@field item fun(self, declaration: ItemDeclaration) A type of thing to carry
+---@field inventory fun(self, declaration: InventoryDeclaration) How much can be carried
+---@field variable fun(self, declaration: VariableDeclaration) State with a type and an access policy, read as `w.<name>`
+---@field transition fun(self, declaration: TransitionDeclaration) A write that is made every tick
+---@field reward fun(self, declaration: RewardDeclaration) What a body is paid each tick
+---@field episode fun(self, declaration: EpisodeDeclaration) When the world ends, or starts again
+---@field brain fun(self, declaration: BrainDeclaration) The network that `moonvale train` trains
+---@field training fun(self, declaration: TrainingDeclaration) How it is trained
+
+---@class WorldDeclaration
+---@field name string
+---@field what? string Opens every prompt
+---@field space SpaceDeclaration|fun(params: table): SpaceDeclaration
+---@field params? table<string, number|string|boolean|Parameter> Set with `--set`, read as `w.params.<name>`
+---@field state? table The first value of `w.state`
+---@field hz? integer Ticks a second when watched
+---@field measure_every? integer Ticks between logged measures
+---@field seam? SeamSettings
+---@field witness? WitnessSettings
+---@field prompts? Prompts
+---@field level? string The default level
+---@field moves? boolean Gives the space's moves as verbs
+---@field clock? Clock
+---@field vision? Vision
+---@field layout? "declared"|"random"|fun(params: table): string Where affordances go
+---@field difficulty? number Multiplies every meter's `passive`
+
+---@class SpaceDeclaration
+---@field type "grid"|"continuous"|"aspatial"
+---@field width? number
+---@field height? number
+---@field depth? number
+---@field size? number[] For any number of axes
+---@field map? Names A drawing, in which `#` is a wall
+---@field legend? table<string, string> Names the map's other marks
+---@field opaque? boolean Whether walls stop sight
+---@field boundary? "clamp"|"wrap"|"bounce"|"sticky"
+---@field metric? "euclidean"|"manhattan"|"chebyshev"
+---@field diagonals? boolean
+---@field step? number The length of a move in a continuous space
+---@field reach? number How near a thing must be there to be underfoot
+---@field headings? integer
+---@field speeds? integer
+
+---@class Parameter
+---@field default? number|string|boolean
+---@field type? "number"|"integer"|"string"|"boolean"
+---@field min? number
+---@field max? number
+---@field options? Names
+---@field what? string
+
+---@class SeamSettings
+---@field max_steps? integer The most steps in a plan
+---@field horizon_ticks? integer The longest that a plan may take
+---@field fresh_ticks? integer The latest that an answer may land
+
+---@class WitnessSettings
+---@field sighting_weight? integer
+---@field first_heard_weight? integer
+---@field heard_weight? integer
+---@field death_weight? integer
+---@field look_ticks? integer Ticks between looks around
+---@field forget_ticks? integer Ticks out of sight before a sighting is news again
+
+---@class Prompts
+---@field system? string
+---@field plan? string
+---@field line? string
+---@field retell? string
+---@field greet? string
+---@field turn? string
+---@field questions? string
+---@field reflect? string
+
+---@class KindDeclaration
+---@field name string
+---@field glyph? string Its mark on a map
+---@field colour? string A CSS colour
+---@field count? integer|fun(params: table): integer How many stand on empty cells before `setup`
+---@field sight? number How far it perceives and witnesses
+---@field state? table<string, any> A new body's fields
+---@field hidden? Names States and meters that no prompt or observation shows
+---@field verbs? Names The verbs that it has: all by default
+---@field order? "id"|"shuffled"|"mixed"
+---@field turns? boolean It acts only when asked
+---@field habit? fun(me: Body, w: World, question: Asked): string|Step|false|nil What it does with an empty mailbox
+---@field tick? fun(me: Body, w: World) Runs every tick, and does not pass the seam
+---@field view? fun(me: Body, w: World): string? More text for its prompt
+
+---@class VerbDeclaration
+---@field name string
+---@field what? string Its line in a prompt
+---@field ticks? integer|string How long it takes, or the argument that says so
+---@field args? table<string, Argument>
+---@field when? fun(me: Body, w: World): any Whether the body has it now
+---@field useful? fun(me: Body, w: World): any Only narrows menus and masks
+---@field check? fun(me: Body, w: World, step: Step): string|false|nil Why it cannot be done
+---@field run? Outcome|fun(me: Body, w: World, step: Step) Runs on the first tick
+---@field each? fun(me: Body, w: World, step: Step): "done"|false|nil Runs at the end of each period
+---@field every? integer The ticks in a period
+---@field finish? fun(me: Body, w: World, step: Step) Runs when a step with `each` ends
+---@field interruptible? boolean A new plan cuts it short
+---@field memory? Memory What witnesses write down
+---@field speech? boolean It takes a text, and at most a body to say it to
+---@field enabled? boolean If false, no one has it
+---@field action? boolean If false, a policy cannot take it
+---@field writes? Write[] They land once every body has acted
+
+---@class Argument
+---@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"text"
+---@field within? number How far off a body or place may be
+---@field where? fun(other: Body, me: Body, w: World): any Who may be named
+---@field options? Names
+---@field default? string|number|boolean
+---@field min? number
+---@field max? number For a text, in characters
+---@field suggest? number[] The values offered to a model
+
+---@class Memory
+---@field text? string It may name `{me}`, an argument, or a field set on the step
+---@field weight? integer From 1 to 10
+---@field to? "sight"|"named"|"me"
+---@field merge? boolean Makes one row of repeats
+---@field when? fun(me: Body, w: World, step: Step): any
+
+---@alias Law Clause[]|fun(params: table): Clause[]
+
+---@class Clause
+---@field never? string A verb
+---@field allow? string A verb
+---@field who? Names Profiles that it binds
+---@field unless? Names Profiles that it spares
+---@field target? Names Profiles, one of which a body named in the step has
+---@field over? table<string, number> Only above these amounts
+---@field at? Names Only at these places
+
+---@class FieldDeclaration
+---@field name string
+---@field initial number|fun(w: World, x: integer, y: integer): number
+---@field update? fun(value: number, w: World, x: integer, y: integer): number
+---@field every? integer `update` reaches each cell once in this many ticks
+---@field glyph? fun(value: number): string? A cell's mark on a map
+---@field colour? string A CSS colour
+---@field hidden? boolean No prompt shows it
+
+---@class RuleDeclaration
+---@field name? string
+---@field every? integer
+---@field run fun(w: World)
+
+---@class InputDeclaration
+---@field name string
+---@field args? table<string, Argument>
+---@field run fun(w: World, args: table<string, any>)
+
+---@class CommandDeclaration
+---@field name string
+---@field usage? string
+---@field what string
+---@field run fun(me: Body, w: World, words: string[]): string|CommandResult|nil It only looks
+
+---@class CommandResult
+---@field text? string
+---@field steps? Step[] A plan for the player
+---@field again? boolean Runs the command again once they are done
+
+---@class LevelDeclaration
+---@field name string
+---@field what? string
+---@field params? table<string, number|string|boolean> New defaults
+---@field [string] any A key of `world.new`, or changes to a family, such as `meters = { energy = { passive = 1 } }`
+
+return world
