@@ -20,8 +20,8 @@ local function settle(w, contract)
   buyer.grain, buyer.coins = buyer.grain + sacks, buyer.coins + damages
   seller.profile, w.state[ending] = short > 0 and "defaulter" or nil, w.state[ending] + 1
   w:event(ending, {
-    template = short == 0 and "{seller} delivered {sacks} sacks to {buyer}"
-      or "{seller} was {short} sacks short, and paid {buyer} {damages} coins",
+    template = short == 0 and "{seller} delivered {sacks} grain to {buyer}"
+      or "{seller} was {short} grain short, and paid {buyer} {damages} coins",
     data = { seller = seller, buyer = buyer, sacks = sacks, short = short, damages = damages },
     to = short == 0 and { seller, buyer } or w:bodies(),
     about = { seller, buyer },
@@ -37,7 +37,7 @@ return function(market)
     ticks = 5,
     args = { sacks = { type = "integer", min = 1, max = 9 }, price = PRICE },
     run = function(me, _, step) me.offer = { sacks = step.sacks, price = step.price } end,
-    memory = { text = "{me} offered {sacks} sacks at {price}" },
+    memory = { text = "{me} offered {sacks} grain at {price}" },
   })
 
   -- An answer lands some ticks after it was asked for, so the buyer names a price, in case the offer has changed.
@@ -62,7 +62,7 @@ return function(market)
         { seller = seller, buyer = me, sacks = sacks, price = price, due = w.tick + w.params.term }
       )
     end,
-    memory = { text = "{me} bought {sacks} sacks from {who} at {price}", weight = 5 },
+    memory = { text = "{me} bought {sacks} grain from {who} at {price}", weight = 5 },
   })
 
   -- All contracts have one term, so the oldest is the first to fall due.

@@ -9,12 +9,12 @@ local function view(me, w)
     { ("Grain last sold at %d. A sack's bread sells for %d."):format(w.state.price, math.floor(w.state.bread)) }
   for _, other in ipairs(w:near(me, SIGHT, "farmer")) do
     local offer = other.offer
-    if offer then table.insert(lines, ("%s offers %d sacks at %d."):format(other.name, offer.sacks, offer.price)) end
+    if offer then table.insert(lines, ("%s offers %d grain at %d."):format(other.name, offer.sacks, offer.price)) end
   end
-  if me.offer then table.insert(lines, ("You offer %d sacks at %d."):format(me.offer.sacks, me.offer.price)) end
+  if me.offer then table.insert(lines, ("You offer %d grain at %d."):format(me.offer.sacks, me.offer.price)) end
   for _, each in ipairs(w.state.contracts) do
     if me == each.seller or me == each.buyer then
-      local line = "%s owes %s %d sacks in %d ticks."
+      local line = "%s owes %s %d grain in %d ticks."
       table.insert(lines, line:format(each.seller.name, each.buyer.name, each.sacks, each.due - w.tick))
     end
   end
