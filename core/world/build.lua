@@ -110,7 +110,7 @@ local function has_mechanics(design, space)
   for _, meter in ipairs(design.meters) do
     found = found or meter.move ~= 0 or meter.interact ~= 0 or meter.normalize
   end
-  return (found or design.inventory or design.reward or design.episode) and true or false
+  return (found or design.inventory or design.reward or design.episode or design.starts) and true or false
 end
 
 ---@param verb Declaration

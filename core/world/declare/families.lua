@@ -119,6 +119,9 @@ families.LIST = {
     optimizer = "string|table?", schedule = "string|table?", max_gradient_norm = "positive?",
     novelty = "table|boolean?", curriculum = "string|table?", evaluation = "table?", checkpoints = "table?",
   } },
+  { name = "starts", key = "starts", single = true, defaults = { share = 1 }, rules = {
+    share = "size", kinds = "names?", meters = "table?", run = "function?",
+  } },
   { name = "law", key = "law", single = true, rule = "list|function" },
   { name = "setup", key = "setup", single = true, rule = "function" },
   { name = "player", key = "player", single = true, rule = "function" },
