@@ -220,6 +220,12 @@
 ---@field bonus? number What they are paid for it
 ---@field count? integer How many episodes a run has
 
+---@class StartsDeclaration
+---@field share? number Of the episodes, from 0 to 1
+---@field kinds? Names
+---@field meters? table<string, number[]> The lowest and highest first value of each
+---@field run? fun(me: Body, w: World)
+
 ---@class BrainDeclaration
 ---@field type? string
 ---@field layers? integer[]

@@ -53,6 +53,7 @@ function world.fixed(number, decimals) end
 ---@field transition fun(self, declaration: TransitionDeclaration) A write that is made every tick
 ---@field reward fun(self, declaration: RewardDeclaration) What a body is paid each tick
 ---@field episode fun(self, declaration: EpisodeDeclaration) When the world ends, or starts again
+---@field starts fun(self, declaration: StartsDeclaration) Varies how training's episodes begin
 ---@field brain fun(self, declaration: BrainDeclaration) The network that `moonvale train` trains
 ---@field training fun(self, declaration: TrainingDeclaration) How it is trained
 
