@@ -4,3 +4,5 @@ max_line_length = 120
 self = false
 exclude_files = { "node_modules", ".cache" }
 read_globals = { "unpack", table = { fields = { "unpack" } }, math = { fields = { "type" } } }
+-- Signatures for an editor, which are never run.
+files["template/types"] = { unused = false, unused_args = false, max_line_length = false }
