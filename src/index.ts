@@ -39,7 +39,7 @@ export type {
   WorldDescription,
   WorldEvent,
 } from "./lua/world-messages.js";
-export type { Mind, MindRequest } from "./minds/jobs/job.js";
+export type { Mind, MindRequest, Spend } from "./minds/jobs/job.js";
 export type { LedgerRow } from "./minds/ledger.js";
 export type { MemoryRow } from "./minds/memory.js";
 export type { Recalled } from "./minds/retrieval.js";

@@ -4,7 +4,7 @@ export { Narrator, type NarratorOptions } from "../console/narrator.js";
 export { MoonvaleError, UsageError } from "../errors.js";
 export { LimitError, LuaError } from "../lua/lua-error.js";
 export type { BodyView, Reading, Step, Verdict, WorldEvent } from "../lua/world-messages.js";
-export type { Mind, MindRequest } from "../minds/jobs/job.js";
+export type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
 export type { LedgerRow } from "../minds/ledger.js";
 export type { MemoryRow } from "../minds/memory.js";
 export type { Run } from "../run/run.js";

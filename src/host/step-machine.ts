@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { hint, UsageError } from "../errors.js";
+import { parsedJson, stableJson } from "../json.js";
 import type { LuaValue } from "../lua/codec.js";
-import type { Step } from "../lua/world-messages.js";
+import type { Reading, Step } from "../lua/world-messages.js";
 import { stepSchema } from "../minds/answer-schemas.js";
-import type { Mind, MindRequest } from "../minds/jobs/job.js";
+import type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
 import type { Thought } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
+import type { Fetch } from "../ports/fetch.js";
 import type { Run } from "../run/run.js";
 import { Script, type ScriptHost } from "./script.js";
 import { withOllama } from "./script-job.js";
@@ -24,6 +26,14 @@ export type StepMachineOptions = z.input<typeof Options>;
 /** A mind that a host starts afresh for each run. Make one with `stepMachine`. */
 export class StepMachine {
   constructor(readonly options: z.infer<typeof Options>) {}
+
+  /** @internal */
+  checkGoal({ state, name }: Pick<Reading, "state" | "name">): void {
+    const goal = this.options.goal?.replace(/^-/, "");
+    const numbers = state.filter(({ value }) => typeof value === "number").map((each) => each.name);
+    if (goal !== undefined && !numbers.includes(goal))
+      throw new UsageError(`${name} has no number "${goal}" to be its goal. ${hint(goal, numbers)}`);
+  }
 }
 
 /**
@@ -35,6 +45,20 @@ export function stepMachine(options: StepMachineOptions = {}): StepMachine {
   return new StepMachine(parseArgument(Options, options, "stepMachine"));
 }
 
+const Reply = z.object({ prompt_eval_count: z.number().default(0), eval_count: z.number().default(0) });
+
+/** `host`, with its Ollama, telling `spend` of each call that is answered. */
+function metered(host: ScriptHost, spend: Spend): ScriptHost {
+  const send = withOllama(host).fetch!;
+  const fetch: Fetch = async (request) => {
+    const response = await send(request);
+    const reply = Reply.safeParse(parsedJson(Buffer.from(response.body).toString())).data;
+    spend({ tokensIn: reply?.prompt_eval_count ?? 0, tokensOut: reply?.eval_count ?? 0 });
+    return response;
+  };
+  return { ...host, fetch };
+}
+
 /** What became of the step that a body last proposed. */
 type Fate = { refused?: string | undefined; stopped?: string | undefined };
 
@@ -44,12 +68,14 @@ class Sitting {
   #script: Script | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #inFlight = 0;
+  /** That of the request which the Lua is working on. */
+  #spend: Spend | undefined;
 
   constructor(
     readonly host: ScriptHost,
     readonly run: Run,
     readonly name: string,
-    readonly options: StepMachine["options"],
+    readonly machine: StepMachine,
   ) {
     run.on("verdict", ({ body, model, ok, check, why }) => {
       // A late answer, or one that another plan has replaced, says nothing about its verb.
@@ -61,13 +87,15 @@ class Sitting {
     });
   }
 
-  async ask(request: MindRequest): Promise<Step[]> {
-    this.#checkGoal(request);
+  async ask(request: MindRequest, spend: Spend): Promise<Step[]> {
+    this.machine.checkGoal(request);
     const last = this.#fates.get(request.id);
     this.#fates.delete(request.id);
     const menu = request.menu.map((verb) => ({ ...verb, schema: stepSchema([verb], LONGEST_TEXT, false) }));
     this.#inFlight++;
-    return (await this.#call("decide", { ...request, menu, last }).finally(() => this.#inFlight--)) as Step[];
+    const steps = await this.#call("decide", { ...request, menu, last }, spend).finally(() => this.#inFlight--);
+    // Lua sends keys in any order, and the ledger keeps a proposal as it came.
+    return JSON.parse(stableJson(steps)) as Step[];
   }
 
   /** Closes the steps that are open. A model that is still thinking is not waited for. */
@@ -88,23 +116,22 @@ class Sitting {
     }
   }
 
-  #checkGoal({ state, name }: MindRequest): void {
-    const goal = this.options.goal?.replace(/^-/, "");
-    const numbers = state.filter(({ value }) => typeof value === "number").map((each) => each.name);
-    if (goal !== undefined && !numbers.includes(goal))
-      throw new UsageError(`${name} has no number "${goal}" to be its goal. ${hint(goal, numbers)}`);
-  }
-
-  #call(name: string, message: unknown): Promise<LuaValue> {
+  #call(name: string, message: unknown, spend?: Spend): Promise<LuaValue> {
     if (!this.#script) {
       const { id, seed, world, models } = this.run;
       // It reaches the model and nothing else, whatever the host's scripts may.
       const host = { ...this.host, fetch: undefined };
-      const script = (this.#script = new Script(models ? withOllama(host) : host, SOURCE));
+      const script = (this.#script = new Script(models ? metered(host, (call) => this.#spend?.(call)) : host, SOURCE));
       const model = models && { model: models.hero.name, context: models.context_tokens, seed: seed % 2 ** 31 };
-      this.#last = script.run(["open", { ...this.options, run: id, seed, world: world.name, what: world.what, model }]);
+      this.#last = script.run([
+        "open",
+        { ...this.machine.options, run: id, seed, world: world.name, what: world.what, model },
+      ]);
     }
-    const result = this.#last.then(() => this.#script!.run([name, message]));
+    const result = this.#last.then(() => {
+      this.#spend = spend;
+      return this.#script!.run([name, message]);
+    });
     const ready = this.#last;
     // A failure to open is every request's failure. Any other is only its own.
     this.#last = result.catch(() => ready);
@@ -116,6 +143,7 @@ class Sitting {
 /** A host's minds as one run has them: its step machines belong to that run alone. */
 export class RunMinds {
   readonly minds: Record<string, Mind> = {};
+  readonly machines = new Map<string, StepMachine>();
   readonly #sittings: Sitting[] = [];
   readonly #joiners: ((run: Run) => void)[] = [];
 
@@ -142,13 +170,14 @@ export class RunMinds {
   }
 
   /** A save's requests are asked again while its run is still being made, so they wait for `join`. */
-  #seat(host: ScriptHost, name: string, { options }: StepMachine): Mind {
+  #seat(host: ScriptHost, name: string, machine: StepMachine): Mind {
+    this.machines.set(name, machine);
     const joined = new Promise<Sitting>((resolve) => {
       this.#joiners.push((run) => {
-        this.#sittings.push(new Sitting(host, run, name, options));
+        this.#sittings.push(new Sitting(host, run, name, machine));
         resolve(this.#sittings.at(-1)!);
       });
     });
-    return async (request) => (await joined).ask(request);
+    return async (request, spend) => (await joined).ask(request, spend);
   }
 }
