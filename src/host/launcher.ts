@@ -23,6 +23,7 @@ import { readyModels } from "./servers.js";
 import { filesOf, type Setup, textsOf } from "./setup.js";
 import { RunMinds, StepMachine } from "./step-machine.js";
 import { recordTape } from "./tape-files.js";
+import { vetting } from "./vetting.js";
 import { entryOf, worldFiles } from "./worlds.js";
 
 const STRETCH_TICKS = 500;
@@ -124,7 +125,6 @@ export class Launcher {
     const [{ setup, readsDisk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
     const { minding } = setup;
     const own = new RunMinds(this.parts, asksMinds(minding) ? this.#mindsOf(launch) : {});
-    if (minding.models) own.refuseBudget(minding.thought);
     if (asksMinds(minding) && minding.models)
       minding.models = await readyModels(serversOf(this.options), minding.models);
 
@@ -132,6 +132,7 @@ export class Launcher {
       ...this.basicsOf(setup, readsDisk),
       ...launch,
       stretchTicks,
+      vet: asksMinds(minding) ? vetting(own, minding.models && serversOf(this.options)) : undefined,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
       openSource: (world, log) => this.#sourceOf(launch, world.name, own.minds, log!),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,

@@ -83,9 +83,9 @@ export class Agenda {
     return this.#thinkers.has(body);
   }
 
-  /** The bodies that a model drives. */
-  modelled(): number[] {
-    return [...this.#thinkers.values()].filter(({ modelled }) => modelled).map(({ id }) => id);
+  /** The bodies that a model or a mind drives. */
+  bodies(): number[] {
+    return [...this.#thinkers.keys()];
   }
 
   owesAnswer(body: number): boolean {

@@ -1,5 +1,6 @@
 // Sends requests out and takes their outcomes in, keeping the counts. Who is asked, and when, is decided elsewhere.
 import { z } from "zod";
+import { MoonvaleError } from "../errors.js";
 import type { Reading, Verdict } from "../lua/world-messages.js";
 import { ModelFault } from "../ports/models/server.js";
 import type { Errand } from "./errand.js";
@@ -8,6 +9,7 @@ import { land } from "./landing.js";
 import type { LedgerRow } from "./ledger.js";
 import type { Prompts } from "./prompts.js";
 import type { Stage } from "./stage.js";
+import type { Spent } from "./tape/format.js";
 import type { Passage, Source } from "./tape/source.js";
 
 export const MindCounts = z.object({
@@ -15,11 +17,13 @@ export const MindCounts = z.object({
   landings: z.int(),
   drops: z.int(),
   catchUps: z.int(),
-  /** Calls on chat models, counted when they are handed out. */
+  /** Calls on chat models, counted when they are handed out. Those of a user's mind count when it answers. */
   calls: z.int(),
   tokensIn: z.number(),
   tokensOut: z.number(),
   faults: z.array(z.tuple([z.string(), z.int()])),
+  /** The user's minds that have called a model, and so are bound by the budget. */
+  spenders: z.array(z.string()).optional(),
 });
 export type MindCounts = z.infer<typeof MindCounts>;
 
@@ -41,8 +45,13 @@ export interface Flight {
 
 export type Landed = { fault: ModelFault } | { caughtUp: true } | { verdict: Verdict; result: Result };
 
+/** The run was closed while the world waited for an answer. */
+export class Abandoned extends MoonvaleError {}
+
 export class Dispatch {
   readonly counts: MindCounts;
+  #isAbandoned = false;
+  #stopWaiting: (() => void) | undefined;
 
   constructor(
     readonly stage: Stage,
@@ -68,6 +77,17 @@ export class Dispatch {
       chatCalls === 0 ||
       (calls + chatCalls <= (max_calls ?? Infinity) && tokensIn + tokensOut < (max_tokens ?? Infinity))
     );
+  }
+
+  /** Whether the budget lets a mind of the user's own be asked. */
+  affordsMind(mind: string | undefined): boolean {
+    return mind === undefined || !this.counts.spenders?.includes(mind) || this.affords(1);
+  }
+
+  /** From now on, no answer is waited for. */
+  abandon(): void {
+    this.#isAbandoned = true;
+    this.#stopWaiting?.();
   }
 
   send(job: Job, reading: Reading): Promise<Flight> {
@@ -111,11 +131,15 @@ export class Dispatch {
 
   /** Waits for the flight if it must, and puts its answer through the seam. */
   async receive(flight: Flight): Promise<Landed> {
-    await flight.done;
-    const [{ stage, counts }, { job, reading, passage }, outcome] = [this, flight, flight.outcome!];
+    if (!flight.outcome && !this.#isAbandoned)
+      await new Promise<void>((resolve) => void flight.done.then((this.#stopWaiting = resolve)));
+    const [{ stage, counts }, { job, reading, passage, outcome }] = [this, flight];
+    if (!outcome) throw new Abandoned("this run was closed while it waited for an answer");
     const [{ tick }, body] = [stage, reading.id];
+    const spent = passage.spent();
     await passage.landed(tick);
     counts.landings++;
+    if (spent) this.#charge(spent);
     if ("error" in outcome) {
       const fault = outcome.error;
       if (!(fault instanceof ModelFault)) throw fault;
@@ -138,11 +162,19 @@ export class Dispatch {
       verdict: await land(
         stage,
         { body, job: job.name },
-        result,
+        spent ? { ...result, tokensIn: spent.tokensIn, tokensOut: spent.tokensOut } : result,
         reading.grounding,
         this.source.thought.reflection_weight,
       ),
     };
+  }
+
+  #charge({ mind, calls, tokensIn, tokensOut }: Spent): void {
+    const { counts } = this;
+    counts.spenders = [...new Set(counts.spenders).add(mind)];
+    counts.calls += calls;
+    counts.tokensIn += tokensIn;
+    counts.tokensOut += tokensOut;
   }
 
   #count(fault: string): void {

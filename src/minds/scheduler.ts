@@ -105,6 +105,10 @@ export class Scheduler {
     [this.#state.paused, this.#state.stirred] = [paused, true];
   }
 
+  abandon(): void {
+    this.#dispatch.abandon();
+  }
+
   meet(member: Member): void {
     // A host with no minds of its own runs any world, with such bodies on their habits.
     if (this.source.minds.length > 0) checkCast({ mind: member.mind }, this.source);
@@ -172,7 +176,11 @@ export class Scheduler {
   }
 
   #unaffordable(): number[] {
-    return this.#dispatch.affords(1) ? [] : this.#agenda.modelled();
+    if (this.#dispatch.affords(1)) return [];
+    return this.#agenda.bodies().filter((body) => {
+      const { mind } = this.stage.member(body);
+      return mind === undefined || !this.#dispatch.affordsMind(mind);
+    });
   }
 
   #busy(): Set<number> {

@@ -32,7 +32,8 @@ async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> 
     mind === undefined
       ? { name: "turn", chatCalls: 1, run: (request) => turn(request, question.text, refusal) }
       : { name: "turn", chatCalls: 0, run: (request) => ownMind(request, mind, { question: question.text, refusal }) };
-  if (!dispatch.affords(job.chatCalls)) throw cannotGoOn(dispatch, seat, "the budget is spent");
+  if (!dispatch.affords(job.chatCalls) || !dispatch.affordsMind(mind))
+    throw cannotGoOn(dispatch, seat, "the budget is spent");
   const flight = stage.tick > source.lastTick ? undefined : await dispatch.send(job, reading);
   if (!flight || flight.passage.landsAt() === Infinity) throw cannotGoOn(dispatch, seat, "the tape has run out");
   return flight;

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import { LimitError, LuaError } from "../lua/lua-error.js";
-import type { Verdict } from "../lua/world-messages.js";
+import type { Reading, Verdict } from "../lua/world-messages.js";
 import { checkCast } from "../minds/casting.js";
 import type { Timer } from "../ports/clock.js";
 import type { SetupTexts } from "../store/openings.js";
 import type { Chronicle } from "./chronicle.js";
-import type { Input, Scripted } from "./inputs.js";
+import type { Cast, Input, Scripted } from "./inputs.js";
 import type { Keeper } from "./keeper.js";
 import { Pacer } from "./pacer.js";
 
@@ -18,6 +18,9 @@ export interface AdvanceOptions {
   until?: (() => boolean) | undefined;
 }
 
+/** Rejects if what is to drive a body could never answer for it. */
+export type Vet = (driver: Cast, reading: () => Promise<Reading>) => Promise<void>;
+
 export interface DriverOptions {
   id: string;
   timer: Timer;
@@ -25,6 +28,7 @@ export interface DriverOptions {
   stretchTicks: number;
   scripted: Scripted[];
   keeper: Keeper | undefined;
+  vet: Vet | undefined;
   /** Gives what the run now goes by. Absent in a run with a tape, which could not be replayed across an edit. */
   reload: (() => Promise<SetupTexts>) | undefined;
 }
@@ -124,6 +128,7 @@ export class Driver {
         return chronicle.call("set_profile", [chronicle.find(input.who) ?? input.who, input.profile], z.unknown());
       case "cast":
         checkCast(input.driver, chronicle.scheduler?.source);
+        await this.options.vet?.(input.driver, () => chronicle.reading(chronicle.idOf(input.who)));
         return chronicle.call("cast", [chronicle.idOf(input.who), input.driver], z.unknown());
       case "pass":
         return chronicle.takeDefault(chronicle.idOf(input.who));

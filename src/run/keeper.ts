@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.js";
 import { LuaError } from "../lua/lua-error.js";
+import { Abandoned } from "../minds/dispatch.js";
 import type { Timer } from "../ports/clock.js";
 import type { SetupTexts } from "../store/openings.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";
@@ -79,7 +80,8 @@ export class Keeper {
 
   /** The stretch that failed is left out. The caller has been told why, so a store that fails again is not reported. */
   async fail(error: unknown): Promise<void> {
-    if (!(error instanceof RunTaken))
+    if (error instanceof Abandoned) await this.log.commit({ status: "stopped" });
+    else if (!(error instanceof RunTaken))
       await this.log.commit({ status: "failed", error: messageOf(error) }).catch(() => {});
   }
 }

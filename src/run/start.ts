@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Runtime } from "../lua/runtime.js";
 import type { Limits } from "../lua/vm.js";
 import type { WorldDescription } from "../lua/world-messages.js";
@@ -10,7 +11,7 @@ import type { Timer } from "../ports/clock.js";
 import type { SetupTexts } from "../store/openings.js";
 import type { RunLog } from "../store/run-log.js";
 import { Chronicle } from "./chronicle.js";
-import { Driver } from "./driver.js";
+import { Driver, type Vet } from "./driver.js";
 import type { Scripted } from "./inputs.js";
 import { Keeper } from "./keeper.js";
 import { reload } from "./reload.js";
@@ -36,6 +37,7 @@ export interface StartOptions {
   openLog?: ((world: WorldDescription, tick: number) => Promise<RunLog>) | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
   openSource(world: WorldDescription, log: RunLog | undefined): Source | undefined;
+  vet?: Vet | undefined;
   /** The world's files as they are now, and what to store once they have been read. Without it, there is no reload. */
   reread?: (() => { files: WorldFiles; texts: () => SetupTexts }) | undefined;
 }
@@ -55,9 +57,16 @@ function takeUp(chronicle: Chronicle, past: Past, log: RunLog | undefined): void
   }
 }
 
+const Drivers = z.array(z.object({ id: z.int(), mind: z.string().optional(), model: z.string().optional() }));
+
+async function vetBodies(chronicle: Chronicle, vet: Vet): Promise<void> {
+  for (const { id, ...driver } of await chronicle.call("bodies", [], Drivers))
+    await vet(driver, () => chronicle.reading(id));
+}
+
 /** Founds a world, or takes up its past. */
 export async function startDriver(options: StartOptions): Promise<Driver> {
-  const { id, origin, past, logged, timer, stretchTicks, scripted, reread } = options;
+  const { id, origin, past, logged, timer, stretchTicks, scripted, vet, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
   const vm = openVm(options.files);
   let source: Source | undefined;
@@ -72,6 +81,7 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
     source = options.openSource(world, log);
     chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: past?.scheduler });
     chronicle.takeIn({ ...report, printed: [] });
+    if (vet) await vetBodies(chronicle, vet);
     await chronicle.scheduler?.takeUp(past?.scheduler?.errands ?? []);
 
     const keeper = log && new Keeper(chronicle, log, timer);
@@ -85,7 +95,7 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
       await reload(chronicle, prompts, origin, () => openVm(files));
       return texts();
     };
-    return new Driver(chronicle, { id, timer, hz, stretchTicks, scripted, keeper, reload: reread && takeUpEdits });
+    return new Driver(chronicle, { id, timer, hz, stretchTicks, scripted, keeper, vet, reload: reread && takeUpEdits });
   } catch (error) {
     source?.close(0, false);
     await vm.close();

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Check, Measures, Tally } from "../lua/world-messages.js";
-import type { SchedulerState } from "../minds/scheduler.js";
+import type { Scheduler, SchedulerState } from "../minds/scheduler.js";
 import type { ServerUse } from "../ports/models/pool.js";
 import type { Chronicle } from "./chronicle.js";
 import type { Driver } from "./driver.js";
@@ -30,7 +30,7 @@ export interface Summary {
     lastRefusedHabit?: string | undefined;
   };
   minds?:
-    | (Omit<SchedulerState["counts"], "faults"> & {
+    | (Omit<SchedulerState["counts"], "faults" | "spenders"> & {
         faults: Record<string, number>;
         /** How many bodies have had an answer judged. */
         served: number;
@@ -40,13 +40,17 @@ export interface Summary {
     | undefined;
 }
 
+function mindsOf({ state, source }: Scheduler, served: number): Summary["minds"] {
+  const { faults, spenders: _, ...counts } = state.counts;
+  return { ...counts, faults: Object.fromEntries(faults), served, server: source.use };
+}
+
 function countsOf(
   { ledger, memory, scheduler }: Chronicle,
   tally: Tally,
 ): Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds"> {
   const refused: Summary["verdicts"]["refused"] = {};
   for (const { check } of ledger) if (check) refused[check] = (refused[check] ?? 0) + 1;
-  const counts = scheduler?.state.counts;
   const served = new Set(ledger.filter(({ kind }) => kind !== "direct").map(({ body }) => body)).size;
   return {
     alive: tally.alive,
@@ -60,7 +64,7 @@ function countsOf(
       refusedHabits: tally.refused_habits,
       lastRefusedHabit: tally.last_refused_habit,
     },
-    minds: counts && { ...counts, faults: Object.fromEntries(counts.faults), served, server: scheduler.source.use },
+    minds: scheduler && mindsOf(scheduler, served),
   };
 }
 

@@ -41,12 +41,16 @@ const Call = z.object({
 /** `step` counts the request's calls from 0, embeddings among them. */
 const Failure = z.object({ step: z.int(), kind: z.string(), message: z.string(), prompt: z.string().optional() });
 
+/** The model calls that a mind of the user's own said it had made. */
+const Spent = z.object({ mind: z.string(), calls: z.int(), tokensIn: z.number(), tokensOut: z.number() });
+
 const Landing = z.object({
   type: z.literal("landing"),
   seq: z.int(),
   tick: z.int(),
   calls: z.array(Call),
   failure: Failure.optional(),
+  spent: Spent.optional(),
 });
 
 const TapeRecord = z.discriminatedUnion("type", [
@@ -64,6 +68,7 @@ export type TapeRecord = z.infer<typeof TapeRecord>;
 export type Ask = Omit<z.infer<typeof Ask>, "type">;
 export type Call = z.infer<typeof Call>;
 export type Failure = z.infer<typeof Failure>;
+export type Spent = z.infer<typeof Spent>;
 export type Landing = z.infer<typeof Landing>;
 
 export interface Tape<Header = TapeHeader> {

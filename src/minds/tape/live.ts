@@ -1,13 +1,17 @@
+import { z } from "zod";
 import { messageOf } from "../../errors.js";
+import { parseArgument } from "../../parse.js";
 import type { Timer } from "../../ports/clock.js";
 import { ServerPool, type ServerUse } from "../../ports/models/pool.js";
 import { ModelFault, type ModelServer } from "../../ports/models/server.js";
-import type { Calls, Mind, MindRequest } from "../jobs/job.js";
+import type { Calls, Mind, MindRequest, Spend } from "../jobs/job.js";
 import type { Models, Thought } from "../settings.js";
 import { Vectors } from "../vectors.js";
 import { EarlierTakes } from "./earlier-takes.js";
-import { type Ask, type Call, type Failure, type Tape, type TapeRecord, vectorText } from "./format.js";
+import { type Ask, type Call, type Failure, type Spent, type Tape, type TapeRecord, vectorText } from "./format.js";
 import { chatPrompt, mindPrompt, type Passage, samplingOf, type Source } from "./source.js";
+
+const Tokens = z.strictObject({ tokensIn: z.number().min(0), tokensOut: z.number().min(0) });
 
 export interface TapeWriter {
   /** The record is on disk when this returns. */
@@ -65,6 +69,7 @@ export class Live implements Source {
     this.#writer?.write({ type: "ask", ...ask });
     const made: Call[] = [];
     let failure: Failure | undefined;
+    let spent: Spent | undefined;
     let steps = 0;
     let earlierLanding = this.#earlier.landingOf(ask);
 
@@ -91,7 +96,17 @@ export class Live implements Source {
       },
       mind: async (name, request) => {
         const prompt = mindPrompt(request);
-        const answer = await attempt(prompt, () => this.#askMind(name, request));
+        const spend: Spend = (call) => {
+          const { tokensIn, tokensOut } = parseArgument(Tokens, call, "spend");
+          const sum = spent ?? { calls: 0, tokensIn: 0, tokensOut: 0 };
+          spent = {
+            mind: name,
+            calls: sum.calls + 1,
+            tokensIn: sum.tokensIn + tokensIn,
+            tokensOut: sum.tokensOut + tokensOut,
+          };
+        };
+        const answer = await attempt(prompt, () => this.#askMind(name, request, spend));
         made.push({ model: name, prompt, answer, cut: false, tokensIn: 0, tokensOut: 0 });
         return JSON.parse(answer) as unknown;
       },
@@ -104,7 +119,8 @@ export class Live implements Source {
     return {
       calls,
       landsAt: () => (this.#options.lockstep ? ask.tick + this.thought.lockstep_ticks : earlierLanding),
-      landed: (tick) => this.#writer?.write({ type: "landing", seq: ask.seq, tick, calls: made, failure }),
+      spent: () => spent,
+      landed: (tick) => this.#writer?.write({ type: "landing", seq: ask.seq, tick, calls: made, failure, spent }),
     };
   }
 
@@ -143,7 +159,7 @@ export class Live implements Source {
     this.#writer.write({ type: "vector", text, vector: vectorText(vector) });
   }
 
-  async #askMind(name: string, request: MindRequest): Promise<string> {
+  async #askMind(name: string, request: MindRequest, spend: Spend): Promise<string> {
     const { minds, timer, timeoutMs } = this.#options;
     let cancel = (): void => {};
     const deadline = new Promise<never>((_, reject) => {
@@ -153,7 +169,7 @@ export class Live implements Source {
     });
     this.#deadlines.add(cancel);
     try {
-      return JSON.stringify((await Promise.race([minds[name]!(request), deadline])) ?? null);
+      return JSON.stringify((await Promise.race([minds[name]!(request, spend), deadline])) ?? null);
     } finally {
       cancel();
       this.#deadlines.delete(cancel);

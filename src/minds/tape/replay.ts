@@ -50,6 +50,7 @@ export class Replay implements Source {
     return {
       calls: this.#callsOf(ask, landing ?? { calls: [] }),
       landsAt: () => landing?.tick ?? Infinity,
+      spent: () => landing?.spent,
       landed: () => {},
     };
   }

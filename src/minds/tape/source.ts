@@ -3,13 +3,14 @@ import type { ServerUse } from "../../ports/models/pool.js";
 import type { ChatCall } from "../../ports/models/server.js";
 import type { Calls, MindRequest } from "../jobs/job.js";
 import type { Models, Thought } from "../settings.js";
-import type { Ask, Call } from "./format.js";
+import type { Ask, Call, Spent } from "./format.js";
 
 /** One request's dealings with its source. */
 export interface Passage {
   calls: Calls;
   /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
   landsAt(this: void): number | undefined;
+  spent(this: void): Spent | undefined;
   /** The answer takes effect only once this is done, so that it can be kept first. */
   landed(tick: number): void | Promise<void>;
 }
