@@ -6,7 +6,7 @@ return {
     { name = "health", initial = 1, max = 1, passive = 0.005, lethal_min = true },
     { name = "satiation", initial = 1, max = 1, passive = 0.008, move = 0.01 },
     { name = "hygiene", initial = 1, max = 1, passive = 0.003 },
-    { name = "money", initial = 0, max = 999999, normalize = "log_scaled" },
+    { name = "money", initial = 0, max = 999999, normalize = { type = "minmax", min = 0, max = 100 } },
     { name = "fitness", initial = 0.5, max = 1, passive = 0.002 },
     { name = "mood", initial = 1, max = 1, passive = 0.004 },
     { name = "social", initial = 1, max = 1, passive = 0.006 },

@@ -17,7 +17,7 @@ local survival = world.new({
   },
 })
 
-survival:include({ "needs.lua", "town.lua", "reward.lua" })
+survival:include({ "needs.lua", "town.lua", "reward.lua", "learning.lua" })
 
 -- Quirk: REST and MEDITATE are meant to restore energy and mood, and do nothing.
 survival:verb({ name = "WAIT", what = "do nothing" })

@@ -1,0 +1,32 @@
+// Puts every number of an observation on one scale. Without it, a flag that is seldom set is too faint to learn from.
+import type { Chance } from "../chance.js";
+import type { Environment } from "../env/index.js";
+import { playingAtRandom } from "../baselines.js";
+import { add, deviationOf, spreadOf } from "../spread.js";
+
+/** A network is given `(observation - mean) * scale`. */
+export interface Scaling {
+  mean: Float32Array;
+  scale: Float32Array;
+}
+
+const LEAST_STEPS = 128;
+const LEAST_OBSERVATIONS = 4096;
+/** So that a number which hardly varies under random play is not blown up when a policy makes it vary. */
+const LEAST_DEVIATION = 0.1;
+
+/** It is measured once, under random play, so that what a network has learned never shifts under it. */
+export async function measureScaling(environment: Environment, chance: Chance): Promise<Scaling> {
+  const [{ size }, choose] = [environment.spec.layout, playingAtRandom(chance)(environment.spec)];
+  const spreads = Array.from({ length: size }, () => spreadOf());
+  let seen = await environment.reset();
+  for (let step = 0; step < Math.max(LEAST_STEPS, LEAST_OBSERVATIONS / seen.active.length); step++) {
+    const { observations, active } = seen;
+    observations.forEach((value, at) => active[Math.floor(at / size)] && add(spreads[at % size]!, value));
+    seen = await environment.step(choose(seen));
+  }
+  return {
+    mean: Float32Array.from(spreads, ({ mean }) => mean),
+    scale: Float32Array.from(spreads, (spread) => 1 / Math.hypot(deviationOf(spread), LEAST_DEVIATION)),
+  };
+}

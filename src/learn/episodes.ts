@@ -1,0 +1,68 @@
+// Plays whole episodes with a fixed way of choosing, and scores them.
+import {
+  type EnvironmentOptions,
+  type EnvironmentSpec,
+  type Episode,
+  type Batch,
+  openEnvironment,
+} from "./env/index.js";
+import { deviationOf, spreadOf } from "./spread.js";
+import type { Stage } from "./stage.js";
+
+/** Made afresh for each batch of lanes, so that it remembers nothing. */
+export type Player = (spec: EnvironmentSpec) => (seen: Batch) => Int32Array;
+
+export interface Score {
+  /** The mean number of steps, the fatal one included. */
+  life: number;
+  /** The standard error of that mean. */
+  lifeError: number;
+  reward: number;
+  /** The share of lives that did not end in death. */
+  survived: number;
+}
+
+const MOST_LANES = 256;
+export const MOST_EPISODES = 1_000_000;
+const BATCHES_A_SEED = Math.ceil(MOST_EPISODES / MOST_LANES);
+
+/** Even, where an evaluation's are odd, so that no evaluation meets a layout from any training. */
+export const trainingSeed = (seed: number): number => 2 * seed;
+const evaluationSeed = (seed: number, batch: number): number => 2 * (seed * BATCHES_A_SEED + batch) + 1;
+
+/** Only each lane's first episode counts. Taking the first to end would favour short lives. */
+async function firstEpisodes(options: EnvironmentOptions, player: Player): Promise<Episode[]> {
+  const environment = await openEnvironment(options);
+  try {
+    const [{ spec }, firsts] = [environment, [] as Episode[]];
+    const choose = player(spec);
+    let seen = await environment.reset();
+    const rows = seen.active.slice();
+    while (rows.includes(1)) {
+      seen = await environment.step(choose(seen));
+      for (const episode of seen.episodes) {
+        const row = episode.lane * spec.learners.length + episode.learner;
+        if (rows[row]) firsts.push(episode);
+        rows[row] = 0;
+      }
+    }
+    return firsts;
+  } finally {
+    await environment.close();
+  }
+}
+
+export async function scoreOf(player: Player, stage: Stage, episodes: number, seed: number): Promise<Score> {
+  const lives: Episode[] = [];
+  for (let batch = 0; batch * MOST_LANES < episodes; batch++) {
+    const lanes = Math.min(MOST_LANES, episodes - batch * MOST_LANES);
+    lives.push(...(await firstEpisodes({ ...stage, lanes, seed: evaluationSeed(seed, batch) }, player)));
+  }
+  const steps = spreadOf(lives.map(({ life }) => life));
+  return {
+    life: steps.mean,
+    lifeError: deviationOf(steps) / Math.sqrt(steps.count),
+    reward: spreadOf(lives.map(({ reward }) => reward)).mean,
+    survived: lives.filter(({ ending }) => ending !== "died").length / lives.length,
+  };
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { UsageError } from "../errors.js";
+import { parseArgument } from "../parse.js";
+import { playingAtRandom, standingStill } from "./baselines.js";
+import { Network } from "./brains/network.js";
+import { playingBy } from "./brains/player.js";
+import { loaded, release } from "./brains/tensors.js";
+import { Chance } from "./chance.js";
+import { readCheckpoint } from "./checkpoints/checkpoint.js";
+import { checkFit } from "./checkpoints/fit.js";
+import { MOST_EPISODES, type Player, type Score, scoreOf } from "./episodes.js";
+import { Seed, stageOf, StageOptions } from "./stage.js";
+
+const Options = StageOptions.extend({
+  checkpoint: z.string(),
+  episodes: z.int().min(1).max(MOST_EPISODES).default(100),
+  seed: Seed.default(1),
+  /** Whether to use the checkpoint though the world or level differs from its own. */
+  transfer: z.boolean().optional(),
+  /** Whether to draw each action by its probability, in place of taking the likeliest. For PPO. */
+  sample: z.boolean().optional(),
+});
+export type EvaluateOptions = z.input<typeof Options>;
+
+export interface Evaluation extends Score {
+  world: string;
+  level: string | undefined;
+  digest: string;
+  /** How many steps the checkpoint was trained for. */
+  steps: number;
+  episodes: number;
+  /** Random allowed actions and standing still, on the same layouts. */
+  baselines: { random: Score; still: Score };
+}
+
+/**
+ * Scores a checkpoint from the normal start, on layouts that no training meets.
+ * @example const { life, baselines } = await evaluate({ world: "survival", checkpoint: "agent.safetensors" });
+ */
+export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
+  const { checkpoint: path, episodes, seed, transfer, sample, ...given } = parseArgument(Options, options, "evaluate");
+  const checkpoint = readCheckpoint(path);
+  const { manifest, digest } = checkpoint;
+  if (sample && manifest.training.algorithm.type !== "ppo")
+    throw new UsageError(`${checkpoint.file} gives action values, not probabilities, so it cannot be sampled`);
+  const { stage, spec } = await stageOf(given, transfer ? undefined : manifest);
+  checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
+
+  const [network, weights] = [new Network(manifest.brain, spec, checkpoint.scaling), loaded(checkpoint.weights)];
+  const score = (player: Player): Promise<Score> => scoreOf(player, stage, episodes, seed);
+  const own = await score(playingBy(network, weights, sample ? new Chance(seed) : undefined)).finally(() =>
+    release(weights),
+  );
+  const baselines = { random: await score(playingAtRandom(new Chance(seed))), still: await score(standingStill) };
+  return { world: spec.world, level: spec.level, digest, steps: manifest.steps, episodes, ...own, baselines };
+}

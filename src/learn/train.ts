@@ -1,0 +1,162 @@
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../errors.js";
+import { isFile, shown } from "../host/files.js";
+import { parseArgument } from "../parse.js";
+import type { Db } from "../ports/db.js";
+import { newRunId } from "../store/openings.js";
+import { migrate } from "../store/schema.js";
+import { Dqn } from "./algorithms/dqn.js";
+import type { Learner } from "./algorithms/learner.js";
+import { Ppo } from "./algorithms/ppo.js";
+import { initialWeights } from "./brains/layers.js";
+import { Network } from "./brains/network.js";
+import { measureScaling } from "./brains/scaling.js";
+import { loaded } from "./brains/tensors.js";
+import { Chance } from "./chance.js";
+import { type Checkpoint, readCheckpoint } from "./checkpoints/checkpoint.js";
+import { resumeFileOf } from "./checkpoints/files.js";
+import { checkFit, familiesOf } from "./checkpoints/fit.js";
+import { Course, type CourseState, type Progress } from "./course.js";
+import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
+import { trainingSeed } from "./episodes.js";
+import { Practice } from "./practice.js";
+import { type Settings, settingsOf } from "./settings.js";
+import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
+
+const Changes = z.record(z.string(), z.unknown());
+
+const Options = StageOptions.extend({
+  /** The file to write. By default, a new one under `.moonvale/checkpoints`. */
+  checkpoint: z.string().optional(),
+  /** Whether to go on with the training that wrote `checkpoint`. */
+  resume: z.boolean().optional(),
+  /** A checkpoint whose brain and weights a new training starts from. */
+  startFrom: z.string().optional(),
+  /** Whether to start from it though the world or level differs from its own. */
+  transfer: z.boolean().optional(),
+  seed: Seed.optional(),
+  /** In place of the training's own `steps`. */
+  steps: z.int().min(1).optional(),
+  /** Changes to what the world declares. */
+  brain: Changes.optional(),
+  training: Changes.optional(),
+  /** Where the curves are written. It is left open. */
+  db: z.custom<Db>().optional(),
+  /** Ends the training early, with a checkpoint that it can be resumed from. */
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: z.custom<(progress: Progress) => void>().optional(),
+});
+export type TrainOptions = z.input<typeof Options>;
+
+export interface Trained {
+  training: string;
+  checkpoint: string;
+  digest: string;
+  steps: number;
+  episodes: number;
+  /** Taken by this call, evaluations included. */
+  seconds: number;
+  /** False if it was stopped before its last step. */
+  finished: boolean;
+}
+
+function earlierCheckpoint({ checkpoint, resume, startFrom, ...options }: TrainOptions): Checkpoint | undefined {
+  if (options.transfer && startFrom === undefined)
+    throw new UsageError("name the checkpoint to transfer, with --start-from");
+  if (!resume) {
+    if (checkpoint !== undefined && isFile(checkpoint))
+      throw new UsageError(`${shown(checkpoint)} is there already. Go on from it with --resume, or name another file`);
+    if (startFrom !== undefined && options.brain)
+      throw new UsageError("a training that starts from a checkpoint keeps its brain");
+    return startFrom === undefined ? undefined : readCheckpoint(startFrom);
+  }
+  if (checkpoint === undefined) throw new UsageError("name the checkpoint to resume, with --checkpoint");
+  if (startFrom ?? options.brain ?? options.training)
+    throw new UsageError(
+      "a resumed training keeps its settings, all but its steps. To change them, begin anew with --start-from",
+    );
+  const earlier = readCheckpoint(resumeFileOf(checkpoint));
+  if ((options.seed ?? earlier.manifest.seed) !== earlier.manifest.seed)
+    throw new UsageError(`${shown(checkpoint)} has the seed ${earlier.manifest.seed}, and keeps it`);
+  return earlier;
+}
+
+function settingsFor(options: TrainOptions, spec: EnvironmentSpec, earlier: Checkpoint | undefined): Settings {
+  if (earlier) checkFit(earlier, spec, options.resume ? "resume" : options.transfer ? "transfer" : "serve");
+  const { brain, training } =
+    earlier && options.resume
+      ? earlier.manifest
+      : settingsOf(spec.inspection, { ...options, kept: earlier?.manifest.brain }, pathsIn(options.world));
+  return { brain, training: { ...training, steps: options.steps ?? training.steps } };
+}
+
+/**
+ * Trains the world's brain as its `training` declares. The same seed gives the same checkpoint, stopped and resumed or not.
+ * @example const { checkpoint } = await train({ world: "survival", steps: 100_000, onProgress: console.log });
+ */
+export async function train(given: TrainOptions): Promise<Trained> {
+  const options = parseArgument(Options, given, "train");
+  const earlier = earlierCheckpoint(options);
+  const resumed = options.resume ? earlier : undefined;
+  const [{ stage, spec }, state] = [
+    await stageOf(options, resumed?.manifest),
+    resumed?.state as CourseState | undefined,
+  ];
+  const seed = resumed?.manifest.seed ?? options.seed ?? 1;
+  const { brain, training } = settingsFor(options, spec, earlier);
+  const [{ world, level, layout, actions }, { params = {}, learners, episodeTicks }] = [spec, stage];
+  const [{ algorithm }, { db, onProgress, signal }, families] = [training, options, familiesOf(spec.inspection)];
+  const manifest = {
+    world,
+    level,
+    params,
+    learners,
+    bodies: spec.learners,
+    episodeTicks,
+    families,
+    layout,
+    actions,
+    brain,
+    training,
+    seed,
+  };
+  const { id = newRunId(), startedAt = new Date().toISOString() } = state ?? {};
+  const checkpoint = resolve(options.checkpoint ?? join(".moonvale", "checkpoints", `${id}.safetensors`));
+  const record = { id, world, level, algorithm: algorithm.type, seed, startedAt, checkpoint };
+  if (db) await migrate(db);
+
+  const environment = await openEnvironment({
+    ...stage,
+    lanes: training.lanes,
+    seed: trainingSeed(seed),
+    starts: "varied",
+  });
+  let [practice, learner]: [Practice | undefined, Learner | undefined] = [undefined, undefined];
+  try {
+    const fitting = earlier?.scaling.mean.length === layout.size ? earlier.scaling : undefined;
+    const scaling = fitting ?? (await measureScaling(environment, new Chance(~seed)));
+    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling)];
+    practice = await Practice.begin(environment, training, scaling, chance);
+    const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, chance);
+    const lesson = { network, weights, training, practice, chance };
+    learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);
+    const course = new Course(lesson, learner, { manifest, stage, record, db, onProgress });
+    if (state) await course.load(state);
+    const digest = await course.run(() => signal?.aborted ?? false);
+    const { steps, episodes } = practice;
+    return {
+      training: id,
+      checkpoint: shown(checkpoint),
+      digest,
+      steps,
+      episodes,
+      seconds: course.seconds,
+      finished: steps >= training.steps,
+    };
+  } finally {
+    learner?.close();
+    practice?.close();
+    await environment.close();
+  }
+}
