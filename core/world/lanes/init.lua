@@ -85,8 +85,17 @@ return function(run)
     return GOING_ON
   end
 
+  ---@param n integer
+  ---@param endings? string[]
+  ---@return table
+  local function answer(n, endings)
+    local printed = run.report.printed
+    current, run.report = nil, Run.empty_report()
+    return { numbers = packed(out, n), endings = endings, printed = printed[1] and printed }
+  end
+
   ---@param work fun(it: Lane, index: integer)
-  ---@return { numbers: string }
+  ---@return table
   local function standing_after(work)
     local n = 0
     run.changing = true
@@ -95,8 +104,7 @@ return function(run)
       work(it, index)
       n = write_standing(it, n)
     end
-    current, run.report = nil, Run.empty_report()
-    return { numbers = packed(out, n) }
+    return answer(n)
   end
 
   ---@param options { first: integer, count: integer, learners?: string[], varied: boolean, episode_ticks?: integer }
@@ -127,7 +135,7 @@ return function(run)
     }
   end
 
-  ---Starts a new episode in each lane that has taken a step in its present one.
+  ---Starts each lane's next episode.
   ---@param first_seeds? number[] with these, every lane starts over
   function methods.reset(first_seeds)
     return standing_after(function(it, index)
@@ -136,7 +144,7 @@ return function(run)
       else
         lane.enter(it, run)
       end
-      if first_seeds or w.tick > 0 then begin(it) end
+      begin(it)
     end)
   end
 
@@ -181,8 +189,7 @@ return function(run)
         n = write_standing(it, n)
       end
     end
-    current, run.report = nil, Run.empty_report()
-    return { numbers = packed(out, n), endings = endings }
+    return answer(n, endings[1] and endings)
   end
 
   ---@param difficulty? number the world's own by default

@@ -1,6 +1,7 @@
 -- The parts of what a body senses. Each is compiled for one kind, and is nothing where the world has no use for it.
 local contract = require("world.senses.contract")
 local population = require("world.population")
+local sight = require("world.space.sight")
 local using = require("world.mechanics.using")
 
 ---Appends numbers to `out`, which holds `n` already, and says how many it then holds.
@@ -132,9 +133,10 @@ end
 ---@type Part
 local function bodies(run, found, kind_number)
   if found.bodies == 0 then return nil end
-  local space, sight, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
+  local space, range, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
   return function(me, out, n)
-    local others = by_distance(space, me, space:near(me, sight))
+    local others = space:near(me, range)
+    others = by_distance(space, me, space.opaque and sight.unhidden(space, me, others) or others)
     for i = 1, math.min(#others, found.bodies) do
       out[n + 1] = number_of[others[i].kind]
       n = append(out, n + 1, space:coordinates(others[i]))
