@@ -6,7 +6,8 @@ import { needs } from "./support/needs.js";
 import { ROOT } from "./support/scratch.js";
 
 const PYTHON = process.env.MOONVALE_PYTHON ?? "python3";
-const LOOK = "from importlib.util import find_spec; assert all(map(find_spec, ['pettingzoo', 'pytest', 'ruff', 'mypy']))";
+const LOOK =
+  "from importlib.util import find_spec; assert all(map(find_spec, ['pettingzoo', 'pytest', 'ruff', 'mypy']))";
 const withPython = needs('pip install -e "./python[dev]"', spawnSync(PYTHON, ["-c", LOOK]).status === 0);
 
 for (const command of ["pytest -q", "ruff check", "ruff format --check", "mypy"]) {

@@ -30,7 +30,7 @@ def test_a_save_goes_on_exactly_at_its_difficulty(lanes):
 
 @pytest.mark.parametrize(
     ("actions", "message"),
-    [([0], "give 300 actions"), ([12] * 300, "from 0 to 11"), ([0.5] * 300, "whole"), ([2**32] * 300, "whole")],
+    [([0], "give 300 actions"), ([15] * 300, "from 0 to 14"), ([0.5] * 300, "whole"), ([2**32] * 300, "whole")],
 )
 def test_a_wrong_step_is_refused_and_nothing_is_lost(lanes, actions, message):
     lanes.reset()

@@ -92,7 +92,9 @@ class Lanes:
         given = {**_for_host(options), "world": world, "lanes": lanes, "seed": seed}
         self._host = Host()
         try:
-            self.spec = Spec.from_json(self._host.ask({"do": "open", "protocol": PROTOCOL, "options": given})[0]["spec"])
+            self.spec = Spec.from_json(
+                self._host.ask({"do": "open", "protocol": PROTOCOL, "options": given})[0]["spec"]
+            )
         except BaseException:
             self.close()
             raise

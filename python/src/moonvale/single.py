@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
 
 from moonvale.errors import UsageError
 from moonvale.lanes import Batch, Lanes, Options, World
@@ -44,10 +44,10 @@ class SingleLane:
         self._begun, self.active = None, batch.active.nonzero()[0].tolist()
         return {row: (batch.observations[row], {"action_mask": batch.masks[row]}) for row in self.active}
 
-    def step(self, actions: ArrayLike) -> dict[int, Outcome]:
+    def step(self, actions: list[np.int64 | int]) -> dict[int, Outcome]:
         if not self.active:
             raise UsageError("step: no episode is under way. Call reset() first")
-        batch = self.lanes.step(actions)
+        batch = self.lanes.step(np.array(actions))
         ended = {episode.learner: place for place, episode in enumerate(batch.episodes)}
         outcomes = {row: _outcome(batch, row, ended.get(row)) for row in self.active}
         self.active = [row for row in self.active if row not in ended]
@@ -61,4 +61,6 @@ def _outcome(batch: Batch, row: int, place: int | None) -> Outcome:
     if place is not None:
         observation, episode = batch.finals[place], batch.episodes[place]
         info.update(action_mask=batch.final_masks[place], life=episode.life, ending=episode.ending)
-    return Outcome(observation, float(batch.rewards[row]), bool(batch.terminated[row]), bool(batch.truncated[row]), info)
+    return Outcome(
+        observation, float(batch.rewards[row]), bool(batch.terminated[row]), bool(batch.truncated[row]), info
+    )

@@ -41,7 +41,9 @@ class Spec:
     @classmethod
     def from_json(cls, spec: dict[str, Any]) -> "Spec":
         return cls(
-            **{key: spec.get(key) for key in ("world", "level", "lanes", "learners", "rows", "actions", "idle")},
+            **{key: spec[key] for key in ("world", "lanes", "learners", "rows", "actions")},
+            level=spec.get("level"),
+            idle=spec.get("idle"),
             episode_ticks=spec.get("episodeTicks"),
             size=spec["layout"]["size"],
             groups=[TokenGroup(**group) for group in spec["layout"]["groups"]],
@@ -57,10 +59,10 @@ class Spec:
             for group in self.groups
         }
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         """A new space for one learner's observations."""
         return spaces.Box(-1.0, 1.0, (self.size,), np.float32)
 
-    def action_space(self) -> "spaces.Discrete[np.int64]":
+    def action_space(self) -> spaces.Space[Any]:
         """A new space for one learner's actions."""
         return spaces.Discrete(len(self.actions))

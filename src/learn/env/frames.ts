@@ -25,7 +25,7 @@ export async function* framesIn(input: AsyncIterable<Buffer>): AsyncGenerator<Fr
   let [held, wanted] = [0, HEAD_BYTES];
   for await (const chunk of input) {
     chunks.push(chunk);
-    for (held += chunk.length; held >= wanted; ) {
+    for (held += chunk.length; held >= wanted;) {
       const all = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
       const textEnd = HEAD_BYTES + all.readUInt32LE(0);
       if (textEnd > MOST_TEXT_BYTES)

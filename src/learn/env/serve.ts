@@ -3,6 +3,7 @@ import type { Writable } from "node:stream";
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../../errors.js";
 import { parsedJson } from "../../json.js";
+import { LuaError } from "../../lua/lua-error.js";
 import { parseArgument } from "../../parse.js";
 import type { Environment } from "./environment.js";
 import { frameOf, framesIn } from "./frames.js";
@@ -68,7 +69,10 @@ export async function serveEnvironment(input: AsyncIterable<Buffer>, output: Wri
     for await (const { text, bytes } of framesIn(input)) {
       const answer = await server.answer(text, bytes).catch((error: unknown) => {
         if (!(error instanceof MoonvaleError)) throw error;
-        return frameOf({ error: error.message, isUsage: error instanceof UsageError });
+        return frameOf({
+          error: error.message,
+          isUsage: error instanceof UsageError || (error instanceof LuaError && error.isUsage),
+        });
       });
       output.write(answer);
     }
