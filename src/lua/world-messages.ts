@@ -1,6 +1,8 @@
 // What a world's Lua sends to the host. World code is untrusted, so all of it is checked.
 import { z } from "zod";
 import type { LuaValue } from "./codec.js";
+import { Contract } from "./observing/layout.js";
+import { withTokens } from "./observing/tokens.js";
 import { emptyAsRecord, luaRecord, luaText } from "./shapes.js";
 
 const ids = z.array(z.int());
@@ -155,18 +157,20 @@ export const Reward = z.object({
 });
 
 /** What a policy is given. */
-export const Observation = z.object({
-  /** Rows of numbers by type. A row starts with 1, or is all 0 while its subject is absent or out of sight. */
-  tokens: z.array(z.object({ type: z.string(), rows: z.array(z.array(anyNumber)) })),
-  /** Whether each of the world's actions is worth taking. */
-  mask: z.array(z.boolean()),
-  position: z.array(anyNumber),
-  /** The affordance that the body used in the last tick. */
-  used: z.string().optional(),
-  reward: Reward.optional(),
-  done: z.boolean(),
-  ending: z.enum(["died", "left", "retired"]).optional(),
-});
+export const Observation = z
+  .object({
+    contract: Contract,
+    senses: z.array(anyNumber),
+    /** Whether each of the world's actions is worth taking. */
+    mask: z.array(z.boolean()),
+    position: z.array(anyNumber),
+    /** The affordance that the body used in the last tick. */
+    used: z.string().optional(),
+    reward: Reward.optional(),
+    done: z.boolean(),
+    ending: z.enum(["died", "left", "retired"]).optional(),
+  })
+  .transform(withTokens);
 
 /** The compiled world. A function appears as the word "function" and a hash of its code. */
 export const Inspection = z.object({
