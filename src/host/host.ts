@@ -3,13 +3,17 @@ import { messageOf, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
 import { changedLimits } from "../lua/limits.js";
 import { runtimeNamed } from "../lua/runtimes.js";
+import type { LedgerRow } from "../minds/ledger.js";
 import { changedModels } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
 import { systemClock, systemTimer } from "../ports/clock.js";
 import { sqlite } from "../ports/sqlite.js";
 import type { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";
+import { samplesOf, type Weighing } from "../store/readings.js";
+import { findRun } from "../store/runs.js";
 import { SCHEMA_VERSION } from "../store/schema.js";
+import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
 import { Launcher } from "./launcher.js";
 import { serversOf } from "./minding.js";
 import { ollamaUrl } from "./ollama-url.js";
@@ -20,8 +24,10 @@ import { examine, type Finding } from "./servers.js";
 import { diffRuns, type RunDiff } from "./stored/diff.js";
 import { type ExportOptions, exportRun } from "./stored/export.js";
 import { fork, type ForkOptions } from "./stored/fork.js";
-import { describeRun, listRuns, removeNamed, type StoredRun } from "./stored/listing.js";
+import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun, weighingBehind } from "./stored/listing.js";
 import { resume, type ResumeOptions } from "./stored/resume.js";
+import { review, type Review } from "./stored/review.js";
+import { keepSweep, listSweeps, type StoredSweep } from "./stored/sweeps.js";
 import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/worker.js";
 
@@ -107,6 +113,27 @@ export class Host {
     return fork(this.#launcher, run, options);
   }
 
+  /** Opens a stored run for looking at, at any tick. Close it when done. */
+  review(run: string): Promise<Review> {
+    return review(this.#launcher, run);
+  }
+
+  /** A stored run's measures by name, at the sampled ticks that are multiples of `everyTicks`, and at the last. */
+  async samples(run: string, everyTicks = 1): Promise<Record<string, Curve>> {
+    const db = await this.#launcher.store();
+    return samplesOf(db, (await findRun(db, run)).run, parseArgument(z.int().min(1), everyTicks, "everyTicks"));
+  }
+
+  /** The paths of a stored run's world: its first file, and all that it read. */
+  async sources(run: string): Promise<{ entry: string; files: string[] }> {
+    return sourcesOf(await this.#launcher.store(), run);
+  }
+
+  /** What a step machine weighed for a row of a run's ledger, once it has learned how the step went. */
+  async weighing(run: string, row: LedgerRow): Promise<Weighing | undefined> {
+    return weighingBehind(await this.#launcher.store(), run, row);
+  }
+
   /** Finds the first tick at which two stored runs part. Rejects if they have no tick in common. */
   diff(a: string, b: string): Promise<RunDiff> {
     return diffRuns(this.#launcher, a, b);
@@ -124,8 +151,23 @@ export class Host {
    * Runs every seed at every point of the axes. Runs that the database has from the same sweep are not run again.
    * @example const { cells } = await host.sweep("village", { seeds: [1, 2, 3], params: { plants: [6, 12] } });
    */
-  sweep(world: string, options: SweepOptions): Promise<SweepResult> {
-    return sweep(this.#launcher, world, options);
+  async sweep(world: string, options: SweepOptions): Promise<SweepResult> {
+    return keepSweep(this.#launcher, await sweep(this.#launcher, world, options));
+  }
+
+  /** The results of the latest sweeps, newest first. */
+  sweeps(): Promise<StoredSweep[]> {
+    return listSweeps(this.#launcher);
+  }
+
+  /** The trainings in the database, newest first. */
+  async trainings(): Promise<TrainingRecord[]> {
+    return newestTrainings(await this.#launcher.store());
+  }
+
+  /** A training's curves, by name. */
+  async curves(training: string): Promise<Record<string, Curve>> {
+    return curvesOf(await this.#launcher.store(), training);
   }
 
   /** Takes the runs of queued sweeps from PostgreSQL, until its signal aborts. */

@@ -37,7 +37,9 @@ export async function reload(
     await vm.close();
     // As a plain error, since one with a tick or a limit would stop the run.
     throw error instanceof MoonvaleError
-      ? new MoonvaleError(`${error.message}\nThe edit was not taken up, and the run goes on as it was.`)
+      ? new MoonvaleError(`${error.message}\nThe edit was not taken up, and the run goes on as it was.`, {
+          cause: error,
+        })
       : error;
   }
   await old.close();

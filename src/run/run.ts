@@ -26,6 +26,7 @@ import { type AdvanceOptions, type Driver, isFatal } from "./driver.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
 import { type Hearing, hearings, recalled } from "./looking.js";
+import { Onlooker } from "./onlooker.js";
 import { encodeSave, type Origin, pastOf } from "./save.js";
 import { type Summary, summaryOf } from "./summary.js";
 
@@ -94,6 +95,16 @@ export class Run {
   /** How many requests are with a mind. */
   get inFlight(): number {
     return this.#chronicle.scheduler?.inFlight ?? 0;
+  }
+
+  /** For drawing the run while it advances. */
+  get onlooker(): Onlooker {
+    return new Onlooker(this.#chronicle);
+  }
+
+  /** Whether it can do nothing more, because it was closed or an error stopped it. */
+  get isOver(): boolean {
+    return this.#closing !== undefined || this.#stopped !== undefined;
   }
 
   /** The bodies that have a name, sight or a mind, the dead among them. */

@@ -56,6 +56,18 @@ export async function snapshotBefore(
   return (await select<StoredSnapshot>(db, sql, run, setup, tick, inputs))[0];
 }
 
+/** The setup in force at a moment, and the tick of its last snapshot before then. */
+export async function footholdAt(
+  db: Db,
+  run: string,
+  { tick, inputs }: Moment,
+): Promise<{ setup: number; tick: number }> {
+  const before = "run = ? and tick <= ? and inputs <= ?";
+  const sql = `select s.id as setup, coalesce((select max(tick) from snapshots where setup = s.id and ${before}), 0) as tick
+    from setups s where ${before} order by id desc limit 1`;
+  return (await select<{ setup: number; tick: number }>(db, sql, run, tick, inputs, run, tick, inputs))[0]!;
+}
+
 export function tapeSince(
   db: Db,
   run: string,

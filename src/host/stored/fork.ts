@@ -16,7 +16,14 @@ import { entryOf } from "../worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
 import { inputOf, pastAt } from "./rewind.js";
 
-const ForkOptions = RunOptions.pick({ params: true, law: true, hz: true, lockstep: true, stretchTicks: true })
+const ForkOptions = RunOptions.pick({
+  seed: true,
+  params: true,
+  law: true,
+  hz: true,
+  lockstep: true,
+  stretchTicks: true,
+})
   .extend({
     /** The run's last tick by default. At tick 0 the world is founded again. */
     at: z.int().min(0),
@@ -28,8 +35,8 @@ const ForkOptions = RunOptions.pick({ params: true, law: true, hz: true, lockste
     live: z.boolean(),
     models: ModelChanges,
     thought: ThoughtChanges,
-    /** Whether the inputs that the run had from that tick on are made again. They are by default. */
-    replayInputs: z.boolean(),
+    /** Whether the run's inputs from that tick on are made again, as by default, or only those that cast bodies. */
+    replayInputs: z.union([z.boolean(), z.literal("casts")]),
   })
   .partial();
 export type ForkOptions = Omit<z.input<typeof ForkOptions>, "params"> & Pick<RunOptions, "params">;
@@ -66,7 +73,7 @@ function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): O
   const becomesLive = minding.models && asksMinds(minding) && !(asksMinds(setup.minding) && setup.minding.models);
   return {
     ...setup,
-    origin: { ...setup.origin, params: { ...setup.origin.params, ...params }, law },
+    origin: { seed: options.seed ?? setup.origin.seed, params: { ...setup.origin.params, ...params }, law },
     entry: world === undefined ? setup.entry : entryOf(world, launcher.folder),
     files: world === undefined ? Object.fromEntries(kept) : {},
     runtime: launcher.options.runtime === undefined ? setup.runtime : launcher.parts.runtime.name,
@@ -103,10 +110,14 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
   const { at: tick = parent.tick, profiles = {}, replayInputs = true } = options;
   if (tick > parent.tick)
     throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);
+  if (options.seed !== undefined && tick > 0)
+    throw new UsageError('"seed" does nothing once a world has been founded. Fork at tick 0');
 
   const moment = await momentAt(db, parent.run, tick, "before");
   const { stored, setup: before, past } = await pastAt(launcher, parent, moment, false);
-  const script = withProfiles(replayInputs ? await laterInputs(launcher, parent, moment) : [], tick, profiles);
+  const later = replayInputs ? await laterInputs(launcher, parent, moment) : [];
+  const kept = replayInputs === "casts" ? later.filter(({ input }) => input.type === "cast") : later;
+  const script = withProfiles(kept, tick, profiles);
   const [id, setup] = [newRunId(), { ...changedSetup(launcher, before, options), script }];
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);

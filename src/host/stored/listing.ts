@@ -1,8 +1,12 @@
 import { z } from "zod";
+import type { LedgerRow } from "../../minds/ledger.js";
 import { parseArgument } from "../../parse.js";
 import type { Db } from "../../ports/db.js";
 import type { Summary } from "../../run/summary.js";
-import { findRun, lastSeen, newestRuns, removeRuns, type RunRecord } from "../../store/runs.js";
+import { setupAt } from "../../store/history.js";
+import { type Weighing, weighingOf } from "../../store/readings.js";
+import { findRun, lastSeen, newestRuns, removeRuns, type RunRecord, runsWithIds } from "../../store/runs.js";
+import { setupFrom } from "../setup.js";
 
 type Unknown = "digest" | "alive";
 
@@ -25,6 +29,20 @@ export async function listRuns(db: Db, options: { limit?: number | undefined }):
   const runs: StoredRun[] = [];
   for (const record of await newestRuns(db, limit)) runs.push(await described(db, record));
   return runs;
+}
+
+/** The files that a run was last read from. */
+export async function sourcesOf(db: Db, name: string): Promise<{ entry: string; files: string[] }> {
+  const [{ run }, end] = [await findRun(db, name), Number.MAX_SAFE_INTEGER];
+  const { entry, files } = setupFrom(run, (await setupAt(db, run, { tick: end, inputs: end }))!);
+  return { entry, files: Object.values(files).map(({ path }) => path) };
+}
+
+/** A fork has its parent's ledger up to where they part, and the parent has the step machine's rows for it. */
+export async function weighingBehind(db: Db, name: string, row: LedgerRow): Promise<Weighing | undefined> {
+  const { run, parent, forkedAt = 0 } = await findRun(db, name);
+  const isInherited = parent !== undefined && row.asked < forkedAt && (await runsWithIds(db, [parent])).length > 0;
+  return isInherited ? weighingBehind(db, parent, row) : weighingOf(db, run, row.body, row.asked);
 }
 
 /** Removes all of them or, if a name is wrong, none. */

@@ -8,6 +8,7 @@ import { Input } from "../../run/inputs.js";
 import { decodeCheckpoint, type Past, pastOf } from "../../run/save.js";
 import { startDriver } from "../../run/start.js";
 import {
+  footholdAt,
   inputsAfter,
   type Moment,
   setupAt,
@@ -23,7 +24,7 @@ import { asksMinds, tapeHeader, tapeOf } from "../minding.js";
 import { type Setup, setupFrom } from "../setup.js";
 
 /** The nearest place before a moment from which a run can start. With no past, that is its founding. */
-interface Foothold extends Moment {
+export interface Foothold extends Moment {
   stored: StoredSetup;
   setup: Setup;
   past: Past | undefined;
@@ -46,21 +47,34 @@ async function footholdBefore({ parts: { db } }: Launcher, run: string, moment: 
   return { stored, setup, rows, past, tick: snapshot.tick, inputs: snapshot.inputs };
 }
 
+type Origin = Pick<Foothold, "stored" | "setup">;
+
 /** A stored run that is played again, and kept nowhere. */
 export class Rewind {
-  #open: { driver: Driver; setup: number; inputs: StoredInput[]; made: number } | undefined;
+  #open: { driver: Driver; from: Origin; inputs: StoredInput[]; made: number } | undefined;
 
   constructor(
     readonly launcher: Launcher,
     readonly record: RunRecord,
+    readonly onStart?: (driver: Driver) => void,
   ) {}
 
+  /** Where it stands, unless it is closed. */
+  get tick(): number | undefined {
+    return this.#open?.driver.chronicle.tick;
+  }
+
+  /** The setup that the last seek came into. */
+  get origin(): Origin {
+    return this.#open!.from;
+  }
+
   /** Going forward costs only the ticks between. Going back, or into another setup, starts from a snapshot. */
-  async seek(moment: Moment, from?: Foothold): Promise<Driver> {
+  async seek(moment: Moment, from?: () => Foothold): Promise<Driver> {
     const [{ launcher }, { run }] = [this, this.record];
     const isAhead = this.#open && this.#open.driver.chronicle.tick <= moment.tick && this.#open.made <= moment.inputs;
-    if (!isAhead || this.#open?.setup !== (await setupAt(launcher.parts.db, run, moment))?.id)
-      await this.#start(from ?? (await footholdBefore(launcher, run, moment)));
+    if (!isAhead || this.#open?.from.stored.id !== (await footholdAt(launcher.parts.db, run, moment)).setup)
+      await this.#start(from?.() ?? (await footholdBefore(launcher, run, moment)));
     const open = this.#open!;
     const { driver } = open;
     for (const stored of open.inputs.splice(0, moment.inputs - open.made))
@@ -84,7 +98,8 @@ export class Rewind {
     const options = { id: run, past, scripted: [], openSource: () => tape && new Replay(tape) };
     const later = await inputsAfter(db, run, inputs);
     const driver = await startDriver({ ...this.launcher.basicsOf(setup, false), ...options });
-    this.#open = { driver, setup: stored.id, inputs: later, made: inputs };
+    this.#open = { driver, from: { stored, setup }, inputs: later, made: inputs };
+    this.onStart?.(driver);
   }
 }
 
@@ -99,7 +114,7 @@ export async function pastAt(launcher: Launcher, record: RunRecord, moment: Mome
   if (from.tick === moment.tick && from.inputs === moment.inputs) return { ...from, wasReplayed: false };
   const rewind = new Rewind(launcher, record);
   try {
-    const { chronicle } = await rewind.seek(moment, from);
+    const { chronicle } = await rewind.seek(moment, () => from);
     const past = await pastOf(chronicle);
     const next = from.rows[past.rows.length];
     const isAlike = past.rows.every(({ tick, text }, i) => tick === from.rows[i]?.tick && text === from.rows[i].text);

@@ -1,0 +1,159 @@
+// Shows a stored run at any tick, quickly: it keeps the state at a few hundred ticks, and replays from the nearest.
+import { UsageError } from "../../errors.js";
+import { LuaError } from "../../lua/lua-error.js";
+import type { Stumble } from "../../lua/world-messages.js";
+import type { Driver } from "../../run/driver.js";
+import { Onlooker } from "../../run/onlooker.js";
+import { Run } from "../../run/run.js";
+import { type Past, pastOf } from "../../run/save.js";
+import { firstTick, footholdAt, type Moment, momentAt } from "../../store/history.js";
+import { findRun, type RunRecord } from "../../store/runs.js";
+import type { Launcher } from "../launcher.js";
+import { type Foothold, Rewind } from "./rewind.js";
+
+/** A keyframe is kept after this much replaying, which then bounds the replaying that a seek needs. */
+const FIRST_SPACING_MS = 25;
+const MOST_KEYFRAMES = 400;
+const MOST_KEYFRAME_BYTES = 64 * 2 ** 20;
+const MOST_STUMBLES = 10_000;
+
+interface Keyframe extends Moment {
+  setup: number;
+  bytes: number;
+  foothold: () => Foothold;
+}
+
+/**
+ * A stored run that can be looked at, at any tick. It changes nothing, and the run may still be going on.
+ * @example const { bodies } = await (await host.review("last")).at(500, (onlooker) => onlooker.scene());
+ */
+export class Review {
+  /** Planned steps that were refused when due, in the ticks that have been replayed. */
+  readonly stumbles = new Map<string, Stumble>();
+  readonly #launcher: Launcher;
+  readonly #rewind: Rewind;
+  #record: RunRecord;
+  #keyframes: Keyframe[] = [];
+  #written: Pick<Past, "rows" | "ledger"> = { rows: [], ledger: [] };
+  #spacingMs = FIRST_SPACING_MS;
+  /** How many ticks can be replayed in about the time that it takes to start from a keyframe. */
+  #leapTicks = 500;
+  #last: Promise<unknown> = Promise.resolve();
+  #surveying: Promise<void> | undefined;
+  #isClosed = false;
+
+  /** @internal Reviews come from a host. */
+  constructor(
+    launcher: Launcher,
+    record: RunRecord,
+    readonly firstTick: number,
+  ) {
+    [this.#launcher, this.#record, this.#rewind] = [launcher, record, this.#newRewind(launcher, record)];
+    launcher.open.add(this);
+  }
+
+  /** How far the run has come by now. */
+  async lastTick(): Promise<number> {
+    const { run } = this.#record;
+    const open = [...this.#launcher.open].find((each): each is Run => each instanceof Run && each.id === run);
+    return open && !open.isOver ? open.tick : (await findRun(this.#launcher.parts.db, run)).tick;
+  }
+
+  /** Calls `look` with the run as it was at a tick, after that tick's inputs. Calls are served in turn. */
+  at<T>(tick: number, look: (onlooker: Onlooker) => T | Promise<T>): Promise<T> {
+    const result = this.#last.then(async () => look(new Onlooker((await this.#seek(tick)).chronicle)));
+    this.#last = result.catch(() => this.#rewind.close());
+    return result;
+  }
+
+  /** Replays the whole run once, in a Lua of its own, so that every later seek is quick. */
+  survey(): Promise<void> {
+    return (this.#surveying ??= this.#survey().finally(() => (this.#surveying = undefined)));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#launcher.open.delete(this);
+    await Promise.allSettled([this.#last, this.#surveying]);
+    await this.#rewind.close();
+  }
+
+  #newRewind(launcher: Launcher, record: RunRecord): Rewind {
+    return new Rewind(launcher, record, ({ chronicle }) =>
+      chronicle.events.on("stumble", (stumble) => {
+        if (this.stumbles.size >= MOST_STUMBLES) this.stumbles.delete(this.stumbles.keys().next().value!);
+        this.stumbles.set(`${stumble.tick} ${stumble.body}`, stumble);
+      }),
+    );
+  }
+
+  async #seek(tick: number): Promise<Driver> {
+    if (this.#isClosed) throw new UsageError("this review has been closed");
+    const [{ db }, { run }] = [this.#launcher.parts, this.#record];
+    if (tick > this.#record.tick || (tick === this.#record.tick && this.#record.status === "open")) {
+      // The run may have gone on since its inputs and answers were read.
+      this.#record = await findRun(db, run);
+      await this.#rewind.close();
+    }
+    const last = await this.lastTick();
+    if (!Number.isInteger(tick) || tick < this.firstTick || tick > last)
+      throw new UsageError(`run ${run} has ticks ${this.firstTick} to ${last}, and not ${tick}`);
+    return this.#moveTo(this.#rewind, await momentAt(db, run, tick, "after"));
+  }
+
+  async #moveTo(rewind: Rewind, moment: Moment): Promise<Driver> {
+    const { setup, tick: stored } = await footholdAt(this.#launcher.parts.db, this.#record.run, moment);
+    const keyframe = this.#keyframes.findLast(
+      (each) => each.setup === setup && each.tick <= moment.tick && each.inputs <= moment.inputs,
+    );
+    // Where the survey has yet to reach, a stored snapshot may be nearer. It is slower to start from.
+    const nearest = keyframe && keyframe.tick + this.#leapTicks >= stored ? keyframe : undefined;
+    if ((nearest?.tick ?? stored) - (rewind.tick ?? 0) > this.#leapTicks) await rewind.close();
+    return rewind.seek(moment, nearest?.foothold);
+  }
+
+  async #survey(): Promise<void> {
+    const [{ db, timer }, rewind] = [this.#launcher.parts, this.#newRewind(this.#launcher, this.#record)];
+    const { run, tick: end } = await findRun(db, this.#record.run);
+    try {
+      let [tick, ticks] = [this.#keyframes.at(-1)?.tick ?? this.firstTick, 10];
+      await this.#moveTo(rewind, await momentAt(db, run, tick, "after"));
+      for (; tick < end && !this.#isClosed; tick = Math.min(end, tick + ticks)) {
+        const [moment, startedMs] = [await momentAt(db, run, tick, "after"), timer.nowMs()];
+        const driver = await rewind.seek(moment);
+        const share = this.#spacingMs / Math.max(1, timer.nowMs() - startedMs);
+        ticks = Math.ceil(ticks * Math.min(2, share));
+        this.#leapTicks = 2 * ticks;
+        if (tick > (this.#keyframes.at(-1)?.tick ?? -1)) await this.#keep(rewind, driver, moment);
+      }
+    } catch (error) {
+      // State that is not plain data cannot be kept. Seeks then replay from further back.
+      if (!(error instanceof LuaError)) throw error;
+    } finally {
+      await rewind.close();
+    }
+  }
+
+  async #keep(rewind: Rewind, { chronicle }: Driver, moment: Moment): Promise<void> {
+    const [{ stored, setup }, { rows, ledger, scheduler, ...state }] = [rewind.origin, await pastOf(chronicle)];
+    // Rows only ever grow, so all keyframes share one list of them. The scheduler's state is changed in place.
+    const [rowCount, ledgerCount, saved] = [rows.length, ledger.length, structuredClone(scheduler)];
+    this.#written = { rows, ledger };
+    const foothold = (): Foothold => {
+      const past = { rows: this.#written.rows.slice(0, rowCount), ledger: this.#written.ledger.slice(0, ledgerCount) };
+      return { ...moment, stored, setup, rows: [], past: { ...state, ...past, scheduler: structuredClone(saved) } };
+    };
+    this.#keyframes.push({ ...moment, setup: stored.id, bytes: state.snapshot.length, foothold });
+
+    const bytes = this.#keyframes.reduce((sum, each) => sum + each.bytes, 0);
+    if (this.#keyframes.length < MOST_KEYFRAMES && bytes < MOST_KEYFRAME_BYTES) return;
+    this.#keyframes = this.#keyframes.filter((_, i) => i % 2 === 0);
+    this.#spacingMs *= 2;
+  }
+}
+
+export async function review(launcher: Launcher, name: string): Promise<Review> {
+  const db = await launcher.store();
+  const record = await findRun(db, name);
+  return new Review(launcher, record, await firstTick(db, record.run));
+}

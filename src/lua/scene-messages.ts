@@ -1,0 +1,89 @@
+// What core/world/scene.lua shows to an onlooker.
+import { z } from "zod";
+import type { LuaValue } from "./codec.js";
+import { luaRecord, luaText } from "./shapes.js";
+
+const numbers = z.array(z.number());
+const Style = z.object({
+  name: z.string(),
+  what: luaText.optional(),
+  colour: luaText.optional(),
+  glyph: luaText.optional(),
+});
+
+/** How a world is drawn. It changes only when the world is reloaded. */
+export const Looks = z.object({
+  type: z.enum(["grid", "continuous", "aspatial"]),
+  size: numbers,
+  wraps: z.boolean(),
+  /** Walls and fields are given for every so many cells, across and down. */
+  stride: z.int(),
+  /** Row by row, with `#` for a wall. */
+  walls: z.string().optional(),
+  kinds: z.array(Style),
+  fields: z.array(Style.extend({ hidden: z.boolean().optional() })),
+  affordances: z.array(Style),
+  items: z.array(Style),
+  params: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string().optional(),
+      min: z.number().optional(),
+      max: z.number().optional(),
+      options: z.array(luaText).optional(),
+    }),
+  ),
+  /** How near a listener must be, for each verb of speech that says. */
+  earshots: luaRecord(z.number()),
+  has_moves: z.boolean(),
+  measure_every: z.int(),
+});
+
+/** A world at one tick. */
+export const Scene = z.object({
+  tick: z.int(),
+  hour: z.number().optional(),
+  /** The living, kind by kind. `at` has a number for each axis, and `names` is empty in a crowd. */
+  bodies: z.object({ alive: z.int(), ids: numbers, counts: numbers, at: numbers, names: z.array(luaText) }),
+  /** Each cell's shade is one character: "0" for `low`, and up to 63 past it for `high`. */
+  fields: z.array(
+    z.object({ low: z.number(), high: z.number(), shades: z.string(), glyphs: z.array(luaText).optional() }),
+  ),
+  things: z.array(z.object({ sort: z.enum(["place", "affordance", "item"]), name: luaText, at: numbers })),
+});
+
+const value = z.custom<LuaValue>();
+
+/** One body, at one tick. */
+export const Portrait = z.object({
+  id: z.int(),
+  name: luaText,
+  kind: z.string(),
+  alive: z.boolean(),
+  has_left: z.unknown().transform(Boolean).optional(),
+  called: luaText.optional(),
+  profile: luaText.optional(),
+  persona: luaText.optional(),
+  mind: luaText.optional(),
+  model: luaText.optional(),
+  player: z.boolean().optional(),
+  has_habit: z.boolean(),
+  sight: z.number(),
+  at: numbers,
+  state: z.array(
+    z.object({
+      name: z.string(),
+      value: value.optional(),
+      meter: z.object({ min: z.number(), max: z.number(), unit: luaText.optional() }).optional(),
+      hidden: z.boolean().optional(),
+    }),
+  ),
+  doing: z.object({ step: value, is_planned: z.boolean() }).optional(),
+  /** The steps in its mailbox. */
+  plan: z.array(value),
+  holds: z.array(z.string()),
+});
+
+export type Looks = z.infer<typeof Looks>;
+export type Scene = z.infer<typeof Scene>;
+export type Portrait = z.infer<typeof Portrait>;

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import type { LuaValue } from "../lua/codec.js";
+import { Looks, Portrait, Scene } from "../lua/scene-messages.js";
+import { Data, type Member, type Question, type WorldDescription } from "../lua/world-messages.js";
+import { isMinded } from "../minds/casting.js";
+import type { LedgerRow } from "../minds/ledger.js";
+import type { MemoryRow } from "../minds/memory.js";
+import type { Models } from "../minds/settings.js";
+import type { Chronicle } from "./chronicle.js";
+import { type MindsReport, mindsReport } from "./minds-report.js";
+
+/**
+ * A run as it stands this instant. Unlike calls on the run, these do not wait for an `advance` to end, so they answer
+ * even while the world waits on a model. They leave no trace in the run.
+ * @example const { bodies } = await run.onlooker.scene();
+ */
+export class Onlooker {
+  readonly #chronicle: Chronicle;
+
+  /** @internal */
+  constructor(chronicle: Chronicle) {
+    this.#chronicle = chronicle;
+  }
+
+  get world(): WorldDescription {
+    return this.#chronicle.world;
+  }
+
+  get tick(): number {
+    return this.#chronicle.tick;
+  }
+
+  get outcome(): string | undefined {
+    return this.#chronicle.outcome;
+  }
+
+  get models(): Models | undefined {
+    return this.#chronicle.scheduler?.source.models;
+  }
+
+  /** Whether its answers were first given in another run, and came to this one on a tape. */
+  get isReplay(): boolean {
+    return Number.isFinite(this.#chronicle.scheduler?.source.lastTick);
+  }
+
+  get questions(): readonly Question[] {
+    return this.#chronicle.questions;
+  }
+
+  get members(): ReadonlyMap<number, Member> {
+    return this.#chronicle.members;
+  }
+
+  /** Every memory row so far. A row's id is one more than its index, as in `ledger`. */
+  get rows(): readonly MemoryRow[] {
+    return this.#chronicle.memory.rows;
+  }
+
+  get ledger(): readonly LedgerRow[] {
+    return this.#chronicle.ledger;
+  }
+
+  stream(body: number): readonly MemoryRow[] {
+    return this.#chronicle.stream(body);
+  }
+
+  /** Whether a model or a mind of the user's own is asked for this body. */
+  isMinded(body: number): boolean {
+    const source = this.#chronicle.scheduler?.source;
+    return source !== undefined && this.tick <= source.lastTick && isMinded(this.#chronicle.member(body), source);
+  }
+
+  /** Absent in a run on habits alone. */
+  minds(): MindsReport | undefined {
+    return mindsReport(this.#chronicle);
+  }
+
+  looks(): Promise<Looks> {
+    return this.#show("looks", undefined, Looks);
+  }
+
+  scene(): Promise<Scene> {
+    return this.#show("now", undefined, Scene);
+  }
+
+  portraits(bodies: readonly number[]): Promise<Portrait[]> {
+    return this.#show("portraits", bodies, z.array(Portrait));
+  }
+
+  state(): Promise<Record<string, LuaValue>> {
+    return this.#show("state", undefined, Data);
+  }
+
+  /** In a world with the engine's moves, the one that starts a body's shortest walk to a point. */
+  async way(body: number, to: readonly number[]): Promise<string | undefined> {
+    return (await this.#show("way", { body, to }, z.string().nullish())) ?? undefined;
+  }
+
+  async #show<T>(part: string, argument: unknown, schema: z.ZodType<T>): Promise<T> {
+    return (await this.#chronicle.vm.call("show", [part, argument], schema)).value;
+  }
+}
