@@ -22,7 +22,7 @@ export type { SweepOptions, SweepProgress, SweepResult } from "./host/sweep/swee
 export type { JobEvent, WorkOptions } from "./host/sweep/worker.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/traces.js";
 export { type StepMachine, stepMachine, type StepMachineOptions } from "./host/step-machine.js";
-export { stableJson } from "./json.js";
+export { parsedJson, stableJson } from "./json.js";
 export type { LuaValue } from "./lua/codec.js";
 export { LimitError, LuaError } from "./lua/lua-error.js";
 export type { RuntimeName } from "./lua/runtimes.js";

@@ -119,4 +119,15 @@ export interface Flags {
   queue?: boolean;
   name?: string;
   untilIdle?: boolean;
+  checkpoint?: string;
+  transfer?: boolean;
+  startFrom?: string;
+  resume?: boolean;
+  steps?: string;
+  with?: string[];
+  episodes?: string;
+  sample?: boolean;
+  learner?: string[];
+  episodeTicks?: string;
+  threads?: string;
 }

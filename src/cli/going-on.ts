@@ -32,7 +32,8 @@ export function interruption(): AbortSignal {
   return controller.signal;
 }
 
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `"${word.replace(/["$`]/g, "\\$&")}"`);
+export const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `"${word.replace(/["$`]/g, "\\$&")}"`;
 
 /** The command that goes on with a run. An address is given without its password. */
 function resuming(run: Run, flags: Flags, ticks: number): string {

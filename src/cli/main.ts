@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { CommanderError, program } from "commander";
 import { repeated, withFlags } from "./flags.js";
+import { declareLearningCommands } from "./learning-commands.js";
 import { type Declare, declareStoredCommands } from "./stored-commands.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -77,6 +78,7 @@ withFlags(
   "json",
 );
 declareStoredCommands(command);
+declareLearningCommands(command);
 
 // A closed pipe, as in `moonvale run … | head`, is no error.
 process.stdout.on("error", () => {});

@@ -93,7 +93,7 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   };
 }
 
-export function pairsOf(flags: Flags, flag: "set" | "profile"): [string, string][] {
+export function pairsOf(flags: Flags, flag: "set" | "profile" | "with"): [string, string][] {
   return (flags[flag] ?? []).map((pair) => {
     const [, name, value] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
     if (name === undefined) throw new UsageError(`--${flag} takes name=value, and got "${pair}"`);

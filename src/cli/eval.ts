@@ -1,0 +1,35 @@
+import { figure, table, UsageError } from "../index.js";
+import { evaluate, type Score } from "../learn/index.js";
+import type { Flags } from "./flags.js";
+import { say, sayJson } from "./output.js";
+import { numberFlag } from "./settings.js";
+import { stageOf } from "./stage.js";
+
+function row(name: string, { life, lifeError, reward, survived }: Score): string[] {
+  return [name, `${figure(life)} ± ${figure(lifeError)}`, figure(reward), `${figure(100 * survived)}%`];
+}
+
+export default async function evaluateCheckpoint(world: string, flags: Flags): Promise<void> {
+  if (flags.checkpoint === undefined) throw new UsageError("name the checkpoint to score, with --checkpoint");
+  const result = await evaluate({
+    ...stageOf(world, flags),
+    checkpoint: flags.checkpoint,
+    episodes: numberFlag(flags, "episodes", 1),
+    seed: numberFlag(flags, "seed", 0),
+    transfer: flags.transfer,
+    sample: flags.sample,
+  });
+  if (flags.json) return sayJson(result);
+  const { level, digest, steps, episodes, baselines } = result;
+  say(
+    `${result.world}${level === undefined ? "" : `, level ${level}`}: ${figure(episodes)} episodes that no training has met`,
+    `checkpoint ${digest.slice(0, 16)}, trained for ${figure(steps)} steps`,
+    "",
+    ...table([
+      ["", "mean life ± its error", "mean reward", "survived"],
+      row("the checkpoint", result),
+      row("at random", baselines.random),
+      row("standing still", baselines.still),
+    ]),
+  );
+}
