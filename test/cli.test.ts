@@ -38,6 +38,8 @@ test.each([
   [["run", "orchard", "--ticks", "many"], "--ticks takes a whole number"],
   [["run", "orchard", "--set", "pickers"], "--set takes name=value"],
   [["run", "orchard", "--set", "pickerz=2"], 'Did you mean "pickers"?'],
+  [["run", "orchard", "--set", "pickers=many"], 'parameter "pickers" must be'],
+  [["run", "survival", "--level", "nowhere"], 'there is no level "nowhere"'],
   [["run", "orchard", "--runtime", "fengary"], 'Did you mean "fengari"?'],
   [["run", "orchard", "--record", "x.tape"], "--record does nothing without --live"],
   [["run", "orchard", "--cast", "Wren=habbit"], 'Did you mean "habit"?'],

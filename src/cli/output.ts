@@ -17,9 +17,7 @@ export function sayJson(value: unknown): void {
 export function reportError(error: unknown): number {
   if (!(error instanceof MoonvaleError)) throw error;
   note(`error: ${error.message}`);
-  // The world's Lua checks its parameters, but a wrong one has no place in a file: it came from --set.
-  const isParameter = error instanceof LuaError && error.file === undefined && /\bparameter "/.test(error.message);
-  return error instanceof UsageError || isParameter ? 2 : 1;
+  return error instanceof UsageError || (error instanceof LuaError && error.isUsage) ? 2 : 1;
 }
 
 /** Gives the exit code. */
