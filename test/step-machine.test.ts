@@ -6,6 +6,7 @@ import { moonvale } from "./support/scratch.js";
 import { folderOf, testHost, worldOf } from "./support/worlds.js";
 
 const STEPWISE = { wake_ticks: 1, lockstep_ticks: 0 };
+const MODELS = { hero: { name: "m" }, small: { name: "m" }, embedding: null };
 // Two of the verbs have names that mean something else to an agent outside a world.
 const MINE = worldOf(
   '{ type = "aspatial" }',
@@ -85,12 +86,13 @@ test("from the command line it takes its turns in a world that asks, and its tap
   await db.close?.();
 });
 
-test("a goal that the body lacks is named in a fault", async () => {
+test("a goal that the body lacks is refused before the first tick, whether it was spawned or cast", async () => {
   const { host, folder } = await mine({}, "golf");
-  const [run, faults] = [await host.found(folder, { lockstep: true }), [] as string[]];
-  run.on("fault", ({ message }) => faults.push(message));
-  await run.advance(2);
-  expect(faults[0]).toMatch(/no number "golf".*Did you mean "gold"/);
+  await expect(host.found(folder)).rejects.toThrow(/no number "golf".*Did you mean "gold"/);
+  expect(await moonvale(["run", "orchard", "--cast", "Ash=agent", "--goal", "baskit"])).toMatchObject({
+    code: 2,
+    stderr: 'error: Ash has no number "baskit" to be its goal. Did you mean "basket"?\n',
+  });
 });
 
 /** An Ollama whose model likes to dig, 2 deep. */
@@ -99,13 +101,13 @@ function diggingModel(): Promise<string> {
     if (url.endsWith("/api/tags")) return Response.json({ models: [{ name: "m:latest" }] });
     const [forced] = ((await new Response(body).json()) as { format: { enum?: string[] } }).format.enum ?? [];
     const content = JSON.stringify(forced ?? { verb: "dig", depth: 2 });
-    return Response.json({ done: true, message: { content }, logprobs: [{ logprob: forced === "dig" ? -1 : -9 }] });
+    const logprobs = [{ logprob: forced === "dig" ? -1 : -9 }];
+    return Response.json({ done: true, message: { content }, logprobs, prompt_eval_count: 100, eval_count: 3 });
   });
 }
 
 test("a model picks its verbs and arguments, and the tape replays with no server, mind or rows", async () => {
-  const models = { hero: { name: "m" }, small: { name: "m" }, embedding: null };
-  const { host, db, folder } = await mine({ servers: [await diggingModel()], models });
+  const { host, db, folder } = await mine({ servers: [await diggingModel()], models: MODELS });
   const tape = join(folder, "mine.tape");
   const live = await host.found(folder, { live: true, lockstep: true, record: tape });
   await live.advance(6);
@@ -118,4 +120,22 @@ test("a model picks its verbs and arguments, and the tape replays with no server
   const replay = await (await testHost()).found(folder, { from: tape });
   await replay.advance(6);
   expect([await replay.digest(), await replay.ledger()]).toEqual([digest, ledger]);
+});
+
+test("its model's calls are in the summary and the ledger, and the budget stops them, in a replay too", async () => {
+  const thought = { ...STEPWISE, max_calls: 12 };
+  const { host, folder } = await mine({ servers: [await diggingModel()], models: MODELS, thought });
+  const tape = join(folder, "mine.tape");
+  async function after20(founding: Promise<Run>) {
+    const run = await founding;
+    await run.advance(20);
+    const [{ minds, digest }, ledger] = [await run.summary(), await run.ledger()];
+    await run.close();
+    return { ...minds, server: undefined, digest, ledger };
+  }
+  const live = await after20(host.found(folder, { live: true, lockstep: true, record: tape }));
+  // A decision is a call for each of the four verbs, and one for the arguments.
+  expect(live).toMatchObject({ requests: 3, calls: 15, tokensIn: 1500, tokensOut: 45 });
+  expect(live.ledger[0]).toMatchObject({ tokensIn: 500, tokensOut: 15 });
+  expect(await after20((await testHost()).found(folder, { from: tape }))).toEqual(live);
 });

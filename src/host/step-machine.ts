@@ -5,7 +5,6 @@ import type { LuaValue } from "../lua/codec.js";
 import type { Reading, Step } from "../lua/world-messages.js";
 import { stepSchema } from "../minds/answer-schemas.js";
 import type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
-import type { Thought } from "../minds/settings.js";
 import { parseArgument } from "../parse.js";
 import type { Fetch } from "../ports/fetch.js";
 import type { Run } from "../run/run.js";
@@ -150,14 +149,6 @@ export class RunMinds {
   constructor(host: ScriptHost, minds: Record<string, Mind | StepMachine> = {}) {
     for (const [name, mind] of Object.entries(minds))
       this.minds[name] = mind instanceof StepMachine ? this.#seat(host, name, mind) : mind;
-  }
-
-  /** A step machine calls its model itself, where no budget could stop it. */
-  refuseBudget({ max_calls, max_tokens }: Thought): void {
-    if (this.#joiners.length > 0 && Number.isFinite(max_calls ?? max_tokens))
-      throw new UsageError(
-        "a limit on calls or tokens cannot bind the step machine. Leave it out, and limit the ticks",
-      );
   }
 
   /** Must come before the run's first tick. */
