@@ -62,6 +62,8 @@ const GROUPS = {
       .option("--model <name>", "one chat model, for both lines and plans")
       .option("--embedding <name>", 'the embedding model, or "none"')
       .option("--models <file>", "JSON that changes configs/models.json"),
+  port: (command) =>
+    command.option("--port <n>", "the viewer's port; 0 takes any (default: 4747, or any if that is taken)"),
   json: (command) => command.option("--json", "print the result as JSON"),
 } satisfies Record<string, (command: Command) => Command>;
 
@@ -97,6 +99,8 @@ export interface Flags {
   models?: string;
   server?: string[];
   json?: boolean;
+  port?: string;
+  watch?: boolean;
   ticks?: string;
   script?: string;
   only?: string;
