@@ -77,6 +77,11 @@ withFlags(
   "models",
   "json",
 );
+command(
+  "serve-env",
+  "serve an environment on stdin and stdout; the Python package starts this",
+  () => import("./serve-env.js"),
+);
 declareStoredCommands(command);
 declareLearningCommands(command);
 
