@@ -1,8 +1,8 @@
 -- The first chunk that every runtime runs. It returns the function that answers the host's messages.
 --
 -- A message is `{ operation, count, arguments… }` in the codec's bytes, and its answer is `{ true, result }` or
--- `{ false, fault }`. Lua's calls on the host's ports travel the other way in the same form. The first message is
--- `{ "world" }` or `{ "script" }`, and says which of the two this state serves for the rest of its life.
+-- `{ false, fault }`. Lua's calls on the host's ports travel the other way in the same form. Before those comes
+-- `{ "world" }` or `{ "script" }`, which loads the operations that this state is to serve.
 --   read_core(name) -> the source of a core module, or nil
 --   call_host(bytes) -> bytes, blocking until the host has answered
 --   seconds() -> a steady clock
@@ -56,7 +56,7 @@ local operations
 return function(bytes)
   local answer, fault = faults.guard({ texts = {}, origins = {} }, function()
     local message = codec.decode(bytes)
-    if not operations then
+    if #message == 1 then
       operations = require("host." .. message[1])(link)
       return codec.encode({ true })
     end

@@ -1,9 +1,10 @@
 // The Web Worker that a world runs on. A world never waits on the host, so this needs no shared memory.
+import { LuaWasm } from "wasmoon";
 import wasmUrl from "wasmoon/dist/glue.wasm?url";
 import { messageOf } from "../errors.js";
 import { limitWasmMemory } from "../lua/memory-limits.js";
 import { type BootLink, type Handler, OutOfMemory } from "../lua/runtime.js";
-import { loadWasmoon } from "../lua/wasmoon.js";
+import { wasmoonBoot } from "../lua/wasmoon.js";
 
 /** The first message is the memory limit. */
 export type ToWorker = number | Uint8Array;
@@ -34,7 +35,7 @@ let handle: Handler;
 async function answer(message: ToWorker): Promise<Uint8Array> {
   if (typeof message !== "number") return handle(message);
   limitWasmMemory(message);
-  handle = (await loadWasmoon(link, wasmUrl))();
+  handle = wasmoonBoot(await LuaWasm.initialize(wasmUrl), link)();
   return new Uint8Array();
 }
 

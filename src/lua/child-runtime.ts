@@ -5,7 +5,7 @@ import { MoonvaleError, messageOf } from "../errors.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { Child, type Launch } from "./child.js";
 import type { Runtime } from "./runtime.js";
-import { starter } from "./spares.js";
+import { Spares } from "./spares.js";
 
 const HOST_FOLDER = join(PACKAGE_ROOT, "core", "host");
 
@@ -45,7 +45,7 @@ const PROGRAMS = {
 
 export class ChildRuntime implements Runtime {
   readonly #program: Program;
-  readonly start = starter((memoryBytes) => this.#open(memoryBytes));
+  readonly start = new Spares((memoryBytes) => this.#open(memoryBytes)).start;
   #command: string | undefined;
 
   constructor(readonly name: keyof typeof PROGRAMS) {

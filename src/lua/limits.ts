@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DEFAULT_MEMORY_BYTES } from "./memory-limits.js";
 
 export interface Limits {
   /** How long Lua may run without finishing a tick or, in a script, without using a port. */
@@ -6,7 +7,7 @@ export interface Limits {
   memoryBytes: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { timeMs: 10_000, memoryBytes: 2 ** 30 };
+export const DEFAULT_LIMITS: Limits = { timeMs: 10_000, memoryBytes: DEFAULT_MEMORY_BYTES };
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

@@ -2,6 +2,7 @@
 const WASM_PAGE_BYTES = 65536;
 const CHECK_EVERY_BYTES = 16 * 2 ** 20;
 
+export const DEFAULT_MEMORY_BYTES = 2 ** 30;
 export const OUT_OF_MEMORY_EXIT = 12;
 
 interface WasmMemory {

@@ -19,14 +19,40 @@ interface Spare {
   expiry: NodeJS.Timeout;
 }
 
-/** A runtime's `start`, given how to open a vessel whose first state has booted. */
-export function starter(open: (memoryBytes: number) => Promise<Vessel>): (options: StateOptions) => Promise<LuaState> {
-  const spares = new Set<Spare>();
+/** Hands out the states of one runtime. */
+export class Spares {
+  readonly #spares = new Set<Spare>();
+  #ahead: { vessel: Promise<Vessel>; memoryBytes: number } | undefined;
 
-  async function take(memoryBytes: number): Promise<Vessel> {
-    for (const spare of spares) {
+  /** `open` gives a vessel whose first state has booted. */
+  constructor(private readonly open: (memoryBytes: number) => Promise<Vessel>) {}
+
+  /** Offers a vessel that is being opened before anyone has asked for it. */
+  offer(vessel: Promise<Vessel>, memoryBytes: number): void {
+    // A failure to open is reported to whoever takes it.
+    vessel.catch(() => {});
+    this.#ahead = { vessel, memoryBytes };
+  }
+
+  readonly start = async ({ memoryBytes, onCall }: StateOptions): Promise<LuaState> => {
+    const vessel = await this.#take(memoryBytes);
+    vessel.onCall = onCall;
+    let ended: Promise<void> | undefined;
+    return {
+      exchange: (message) => vessel.exchange(message),
+      kill: () => (ended ??= this.#retire(vessel, memoryBytes)),
+    };
+  };
+
+  async #take(memoryBytes: number): Promise<Vessel> {
+    if (this.#ahead?.memoryBytes === memoryBytes) {
+      const { vessel } = this.#ahead;
+      this.#ahead = undefined;
+      return vessel;
+    }
+    for (const spare of this.#spares) {
       if (spare.memoryBytes !== memoryBytes) continue;
-      spares.delete(spare);
+      this.#spares.delete(spare);
       clearTimeout(spare.expiry);
       try {
         await spare.vessel.renew!();
@@ -35,24 +61,14 @@ export function starter(open: (memoryBytes: number) => Promise<Vessel>): (option
         await spare.vessel.kill();
       }
     }
-    return open(memoryBytes);
+    return this.open(memoryBytes);
   }
 
-  async function retire(vessel: Vessel, memoryBytes: number): Promise<void> {
+  async #retire(vessel: Vessel, memoryBytes: number): Promise<void> {
     vessel.onCall = undefined;
-    if (!vessel.renew || !vessel.isIdle || spares.size >= MOST_SPARES) return vessel.kill();
-    const expiry = setTimeout(() => void (spares.delete(spare), vessel.kill()), KEEP_MS).unref();
+    if (!vessel.renew || !vessel.isIdle || this.#spares.size >= MOST_SPARES) return vessel.kill();
+    const expiry = setTimeout(() => void (this.#spares.delete(spare), vessel.kill()), KEEP_MS).unref();
     const spare = { vessel, memoryBytes, expiry };
-    spares.add(spare);
+    this.#spares.add(spare);
   }
-
-  return async ({ memoryBytes, onCall }) => {
-    const vessel = await take(memoryBytes);
-    vessel.onCall = onCall;
-    let ended: Promise<void> | undefined;
-    return {
-      exchange: (message) => vessel.exchange(message),
-      kill: () => (ended ??= retire(vessel, memoryBytes)),
-    };
-  };
 }

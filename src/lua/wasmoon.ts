@@ -1,5 +1,5 @@
 // Lua 5.4 in WebAssembly, through the raw C API: wasmoon's own conversion is slow and loses bytes.
-import { LuaWasm } from "wasmoon";
+import type { LuaWasm } from "wasmoon";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
 
 interface CApi {
@@ -25,8 +25,7 @@ const OUT_OF_MEMORY = 4;
 const decoder = new TextDecoder();
 
 /** Gives a function that boots a new state, in place of the last one. */
-export async function loadWasmoon(link: BootLink, wasmUrl?: string): Promise<() => Handler> {
-  const lua = await LuaWasm.initialize(wasmUrl);
+export function wasmoonBoot(lua: LuaWasm, link: BootLink): () => Handler {
   const c = lua.module as unknown as CApi;
   const lengthPointer = c._malloc(4);
   let L = 0;

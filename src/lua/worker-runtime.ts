@@ -2,19 +2,20 @@ import { join } from "node:path";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { AwaitedAnswer } from "./awaited.js";
-import { OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
+import { encode } from "./encode.js";
+import { DEFAULT_MEMORY_BYTES, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { OutOfMemory, type Runtime } from "./runtime.js";
-import { starter, type Vessel } from "./spares.js";
+import { Spares, type Vessel } from "./spares.js";
 import type { WorkerSetup } from "./worker.js";
 
 // Always the compiled file: Node 20 cannot start a worker from TypeScript.
 const WORKER = join(PACKAGE_ROOT, "dist", "lua", "worker.js");
 
-async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number): Promise<Vessel> {
+async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number, first?: Uint8Array): Promise<Vessel> {
   const { port1: calls, port2 } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
   const worker = new Worker(WORKER, {
-    workerData: { engine, memoryBytes, calls: port2, answered } satisfies WorkerSetup,
+    workerData: { engine, memoryBytes, first, calls: port2, answered } satisfies WorkerSetup,
     transferList: [port2],
     env: {},
     execArgv: [],
@@ -60,10 +61,23 @@ async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number): 
       await worker.terminate();
     },
   };
-  await send("renew");
+  await awaited.next(() => {});
   return vessel;
 }
 
-export function workerRuntime(engine: WorkerSetup["engine"]): Runtime {
-  return { name: engine, start: starter((memoryBytes) => startWorker(engine, memoryBytes)) };
+const sparesOf = (engine: WorkerSetup["engine"]): Spares =>
+  new Spares((memoryBytes) => startWorker(engine, memoryBytes));
+const SPARES = { wasmoon: sparesOf("wasmoon"), fengari: sparesOf("fengari") };
+
+export const workerRuntime = (engine: WorkerSetup["engine"]): Runtime => ({
+  name: engine,
+  start: SPARES[engine].start,
+});
+
+/**
+ * Starts the default Lua and has it load the world engine, for the next world to take. The command line calls this
+ * before it loads the rest of itself, so that the two threads get ready side by side.
+ */
+export function startAhead(): void {
+  SPARES.wasmoon.offer(startWorker("wasmoon", DEFAULT_MEMORY_BYTES, encode(["world"])), DEFAULT_MEMORY_BYTES);
 }

@@ -1,18 +1,22 @@
 // The thread that a Lua runs on. It blocks while the host answers a port call, so Lua sees plain functions.
+import { createRequire } from "node:module";
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { readCore } from "./core-files.js";
 import { limitByteArrays, limitWasmMemory, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
+import { wasmoonBoot } from "./wasmoon.js";
 
 export interface WorkerSetup {
   engine: "wasmoon" | "fengari";
   memoryBytes: number;
+  /** A message for the first state, which is handled without waiting for the host. */
+  first: Uint8Array | undefined;
   calls: MessagePort;
   /** Raised by the host each time it has posted the answer to a call. */
   answered: Int32Array;
 }
 
-const { engine, memoryBytes, calls, answered } = workerData as WorkerSetup;
+const { engine, memoryBytes, first, calls, answered } = workerData as WorkerSetup;
 const host = parentPort!;
 
 const link: BootLink = {
@@ -31,7 +35,9 @@ const link: BootLink = {
 async function load(): Promise<() => Handler> {
   if (engine === "wasmoon") {
     limitWasmMemory(memoryBytes);
-    return (await import("./wasmoon.js")).loadWasmoon(link);
+    // Importing it would cost another 20 ms, in which Node reads it through for the names that it exports.
+    const { LuaWasm } = createRequire(import.meta.url)("wasmoon") as typeof import("wasmoon");
+    return wasmoonBoot(await LuaWasm.initialize(), link);
   }
   limitByteArrays(memoryBytes);
   const { bootFengari } = await import("./fengari.js");
@@ -40,12 +46,20 @@ async function load(): Promise<() => Handler> {
 
 const boot = await load();
 let handle: Handler;
-host.on("message", (message: Uint8Array | "renew") => {
+
+function answer(work: () => Uint8Array): void {
   try {
-    if (message === "renew") handle = boot();
-    host.postMessage(message === "renew" ? new Uint8Array() : handle(message));
+    host.postMessage(work());
   } catch (error) {
     if (error instanceof OutOfMemory) process.exit(OUT_OF_MEMORY_EXIT);
     throw error;
   }
-});
+}
+
+function renew(message?: Uint8Array): Uint8Array {
+  handle = boot();
+  return message ? handle(message) : new Uint8Array();
+}
+
+answer(() => renew(first));
+host.on("message", (message: Uint8Array | "renew") => answer(() => (message === "renew" ? renew() : handle(message))));

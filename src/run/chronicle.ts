@@ -14,11 +14,10 @@ import type { LedgerEntry, LedgerRow } from "../minds/ledger.js";
 import { Memory, type MemoryRow } from "../minds/memory.js";
 import type { Scheduler } from "../minds/scheduler.js";
 import type { MindEvents, Stage } from "../minds/stage.js";
+import { isSameName } from "../names.js";
 import type { RunLog } from "../store/run-log.js";
 import { Emitter, type RunEvents } from "./events.js";
 import type { Who } from "./inputs.js";
-
-const sameName = new Intl.Collator("en", { sensitivity: "base" });
 
 /** What a run knows: it takes in each report from the world, and passes it to memory, the log, the minds and listeners. */
 export class Chronicle implements Stage {
@@ -71,7 +70,7 @@ export class Chronicle implements Stage {
   /** The id of a body that the host knows of, however its name's case and accents are typed. */
   find(who: Who): number | undefined {
     if (typeof who === "number") return who;
-    const alike = [...this.members.values()].filter(({ name }) => sameName.compare(name, who) === 0);
+    const alike = [...this.members.values()].filter(({ name }) => isSameName(name, who));
     return (alike.findLast(({ name }) => name === who) ?? alike.at(-1))?.id;
   }
 
