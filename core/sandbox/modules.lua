@@ -85,7 +85,11 @@ function Modules:data(file)
   if not text then faults.raise('there is no data file "' .. tostring(file) .. '". Check its name and its folder') end
   ---@cast text string
   self.texts[file] = text
-  local value, problem, line = require("json").decode(text)
+  local json = require("json")
+  local value, problem, line = json.decode(text)
+  if value == json.null then
+    problem, line = "this file holds nothing. For an empty list, write []", 1
+  end
   if problem then faults.raise(problem, { file = file, line = line }) end
   local function mark(t)
     if type(t) ~= "table" then return end

@@ -40,8 +40,10 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
     return parse(schema, JSON.parse(text), shown(path));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    const line = text.slice(0, Number(/position (\d+)/.exec(error.message)?.[1] ?? text.length)).split("\n").length;
-    throw new MoonvaleError(`${shown(path)}:${line}: this is not JSON: ${error.message}`);
+    // The message gives either a position or a piece of the text.
+    const [, position] = /position (\d+)/.exec(error.message) ?? [];
+    const line = position ? `:${text.slice(0, Number(position)).split("\n").length}` : "";
+    throw new MoonvaleError(`${shown(path)}${line}: this is not JSON: ${error.message.replace(/\s+/g, " ")}`);
   }
 }
 

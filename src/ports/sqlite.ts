@@ -10,6 +10,10 @@ const PATIENCE_MS = 30_000;
 /** "Mnvl", in the file's header. */
 const APPLICATION_ID = 0x4d6e766c;
 
+const UNBUILT =
+  "SQLite has not been built for this Node. Run `npm rebuild better-sqlite3`. If install scripts are blocked, first allow " +
+  "its own: `npm install-scripts approve better-sqlite3`, or `pnpm approve-builds`";
+
 const codeOf = (error: unknown): string => (error as { code?: string }).code ?? "";
 
 function bindable(value: SqlValue): null | number | bigint | string | Buffer {
@@ -64,6 +68,7 @@ function open(path: string): Database.Database {
     return database;
   } catch (error) {
     database?.close();
+    if (/bindings file|NODE_MODULE_VERSION/.test(messageOf(error))) throw new MoonvaleError(UNBUILT);
     const isBarred = /^SQLITE_(CANTOPEN|READONLY)|^EACCES|^EROFS/.test(codeOf(error));
     const advice = isBarred ? "See that it is a file, and that it and its folder can be written, or name" : "Name";
     throw new MoonvaleError(`cannot open the database ${path}: ${messageOf(error)}. ${advice} another with --db`);
