@@ -2,11 +2,13 @@
 // Declares the commands. Each one's file is loaded only when it runs, so that `--help` starts quickly.
 import { createRequire } from "node:module";
 import { CommanderError, program } from "commander";
-import { repeated, withFlags } from "./flags.js";
+import { type Flags, repeated, withFlags } from "./flags.js";
 import { declareLearningCommands } from "./learning-commands.js";
 import { type Declare, declareStoredCommands } from "./stored-commands.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+const FOUNDING = new Set(["play", "run", "test", "check", "inspect", "resume", "fork", "diff", "sweep"]);
 
 const command: Declare = (usage, what, load) =>
   program
@@ -84,6 +86,14 @@ command(
 );
 declareStoredCommands(command);
 declareLearningCommands(command);
+
+// Lua takes about as long to start as the library takes to load, so the two go side by side.
+program.hook("preAction", async (_, chosen) => {
+  const { runtime = "wasmoon", memoryLimit } = chosen.opts<Flags>();
+  if (!FOUNDING.has(chosen.name()) || runtime !== "wasmoon" || memoryLimit !== undefined) return;
+  // oxlint-disable-next-line no-restricted-imports -- the public entry is what takes the time
+  (await import("../lua/worker-runtime.js")).startAhead();
+});
 
 // A closed pipe, as in `moonvale run … | head`, is no error.
 process.stdout.on("error", () => {});

@@ -41,8 +41,9 @@ function describeState(body: BodyView, shown: Set<string>): string {
     .join(", ");
 }
 
-const glyphs = new Intl.Segmenter("en");
-const firstGlyph = (text: string): string => glyphs.segment(text).containing(0)?.segment ?? " ";
+let glyphs: Intl.Segmenter | undefined;
+const firstGlyph = (text: string): string =>
+  (glyphs ??= new Intl.Segmenter("en")).segment(text).containing(0)?.segment ?? " ";
 
 export const COMMANDS: Record<string, Command> = {
   look: {

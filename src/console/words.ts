@@ -1,9 +1,9 @@
 // Turns a typed line into words, and words into a step.
 import { UsageError } from "../errors.js";
 import type { Argument, Member, Step, Verb } from "../lua/world-messages.js";
+import { isSameName } from "../names.js";
 import { usageOf } from "./wording.js";
 
-const sameName = new Intl.Collator("en", { sensitivity: "base" });
 const BOOLEANS = new Map([
   ["true", true],
   ["yes", true],
@@ -41,7 +41,7 @@ export class Words {
       .map(({ name }) => ({ name, length: name.normalize().length }))
       .filter(
         ({ name, length }) =>
-          /^[\s,:]?$/.test(this.#rest.charAt(length)) && sameName.compare(this.#rest.slice(0, length), name) === 0,
+          /^[\s,:]?$/.test(this.#rest.charAt(length)) && isSameName(this.#rest.slice(0, length), name),
       )
       .sort(
         (a, b) => b.length - a.length || Number(this.#rest.startsWith(b.name)) - Number(this.#rest.startsWith(a.name)),
@@ -69,7 +69,7 @@ function valueOf(arg: Argument, words: Words, members: readonly Member[]): unkno
   if (arg.type === "text") return words.rest();
   const word = words.next();
   if (arg.type === "boolean") return BOOLEANS.get(word.toLowerCase()) ?? word;
-  if (arg.type === "choice") return arg.options?.find((option) => sameName.compare(String(option), word) === 0) ?? word;
+  if (arg.type === "choice") return arg.options?.find((option) => isSameName(String(option), word)) ?? word;
   if (arg.type !== "place") return Number.isFinite(Number(word)) ? Number(word) : word;
   const [, x, y] = /^(\d+),(\d+)$/.exec(word) ?? [];
   return x ? { x: Number(x), y: Number(y) } : word;
