@@ -40,6 +40,7 @@ export type {
   WorldEvent,
 } from "./lua/world-messages.js";
 export type { Mind, MindRequest, Spend } from "./minds/jobs/job.js";
+export type { Policy, PolicyScores } from "./minds/jobs/policy.js";
 export type { LedgerRow } from "./minds/ledger.js";
 export type { MemoryRow } from "./minds/memory.js";
 export type { Recalled } from "./minds/retrieval.js";

@@ -1,8 +1,34 @@
-import { type Run, UsageError } from "../index.js";
+import { type HostOptions, type Run, UsageError } from "../index.js";
+import type { Flags } from "./flags.js";
+
+/** The mind of `--checkpoint`. The trainer is loaded only for it. */
+export async function policyFrom({ checkpoint, transfer, from }: Flags): Promise<HostOptions["minds"]> {
+  if (checkpoint === undefined) {
+    if (transfer) throw new UsageError("--transfer does nothing without --checkpoint");
+    return undefined;
+  }
+  if (from !== undefined)
+    throw new UsageError("--from replays a tape, which holds the policy's answers. Leave --checkpoint out");
+  return { policy: (await import("../learn/index.js")).policy(checkpoint, { transfer }) };
+}
+
+/** Unless `--cast` gives the policy to someone, it drives the bodies that it was trained in. */
+async function usualCast({ checkpoint, cast = [] }: Flags, { members }: Run): Promise<string[]> {
+  if (
+    checkpoint === undefined ||
+    cast.some((text) => /=\s*policy\s*$/.test(text)) ||
+    members.some(({ mind }) => mind === "policy")
+  )
+    return [];
+  const { bodies } = (await import("../learn/index.js")).readCheckpoint(checkpoint).manifest;
+  const present = bodies.filter((body) => members.some(({ name, alive }) => alive && name === body));
+  if (present.length === 0) throw new UsageError("say whom the checkpoint drives, with --cast NAME=policy");
+  return present.map((name) => `${name}=policy`);
+}
 
 /** Applies each `--cast NAME=habit`, `NAME=MIND`, `NAME=model:MODEL` or `NAME=model:MODEL@TEMPERATURE`. */
-export async function castFrom({ cast = [] }: { cast?: string[]; live?: boolean }, run: Run): Promise<void> {
-  for (const text of cast) {
+export async function castFrom(flags: Flags, run: Run): Promise<void> {
+  for (const text of [...(await usualCast(flags, run)), ...(flags.cast ?? [])]) {
     const [, name, model, temperature, mind] =
       /^\s*(.+?)\s*=\s*(?:model:(.*?)(?:@([\d.]+))?|(\S+))\s*$/.exec(text) ?? [];
     if (name === undefined)

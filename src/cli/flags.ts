@@ -22,8 +22,16 @@ const asking = (command: Command): Command =>
     .option("--max-calls <n>", "stop asking after this many chat calls")
     .option("--max-tokens <n>", "stop asking after this many tokens");
 
+const checkpoint = (command: Command): Command =>
+  command
+    .option(
+      "--checkpoint <file>",
+      'a trained policy, as the mind "policy"; by default it drives the bodies that it learned in',
+    )
+    .option("--transfer", "use the checkpoint though the world or level differs from its own");
+
 const driving = (command: Command): Command =>
-  asking(command)
+  checkpoint(asking(command))
     .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
     .option(
       "--cast <name=driver>",
@@ -51,6 +59,7 @@ const GROUPS = {
       "an SQLite file or a postgres:// address; :memory: keeps nothing (default: .moonvale/runs.db)",
     ),
   asking,
+  checkpoint,
   driving,
   minds: (command) =>
     driving(command)

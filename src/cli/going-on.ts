@@ -1,5 +1,6 @@
 // What `run`, `resume`, `fork`, `sweep` and `worker` share.
 import { createHost, describeSummary, type Host, type HostOptions, type Run } from "../index.js";
+import { policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { note, say, sayJson } from "./output.js";
 import { databaseOf, hostOptions } from "./settings.js";
@@ -12,7 +13,9 @@ export async function withHost<T>(
   use: (host: Host) => Promise<T>,
   changes: HostOptions = {},
 ): Promise<T> {
-  const host = await createHost({ ...hostOptions(flags), ...changes, db: databaseOf(flags) });
+  const options = hostOptions(flags);
+  const minds = { ...options.minds, ...(await policyFrom(flags)) };
+  const host = await createHost({ ...options, minds, ...changes, db: databaseOf(flags) });
   try {
     return await use(host);
   } finally {
@@ -39,7 +42,17 @@ export const quoted = (word: string): string =>
 function resuming(run: Run, flags: Flags, ticks: number): string {
   const db = flags.db === undefined ? [] : ["--db", databaseOf(flags).label!];
   const servers = (flags.server ?? []).flatMap((url) => ["--server", url.replace(/\/\/[^/]*@/, "//")]);
-  return ["moonvale", "resume", run.id, ...(ticks > 0 ? ["--ticks", String(ticks)] : []), ...db, ...servers]
+  const checkpoint =
+    flags.checkpoint === undefined ? [] : ["--checkpoint", flags.checkpoint, ...(flags.transfer ? ["--transfer"] : [])];
+  return [
+    "moonvale",
+    "resume",
+    run.id,
+    ...(ticks > 0 ? ["--ticks", String(ticks)] : []),
+    ...db,
+    ...servers,
+    ...checkpoint,
+  ]
     .map(quoted)
     .join(" ");
 }

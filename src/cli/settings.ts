@@ -111,7 +111,9 @@ export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
 export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
   const { live, record, from } = flags;
   const lockstep = flags.lockstep ?? (isStepwise(flags) || undefined);
-  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined && !(hasAgent(flags) && AGENT_FLAGS.has(flag)));
+  const isHeeded = (flag: string): boolean =>
+    (hasAgent(flags) && AGENT_FLAGS.has(flag)) || (flag === "record" && flags.checkpoint !== undefined);
+  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined && !isHeeded(flag));
   if (flags.goal !== undefined && !hasAgent(flags))
     throw new UsageError("--goal is for the step machine. Add --cast NAME=agent or --agent, and replay no tape");
   if (live && from !== undefined) throw new UsageError("--from replays a tape and --live asks a model. Choose one");

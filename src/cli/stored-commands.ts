@@ -19,6 +19,7 @@ export function declareStoredCommands(command: Declare): void {
     .option("--remove <runs...>", "remove these runs, with all their rows");
   withFlags(
     command("resume <run>", 'go on with a stored run: its id, the start of it, or "last"', () => import("./resume.js")),
+    "checkpoint",
     "limits",
     "db",
     "servers",

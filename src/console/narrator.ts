@@ -95,7 +95,8 @@ export class Narrator {
     const first = row.ok ? (parsedJson(row.proposal) as Step[])[0] : undefined;
     const isSaid = this.run.world.verbs.some(({ name, speech }) => speech && name === first?.verb);
     const isWatched = this.#playerId() === undefined ? !isSaid : row.kind === "line" && !row.ok;
-    if (this.quiet || !isWatched) return;
+    // A policy takes a step at every tick, so only its refusals are news.
+    if (this.quiet || !isWatched || (row.ok && row.policy)) return;
     const source = row.model === undefined ? "no model's work" : `from ${row.model}`;
     this.tell(`${row.name}'s ${row.kind} [${source}]: ${describeProposal(row)} → ${describeVerdict(row)}`, row.tick);
   }

@@ -3,7 +3,7 @@ import { MoonvaleError } from "../errors.js";
 import { runtimeNamed } from "../lua/runtimes.js";
 import type { WorldDescription } from "../lua/world-messages.js";
 import type { WorldFiles } from "../lua/world-vm.js";
-import type { Mind } from "../minds/jobs/job.js";
+import { isPolicy } from "../minds/jobs/policy.js";
 import { changedModels } from "../minds/settings.js";
 import type { Tape } from "../minds/tape/format.js";
 import type { Source } from "../minds/tape/source.js";
@@ -134,7 +134,7 @@ export class Launcher {
       stretchTicks,
       vet: asksMinds(minding) ? vetting(own, minding.models && serversOf(this.options)) : undefined,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
-      openSource: (world, log) => this.#sourceOf(launch, world.name, own.minds, log!),
+      openSource: (world, log) => this.#sourceOf(launch, world.name, own, log!),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
     };
     const run: Run = await startRun(options, () => own.close().finally(() => this.open.delete(run)));
@@ -156,6 +156,11 @@ export class Launcher {
     const entries = minding.minds.map((name) => {
       const machine = minding.machines[name];
       const mind = this.options.minds?.[name] ?? (machine && new StepMachine(machine));
+      const digest = minding.policies?.[name];
+      if (digest !== undefined && !(isPolicy(mind) && mind.digest === digest))
+        throw new MoonvaleError(
+          `run ${id} is driven by the checkpoint ${digest.slice(0, 16)}. Give that one with --checkpoint, or as the mind "${name}"`,
+        );
       if (mind) return [name, mind] as const;
       throw new MoonvaleError(
         `run ${id} asks the mind "${name}", which this host lacks. Go on from a program that gives it, or fork the run on habits alone`,
@@ -167,7 +172,7 @@ export class Launcher {
   #sourceOf(
     { setup, record, stored }: Launch,
     world: string,
-    minds: Record<string, Mind>,
+    { minds, policies }: RunMinds,
     log: RunLog,
   ): Source | undefined {
     const [{ minding }, tape] = [setup, tapeOf(setup)];
@@ -181,6 +186,7 @@ export class Launcher {
       thought,
       lockstep,
       minds,
+      policies,
       servers: models ? serversOf(this.options) : [],
       timer: this.parts.timer,
       timeoutMs: 1000 * (models ?? changedModels(defaultModels(), this.options.models)).timeout_seconds,

@@ -1,6 +1,7 @@
 // Decides where a run's answers come from: a tape, servers and the user's own minds, or nowhere.
 import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
+import { isPolicy } from "../minds/jobs/policy.js";
 import { changedModels, changedThought } from "../minds/settings.js";
 import { parseTape, type Tape, TAPE_VERSION, type TapeHeader } from "../minds/tape/format.js";
 import type { ModelServer } from "../ports/models/server.js";
@@ -24,15 +25,22 @@ export function tapeOf({ tape, minding }: Setup): Tape | undefined {
 }
 
 export function tapeHeader({ origin, minding }: Setup, world: string): TapeHeader {
-  const [{ seed, params }, { models, minds, thought }] = [origin, minding];
-  return { tape: "moonvale", version: TAPE_VERSION, world, seed, params, models, minds, thought };
+  const [{ seed, params }, { models, minds, policies, thought }] = [origin, minding];
+  return { tape: "moonvale", version: TAPE_VERSION, world, seed, params, models, minds, policies, thought };
 }
 
-export function ownMindsOf({ minds = {} }: HostOptions): Pick<Minding, "minds" | "machines"> {
+export function ownMindsOf({ minds = {} }: HostOptions): Pick<Minding, "minds" | "machines" | "policies"> {
   const machines = Object.entries(minds).flatMap(([name, mind]) =>
     mind instanceof StepMachine ? [[name, mind.options] as const] : [],
   );
-  return { minds: Object.keys(minds), machines: Object.fromEntries(machines) };
+  const policies = Object.entries(minds).flatMap(([name, mind]) =>
+    isPolicy(mind) ? [[name, mind.digest] as const] : [],
+  );
+  return {
+    minds: Object.keys(minds),
+    machines: Object.fromEntries(machines),
+    ...(policies.length > 0 && { policies: Object.fromEntries(policies) }),
+  };
 }
 
 /** `taped` is the seed and parameters that a tape was made with. */
@@ -46,9 +54,9 @@ function replaying(path: string, options: RunOptions): Minded {
     );
   const text = readText(path, MOST_TAPE_BYTES);
   const tape = parseTape(shown(path), text);
-  const { thought, models, minds } = tape.header;
+  const { thought, models, minds, policies } = tape.header;
   return {
-    minding: { thought, models, minds, machines: {}, lockstep: false, replays: tape.name },
+    minding: { thought, models, minds, policies, machines: {}, lockstep: false, replays: tape.name },
     tape: text,
     script: options.replayInputs ? scriptOf(tape) : [],
     taped: tape.header,

@@ -4,6 +4,7 @@ import { LimitChanges, type Limits } from "../lua/limits.js";
 import type { RuntimeName } from "../lua/runtimes.js";
 import { emptyAsRecord } from "../lua/shapes.js";
 import type { Mind } from "../minds/jobs/job.js";
+import { isPolicy, type Policy } from "../minds/jobs/policy.js";
 import { ModelChanges, Models, Thought, ThoughtChanges } from "../minds/settings.js";
 import { Params } from "../minds/tape/format.js";
 import { PACKAGE_ROOT } from "../package-root.js";
@@ -31,7 +32,7 @@ export interface HostOptions {
   /** Changes to configs/thought.json. */
   thought?: ThoughtChanges | undefined;
   /** Minds of your own, for bodies that are spawned with `mind = "name"`. */
-  minds?: Record<string, Mind | StepMachine> | undefined;
+  minds?: Record<string, Mind | StepMachine | Policy> | undefined;
   /** Hears what scripts print. `console.log` by default. */
   print?: ((line: string) => void) | undefined;
 }
@@ -54,7 +55,10 @@ export const HostShape = z
     thought: ThoughtChanges,
     minds: z.record(
       z.string(),
-      z.union([callable, z.instanceof(StepMachine)], "this must be a function or a stepMachine()"),
+      z.union(
+        [callable, z.instanceof(StepMachine), z.custom(isPolicy)],
+        "this must be a function, a stepMachine() or a policy()",
+      ),
     ),
     print: callable,
   })

@@ -17,6 +17,8 @@ export const Minding = z.object({
   minds: z.array(z.string()),
   /** The options of those minds that are step machines, which need no code of the user's to be made again. */
   machines: z.record(z.string(), z.object({ goal: z.string().optional(), explore: z.number() })),
+  /** The digest of each of those minds that is a checkpoint. */
+  policies: z.record(z.string(), z.string()).optional(),
   lockstep: z.boolean(),
   /** The name of the tape that is replayed. */
   replays: z.string().optional(),

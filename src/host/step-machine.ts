@@ -5,6 +5,7 @@ import type { LuaValue } from "../lua/codec.js";
 import type { Reading, Step } from "../lua/world-messages.js";
 import { stepSchema } from "../minds/answer-schemas.js";
 import type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
+import { isPolicy, type Policy } from "../minds/jobs/policy.js";
 import { parseArgument } from "../parse.js";
 import type { Fetch } from "../ports/fetch.js";
 import type { Run } from "../run/run.js";
@@ -142,13 +143,16 @@ class Sitting {
 /** A host's minds as one run has them: its step machines belong to that run alone. */
 export class RunMinds {
   readonly minds: Record<string, Mind> = {};
+  readonly policies: Record<string, Policy> = {};
   readonly machines = new Map<string, StepMachine>();
   readonly #sittings: Sitting[] = [];
   readonly #joiners: ((run: Run) => void)[] = [];
 
-  constructor(host: ScriptHost, minds: Record<string, Mind | StepMachine> = {}) {
-    for (const [name, mind] of Object.entries(minds))
-      this.minds[name] = mind instanceof StepMachine ? this.#seat(host, name, mind) : mind;
+  constructor(host: ScriptHost, minds: Record<string, Mind | StepMachine | Policy> = {}) {
+    for (const [name, mind] of Object.entries(minds)) {
+      if (isPolicy(mind)) this.policies[name] = mind;
+      else this.minds[name] = mind instanceof StepMachine ? this.#seat(host, name, mind) : mind;
+    }
   }
 
   /** Must come before the run's first tick. */

@@ -1,5 +1,5 @@
 import type { Readings, Totals } from "./readings.js";
-import type { Training } from "./settings.js";
+import type { Training } from "../host/learning.js";
 
 type Adversarial = Extract<Training["curriculum"], { type: "adversarial" }>;
 

@@ -58,11 +58,12 @@ export async function scoreOf(player: Player, stage: Stage, episodes: number, se
     const lanes = Math.min(MOST_LANES, episodes - batch * MOST_LANES);
     lives.push(...(await firstEpisodes({ ...stage, lanes, seed: evaluationSeed(seed, batch) }, player)));
   }
-  const steps = spreadOf(lives.map(({ life }) => life));
+  const mean = (read: (episode: Episode) => number): number =>
+    lives.reduce((sum, each) => sum + read(each), 0) / lives.length;
   return {
-    life: steps.mean,
-    lifeError: deviationOf(steps) / Math.sqrt(steps.count),
-    reward: spreadOf(lives.map(({ reward }) => reward)).mean,
-    survived: lives.filter(({ ending }) => ending !== "died").length / lives.length,
+    life: mean(({ life }) => life),
+    lifeError: deviationOf(spreadOf(lives.map(({ life }) => life))) / Math.sqrt(lives.length),
+    reward: mean(({ reward }) => reward),
+    survived: mean(({ ending }) => (ending === "died" ? 0 : 1)),
   };
 }

@@ -46,7 +46,10 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   const { stage, spec } = await stageOf(given, transfer ? undefined : manifest);
   checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
 
-  const [network, weights] = [new Network(manifest.brain, spec, checkpoint.scaling), loaded(checkpoint.weights)];
+  const [network, weights] = [
+    new Network(manifest.brain, spec, checkpoint.scaling, manifest.layout),
+    loaded(checkpoint.weights),
+  ];
   const score = (player: Player): Promise<Score> => scoreOf(player, stage, episodes, seed);
   const own = await score(playingBy(network, weights, sample ? new Chance(seed) : undefined)).finally(() =>
     release(weights),

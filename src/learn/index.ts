@@ -4,4 +4,5 @@ export type { Progress } from "./course.js";
 export * from "./env/index.js";
 export type { Score } from "./episodes.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate.js";
+export { policy } from "./policy.js";
 export { train, type Trained, type TrainOptions } from "./train.js";

@@ -7,7 +7,7 @@ import { flatSenses, type Senses } from "./brains/senses.js";
 import { numbersOf, release, shared, type Tensor, tensor, type Weights } from "./brains/tensors.js";
 import type { Chance } from "./chance.js";
 import { rowOf } from "./choosing.js";
-import { type Novelty as Settings, Training } from "./settings.js";
+import { type Novelty as Settings, Training } from "../host/learning.js";
 import { add, deviationOf, type Spread, spreadOf } from "./spread.js";
 
 interface Kept {

@@ -21,7 +21,7 @@ import { Course, type CourseState, type Progress } from "./course.js";
 import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
 import { trainingSeed } from "./episodes.js";
 import { Practice } from "./practice.js";
-import { type Settings, settingsOf } from "./settings.js";
+import { type Settings, settingsOf } from "../host/learning.js";
 import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
 
 const Changes = z.record(z.string(), z.unknown());
@@ -130,14 +130,13 @@ export async function train(given: TrainOptions): Promise<Trained> {
     ...stage,
     lanes: training.lanes,
     seed: trainingSeed(seed),
-    starts: "varied",
+    starts: "starts" in families ? "varied" : "normal",
   });
   let [practice, learner]: [Practice | undefined, Learner | undefined] = [undefined, undefined];
   try {
-    const fitting = earlier?.scaling.mean.length === layout.size ? earlier.scaling : undefined;
-    const scaling = fitting ?? (await measureScaling(environment, new Chance(~seed)));
-    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling)];
-    practice = await Practice.begin(environment, training, scaling, chance);
+    const scaling = earlier?.scaling ?? (await measureScaling(environment, new Chance(~seed)));
+    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling, earlier?.manifest.layout)];
+    practice = await Practice.begin(environment, training, network.scaling, chance);
     const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, chance);
     const lesson = { network, weights, training, practice, chance };
     learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);

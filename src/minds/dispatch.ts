@@ -150,7 +150,7 @@ export class Dispatch {
 
     const { result } = outcome;
     if (!result || job.name === "catch-up") {
-      counts.catchUps++;
+      if (job.name === "catch-up") counts.catchUps++;
       return { caughtUp: true };
     }
     counts.tokensIn += result.tokensIn;

@@ -44,7 +44,7 @@ export async function land(
   grounding: Grounding,
   reflectionWeight: number,
 ): Promise<Verdict> {
-  const { model, tokensIn, tokensOut, prompt } = result;
+  const { model, tokensIn, tokensOut, prompt, policy } = result;
   const recalled = result.recalled?.map(({ row, recency, weight, relevance }) => ({
     row: row.id,
     recency,
@@ -76,6 +76,7 @@ export async function land(
     proposal,
     prompt,
     recalled,
+    ...(policy && { policy }),
   });
   return verdict;
 }

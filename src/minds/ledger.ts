@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Verdict } from "../lua/world-messages.js";
+import { PolicyScores } from "./jobs/policy.js";
 
 /** A proposal and its verdict. */
 export const LedgerRow = Verdict.extend({
@@ -22,6 +23,8 @@ export const LedgerRow = Verdict.extend({
   recalled: z
     .array(z.object({ row: z.int(), recency: z.number(), weight: z.number(), relevance: z.number() }))
     .optional(),
+  /** How a trained policy weighed its actions. */
+  policy: PolicyScores.optional(),
 });
 export type LedgerRow = z.infer<typeof LedgerRow>;
 export type LedgerEntry = Omit<LedgerRow, "id" | "tick" | "name">;

@@ -15,6 +15,7 @@ import { plan, plannable } from "./jobs/plan.js";
 import { reflect } from "./jobs/reflect.js";
 import type { MemoryRow } from "./memory.js";
 import type { Prompts } from "./prompts.js";
+import { hasPolicy, PolicyMemories, Reflexes } from "./reflexes.js";
 import type { Stage } from "./stage.js";
 import type { Source } from "./tape/source.js";
 import { takeTurns } from "./turns.js";
@@ -33,6 +34,7 @@ export const SchedulerState = z.object({
   failuresInARow: z.int(),
   brakeMs: z.number().optional(),
   errands: z.array(Errand),
+  policies: PolicyMemories.optional(),
 });
 export type SchedulerState = z.infer<typeof SchedulerState>;
 
@@ -49,6 +51,7 @@ export class Scheduler {
   readonly #agenda: Agenda;
   readonly #brake: Brake;
   readonly #dispatch: Dispatch;
+  readonly #reflexes: Reflexes;
   readonly #timer: Timer;
   readonly #embedded: Set<string>;
   readonly #state: Pick<SchedulerState, "paused" | "stirred" | "holdUntil" | "failuresInARow">;
@@ -65,6 +68,7 @@ export class Scheduler {
     this.#agenda = new Agenda(source.thought, seam.fresh_ticks, saved?.agenda);
     this.#brake = new Brake(timer, seam.fresh_ticks, hz);
     this.#dispatch = new Dispatch(stage, source, prompts, saved?.counts);
+    this.#reflexes = new Reflexes(this.#dispatch, saved?.policies);
     this.#timer = timer;
     // A save holds no vectors, so its streams may have to catch up again.
     this.#embedded = new Set(saved?.embedded.filter((text) => source.knows(text)));
@@ -74,7 +78,7 @@ export class Scheduler {
   get state(): SchedulerState {
     const parts = { agenda: this.#agenda.state, counts: this.#dispatch.counts, embedded: [...this.#embedded] };
     const errands = this.#errands.map(({ flight: _flight, startedMs: _startedMs, ...errand }) => errand);
-    return { ...this.#state, ...parts, brakeMs: this.#brake.flightMs, errands };
+    return { ...this.#state, ...parts, brakeMs: this.#brake.flightMs, errands, policies: this.#reflexes.state };
   }
 
   /** Asks again what was in flight when a state was saved, wherever its mind is still attached. */
@@ -112,7 +116,8 @@ export class Scheduler {
   meet(member: Member): void {
     // A host with no minds of its own runs any world, with such bodies on their habits.
     if (this.source.minds.length > 0) checkCast({ mind: member.mind }, this.source);
-    this.#agenda.meet(member, isMinded(member, this.source) && !member.turns);
+    this.#agenda.meet(member, isMinded(member, this.source) && !member.turns && !hasPolicy(member, this.source));
+    this.#reflexes.meet(member);
   }
 
   witnessed(event: WorldEvent, rows: readonly MemoryRow[]): void {
@@ -138,6 +143,7 @@ export class Scheduler {
   /** How many ticks may pass before the scheduler needs a boundary. */
   ticksToBoundary(): number {
     const [{ tick }, wake] = [this.stage, this.source.thought.wake_ticks];
+    if (this.source.policies.length > 0 && !this.#isPastTape) return 1;
     const toWake = this.#isPastTape || this.#state.paused ? Infinity : wake - (tick % wake);
     const toTapeEnd = this.#isPastTape ? Infinity : this.source.lastTick + 1 - tick;
     return Math.min(
@@ -150,6 +156,7 @@ export class Scheduler {
   /** Called once for each boundary, before the tick runs. */
   async boundary(): Promise<void> {
     const { tick } = this.stage;
+    await this.#reflexes.act(this.#state.paused);
     // Even while paused: a habit that answered in a mind's place would pass for that mind.
     await takeTurns(this.#dispatch, (ms) => this.#timer.sleep(ms));
     if (this.#isPastTape) {

@@ -1,4 +1,13 @@
-import type { Grounding, Member, Question, Reading, Verdict, WorldDescription } from "../lua/world-messages.js";
+import type {
+  Grounding,
+  Inspection,
+  Member,
+  Observation,
+  Question,
+  Reading,
+  Verdict,
+  WorldDescription,
+} from "../lua/world-messages.js";
 import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
 
@@ -23,6 +32,8 @@ export interface Stage {
   member(body: number): Member;
   stream(body: number): readonly MemoryRow[];
   reading(body: number): Promise<Reading>;
+  observe(body: number): Promise<Observation>;
+  inspect(): Promise<Inspection>;
   judge(body: number, steps: unknown, grounding: Grounding): Promise<Verdict>;
   takeDefault(body: number): Promise<void>;
   enter(entry: LedgerEntry): void;

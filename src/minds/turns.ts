@@ -5,6 +5,7 @@ import { isMinded } from "./casting.js";
 import type { Dispatch, Flight, Job, Landed } from "./dispatch.js";
 import { ownMind } from "./jobs/own-mind.js";
 import { turn } from "./jobs/turn.js";
+import { hasPolicy } from "./reflexes.js";
 
 const MOST_FAILURES = 3;
 const RETRY_PAUSE_MS = 1000;
@@ -55,7 +56,9 @@ async function settle(dispatch: Dispatch, seat: Seat, landed: Landed): Promise<b
 
 export async function takeTurns(dispatch: Dispatch, pause: (ms: number) => Promise<void>): Promise<void> {
   const { stage, source } = dispatch;
-  const minded = stage.questions.filter(({ body }) => isMinded(stage.member(body), source));
+  const minded = stage.questions.filter(
+    ({ body }) => isMinded(stage.member(body), source) && !hasPolicy(stage.member(body), source),
+  );
   const waiting: Seat[] = minded.map((question) => ({ question, refusals: 0, failures: 0 }));
   while (waiting.length > 0) {
     const flights: [Seat, Flight | undefined][] = [];

@@ -2,7 +2,9 @@ import { z } from "zod";
 import { hint, MoonvaleError } from "../errors.js";
 import {
   type Grounding,
+  Inspection,
   type Member,
+  Observation,
   type Question,
   Reading,
   type Report,
@@ -95,6 +97,14 @@ export class Chronicle implements Stage {
 
   reading(body: number): Promise<Reading> {
     return this.call("reading", [body], Reading);
+  }
+
+  observe(body: number): Promise<Observation> {
+    return this.call("observe", [body], Observation);
+  }
+
+  inspect(): Promise<Inspection> {
+    return this.call("inspect", [], Inspection);
   }
 
   judge(body: number, steps: unknown, grounding?: Grounding): Promise<Verdict> {

@@ -8,7 +8,7 @@ import { select } from "./sql.js";
 
 export const MEMORY_COLUMNS = "id, tick, body, kind, event, text, weight, about, said_by, data, evidence, exact_data";
 export const PROPOSAL_COLUMNS =
-  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled";
+  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled, policy";
 
 const optionalJson = (value: unknown): string | undefined => (value === undefined ? undefined : stableJson(value));
 
@@ -28,7 +28,7 @@ export function memoryValues(row: MemoryRow): SqlValue[] {
 export function proposalValues(row: LedgerRow): SqlValue[] {
   const asking = [row.id, row.tick, row.asked, row.body, row.name, row.kind, row.model, row.tokensIn, row.tokensOut];
   const verdict = [row.ok ? "accepted" : "refused", row.check, row.step, row.clause, row.why, row.ticks];
-  return [...asking, ...verdict, row.proposal, row.prompt, optionalJson(row.recalled)];
+  return [...asking, ...verdict, row.proposal, row.prompt, optionalJson(row.recalled), optionalJson(row.policy)];
 }
 
 type StoredMemory = Pick<MemoryRow, "id" | "tick" | "body" | "kind" | "event" | "text" | "weight"> & {
@@ -65,15 +65,20 @@ export async function memoriesThrough(db: Db, run: string, lastTick: number): Pr
   });
 }
 
-type StoredProposal = Omit<LedgerRow, "ok" | "recalled"> & { verdict: string; recalled?: string };
+type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
+  verdict: string;
+  recalled?: string;
+  policy?: string;
+};
 
 export async function proposalsThrough(db: Db, run: string, lastTick: number): Promise<LedgerRow[]> {
   const sql = `select id, tick, asked, body, name, kind, model, tokens_in as "tokensIn", tokens_out as "tokensOut",
-      verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled
+      verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy
     from proposals where run = ? and tick <= ? order by id`;
-  return (await select<StoredProposal>(db, sql, run, lastTick)).map(({ verdict, recalled, ...row }) => ({
+  return (await select<StoredProposal>(db, sql, run, lastTick)).map(({ verdict, recalled, policy, ...row }) => ({
     ...row,
     ok: verdict === "accepted",
     ...(recalled !== undefined && { recalled: JSON.parse(recalled) as LedgerRow["recalled"] }),
+    ...(policy !== undefined && { policy: JSON.parse(policy) as LedgerRow["policy"] }),
   }));
 }

@@ -14,7 +14,7 @@ const TABLES = {
     key: ["id"],
     columns: [
       "id", "tick", "asked", "body", "name", "kind", "model", "tokens_in", "tokens_out", "verdict", "failed", "step",
-      "clause", "why", "span_ticks", "proposal", "prompt", "recalled",
+      "clause", "why", "span_ticks", "proposal", "prompt", "recalled", "policy",
     ],
   },
   memories: {
@@ -35,7 +35,7 @@ interface Table {
 export type TableName = keyof typeof TABLES;
 export const TABLE_NAMES = Object.keys(TABLES) as [TableName, ...TableName[]];
 /** The columns that hold JSON. */
-export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "recalled"]);
+export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "recalled", "policy"]);
 
 export const columnsOf = (table: TableName): string[] => TABLES[table].columns;
 

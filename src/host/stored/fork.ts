@@ -50,6 +50,7 @@ function changedMinding({ options: host }: Launcher, minding: Minding, options: 
     models: models && changedModels(models, options.models),
     minds: [...new Set([...minding.minds, ...own.minds])],
     machines: { ...minding.machines, ...own.machines },
+    policies: (minding.policies ?? own.policies) && { ...minding.policies, ...own.policies },
     lockstep,
   };
   const onHabits = { thought: minding.thought, minds: [], machines: {}, lockstep: false };

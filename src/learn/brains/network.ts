@@ -1,10 +1,10 @@
 import { numpy as np } from "@jax-js/jax";
 import { rowOf } from "../choosing.js";
 import type { Layout } from "../env/index.js";
-import type { Brain } from "../settings.js";
+import type { Brain } from "../../host/learning.js";
 import { type Blueprint, dense, type Layer, stack } from "./layers.js";
 import { type Lstm, lstm } from "./lstm.js";
-import type { Scaling } from "./scaling.js";
+import { pooledByType, type Scaling } from "./scaling.js";
 import { flatSenses, type Senses, tokenSenses } from "./senses.js";
 import { padded, type Tensor, tensor, type Weights } from "./tensors.js";
 
@@ -29,6 +29,7 @@ export interface Sights {
  */
 export class Network {
   readonly blueprint: Blueprint = {};
+  readonly scaling: Scaling;
   readonly actions: number;
   readonly outputs: number;
   /** How many numbers each body carries from step to step. */
@@ -41,15 +42,17 @@ export class Network {
   constructor(
     readonly brain: Brain,
     { layout, actions }: Contract,
-    /** A token brain does without, since it must serve for any number of tokens. */
-    readonly scaling: Scaling,
+    scaling: Scaling,
+    /** The layout that `scaling` was measured in, which only a token brain can have left. */
+    measuredIn = layout,
   ) {
     const { blueprint } = this;
     const remembered = brain.type === "recurrent" ? brain.memory : 0;
+    this.scaling = "pool" in brain ? pooledByType(scaling, measuredIn, layout) : scaling;
     this.actions = actions.length;
     this.outputs = padded(actions.length + 1);
     this.memorySize = 2 * remembered;
-    this.#senses = "pool" in brain ? tokenSenses(blueprint, layout, brain) : flatSenses(scaling);
+    this.#senses = "pool" in brain ? tokenSenses(blueprint, layout, this.scaling, brain) : flatSenses(scaling);
     this.#lstm = remembered > 0 ? lstm(blueprint, this.#senses.width, remembered) : undefined;
     this.#layers = stack(blueprint, "layers", remembered || this.#senses.width, brain);
     // A small head begins with every action about as likely as any other.

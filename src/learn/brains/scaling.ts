@@ -1,6 +1,6 @@
 // Puts every number of an observation on one scale. Without it, a flag that is seldom set is too faint to learn from.
 import type { Chance } from "../chance.js";
-import type { Environment } from "../env/index.js";
+import type { Environment, Layout } from "../env/index.js";
 import { playingAtRandom } from "../baselines.js";
 import { add, deviationOf, spreadOf } from "../spread.js";
 
@@ -29,4 +29,23 @@ export async function measureScaling(environment: Environment, chance: Chance): 
     mean: Float32Array.from(spreads, ({ mean }) => mean),
     scale: Float32Array.from(spreads, (spread) => 1 / Math.hypot(deviationOf(spread), LEAST_DEVIATION)),
   };
+}
+
+/**
+ * For a token brain, which treats all tokens of a type alike: one scaling for each column of each type. `to` may have
+ * more or fewer tokens of a type than `from`.
+ */
+export function pooledByType({ mean, scale }: Scaling, from: Layout, to: Layout): Scaling {
+  const pooled = { mean: new Float32Array(to.size), scale: new Float32Array(to.size) };
+  for (const group of to.groups) {
+    const { offset, width, count } = from.groups.find(({ type }) => type === group.type)!;
+    for (let column = 0; column < width; column++) {
+      const places = Array.from({ length: count }, (_, token) => offset + token * width + column);
+      const means = spreadOf(places.map((at) => mean[at]!));
+      const variance = spreadOf(places.map((at) => scale[at]! ** -2)).mean + means.squares / count;
+      for (let at = group.offset + column; at < group.offset + group.count * width; at += width)
+        [pooled.mean[at], pooled.scale[at]] = [means.mean, variance ** -0.5];
+    }
+  }
+  return pooled;
 }

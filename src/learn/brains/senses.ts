@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { nn, numpy as np } from "@jax-js/jax";
 import type { Layout } from "../env/index.js";
-import type { Brain } from "../settings.js";
+import type { Brain } from "../../host/learning.js";
 import { type Blueprint, dense, type Layer, stack } from "./layers.js";
 import type { Scaling } from "./scaling.js";
 import { padded, type Tensor, tensor } from "./tensors.js";
@@ -40,7 +40,12 @@ function codeOf(name: string): Float32Array {
 }
 
 /** Each type of token has its own columns in a packed token, so that one matrix embeds each type in its own way. */
-export function tokenSenses(blueprint: Blueprint, layout: Layout, brain: Extract<Brain, { pool: string }>): Senses {
+export function tokenSenses(
+  blueprint: Blueprint,
+  layout: Layout,
+  { mean, scale }: Scaling,
+  brain: Extract<Brain, { pool: string }>,
+): Senses {
   const PRESENCE = NAME_WIDTH;
   let columns = PRESENCE + 1;
   const slots = layout.groups.flatMap(({ type, offset, count, width, names }) => {
@@ -72,7 +77,8 @@ export function tokenSenses(blueprint: Blueprint, layout: Layout, brain: Extract
           const at = rows[i]! * layout.size + from;
           packed.set(code, to);
           packed[to + PRESENCE] = observations[at]!;
-          for (let k = 0; k < width; k++) packed[to + column + k] = observations[at + k]!;
+          for (let k = 0; k < width; k++)
+            packed[to + column + k] = (observations[at + k]! - mean[from + k]!) * scale[from + k]!;
           to += packedWidth;
         }
       }

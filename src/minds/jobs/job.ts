@@ -5,6 +5,7 @@ import type { MemoryRow } from "../memory.js";
 import type { PromptRequest, Prompts } from "../prompts.js";
 import { type Recalled, relevanceTo, retrieve } from "../retrieval.js";
 import type { ChatRole, Models, Thought } from "../settings.js";
+import type { Choice, PolicyRequest, PolicyScores, PolicySetting } from "./policy.js";
 
 /** What a mind of the user's own is asked. */
 export interface MindRequest extends Omit<Reading, "grounding"> {
@@ -30,6 +31,8 @@ export interface Calls {
   chat(call: ChatCall, onText: (textSoFar: string) => void): Promise<ChatAnswer>;
   embed(texts: string[]): Promise<Float32Array[]>;
   mind(name: string, request: MindRequest): Promise<unknown>;
+  /** An error here is no fault of a server's, so it stops the run. */
+  policy(name: string, request: PolicyRequest, setting: PolicySetting): Promise<Choice>;
 }
 
 export interface Request {
@@ -54,6 +57,7 @@ export interface Provenance {
   prompt?: string;
   answer?: string;
   recalled?: Recalled[];
+  policy?: PolicyScores;
 }
 
 export interface Statement {
@@ -100,7 +104,10 @@ export interface Asking extends Pick<PromptRequest, "template" | "recalled" | "s
   onText?(textSoFar: string): void;
 }
 
-export async function ask(request: Request, question: Asking): Promise<Required<Provenance> & { cut: boolean }> {
+export async function ask(
+  request: Request,
+  question: Asking,
+): Promise<Required<Omit<Provenance, "policy">> & { cut: boolean }> {
   const { tick, reading, models, prompts } = request;
   const { role } = question;
   const [model, temperature, maxTokens] = [

@@ -20,6 +20,8 @@ const WorldHeader = Mark.extend({
   /** Absent when no model was attached. */
   models: Models.optional(),
   minds: z.array(z.string()),
+  /** The digest of each of those minds that is a checkpoint. */
+  policies: z.record(z.string(), z.string()).optional(),
   thought: Thought,
 });
 

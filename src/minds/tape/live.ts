@@ -5,6 +5,7 @@ import type { Timer } from "../../ports/clock.js";
 import { ServerPool, type ServerUse } from "../../ports/models/pool.js";
 import { ModelFault, type ModelServer } from "../../ports/models/server.js";
 import type { Calls, Mind, MindRequest, Spend } from "../jobs/job.js";
+import type { Policy } from "../jobs/policy.js";
 import type { Models, Thought } from "../settings.js";
 import { Vectors } from "../vectors.js";
 import { EarlierTakes } from "./earlier-takes.js";
@@ -25,6 +26,7 @@ export interface LiveOptions {
   thought: Thought;
   servers: readonly ModelServer[];
   minds: Record<string, Mind>;
+  policies?: Record<string, Policy> | undefined;
   timer: Timer;
   timeoutMs: number;
   lockstep: boolean;
@@ -39,6 +41,7 @@ export class Live implements Source {
   readonly lastTick = Infinity;
   readonly models: Models | undefined;
   readonly minds: readonly string[];
+  readonly policies: readonly string[];
   readonly thought: Thought;
   readonly use: ServerUse;
   readonly #options: LiveOptions;
@@ -52,7 +55,8 @@ export class Live implements Source {
   constructor(options: LiveOptions) {
     const { models, thought } = (this.#options = options);
     this.models = models;
-    this.minds = Object.keys(options.minds);
+    this.policies = Object.keys(options.policies ?? {});
+    this.minds = [...Object.keys(options.minds), ...this.policies];
     this.thought = thought;
     this.#writer = options.writer;
     this.#pool = new ServerPool(options.servers, options.timer, options.timeoutMs);
@@ -109,6 +113,12 @@ export class Live implements Source {
         const answer = await attempt(prompt, () => this.#askMind(name, request, spend));
         made.push({ model: name, prompt, answer, cut: false, tokensIn: 0, tokensOut: 0 });
         return JSON.parse(answer) as unknown;
+      },
+      policy: async (name, request, setting) => {
+        const choice = await this.#options.policies![name]!.decide(request, setting);
+        const answer = JSON.stringify(choice);
+        made.push({ model: name, prompt: mindPrompt(request), answer, cut: false, tokensIn: 0, tokensOut: 0 });
+        return choice;
       },
       embed: async (texts) => {
         const vectors = await attempt(undefined, () => this.#vectors.of(texts));

@@ -1,6 +1,9 @@
 import { diffLines } from "diff";
 import { MoonvaleError } from "../../errors.js";
+import { parsedJson } from "../../json.js";
+import { parse } from "../../parse.js";
 import { ModelFault } from "../../ports/models/server.js";
+import { Choice } from "../jobs/policy.js";
 import type { Models, Thought } from "../settings.js";
 import type { Ask, Call, Landing, Tape } from "./format.js";
 import { chatPrompt, mindPrompt, type Passage, type Source } from "./source.js";
@@ -29,12 +32,14 @@ export class Replay implements Source {
   readonly lastTick: number;
   readonly models: Models | undefined;
   readonly minds: readonly string[];
+  readonly policies: readonly string[];
   readonly thought: Thought;
 
   constructor(readonly tape: Tape) {
     this.lastTick = tape.lastTick;
     this.models = tape.header.models;
     this.minds = tape.header.minds;
+    this.policies = Object.keys(tape.header.policies ?? {});
     this.thought = tape.header.thought;
   }
 
@@ -104,6 +109,7 @@ export class Replay implements Source {
         return { text, cut, tokensIn, tokensOut };
       },
       mind: async (_, request) => JSON.parse(answer(mindPrompt(request)).answer) as unknown,
+      policy: async (_, request) => parse(Choice, parsedJson(answer(mindPrompt(request)).answer), this.tape.name),
       embed: async (texts) => (step(), texts.map(vectorOf)),
     };
   }

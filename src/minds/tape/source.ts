@@ -2,6 +2,7 @@ import { stableJson } from "../../json.js";
 import type { ServerUse } from "../../ports/models/pool.js";
 import type { ChatCall } from "../../ports/models/server.js";
 import type { Calls, MindRequest } from "../jobs/job.js";
+import type { PolicyRequest } from "../jobs/policy.js";
 import type { Models, Thought } from "../settings.js";
 import type { Ask, Call, Spent } from "./format.js";
 
@@ -20,6 +21,8 @@ export interface Source {
   /** Absent when no model is attached, and bodies with a persona keep to their habits. */
   readonly models: Models | undefined;
   readonly minds: readonly string[];
+  /** Those of the minds that are trained policies. */
+  readonly policies: readonly string[];
   readonly thought: Thought;
   /** Whether answers are replayed, and so take no time. */
   readonly replays: boolean;
@@ -50,7 +53,7 @@ export function samplingOf({ temperature, seed }: ChatCall): Call["sampling"] {
   return temperature > 0 ? [temperature, seed] : undefined;
 }
 
-export function mindPrompt(request: MindRequest): string {
+export function mindPrompt(request: MindRequest | PolicyRequest): string {
   return Object.entries(request)
     .map(([key, value]) => `${key}: ${stableJson(value)}`)
     .join("\n");

@@ -1,4 +1,4 @@
-// What a world's `brain` and `training` may say, with the defaults. It loads no numerical library, so `check` uses it too.
+// What a world's `brain` and `training` may say, with the defaults. It lies outside the trainer so that `check` can use it.
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../errors.js";
 import { emptyAsRecord } from "../lua/shapes.js";

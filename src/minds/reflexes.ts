@@ -1,0 +1,67 @@
+// Asks each body's policy for one step, at every tick, while the world waits: just as in training.
+import { z } from "zod";
+import { flatten } from "../lua/observing/tokens.js";
+import type { Member } from "../lua/world-messages.js";
+import type { Dispatch, Job } from "./dispatch.js";
+import type { Source } from "./tape/source.js";
+
+/** What each recurrent policy remembers, by body. */
+export const PolicyMemories = z.array(z.tuple([z.int(), z.array(z.number())]));
+
+export const hasPolicy = ({ mind }: Member, { policies }: Source): boolean =>
+  mind !== undefined && policies.includes(mind);
+
+export class Reflexes {
+  readonly #bodies = new Set<number>();
+  readonly #memories: Map<number, number[]>;
+
+  constructor(
+    readonly dispatch: Dispatch,
+    saved: z.infer<typeof PolicyMemories> | undefined,
+  ) {
+    this.#memories = new Map(saved);
+  }
+
+  get state(): z.infer<typeof PolicyMemories> | undefined {
+    return this.#memories.size > 0 ? [...this.#memories] : undefined;
+  }
+
+  meet(member: Member): void {
+    if (member.alive && !member.player && hasPolicy(member, this.dispatch.source))
+      return void this.#bodies.add(member.id);
+    this.#bodies.delete(member.id);
+    this.#memories.delete(member.id);
+  }
+
+  /** While the asking is paused, only a question of the world's is answered. */
+  async act(isPaused: boolean): Promise<void> {
+    const { stage, source } = this.dispatch;
+    if (stage.tick > source.lastTick) return;
+    for (const body of [...this.#bodies].sort((a, b) => a - b)) {
+      const isAsked = stage.questions.some((question) => question.body === body);
+      if (isPaused && !isAsked) continue;
+      const flight = await this.dispatch.send(await this.#jobFor(body, isAsked), await stage.reading(body));
+      if (flight.passage.landsAt() === Infinity) return;
+      const landed = await this.dispatch.receive(flight);
+      // Asked again, it would only say the same.
+      if (isAsked && !("verdict" in landed && landed.verdict.ok)) await stage.takeDefault(body);
+    }
+  }
+
+  async #jobFor(body: number, isAsked: boolean): Promise<Job> {
+    const { stage } = this.dispatch;
+    const [seen, model] = [await stage.observe(body), stage.member(body).mind!];
+    const request = { observation: [...flatten(seen)], mask: seen.mask, memory: this.#memories.get(body) ?? [] };
+    const setting = { world: stage.world, layout: seen.layout, inspect: () => stage.inspect() };
+    return {
+      name: isAsked ? "turn" : "plan",
+      chatCalls: 0,
+      run: async ({ calls, world }) => {
+        const { action, memory, ...policy } = await calls.policy(model, request, setting);
+        if (memory.length > 0) this.#memories.set(body, memory);
+        const step = world.actions[action]?.step;
+        return step && { model, tokensIn: 0, tokensOut: 0, steps: [step], policy };
+      },
+    };
+  }
+}
