@@ -52,7 +52,7 @@ local function audit(me, w)
   local luck = math.random()
   if luck < 0.1 then w:spawn(me.kind) w:remove(me)
   elseif luck < 0.5 then w:wander(me)
-  else w:move(me, math.random() * 8 - 4, math.random() * 8 - 4) end
+  else w:move(me, math.random() * 8 - 4, math.random() * 8 - 4, math.random() * 8 - 4) end
 end
 it:kind({ name = "a", order = "mixed", tick = audit })
 it:kind({ name = "b", order = "mixed", tick = audit })
@@ -62,14 +62,17 @@ test("indexed queries agree with looking at everyone, straight and from a save",
   const host = await testHost();
   const shapes = fc.record({
     type: fc.constantFrom("grid", "continuous"),
-    width: fc.integer({ min: 1, max: 24 }),
-    height: fc.integer({ min: 1, max: 24 }),
+    size: fc
+      .constantFrom(1, 2, 2, 3, 4)
+      .chain((axes) => fc.array(fc.integer({ min: 1, max: 24 }), { minLength: axes, maxLength: axes })),
     boundary: fc.constantFrom("clamp", "wrap", "wrap", "bounce", "sticky"),
     metric: fc.constantFrom("euclidean", "manhattan", "chebyshev"),
   });
   await fc.assert(
     fc.asyncProperty(shapes, fc.constantFrom(0, 1, 1.5, 2, 3, 7), async (shape, radius) => {
-      const space = Object.entries(shape).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+      const space = Object.entries(shape).map(
+        ([key, value]) => `${key} = ${Array.isArray(value) ? `{ ${value.join()} }` : `"${value}"`}`,
+      );
       const world = scratch({ "world.lua": worldOf(`{ ${space.join(", ")} }`, CHURN(radius)) });
       const run = await host.found(world);
       await run.advance(4);
@@ -78,14 +81,14 @@ test("indexed queries agree with looking at everyone, straight and from a save",
       expect(await loaded.digest()).toBe(await run.digest());
       await Promise.all([run.close(), loaded.close()]);
     }),
-    { seed: 7, numRuns: 30, endOnFailure: true },
+    { seed: 7, numRuns: 50, endOnFailure: true },
   );
 });
 
-test("empty cells run out only when the grid is full", async () => {
+test.each(["9, 9", "3, 9, 3"])("empty cells of %s run out only when the grid is full", async (size) => {
   const fill = (count: number) =>
-    found(`{ type = "grid", width = 9, height = 9 }`, `it:kind({ name = "a", count = ${count} })`);
-  expect(new Set((await (await fill(81)).bodies()).map(({ x, y }) => `${x},${y}`)).size).toBe(81);
+    found(`{ type = "grid", size = { ${size} } }`, `it:kind({ name = "a", count = ${count} })`);
+  expect(new Set((await (await fill(81)).bodies()).map(({ x, y, z }) => `${x},${y},${z}`)).size).toBe(81);
   await expect(fill(82)).rejects.toThrow("no empty cell left");
 });
 

@@ -54,6 +54,12 @@ function geometry.ruler(space, metric)
       return sqrt(dx * dx + dy * dy)
     end
   end
+  if #axes == 3 and metric == "euclidean" and not wraps then
+    return function(a, b)
+      local dx, dy, dz = a.x - b.x + 0.0, a.y - b.y + 0.0, a.z - b.z + 0.0
+      return sqrt(dx * dx + dy * dy + dz * dz)
+    end
+  end
   return function(a, b)
     local total = 0.0
     for i = 1, #axes do

@@ -2,7 +2,7 @@
 -- from one to another without a change to anything else.
 local Aspatial = require("world.space.aspatial")
 local Plane = require("world.space.plane")
-local Space = require("world.space.space")
+local Volume = require("world.space.volume")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
@@ -76,5 +76,5 @@ return function(written, place)
     opaque = written.opaque,
     places = map and map.places,
   }
-  return #size == 2 and Plane.new(shape) or Space.new(shape)
+  return #size == 2 and Plane.new(shape) or Volume.new(shape)
 end

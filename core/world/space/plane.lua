@@ -1,6 +1,7 @@
 -- A space of two axes, whose queries are answered from indexes.
 local Indexed = require("world.space.indexed")
 local Space = require("world.space.space")
+local by_id = require("world.space.by_id")
 local plain = require("world.plain")
 
 ---@class Plane: Indexed
@@ -8,8 +9,6 @@ local Plane = plain.shallow(Indexed)
 Plane.__index = Plane
 
 local EVERYONE = Indexed.EVERYONE
--- Up to this many are sorted by insertion, which makes no calls.
-local FEW = 12
 
 ---@param shape table
 ---@return Plane
@@ -24,24 +23,6 @@ end
 ---@return number?
 local function image(value, radius, extent)
   return value < radius and value + extent or value + radius >= extent and value - extent or nil
-end
-
-local function by_id(a, b) return a.id < b.id end
-
----@param list Body[]
----@return Body[]
-local function in_id_order(list)
-  local count = #list
-  if count > FEW then table.sort(list, by_id) end
-  for i = 2, count > FEW and 0 or count do
-    local body, at = list[i], i - 1
-    while at > 0 and list[at].id > body.id do
-      list[at + 1] = list[at]
-      at = at - 1
-    end
-    list[at + 1] = body
-  end
-  return list
 end
 
 ---@param point Point
@@ -65,7 +46,7 @@ function Plane:near(point, radius, kind)
     for _, other in ipairs(everyone) do
       if self.distance(point, other) <= radius then found[#found + 1] = other end
     end
-    return in_id_order(found)
+    return by_id(found)
   end
   buckets:gather(found, x, y, radius, point)
   if self.boundary == "wrap" then
@@ -74,7 +55,7 @@ function Plane:near(point, radius, kind)
     if far_y then buckets:gather(found, x, far_y, radius, point) end
     if far_x and far_y then buckets:gather(found, far_x, far_y, radius, point) end
   end
-  return found[2] and in_id_order(found) or found
+  return found[2] and by_id(found) or found
 end
 
 ---@param point Point

@@ -1,4 +1,4 @@
--- The bodies in a space of any shape. Its queries look at every one of them; `Plane` indexes them.
+-- The bodies in a space of any shape. Its queries look at every one of them; `Plane` and `Volume` index them.
 local Shape = require("world.space.shape")
 local plain = require("world.plain")
 
@@ -64,9 +64,17 @@ end
 
 ---@param body Body
 function Space:remove(body)
-  for i, other in ipairs(self.present) do
-    if other == body then return table.remove(self.present, i) end
+  local present, id = self.present, body.id
+  local low, high = 1, #present
+  while low < high do
+    local middle = floor((low + high) / 2)
+    if present[middle].id < id then
+      low = middle + 1
+    else
+      high = middle
+    end
   end
+  if present[low] == body then table.remove(present, low) end
 end
 
 ---@param point Point
@@ -109,7 +117,7 @@ end
 function Space:occupancy()
   local counts = {}
   for _, body in ipairs(self.present) do
-    counts[body._cell] = 1
+    counts[body._cell] = (counts[body._cell] or 0) + 1
   end
   return counts
 end
