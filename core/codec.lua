@@ -15,7 +15,7 @@ local doubles = require("doubles")
 local byte, format, sub, concat = string.byte, string.format, string.sub, table.concat
 local floor, math_type = math.floor, math.type
 local error, next, rawget, setmetatable, tonumber, type = error, next, rawget, setmetatable, tonumber, type
-local getmetatable, pcall = getmetatable, pcall
+local getmetatable, pcall, double_bytes = getmetatable, pcall, doubles.bytes
 
 local codec = {}
 
@@ -42,12 +42,12 @@ end
 
 local STRING_HEAD, INTEGER_HEAD, LIST_HEAD, RECORD_HEAD = heads("s"), heads("i"), heads("["), heads("{")
 
----@param x number
----@return boolean
-local function is_integer(x)
-  if math_type then return math_type(x) == "integer" end
-  return floor(x) == x and x >= -2147483648 and x <= 2147483647 and (x ~= 0 or 1 / x > 0)
-end
+---@type fun(x: number): string
+local number_type = math_type
+  or function(x)
+    local is_integer = floor(x) == x and x >= -2147483648 and x <= 2147483647 and (x ~= 0 or 1 / x > 0)
+    return is_integer and "integer" or "float"
+  end
 
 ---How long `t` is as a list, or nil if it has other keys or is mostly holes.
 ---@param t table
@@ -56,49 +56,62 @@ local function measure(t)
   local count, last, is_list = 0, 0, true
   for key in next, t do
     count = count + 1
-    if is_list and type(key) == "number" and key >= 1 and floor(key) == key then
+    -- A list's keys nearly always come in order, and then need no closer look.
+    if is_list and (key == count or type(key) == "number" and key >= 1 and floor(key) == key) then
       if key > last then last = key end
     else
       is_list = false
     end
   end
   if count == 0 and getmetatable(t) == EMPTY_RECORD then return nil, 0 end
-  return is_list and last <= 2 * count + 32 and floor(last) or nil, count
+  return is_list and (last == count and count or last <= 2 * count + 32 and floor(last)) or nil, count
 end
+
+local SHORT_TEXT = 40
 
 ---@param value any
 ---@param out string[]
 ---@param n integer how many pieces `out` holds
 ---@param depth integer
+---@param texts table<any, string> the bytes of the booleans and short strings met so far, since keys come again
 ---@return integer n
-local function write(value, out, n, depth)
+local function write(value, out, n, depth, texts)
   local kind = type(value)
   n = n + 1
-  if kind == "string" then
+  if kind == "number" then
+    out[n] = number_type(value) == "integer" and INTEGER_HEAD[value] or "d;" .. double_bytes(value)
+  elseif kind == "string" and #value <= SHORT_TEXT then
+    local text = STRING_HEAD[#value] .. value
+    out[n], texts[value] = text, text
+  elseif kind == "string" then
     out[n], out[n + 1] = STRING_HEAD[#value], value
     return n + 1
-  elseif kind == "number" then
-    out[n] = is_integer(value) and INTEGER_HEAD[value] or "d;" .. doubles.bytes(value)
-  elseif kind == "boolean" then
-    out[n] = value and "t;" or "f;"
-  elseif kind == "nil" then
-    out[n] = "n;"
+  elseif kind == "boolean" or kind == "nil" then
+    out[n] = texts[value] or "n;"
   elseif kind ~= "table" then
     error("a " .. kind .. " cannot leave Lua. Pass numbers, strings, booleans and tables of them", 0)
   elseif depth >= MAX_DEPTH then
     error("a table that holds itself, or is nested over " .. MAX_DEPTH .. " deep, cannot leave Lua", 0)
   else
     local length, count = measure(value)
-    if length then
-      out[n] = LIST_HEAD[length]
-      for i = 1, length do
-        n = write(rawget(value, i), out, n, depth + 1)
-      end
-    else
-      out[n] = RECORD_HEAD[count]
+    out[n] = length and LIST_HEAD[length] or RECORD_HEAD[count]
+    if not length then
       for key, item in next, value do
-        n = write(item, out, write(key, out, n, depth + 1), depth + 1)
+        local text = texts[key]
+        out[n + 1] = text
+        n = text and n + 1 or write(key, out, n, depth + 1, texts)
+        text = texts[item]
+        out[n + 1] = text
+        n = text and n + 1 or write(item, out, n, depth + 1, texts)
       end
+      return n
+    end
+    local is_dense = length == count
+    for i = 1, length do
+      local item = is_dense and value[i] or rawget(value, i)
+      local text = texts[item]
+      out[n + 1] = text
+      n = text and n + 1 or write(item, out, n, depth + 1, texts)
     end
   end
   return n
@@ -108,7 +121,7 @@ end
 ---@return string bytes
 function codec.encode(value)
   local out = {}
-  write(value, out, 0, 0)
+  write(value, out, 0, 0, { [true] = "t;", [false] = "f;" })
   return concat(out)
 end
 

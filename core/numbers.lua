@@ -29,14 +29,26 @@ function numbers.is_finite(value) return type(value) == "number" and value > -HU
 ---@return boolean
 function numbers.is_whole(value) return numbers.is_finite(value) and floor(value) == value end
 
+local HAS_WIDE_INTEGERS = 65536 * 65536 > 0
+
+---A whole number in the form that is quickest for exact arithmetic below 2^53: an integer where those are wide
+---enough, since `%` on floats is slow, and otherwise a float.
+---@param whole number
+---@return number
+function numbers.word(whole) return HAS_WIDE_INTEGERS and floor(whole) or whole + 0.0 end
+
 ---The largest power of two that is not above `x`.
 ---@param x number finite and above 0
 ---@return integer
 function numbers.exponent(x)
-  local low, high = -1074, 1023
   if x >= 0.00390625 and x < 256 then
-    low, high = -8, 7
+    local power = x >= 16 and 7 or x >= 1 and 3 or -1
+    while TWO[power] > x do
+      power = power - 1
+    end
+    return power
   end
+  local low, high = -1074, 1023
   while low < high do
     local middle = floor((low + high + 1) / 2)
     if TWO[middle] <= x then

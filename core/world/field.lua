@@ -181,14 +181,34 @@ function Field:update(w, tick)
   local update, every, cells, width = self.declaration.update, self.declaration.every or 1, self.cells, self.width
   local first = tick % every
   local x, y = first % width, floor(first / width)
-  for i = first, update and #cells - 1 or -1, every do
-    local value = update(cells[i + 1], w, x, y)
+  for i = first + 1, update and #cells or 0, every do
+    local old = cells[i]
+    local value = update(old, w, x, y)
     x = x + every
     while x >= width do
       x, y = x - width, y + 1
     end
-    if type(value) ~= "number" then not_a_number(self, value, "what `update` returns") end
-    cells[i + 1] = value
+    if value ~= old and type(value) ~= "number" then not_a_number(self, value, "what `update` returns") end
+    cells[i] = value
+  end
+end
+
+---Updates fields for a number of ticks, with nothing else going on.
+---@param fields Field[]
+---@param w World
+---@param ticks integer
+function Field.settle(fields, w, ticks)
+  local tick = 0
+  local function pass()
+    if tick > ticks - 1 then return nil end
+    for i = 1, #fields do
+      fields[i]:update(w, tick)
+    end
+    return true
+  end
+  -- Lua enters its interpreter afresh to call an iterator, and only then can V8 swap in optimised WebAssembly.
+  for _ in pass do
+    tick = tick + 1
   end
 end
 

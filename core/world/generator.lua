@@ -1,13 +1,8 @@
 -- The world's random numbers: L'Ecuyer's combined generator of 1988, with a period near 2^61.
--- Every product stays below 2^53, so floats hold it exactly on every Lua. Integers give the same values much faster,
--- and are used where they are wide enough.
+-- Every product stays below 2^53, so floats hold it exactly on every Lua.
+local word = require("numbers").word
+
 local floor = math.floor
-
-local HAS_WIDE_INTEGERS = 65536 * 65536 > 0
-
----@param whole number
----@return number
-local function word(whole) return HAS_WIDE_INTEGERS and floor(whole) or whole + 0.0 end
 
 local M1, M2, A1, A2 = word(2147483563), word(2147483399), word(40014), word(40692)
 

@@ -72,8 +72,8 @@ export class Chronicle implements Stage {
   /** The id of a body that the host knows of, however its name's case and accents are typed. */
   find(who: Who): number | undefined {
     if (typeof who === "number") return who;
-    const alike = [...this.members.values()].filter(({ name }) => isSameName(name, who));
-    return (alike.findLast(({ name }) => name === who) ?? alike.at(-1))?.id;
+    const members = [...this.members.values()];
+    return (members.findLast(({ name }) => name === who) ?? members.findLast(({ name }) => isSameName(name, who)))?.id;
   }
 
   idOf(who: Who): number {

@@ -13,6 +13,8 @@ const MOST_BACKLOG = 5000;
 /** A resume replays the work done since the last snapshot, so this bounds how long it takes. */
 const LEAST_WORK_MS = 200;
 const WORK_PER_SNAPSHOT_COST = 40;
+/** A low guess, for before a snapshot has been timed. */
+const SNAPSHOT_MS_PER_MEMBER = 0.05;
 const SNAPSHOTS_PER_DOUBLING = 16;
 
 /** Early snapshots all stay and later ones thin out, so that a long run's grow only with the logarithm of its length. */
@@ -24,7 +26,7 @@ function staysForGood(nth: number): boolean {
 export class Keeper {
   #committedMs = -Infinity;
   #workMs = 0;
-  #snapshotMs = 0;
+  #snapshotMs: number;
   #snapshots = 0;
   #snapshotted: { tick: number; inputs: number };
 
@@ -34,6 +36,7 @@ export class Keeper {
     readonly timer: Timer,
   ) {
     this.#snapshotted = { tick: chronicle.tick, inputs: log.inputs };
+    this.#snapshotMs = SNAPSHOT_MS_PER_MEMBER * chronicle.members.size;
   }
 
   /** The run waits here for a slow store, so rows cannot pile up. */
