@@ -68,6 +68,17 @@ local function check_conditions(what, written, verb, place)
     expect.known(what, "amount", name, amounts, place)
     expect.value(what .. ": over." .. name, written.over[name], "number", place, name)
   end
+  -- A null in a data file leaves its key out, and the clause would then bind every amount.
+  if written.over and next(written.over) == nil then
+    faults.raise(what .. ": over names no amount. Give one a number, or leave it out", place, "over")
+  end
+  for _, key in ipairs({ "who", "unless", "target" }) do
+    for _, name in ipairs(expect.list_of(written[key])) do
+      if name == "" or string.find(name, "^[ \t]") or string.find(name, "[ \t.,;]$") then
+        faults.raise(what .. ": " .. expect.show(name) .. " is no profile. Write the bare name", place, key)
+      end
+    end
+  end
   if written.target and not names_a_body then
     faults.raise(what .. ': "' .. verb.name .. '" names no body, so it has no target', place, "target")
   end

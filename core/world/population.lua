@@ -121,6 +121,9 @@ function population.spawn(run, kind_name, fields, at)
     end
     if fields.profile then slips.check_profile(fields.profile, world.profiles) end
   end
+  if body.name and (body.name == "" or match(body.name, "^[ \t]") or match(body.name, "[ \t\r\n]$")) then
+    faults.raise(expect.show(body.name) .. " cannot be typed as a name. Give one with no space at either end")
+  end
   if body.name and run.by_name[lower(body.name)] then
     faults.raise('two bodies are named "' .. body.name .. '". Give each its own name')
   end

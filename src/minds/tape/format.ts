@@ -83,8 +83,6 @@ export interface Tape<Header = TapeHeader> {
   restarts: Set<number>;
   /** The last tick that the tape speaks of. */
   lastTick: number;
-  /** False when the recording was killed. */
-  complete: boolean;
 }
 
 export function vectorText(vector: Float32Array): string {
@@ -125,12 +123,11 @@ export function parseTape<Header = TapeHeader>(name: string, text: string, shape
     inputs: [],
     restarts: new Set(),
     lastTick: 0,
-    complete: false,
   };
   for (const { line, number } of lines) {
     const json = parsedJson(line);
-    // A kill can leave half a line, but only at the very end.
-    if (json === undefined && number === lines.at(-1)!.number) break;
+    // A kill can leave half a line, but only at the very end and with no line break after it.
+    if (json === undefined && number === lines.at(-1)!.number && !/[\r\n]\s*$/.test(text)) break;
     if (json === undefined)
       throw new MoonvaleError(`${name}:${number}: this line is not JSON. Restore the tape, or record it again`);
     const record = parse(TapeRecord, json, `${name}:${number}`);
@@ -140,7 +137,6 @@ export function parseTape<Header = TapeHeader>(name: string, text: string, shape
     if (record.type === "landing") tape.landings.set(record.seq, record);
     if (record.type === "input") tape.inputs.push(record);
     if (record.type === "restart") tape.restarts.add(record.tick);
-    tape.complete = record.type === "end";
   }
   return tape;
 }
