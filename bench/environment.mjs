@@ -54,6 +54,11 @@ const rows = [
 const script = fileURLToPath(new URL("baselines/environment.py", import.meta.url));
 const python = spawnSync(process.env.PYTHON ?? "python3", [script, runtime, `${ROUNDS}`, `${ROUND_SECONDS}`]);
 if (python.status === 0)
-  rows.push({ what: `${what(256)}, from Python`, figure: Number(python.stdout), baseline: ["TypeScript", middling], atLeast: 0.5 });
+  rows.push({
+    what: `${what(256)}, from Python`,
+    figure: Number(python.stdout),
+    baseline: ["TypeScript", middling],
+    atLeast: 0.5,
+  });
 else skip("the environment from Python", "PYTHON with gymnasium");
 report(rows);

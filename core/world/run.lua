@@ -12,6 +12,7 @@ local plain = require("world.plain")
 local population = require("world.population")
 local read = require("world.reading")
 local seam = require("world.seam")
+local settle = require("world.settle")
 local snapshot = require("world.snapshot")
 local state = require("world.state")
 local steps = require("world.steps")
@@ -42,8 +43,10 @@ local tick_once = require("world.tick")
 ---@field report Report
 ---@field acting? Body
 ---@field changing? boolean whether a fault now would leave the world half changed
+---@field is_settling? boolean whether meters are being drained and clamped
 ---@field between_ticks boolean
 ---@field has_asked? boolean whether any body may still hold a question
+---@field sites_by_cell table<integer, Standing[]> on a grid, an index of `kept.sites` in declared order
 ---@field senses? table<string, Writer> by kind, once a body has been observed
 ---@field varies_starts? boolean whether episodes may begin as `world:starts` says
 ---@field outcome? string
@@ -124,17 +127,16 @@ end
 ---@param enough? fun(): boolean?
 function Run:advance(ticks, enough)
   local w, world = self.w, self.world
-  for _ = 1, self.outcome and 0 or ticks do
-    if self.has_asked then asking.close(self) end
-    self.between_ticks = false
-    tick_once(self)
-    self.between_ticks = true
-    if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
-      local samples = self.report.samples
-      samples[#samples + 1] = { tick = w.tick, values = self:measures() }
+  settle.explaining(self, function()
+    for _ = 1, self.outcome and 0 or ticks do
+      tick_once(self)
+      if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
+        local samples = self.report.samples
+        samples[#samples + 1] = { tick = w.tick, values = self:measures() }
+      end
+      if self.outcome or enough and enough() then return end
     end
-    if self.outcome or enough and enough() then return end
-  end
+  end)
 end
 
 ---@return Report

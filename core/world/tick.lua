@@ -1,9 +1,10 @@
 -- One tick: bodies act, meters drain, rules run, bodies die, fields grow.
-local expect = require("world.expect")
+local asking = require("world.asking")
 local population = require("world.population")
+local settle = require("world.settle")
 local steps = require("world.steps")
 
-local attend, type = steps.attend, type
+local attend, settle_meters = steps.attend, settle.meters
 
 ---@param run Run
 ---@param kind Kind
@@ -49,68 +50,27 @@ local function act_shuffled(run, first, tick)
   end
 end
 
----Drains and clamps one meter of one kind.
----@param run Run
----@param bodies Body[]
----@param meter Declaration
----@param drain number
----@return boolean at_bound whether any body now stands at a lethal bound
-local function settle_meter(run, bodies, meter, drain)
-  local name, min, max, at_bound = meter.name, meter.min, meter.max, false
-  for i = 1, #bodies do
-    local me = bodies[i]
-    if me.alive then
-      local value = me[name]
-      if type(value) ~= "number" or value ~= value then
-        run.acting = me
-        expect.value('meter "' .. name .. '"', value, "number", meter.place)
-      end
-      value = value - drain
-      if value <= min then
-        value, at_bound = min, at_bound or meter.lethal_min or false
-      elseif value >= max then
-        value, at_bound = max, at_bound or meter.lethal_max or false
-      end
-      me[name] = value
-    end
-  end
-  return at_bound
-end
+local NO_WORK = {}
 
 ---@param run Run
----@param draining boolean
----@return boolean at_bound
-local function settle_meters(run, draining)
-  local at_bound, kinds = false, run.world.kinds
-  for k = 1, #kinds do
-    local meters = kinds[k].meters
-    for m = 1, #meters do
-      at_bound = settle_meter(run, kinds[k].bodies, meters[m], draining and meters[m].drain or 0) or at_bound
-    end
+return function(run)
+  if run.has_asked then asking.close(run) end
+  local world, w = run.world, run.w
+  local tick, kinds, rules, fields, mechanics = w.tick, world.kinds, world.rules, world.fields, world.mechanics
+  if run.kept.between_episodes then
+    w.tick = tick + 1
+    return run:reset()
   end
-  return at_bound
-end
+  local work = mechanics and mechanics.work or NO_WORK
+  run.between_ticks = false
+  if work.before then mechanics:run("before") end
 
----@param run Run
-local function bury(run)
-  for _, me in ipairs(population.living(run)) do
-    for _, meter in ipairs(run.world.kind_named[me.kind].meters) do
-      local value = me[meter.name]
-      if meter.lethal_min and value <= meter.min or meter.lethal_max and value >= meter.max then
-        steps.leave(run, me, true)
-      end
-    end
-  end
-end
-
----@param run Run
----@param tick integer
-local function act(run, tick)
-  local kinds, has_mixed = run.world.kinds, false
   -- Counted first, so that a body born during the tick waits for the next.
+  local counts, has_mixed = run.counts, false
   for k = 1, #kinds do
-    local count = #kinds[k].bodies
-    kinds[k].acting_count, run.counts.body_ticks = count, run.counts.body_ticks + count
+    local kind = kinds[k]
+    local count = #kind.bodies
+    kind.acting_count, counts.body_ticks = count, counts.body_ticks + count
   end
   for k = 1, #kinds do
     local kind = kinds[k]
@@ -122,36 +82,31 @@ local function act(run, tick)
     end
   end
   run.acting = nil
-end
+  if work.acted then mechanics:run("acted") end
 
----@param run Run
-return function(run)
-  local world, w = run.world, run.w
-  local tick, rules, fields, mechanics = w.tick, world.rules, world.fields, world.mechanics
-  if run.kept.between_episodes then
-    w.tick = tick + 1
-    return run:reset()
+  local at_bound, is_settled, drained = settle_meters(run, true), true, work.drained or NO_WORK
+  for i = 1, #drained do
+    if drained[i]() ~= true then is_settled = false end
   end
-
-  if mechanics then mechanics:run("before") end
-  act(run, tick)
-  if mechanics then mechanics:run("acted") end
-
-  local at_bound = settle_meters(run, true)
-  local ruled = mechanics and mechanics:run("drained")
   for r = 1, #rules do
     if (tick + 1) % (rules[r].every or 1) == 0 then
       rules[r].run(w)
-      ruled = true
+      is_settled = false
     end
   end
-  if ruled then at_bound = settle_meters(run, false) end
-  if at_bound then bury(run) end
+  if not is_settled then at_bound = settle_meters(run, false) end
+  if at_bound then settle.bury(run) end
 
   for f = 1, #fields do
     fields[f]:update(w, tick)
   end
   w.tick = tick + 1
-  if mechanics then mechanics:run("after") end
-  population.sweep(run)
+  local after = work.after or NO_WORK
+  for i = 1, #after do
+    after[i]()
+  end
+  for k = 1, #kinds do
+    if kinds[k].has_dead then population.sweep(run) end
+  end
+  run.between_ticks = true
 end

@@ -12,6 +12,8 @@ local lane = require("world.lanes.lane")
 local learners = require("world.lanes.learners")
 local numbers = require("numbers")
 local senses = require("world.senses")
+local settle = require("world.settle")
+local tick_once = require("world.tick")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
@@ -122,8 +124,7 @@ return function(run)
     for i = 1, options.count do
       all[i] = { number = options.first + i - 1, first_seed = 0, episode = -1, learners = {} }
     end
-    -- No one reads a lane's measures or memories.
-    world.measures = {}
+    -- No one reads a lane's memories.
     for _, verb in ipairs(world.verbs) do
       if not verb.speech then verb.memory = nil end
     end
@@ -149,7 +150,8 @@ return function(run)
   end
 
   ---@param ids integer[] an action for each learner of each lane
-  function methods.step(ids)
+  ---@return table
+  local function step_all(ids)
     local n, endings, count, enter, park = 0, {}, #chosen, lane.enter, lane.park
     run.changing = true
     for index = 1, #all do
@@ -160,7 +162,7 @@ return function(run)
       for i = 1, count do
         if bodies[i] then propose(bodies[i], ids[first_row + i]) end
       end
-      run:advance(1)
+      tick_once(run)
       -- Saved before the senses, so that whatever a mask draws is put back.
       it.a, it.b = generator.save()
       for i = 1, count do
@@ -190,6 +192,11 @@ return function(run)
       end
     end
     return answer(n, endings[1] and endings)
+  end
+
+  ---@param ids integer[]
+  function methods.step(ids)
+    return settle.explaining(run, function() return step_all(ids) end)
   end
 
   ---@param difficulty? number the world's own by default

@@ -34,7 +34,7 @@ end
 local function adopt(it, run)
   local space = run.world.space --[[@as table]]
   it.by_id, it.by_name, it.kept, it.members, it.present = run.by_id, run.by_name, run.kept, space.members, space.present
-  it.a, it.b = run.generator.save()
+  it.sites_by_cell, it.a, it.b = run.sites_by_cell, run.generator.save()
   lane.park(it, run)
 end
 
@@ -45,6 +45,7 @@ function lane.enter(it, run)
   local kinds, fields, space = world.kinds, world.fields, world.space --[[@as table]]
   w.tick, w.state, run.next_id, run.has_asked = it.tick, it.state, it.next_id, it.has_asked
   run.by_id, run.by_name, run.kept, space.members, space.present = it.by_id, it.by_name, it.kept, it.members, it.present
+  run.sites_by_cell = it.sites_by_cell
   for k = 1, #kinds do
     kinds[k].bodies = it[k]
   end

@@ -83,8 +83,9 @@ return function(mechanics)
     name = "INTERACT",
     what = "use what is here",
     useful = function(me)
-      for _, affordance in ipairs(deployed) do
-        if using.site_for(mechanics, affordance, me) then return true end
+      local here = using.underfoot(mechanics, me)
+      for i = 1, #here do
+        if using.admits(mechanics, here[i].affordance, me) then return true end
       end
       return false
     end,
@@ -102,7 +103,11 @@ return function(mechanics)
     run.kept.forced = run.kept.forced or {}
     run.kept.forced[name] = open
   end)
-  mechanics:on("acted", function() using.release_seats(mechanics) end)
+  local seated = {}
+  for _, affordance in ipairs(deployed) do
+    if affordance.ticks > 1 or affordance.capacity then seated[#seated + 1] = affordance end
+  end
+  if seated[1] then mechanics:on("acted", function() using.release_seats(mechanics, seated) end) end
   mechanics:on("read", function(me, reading)
     local list = {}
     for _, affordance in ipairs(deployed) do

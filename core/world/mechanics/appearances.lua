@@ -102,6 +102,7 @@ return function(mechanics, items, types)
       end
     end
   end
+  if not rules[1] then return end
   mechanics:on("begun", appear)
   mechanics:on("after", appear)
 end

@@ -24,23 +24,38 @@ return function(mechanics)
     if not taken[pair] then faults.raise(what .. ": no kind has both meters. Give one kind both", place) end
   end)
 
-  mechanics:on("drained", function()
-    local levels = {}
-    for _, kind in ipairs(world.kinds) do
-      local cascades = by_kind[kind]
-      for _, me in ipairs(cascades and kind.bodies or {}) do
-        -- Every source is read first, so that cascades do not chain within a tick.
-        for i = 1, #cascades do
-          levels[i] = me[cascades[i].source]
-        end
-        for i = 1, me.alive and #cascades or 0 do
-          local cascade = cascades[i]
-          local threshold = cascade.threshold
-          if levels[i] < threshold and threshold > 0 then
-            meters.set(me, cascade.meter, me[cascade.target] - cascade.strength * (threshold - levels[i]) / threshold)
-          end
+  local levels = {}
+  for _, kind in ipairs(world.kinds) do
+    local cascades = by_kind[kind]
+    local function drag(me)
+      -- Every source is read first, so that cascades do not chain within a tick.
+      for i = 1, #cascades do
+        levels[i] = me[cascades[i].source]
+      end
+      for i = 1, #cascades do
+        local cascade = cascades[i]
+        local threshold = cascade.threshold
+        if levels[i] < threshold and threshold > 0 then
+          local meter = cascade.meter
+          meters.set(me, meter, me[meter.name] - cascade.strength * (threshold - levels[i]) / threshold)
         end
       end
     end
-  end)
+    local function drag_all()
+      local bodies, is_untouched = kind.bodies, true
+      for b = 1, #bodies do
+        local me = bodies[b]
+        for i = 1, me.alive and #cascades or 0 do
+          local cascade = cascades[i]
+          if me[cascade.source] < cascade.threshold then
+            drag(me)
+            is_untouched = false
+            break
+          end
+        end
+      end
+      return is_untouched
+    end
+    if cascades then mechanics:on("drained", drag_all) end
+  end
 end

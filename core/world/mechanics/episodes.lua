@@ -16,17 +16,22 @@ return function(mechanics)
       if me._left and me.kind == kind.name then run.kept.some_left = true end
     end
   end)
+  local function retire(me)
+    local reward, bonus = me._reward, episode.bonus
+    me._retired = true
+    if reward then
+      reward.retirement, reward.total, reward.so_far = bonus, reward.total + bonus, reward.so_far + bonus
+    end
+  end
+  local last_tick = episode.ticks
   mechanics:on("after", function()
-    local is_over, living = episode.ticks and mechanics:age() >= episode.ticks, 0
-    for _, kind in ipairs(agents) do
-      for _, me in ipairs(kind.bodies) do
-        living = living + (me.alive and 1 or 0)
-        local reward = me.alive and is_over and me._reward
-        me._retired = me.alive and is_over or nil
-        if reward then
-          reward.retirement, reward.total, reward.so_far =
-            episode.bonus, reward.total + episode.bonus, reward.so_far + episode.bonus
-        end
+    local is_over, living = last_tick and run.w.tick - run.kept.began >= last_tick, 0
+    for k = 1, #agents do
+      local bodies = agents[k].bodies
+      for b = 1, #bodies do
+        local me = bodies[b]
+        if me.alive then living = living + 1 end
+        if is_over and me.alive then retire(me) end
       end
     end
     if living > 0 and not is_over then return end

@@ -9,11 +9,9 @@ local extrinsic = {}
 local RULES = { form = "string?", base = "number?", terms = "list?", modifiers = "names?" }
 
 -- `keys` are what a term may have beside `of`, and `term` is what it is worth. With no `fold`, terms are added.
+-- A sum is worked out by `linear`.
 local FORMS = {
-  sum = {
-    keys = { scale = "number?", center = "number?" },
-    term = function(x, term) return (term.scale or 1) * (x - (term.center or 0)) end,
-  },
+  sum = { keys = { scale = "number?", center = "number?" } },
   polynomial = {
     keys = { scale = "number?", power = "size" },
     term = function(x, term) return (term.scale or 1) * maths.pow(math.max(x, 0), term.power) end,
@@ -39,8 +37,9 @@ function extrinsic.reader(mechanics, name, what, place)
   if target.scope ~= "body" and target.scope ~= "world" or held ~= "number" and held ~= "boolean" then
     faults.raise(what .. ': "' .. name .. "\" must be a body's or the world's number or boolean", place, name)
   end
+  local get, field = target.get, not target.variable and name
   return function(me)
-    local value = target.get(me)
+    local value = field and me[field] or get(me)
     return value == true and 1 or value or 0
   end
 end
@@ -55,6 +54,27 @@ function extrinsic.own(own, what, run, place)
     local value = own(me, run.w)
     expect.value("what " .. what .. " returns", value, "number", place)
     return value
+  end
+end
+
+---The usual form, which reads a meter with no call.
+---@param mechanics Mechanics
+---@param written table
+---@param readers (fun(me: Body): number)[]
+---@return fun(me: Body): number
+local function linear(mechanics, written, readers)
+  local base, terms = written.base or 0, {}
+  for i, term in ipairs(written.terms or {}) do
+    local meter = mechanics.world.meter_named[term.of] and term.of
+    terms[i] = { meter = meter or false, read = readers[i], scale = term.scale or 1, center = term.center or 0 }
+  end
+  return function(me)
+    local total = 0
+    for i = 1, #terms do
+      local term = terms[i]
+      total = total + term.scale * ((me[term.meter] or term.read(me)) - term.center)
+    end
+    return base + total
   end
 end
 
@@ -74,6 +94,7 @@ function extrinsic.compile(mechanics, written, place)
     expect.keys("extrinsic: each term", term, rules, place)
     readers[i] = extrinsic.reader(mechanics, term.of, "extrinsic", place)
   end
+  if form == FORMS.sum then return linear(mechanics, written, readers) end
   local fold = form.fold or plus
   return function(me)
     local total

@@ -12,6 +12,8 @@ local format = string.format
 ---@param deed string
 local function add(mechanics, verb, find, handle, deed)
   function verb.useful(me) return find(me) ~= nil end
+  -- In a world with no items, the answer is always no.
+  verb.useful_by_cell = not mechanics.design.items[1]
   function verb.run(me, _, step)
     local item, found = find(me)
     if not item then return end

@@ -7,7 +7,7 @@ local faults = require("sandbox.faults")
 ---| "begun" # `setup` has run
 ---| "before" # before any body acts
 ---| "acted" # before meters drain
----| "drained" # before the world's own rules
+---| "drained" # before the world's own rules; work that has changed no meter may return true
 ---| "after" # once the dead are buried and the tick has gone up
 ---| "left" # a body has left the world
 ---| "vanished" # an item has
@@ -27,7 +27,7 @@ local faults = require("sandbox.faults")
 ---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
----@field private work table<Moment, function[]>
+---@field work table<Moment, function[]>
 ---@field private offered { name: string, value: any, place?: Place }[]
 local Mechanics = {}
 Mechanics.__index = Mechanics
@@ -42,13 +42,11 @@ function Mechanics:on(moment, work)
 end
 
 ---@param moment Moment
----@return boolean? any whether there was anything to do
 function Mechanics:run(moment, a, b)
   local work = self.work[moment]
   for i = 1, work and #work or 0 do
     work[i](a, b)
   end
-  return work ~= nil
 end
 
 ---Puts a method or a variable on `w`.

@@ -167,12 +167,11 @@ return function(mechanics)
       items:put_down(me, slot)
     end
   end)
-  mechanics:on("after", function()
-    remove_where(function(item, declared)
-      item.age = item.age + 1
-      return declared.ticks and item.age >= declared.ticks
-    end)
-  end)
+  local function has_aged_out(item, declared)
+    item.age = item.age + 1
+    return declared.ticks and item.age >= declared.ticks
+  end
+  if types[1] then mechanics:on("after", function() remove_where(has_aged_out) end) end
   add_verbs(mechanics, items, types)
   add_appearances(mechanics, items, types)
   add_telling(mechanics, items)

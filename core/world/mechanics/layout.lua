@@ -66,11 +66,26 @@ return function(mechanics)
     if affordance.enabled then table.insert(mechanics.deployed, affordance) end
   end)
 
+  ---@param affordance Declaration
+  ---@param site Site
+  local function note_cell(affordance, site)
+    if not space.cells then return end
+    local cell = space:cell_of(site)
+    local here, standing = run.sites_by_cell[cell], { affordance = affordance, site = site }
+    run.kept.site_cells[cell] = true
+    if not here then
+      run.sites_by_cell[cell] = { standing }
+    elseif here[#here].affordance ~= affordance then
+      here[#here + 1] = standing
+    end
+  end
+
   local function note_cells()
-    run.kept.site_cells = {}
-    for _, sites in next, space.cells and run.kept.sites or {} do
-      for _, site in ipairs(sites) do
-        run.kept.site_cells[space:cell_of(site)] = true
+    run.kept.site_cells, run.sites_by_cell = {}, {}
+    for _, affordance in ipairs(mechanics.deployed) do
+      local sites = run.kept.sites[affordance.name]
+      for i = 1, sites and #sites or 0 do
+        note_cell(affordance, sites[i])
       end
     end
   end
@@ -99,7 +114,7 @@ return function(mechanics)
             "the grid has no empty cell left for " .. affordance.name .. ". Make it larger",
             affordance.place
           )
-        note_cells()
+        note_cell(affordance, sites[affordance.name][i])
       end
     end
   end)

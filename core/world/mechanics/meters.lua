@@ -19,13 +19,39 @@ function meters.set(me, meter, value)
   me[meter.name] = value < meter.min and meter.min or value > meter.max and meter.max or value
 end
 
----Takes each meter's `move` or `interact` amount, or with neither just clamps.
 ---@param world Compiled
 ---@param me Body
----@param drain? "move"|"interact"
-function meters.charge(world, me, drain)
-  for _, meter in ipairs(meters.of(world, me)) do
-    meters.set(me, meter, me[meter.name] - (drain and meter[drain] or 0))
+function meters.clamp(world, me)
+  local carried = world.kind_named[me.kind].meters
+  for i = 1, #carried do
+    local meter = carried[i]
+    local value = me[meter.name]
+    if value < meter.min or value > meter.max then meters.set(me, meter, value) end
+  end
+end
+
+---@alias Charges { name: string, amount: number, min: number, max: number }[]
+
+---@param kind Kind
+---@param key "move"|"interact"
+---@return Charges
+function meters.charges(kind, key)
+  local charges = {}
+  for _, meter in ipairs(kind.meters) do
+    local charge = { name = meter.name, amount = meter[key], min = meter.min, max = meter.max }
+    charges[#charges + 1] = charge.amount ~= 0 and charge or nil
+  end
+  return charges
+end
+
+---@param me Body
+---@param charges Charges
+function meters.charge(me, charges)
+  for i = 1, #charges do
+    local charge = charges[i]
+    local name = charge.name
+    local value = me[name] - charge.amount
+    me[name] = value < charge.min and charge.min or value > charge.max and charge.max or value
   end
 end
 

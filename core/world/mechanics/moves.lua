@@ -2,11 +2,11 @@
 local keys = require("keys")
 local meters = require("world.mechanics.meters")
 
-local LONGEST_WALK_TICKS = 40
+local LONGEST_WALK_TICKS, MOST_CELLS_REMEMBERED = 40, 4096
 
 ---@param mechanics Mechanics
----@param step_by fun(me: Body, move: Move)
-local function add_walking(mechanics, step_by)
+---@param steppers table<Move, fun(me: Body)>
+local function add_walking(mechanics, steppers)
   local places = mechanics.places --[[@as Places]]
   local names = keys.sorted(places.named)
   if not names[1] or mechanics.world.space.is_one_room then return end
@@ -34,7 +34,7 @@ local function add_walking(mechanics, step_by)
     end,
     each = function(me, _, step)
       local move = places:way(me, step.place)
-      if move then step_by(me, move) end
+      if move then steppers[move](me) end
       if not move or places:underfoot(me, step.place) then return "done" end
     end,
   })
@@ -44,19 +44,26 @@ end
 return function(mechanics)
   local world, space = mechanics.world, mechanics.world.space
 
-  local function step_by(me, move)
-    space:place_at(me, (space:step_from(me, move.delta)))
-    meters.charge(world, me, "move")
-  end
+  local steppers, charge, is_small = {}, meters.charge, space.cells and space.cells <= MOST_CELLS_REMEMBERED
 
   for i, move in ipairs(space.moves) do
+    local destinations = {}
+    steppers[move] = function(me)
+      local destination = destinations[me._cell]
+      if not destination then
+        destination = space:point((space:step_from(me, move.delta)))
+        if is_small then destinations[me._cell] = destination end
+      end
+      space:place_at(me, destination)
+      charge(me, world.kind_named[me.kind].charged.move)
+    end
     mechanics:add_verb({
       name = move.name,
       what = move.what,
       useful_by_cell = true,
       useful = function(me) return not select(2, space:step_from(me, move.delta)) end,
-      run = function(me) step_by(me, move) end,
+      run = steppers[move],
     }, i)
   end
-  add_walking(mechanics, step_by)
+  add_walking(mechanics, steppers)
 end

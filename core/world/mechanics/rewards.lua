@@ -25,9 +25,11 @@ local function compile_modifier(mechanics, name, written, place)
     if range.min >= range.max then faults.raise(what .. ": a range needs min below max", place, "ranges") end
     if range.min > highest.min then highest = range end
   end
+  local ranges = written.ranges
   return function(me)
     local value = read(me)
-    for _, range in ipairs(written.ranges) do
+    for i = 1, #ranges do
+      local range = ranges[i]
       if value >= range.min and value < range.max then return range.multiplier end
     end
     return highest.multiplier
@@ -37,7 +39,7 @@ end
 ---@param mechanics Mechanics
 ---@param written table
 ---@param place Place
----@return fun(me: Body): number
+---@return (fun(me: Body): number)? novelty nothing if it is the trainer's to measure
 local function compile_novelty(mechanics, written, place)
   local run, novelty = mechanics.live, written.novelty or "trainer"
   expect.keys("intrinsic", written, INTRINSIC, place)
@@ -45,9 +47,7 @@ local function compile_novelty(mechanics, written, place)
     return function(me) return novelty(me, run.w) end
   end
   expect.known("intrinsic", "novelty", novelty, NOVELTIES, place)
-  if novelty == "trainer" then
-    return function() return 0 end
-  end
+  if novelty == "trainer" then return nil end
   if not mechanics.world.space.cells then faults.raise("intrinsic: counting visits needs a grid", place, "novelty") end
   return function(me)
     local visits = run.kept.lasting.visits or {}
@@ -75,18 +75,18 @@ end
 local function compile(mechanics, declared)
   local place, problems = declared.place, mechanics.problems
   ---@type table<string, any>
-  local reward = { modifiers = {}, terms = {} }
+  local reward = { modifiers = {}, terms = {}, modified = { extrinsic = {}, intrinsic = {} } }
   for _, name in ipairs(keys.sorted(declared.modifiers or {})) do
-    reward.modifiers[name] = problems:try(
-      function() return compile_modifier(mechanics, name, declared.modifiers[name], place) end
-    )
+    local function modifier() return compile_modifier(mechanics, name, declared.modifiers[name], place) end
+    table.insert(reward.modifiers, { name = name, value = problems:try(modifier) })
   end
   for _, key in ipairs({ "extrinsic", "intrinsic" }) do
     local written, at = declared[key], faults.narrow(place, key)
     problems:try(function()
       if not written then return end
       reward[key] = (key == "extrinsic" and extrinsic.compile or compile_novelty)(mechanics, written, at)
-      for _, name in ipairs(expect.list_of(type(written) == "table" and written.modifiers or nil)) do
+      reward.modified[key] = expect.list_of(type(written) == "table" and written.modifiers or nil)
+      for _, name in ipairs(reward.modified[key]) do
         expect.known(key, "modifier", name, declared.modifiers or {}, at)
       end
     end)
@@ -111,9 +111,11 @@ end
 ---@param so_far number
 ---@return table
 local function nothing(so_far)
-  local parts = { total = 0, extrinsic = 0, intrinsic = 0, intrinsic_weight = 0, adjustment = 0, retirement = 0 }
-  parts.shaping, parts.modifiers, parts.so_far = {}, {}, so_far
-  return parts
+  -- stylua: ignore
+  return {
+    total = 0, extrinsic = 0, intrinsic = 0, intrinsic_weight = 0, adjustment = 0, retirement = 0, so_far = so_far,
+    shaping = {}, modifiers = {},
+  }
 end
 
 ---@param mechanics Mechanics
@@ -122,30 +124,36 @@ return function(mechanics)
   local reward, rewarded =
     compile(mechanics, declared), kinds.named(mechanics.world, declared.kinds, "reward", declared.place)
 
-  local function modified(value, written, parts)
-    for _, name in ipairs(expect.list_of(type(written) == "table" and written.modifiers or nil)) do
-      value = value * parts.modifiers[name]
-    end
-    return value
-  end
+  local modifiers, terms, own, novelty = reward.modifiers, reward.terms, reward.extrinsic, reward.intrinsic
+  local of_own, of_novelty = reward.modified.extrinsic, reward.modified.intrinsic
+  local weight, clip, normalizes = (declared.intrinsic or {}).weight or 0, declared.clip, declared.normalize
 
+  -- The record of the last tick is written over, since whoever reads it is given a copy.
   local function pay(me)
-    local parts = nothing(me._reward and me._reward.so_far or 0)
-    for name, modifier in next, reward.modifiers do
-      parts.modifiers[name] = modifier(me)
+    local parts = me._reward or nothing(0)
+    local multipliers, shaped = parts.modifiers, parts.shaping
+    for i = 1, #modifiers do
+      local modifier = modifiers[i]
+      multipliers[modifier.name] = modifier.value(me)
     end
-    if reward.extrinsic then parts.extrinsic = modified(reward.extrinsic(me), declared.extrinsic, parts) end
-    if reward.intrinsic then
-      parts.intrinsic_weight = modified(declared.intrinsic.weight, declared.intrinsic, parts)
-      parts.intrinsic = parts.intrinsic_weight * reward.intrinsic(me)
+    local earned, novelty_weight = own and own(me) or 0, weight
+    for i = 1, #of_own do
+      earned = earned * multipliers[of_own[i]]
     end
-    local sum = parts.extrinsic + parts.intrinsic
-    for _, term in ipairs(reward.terms) do
-      parts.shaping[term.name] = term.value(me)
-      sum = sum + parts.shaping[term.name]
+    for i = 1, #of_novelty do
+      novelty_weight = novelty_weight * multipliers[of_novelty[i]]
     end
-    local total = declared.normalize and normalized(run.kept.lasting, sum) or sum
-    if declared.clip then total = math.min(math.max(total, declared.clip[1]), declared.clip[2]) end
+    local found = novelty and novelty_weight * novelty(me) or 0
+    local sum = earned + found
+    for i = 1, #terms do
+      local term = terms[i]
+      local value = term.measure(me)
+      value = (value == true and 1 or value or 0) * term.weight
+      shaped[term.name], sum = value, sum + value
+    end
+    local total = normalizes and normalized(run.kept.lasting, sum) or sum
+    if clip then total = math.min(math.max(total, clip[1]), clip[2]) end
+    parts.extrinsic, parts.intrinsic, parts.intrinsic_weight = earned, found, novelty_weight
     me._reward, parts.total, parts.adjustment, parts.so_far = parts, total, total - sum, parts.so_far + total
   end
 
@@ -157,8 +165,10 @@ return function(mechanics)
     end
   end)
   mechanics:on("after", function()
-    for _, kind in ipairs(rewarded) do
-      for _, me in ipairs(kind.bodies) do
+    for k = 1, #rewarded do
+      local bodies = rewarded[k].bodies
+      for b = 1, #bodies do
+        local me = bodies[b]
         run.acting = me
         if me.alive then pay(me) end
       end

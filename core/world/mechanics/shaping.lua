@@ -19,10 +19,13 @@ local function approach(mechanics, term, what, place)
   expect.known(what, "metric", term.metric or space.metric, geometry.METRICS, place)
   expect.known(what, "way to pay", term.pays or "progress", { progress = true, nearness = true }, place)
   local distance = geometry.ruler(space, term.metric or space.metric)
+  local name, max_distance = term.to, term.max_distance
+  ---@cast places Places
   local function nearness(me)
-    local best = 0
-    for _, point in ipairs(places and places:points(term.to) or {}) do
-      best = math.max(best, 1 - distance(me, point) / term.max_distance)
+    local best, points = 0, places:points(name)
+    for i = 1, #points do
+      local near = 1 - distance(me, points[i]) / max_distance
+      if near > best then best = near end
     end
     return best
   end
@@ -126,19 +129,13 @@ local TYPES = {
 ---@param mechanics Mechanics
 ---@param written any
 ---@param place Place
----@return { name: string, value: fun(me: Body): number }
+---@return { name: string, weight: number, measure: fun(me: Body): any }
 return function(mechanics, written, place)
   expect.value("a shaping term", written, "table", place)
   local kind = expect.known("shaping", "type", written.type, TYPES, place)
   local what, rules = 'shaping term "' .. written.type .. '"', plain.shallow(kind.keys)
   rules.type, rules.weight, rules.name, place = "string", "number", "name?", faults.narrow(place, written.type)
   expect.keys(what, written, rules, place)
-  local worth = kind.compile(mechanics, written, what, place)
-  return {
-    name = written.name or written.type,
-    value = function(me)
-      local value = worth(me)
-      return written.weight * (value == true and 1 or value or 0)
-    end,
-  }
+  local measure = kind.compile(mechanics, written, what, place)
+  return { name = written.name or written.type, weight = written.weight, measure = measure }
 end

@@ -21,21 +21,40 @@ function using.is_open(mechanics, affordance)
   return not (mechanics.clock and affordance.hours) or hours.hold(affordance.hours, mechanics.clock.hour())
 end
 
+---@class Standing
+---@field affordance Declaration
+---@field site Site
+
+local NOTHING = {}
+
+---@param mechanics Mechanics
+---@param me Body
+---@return Standing[] underfoot one copy of each affordance, in declared order
+function using.underfoot(mechanics, me)
+  if mechanics.world.space.cells then return mechanics.live.sites_by_cell[me._cell] or NOTHING end
+  local found = {}
+  for _, affordance in ipairs(mechanics.deployed) do
+    local site = mechanics.places:underfoot(me, affordance.name)
+    found[#found + 1] = site and { affordance = affordance, site = site }
+  end
+  return found
+end
+
 ---@param mechanics Mechanics
 ---@param affordance Declaration
 ---@param me Body
----@return Site? site the copy that is open and underfoot
-function using.site_for(mechanics, affordance, me)
-  local site = not affordance.barred[me.kind] and mechanics.places:underfoot(me, affordance.name)
-  return site and using.is_open(mechanics, affordance) and site --[[@as Site]] or nil
+---@return boolean
+function using.admits(mechanics, affordance, me)
+  return not affordance.barred[me.kind] and using.is_open(mechanics, affordance)
 end
 
 ---@param site Site
 ---@param me Body
 ---@return table?
 function using.seat_of(site, me)
-  for _, seat in ipairs(site.users or {}) do
-    if seat.body == me then return seat end
+  local seats = site.users or NOTHING
+  for i = 1, #seats do
+    if seats[i].body == me then return seats[i] end
   end
 end
 
@@ -44,12 +63,15 @@ end
 ---@param more Amounts
 ---@return boolean
 local function can_pay(me, costs, more)
-  local owed = {}
-  for _, list in ipairs({ costs, more }) do
-    for _, cost in ipairs(list) do
-      owed[cost.name] = (owed[cost.name] or 0) + cost.amount
-      if me[cost.name] < owed[cost.name] then return false end
+  for i = 1, #costs do
+    if me[costs[i].name] < costs[i].amount then return false end
+  end
+  for i = 1, #more do
+    local name, owed = more[i].name, more[i].amount
+    for j = 1, #costs do
+      if costs[j].name == name then owed = owed + costs[j].amount end
     end
+    if me[name] < owed then return false end
   end
   return true
 end
@@ -59,7 +81,8 @@ end
 ---@return number
 local function multiplier(affordance, me)
   local k = 1
-  for _, modulation in ipairs(affordance.modulations) do
+  for i = 1, #affordance.modulations do
+    local modulation = affordance.modulations[i]
     local level, least = me[modulation.meter], modulation.min_multiplier
     if level and level < modulation.threshold then
       k = k * (least + (1 - least) * math.max(0, level) / modulation.threshold)
@@ -72,7 +95,8 @@ end
 ---@param amounts Amounts
 ---@param k number
 local function add(me, amounts, k)
-  for _, each in ipairs(amounts) do
+  for i = 1, #amounts do
+    local each = amounts[i]
     me[each.name] = me[each.name] + each.amount * k
   end
 end
@@ -95,8 +119,6 @@ local function run_scaled(world, hook, me, name, k)
   end
 end
 
-local NOTHING = {}
-
 ---@param mechanics Mechanics
 ---@param affordance Declaration
 ---@param site Site
@@ -111,7 +133,7 @@ local function use(mechanics, affordance, site, me)
   if not (has_room and can_pay(me, costs, costs_per_tick)) then
     if seat then seat.ticks = affordance.ticks end
     run_scaled(world, affordance.on_failure, me, name, 1)
-    meters.charge(world, me)
+    meters.clamp(world, me)
     return false
   end
 
@@ -134,7 +156,7 @@ local function use(mechanics, affordance, site, me)
     run_scaled(world, affordance.on_tick, me, name, k)
     if completed then run_scaled(world, affordance.on_completion, me, name, k) end
   end
-  meters.charge(world, me)
+  meters.clamp(world, me)
   return true, completed
 end
 
@@ -143,12 +165,12 @@ end
 ---@return string? used the last affordance that served
 function using.interact(mechanics, me)
   local record, used, completed = me._use or { streak = 0, tried = {}, variety = 0 }, nil, {}
-  meters.charge(mechanics.world, me, "interact")
-  for _, affordance in ipairs(mechanics.deployed) do
-    local site = me.alive and using.site_for(mechanics, affordance, me)
-    local served, finished = false, nil
-    if site then
-      served, finished = use(mechanics, affordance, site, me)
+  meters.charge(me, mechanics.world.kind_named[me.kind].charged.interact)
+  local here = using.underfoot(mechanics, me)
+  for i = 1, #here do
+    local affordance, served, finished = here[i].affordance, false, nil
+    if me.alive and using.admits(mechanics, affordance, me) then
+      served, finished = use(mechanics, affordance, here[i].site, me)
     end
     if served then
       used, completed[affordance.name] = affordance.name, finished or nil
@@ -162,9 +184,10 @@ end
 
 ---Frees the seats of those who have finished, and of those who did something else this tick.
 ---@param mechanics Mechanics
-function using.release_seats(mechanics)
+---@param seated Declaration[] the affordances that have seats
+function using.release_seats(mechanics, seated)
   local run = mechanics.live
-  for _, affordance in ipairs(mechanics.deployed) do
+  for _, affordance in ipairs(seated) do
     for _, site in ipairs(run.kept.sites[affordance.name]) do
       local seats, staying = site.users or NOTHING, nil
       for _, seat in ipairs(seats) do
