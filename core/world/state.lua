@@ -6,7 +6,7 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local numbers = require("numbers")
 
-local getmetatable, next, rawget, type = getmetatable, next, rawget, type
+local getmetatable, next, type = getmetatable, next, type
 
 ---@class Node Within one, `{ n }` stands for node n.
 ---@field body? boolean
@@ -14,6 +14,8 @@ local getmetatable, next, rawget, type = getmetatable, next, rawget, type
 ---@field pairs any[] the other keys, each followed by its value
 
 local state = {}
+
+local IS_PLAIN = { number = true, string = true, boolean = true }
 
 ---@param run Run
 ---@return table
@@ -68,7 +70,7 @@ function state.flatten(run)
 
   local function flat(value, parent, key)
     local kind = type(value)
-    if kind == "number" or kind == "string" or kind == "boolean" then return value end
+    if IS_PLAIN[kind] then return value end
     if kind ~= "table" or getmetatable(value) ~= nil and not Body.is(value) then
       local what = kind == "table" and "table with a metatable" or kind
       faults.raise(
@@ -83,21 +85,48 @@ function state.flatten(run)
     return { index_of[value] }
   end
 
+  -- Bodies of one kind mostly have the same keys, so the last sorted list of each length is tried before sorting.
+  local last_sorted = {}
+  local function other_keys(t, list, length)
+    local count = -length
+    for _ in next, t do
+      count = count + 1
+    end
+    local sorted = last_sorted[count]
+    for i = 1, sorted and count or 0 do
+      if t[sorted[i]] == nil or list[sorted[i]] ~= nil then
+        sorted = nil
+        break
+      end
+    end
+    if sorted then return sorted, count end
+    local rest = {}
+    for key in next, t do
+      if list[key] == nil then rest[key] = true end
+    end
+    last_sorted[count] = keys.sorted(rest, Body.is)
+    return last_sorted[count], count
+  end
+
   while done < found do
     done = done + 1
     local index = done
-    local t, node, length, rest = tables[index], { list = {}, pairs = {} }, 0, {}
-    while rawget(t, length + 1) ~= nil do
+    -- No table here has an `__index`, so plain reads are raw.
+    local t, list, paired, length = tables[index], {}, {}, 0
+    local item = t[1]
+    while item ~= nil do
       length = length + 1
-      node.list[length] = flat(t[length], index, length)
+      list[length] = IS_PLAIN[type(item)] and item or flat(item, index, length)
+      item = t[length + 1]
     end
-    for key in next, t do
-      if node.list[key] == nil then rest[key] = true end
+    local sorted, count = other_keys(t, list, length)
+    for i = 1, count do
+      local key = sorted[i]
+      item = t[key]
+      paired[2 * i - 1] = IS_PLAIN[type(key)] and key or flat(key, index, key)
+      paired[2 * i] = IS_PLAIN[type(item)] and item or flat(item, index, key)
     end
-    for i, key in ipairs(keys.sorted(rest, Body.is)) do
-      node.pairs[2 * i - 1], node.pairs[2 * i] = flat(key, index, key), flat(t[key], index, key)
-    end
-    node.body, nodes[index] = Body.is(t) or nil, node
+    nodes[index] = { list = list, pairs = paired, body = Body.is(t) or nil }
   end
   return nodes, path_to
 end
