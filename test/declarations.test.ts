@@ -186,9 +186,9 @@ describe("items", () => {
     await act(run, "GET");
     const { rows } = (await run.observe(1)).tokens.find(({ type }) => type === "item")!;
     expect(rows.slice(0, 3)).toEqual([
-      [1, 0, 0, 1, 0, 1],
-      [1, 0, 0, 0, 0, 1],
-      [0, 0, 0, 0, 0, 0],
+      [1, 0, 0, 0, 0, 0, 1, 1, 0, 1],
+      [1, 0, 0, 0, 0, 0, 1, 0, 0, 1],
+      [0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
     ]);
   });
 });

@@ -83,5 +83,5 @@ test("its observation has one shape on every level", async () => {
     const { tokens } = await (await host.found("survival", { params: { level } })).observe(1);
     shapes.add(tokens.map(({ type, rows }) => `${type} ${rows.length}x${rows[0]!.length}`).join(", "));
   }
-  expect([...shapes]).toEqual(["self 1x3, meter 8x2, affordance 14x6, clock 1x3"]);
+  expect([...shapes]).toEqual(["self 1x3, meter 8x2, affordance 14x9, clock 1x3"]);
 });

@@ -38,7 +38,7 @@ export class Environment {
   }
 
   /**
-   * Starts the next episode in each lane that has taken a step in its present one. With a seed, every lane starts
+   * Starts the next episode in every lane. With a seed, every lane starts
    * over, as if the environment had just been opened with it. With a list, each lane is the lone lane of its own seed.
    */
   async reset(options: { seed?: number | number[] | undefined } = {}): Promise<Batch> {

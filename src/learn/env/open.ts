@@ -50,7 +50,12 @@ export async function openEnvironment(given: EnvironmentOptions): Promise<Enviro
     const [first, count] = [firstOf(thread), firstOf(thread + 1) - firstOf(thread)];
     const request = { first, count, learners, varied: options.starts === "varied", episode_ticks: episodeTicks };
     const opened = parse(Opened, await vm.lanes("open", request), world.name);
-    return { world, inspection, opened, shard: new Shard(vm, first, count, opened.learners.length, opened.contract) };
+    return {
+      world,
+      inspection,
+      opened,
+      shard: new Shard(vm, first, count, opened.learners.length, opened.contract, options.print),
+    };
   }
 
   try {

@@ -10,7 +10,8 @@ import type { Batch } from "./types.js";
 
 const [ABSENT, GOING_ON, TERMINATED] = [0, 1, 2];
 
-const Answer = z.object({ numbers: z.instanceof(Uint8Array), endings: z.array(luaText).optional() });
+const texts = z.array(luaText).optional();
+const Answer = z.object({ numbers: z.instanceof(Uint8Array), endings: texts, printed: texts });
 
 export class Shard {
   readonly #assembler: Assembler;
@@ -25,6 +26,7 @@ export class Shard {
     readonly count: number,
     readonly learners: number,
     contract: Contract,
+    readonly print?: (line: string) => void,
   ) {
     this.#assembler = new Assembler(contract);
   }
@@ -48,7 +50,8 @@ export class Shard {
   }
 
   #take(answer: LuaValue): string[] {
-    const { numbers, endings = [] } = Answer.parse(answer);
+    const { numbers, endings = [], printed = [] } = Answer.parse(answer);
+    for (const line of printed) this.print?.(line);
     const aligned = numbers.byteOffset % 8 === 0 ? numbers : numbers.slice();
     this.#assembler.numbers = new Float64Array(aligned.buffer, aligned.byteOffset, aligned.length / 8);
     this.#assembler.at = 1;

@@ -28,6 +28,8 @@ export interface EnvironmentOptions {
   runtime?: RuntimeName | (string & {}) | undefined;
   /** For each Lua. The time limit is on one step of all its lanes. */
   limits?: Partial<Limits> | undefined;
+  /** Hears what the world prints. */
+  print?: ((line: string) => void) | undefined;
 }
 
 export const Seed = z.int().min(0);
@@ -44,6 +46,7 @@ export const EnvironmentOptions = z.strictObject({
   threads: z.int().min(1).max(MOST_THREADS).optional(),
   runtime: z.string().default("wasmoon"),
   limits: LimitChanges.optional(),
+  print: z.custom<(line: string) => void>((value) => typeof value === "function", "this must be a function").optional(),
 });
 
 export interface EnvironmentSpec {
