@@ -32,6 +32,8 @@ const size = (usual: number) => z.number().min(0).default(usual);
 const positive = (usual: number) => z.number().positive().default(usual);
 
 const WIDEST = 4096;
+/** How many steps PPO unrolls a recurrent brain over. */
+export const USUAL_SEQUENCE = 8;
 
 const stack = {
   layers: z.array(z.int().min(1).max(WIDEST)).max(16).default([128, 128]),
@@ -187,9 +189,10 @@ function clash({ brain, training: { algorithm, novelty } }: Settings, inspection
   }
   if (brain.type === "dueling") return 'a dueling brain gives action values, so it needs algorithm = "dqn"';
   if (brain.dropout > 0) return 'dropout would spoil the ratios that PPO clips. Remove it, or use algorithm = "dqn"';
-  if (algorithm.sequence === undefined) return undefined;
-  if (!isRecurrent) return "sequence does nothing unless the brain is recurrent";
-  return algorithm.rollout % algorithm.sequence === 0 ? undefined : "rollout must be a multiple of sequence";
+  if (!isRecurrent) return algorithm.sequence ? "sequence does nothing unless the brain is recurrent" : undefined;
+  return algorithm.rollout % (algorithm.sequence ?? USUAL_SEQUENCE)
+    ? "rollout must be a multiple of sequence"
+    : undefined;
 }
 
 /**

@@ -4,6 +4,7 @@ import { parseArgument } from "../parse.js";
 import { playingAtRandom, standingStill } from "./baselines.js";
 import { Network } from "./brains/network.js";
 import { playingBy } from "./brains/player.js";
+import { scalingOf } from "./brains/scaling.js";
 import { loaded, release } from "./brains/tensors.js";
 import { Chance } from "./chance.js";
 import { readCheckpoint } from "./checkpoints/checkpoint.js";
@@ -47,7 +48,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
 
   const [network, weights] = [
-    new Network(manifest.brain, spec, checkpoint.scaling, manifest.layout),
+    new Network(manifest.brain, spec, scalingOf(checkpoint, spec.layout)),
     loaded(checkpoint.weights),
   ];
   const score = (player: Player): Promise<Score> => scoreOf(player, stage, episodes, seed);

@@ -4,6 +4,7 @@ import type { Policy, PolicySetting } from "../minds/jobs/policy.js";
 import { parseArgument } from "../parse.js";
 import { Actor } from "./brains/actor.js";
 import { Network } from "./brains/network.js";
+import { scalingOf } from "./brains/scaling.js";
 import { loaded } from "./brains/tensors.js";
 import { readCheckpoint } from "./checkpoints/checkpoint.js";
 import { checkFit } from "./checkpoints/fit.js";
@@ -30,7 +31,7 @@ export function policy(file: string, options: z.input<typeof Options> = {}): Pol
   async function actorIn(setting: PolicySetting): Promise<Actor> {
     const contract = { layout: setting.layout, actions: setting.world.actions.map(({ name }) => name) };
     checkFit(checkpoint, { ...contract, inspection: await setting.inspect() }, transfer ? "transfer" : "serve");
-    const actor = new Actor(new Network(manifest.brain, contract, checkpoint.scaling, manifest.layout), 1);
+    const actor = new Actor(new Network(manifest.brain, contract, scalingOf(checkpoint, contract.layout)), 1);
     actors.set(setting.world, actor);
     return actor;
   }

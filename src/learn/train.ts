@@ -11,7 +11,7 @@ import type { Learner } from "./algorithms/learner.js";
 import { Ppo } from "./algorithms/ppo.js";
 import { initialWeights } from "./brains/layers.js";
 import { Network } from "./brains/network.js";
-import { measureScaling } from "./brains/scaling.js";
+import { measureScaling, scalingOf } from "./brains/scaling.js";
 import { loaded } from "./brains/tensors.js";
 import { Chance } from "./chance.js";
 import { type Checkpoint, readCheckpoint } from "./checkpoints/checkpoint.js";
@@ -23,6 +23,9 @@ import { trainingSeed } from "./episodes.js";
 import { Practice } from "./practice.js";
 import { type Settings, settingsOf } from "../host/learning.js";
 import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
+
+/** A file cannot be read back whole above 2 GiB. */
+const MOST_KEPT_BYTES = 2e9;
 
 const Changes = z.record(z.string(), z.unknown());
 
@@ -88,6 +91,12 @@ function settingsFor(options: TrainOptions, spec: EnvironmentSpec, earlier: Chec
     earlier && options.resume
       ? earlier.manifest
       : settingsOf(spec.inspection, { ...options, kept: earlier?.manifest.brain }, pathsIn(options.world));
+  const { algorithm, lanes } = training;
+  const kept = algorithm.type === "dqn" ? algorithm.replay.size : algorithm.rollout * lanes * spec.learners.length;
+  if (4 * kept * spec.layout.size > MOST_KEPT_BYTES)
+    throw new UsageError(
+      `keeping ${kept} observations of ${spec.layout.size} numbers is over the limit of 2 GB. Lower the replay's size, or the rollout and lanes`,
+    );
   return { brain, training: { ...training, steps: options.steps ?? training.steps } };
 }
 
@@ -134,9 +143,9 @@ export async function train(given: TrainOptions): Promise<Trained> {
   });
   let [practice, learner]: [Practice | undefined, Learner | undefined] = [undefined, undefined];
   try {
-    const scaling = earlier?.scaling ?? (await measureScaling(environment, new Chance(~seed)));
-    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling, earlier?.manifest.layout)];
-    practice = await Practice.begin(environment, training, network.scaling, chance);
+    const scaling = earlier ? scalingOf(earlier, layout) : await measureScaling(environment, new Chance(~seed));
+    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling)];
+    practice = await Practice.begin(environment, training, scaling, chance);
     const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, chance);
     const lesson = { network, weights, training, practice, chance };
     learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);

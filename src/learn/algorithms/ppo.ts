@@ -4,7 +4,7 @@ import { Actor } from "../brains/actor.js";
 import type { Input, Network } from "../brains/network.js";
 import { scalar, type Tensor, tensor, type Weights } from "../brains/tensors.js";
 import { drawn, entropyShare, oddsOf, rowOf } from "../choosing.js";
-import type { AlgorithmOf } from "../../host/learning.js";
+import { type AlgorithmOf, USUAL_SEQUENCE } from "../../host/learning.js";
 import { add, deviationOf, type Spread, spreadOf } from "../spread.js";
 import { type Decisions, decisionsOf, FORBIDDEN, weightedMean } from "./decisions.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
@@ -19,8 +19,6 @@ interface State {
   earned: Float64Array;
   returns: Spread;
 }
-
-const USUAL_SEQUENCE = 8;
 
 function lossOf(network: Network, { clip, value_weight }: AlgorithmOf<"ppo">): Loss<Batch> {
   return (weights, { input, masks, choices, counted, logOdds: before, advantages, returns, entropyWeight }) => {

@@ -29,7 +29,6 @@ export interface Sights {
  */
 export class Network {
   readonly blueprint: Blueprint = {};
-  readonly scaling: Scaling;
   readonly actions: number;
   readonly outputs: number;
   /** How many numbers each body carries from step to step. */
@@ -42,17 +41,17 @@ export class Network {
   constructor(
     readonly brain: Brain,
     { layout, actions }: Contract,
-    scaling: Scaling,
-    /** The layout that `scaling` was measured in, which only a token brain can have left. */
-    measuredIn = layout,
+    readonly scaling: Scaling,
   ) {
     const { blueprint } = this;
     const remembered = brain.type === "recurrent" ? brain.memory : 0;
-    this.scaling = "pool" in brain ? pooledByType(scaling, measuredIn, layout) : scaling;
     this.actions = actions.length;
     this.outputs = padded(actions.length + 1);
     this.memorySize = 2 * remembered;
-    this.#senses = "pool" in brain ? tokenSenses(blueprint, layout, this.scaling, brain) : flatSenses(scaling);
+    this.#senses =
+      "pool" in brain
+        ? tokenSenses(blueprint, layout, pooledByType(scaling, layout, layout), brain)
+        : flatSenses(scaling);
     this.#lstm = remembered > 0 ? lstm(blueprint, this.#senses.width, remembered) : undefined;
     this.#layers = stack(blueprint, "layers", remembered || this.#senses.width, brain);
     // A small head begins with every action about as likely as any other.

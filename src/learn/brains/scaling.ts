@@ -1,4 +1,5 @@
 // Puts every number of an observation on one scale. Without it, a flag that is seldom set is too faint to learn from.
+import { stableJson } from "../../json.js";
 import type { Chance } from "../chance.js";
 import type { Environment, Layout } from "../env/index.js";
 import { playingAtRandom } from "../baselines.js";
@@ -48,4 +49,12 @@ export function pooledByType({ mean, scale }: Scaling, from: Layout, to: Layout)
     }
   }
   return pooled;
+}
+
+/** A checkpoint's scaling, in a layout that it fits. Only a token brain fits any but its own. */
+export function scalingOf(
+  { scaling, manifest }: { scaling: Scaling; manifest: { layout: Layout } },
+  layout: Layout,
+): Scaling {
+  return stableJson(manifest.layout) === stableJson(layout) ? scaling : pooledByType(scaling, manifest.layout, layout);
 }

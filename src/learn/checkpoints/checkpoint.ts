@@ -6,7 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { messageOf, MoonvaleError } from "../../errors.js";
 import { isFile, shown } from "../../host/files.js";
-import { parsedJson } from "../../json.js";
+import { parsedJson, stableJson } from "../../json.js";
 import { Params } from "../../minds/tape/format.js";
 import { parse } from "../../parse.js";
 import type { Scaling } from "../brains/scaling.js";
@@ -89,7 +89,7 @@ export function writeCheckpoint(path: string, { manifest, weights, scaling }: Le
   const metadata = {
     format: FORMAT,
     version: String(VERSION),
-    manifest: JSON.stringify(manifest),
+    manifest: stableJson(manifest),
     ...(state !== undefined && { state: stateText }),
   };
   const digest = digestOf({ tensors, metadata });
