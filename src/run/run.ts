@@ -16,6 +16,7 @@ import {
   type WorldDescription,
   WorldMap,
 } from "../lua/world-messages.js";
+import { Abandoned } from "../minds/dispatch.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Recalled } from "../minds/retrieval.js";
@@ -29,6 +30,8 @@ import { type Hearing, hearings, recalled } from "./looking.js";
 import { Onlooker } from "./onlooker.js";
 import { encodeSave, type Origin, pastOf } from "./save.js";
 import { type Summary, summaryOf } from "./summary.js";
+
+const CLOSING_PATIENCE_MS = 2000;
 
 const Body = z.custom<BodyView>();
 const Ticks = z.int().min(0);
@@ -132,6 +135,8 @@ export class Run {
       } catch (error) {
         throw (this.#stopped = error);
       }
+    }).catch((error: unknown) => {
+      if (!(error instanceof Abandoned)) throw error;
     });
   }
 
@@ -281,9 +286,17 @@ export class Run {
     return this.#inTurn(async () => this.#driver.options.keeper?.log.commit({ status: "open" }));
   }
 
-  /** Stops at the end of the stretch under way, finishes the log and the tape, and frees the Lua. */
+  /**
+   * Stops at the end of the stretch under way, finishes the log and the tape, and frees the Lua.
+   * An answer that the world is waiting for has two seconds to come. After that it is left for a resume to ask again.
+   */
   close(): Promise<void> {
-    return (this.#closing ??= this.#last.then(async () => {
+    if (this.#closing) return this.#closing;
+    const stopTiming = this.#driver.options.timer.after(CLOSING_PATIENCE_MS, () =>
+      this.#chronicle.scheduler?.abandon(),
+    );
+    return (this.#closing = this.#last.then(async () => {
+      stopTiming();
       const { keeper } = this.#driver.options;
       try {
         if (this.#stopped) await keeper?.fail(this.#stopped);
