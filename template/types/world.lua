@@ -155,6 +155,7 @@ function world.fixed(number, decimals) end
 ---@field speech? boolean It takes a text, and at most a body to say it to
 ---@field enabled? boolean If false, no one has it
 ---@field action? boolean If false, a policy cannot take it
+---@field menu? boolean If false, no prompt offers it
 ---@field writes? Write[] They land once every body has acted
 
 ---@class Argument

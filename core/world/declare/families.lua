@@ -51,7 +51,7 @@ families.LIST = {
     name = "name", what = "string?", ticks = "count|name", args = "table?", interruptible = "boolean?",
     when = "function?", useful = "function?", check = "function?", run = HOOK,
     every = "count?", each = "function?", finish = "function?", speech = "boolean?", memory = "table?",
-    enabled = "boolean", action = "boolean?", writes = "list?",
+    enabled = "boolean", action = "boolean?", menu = "boolean?", writes = "list?",
   } },
   { name = "cascade", key = "cascades", named = function(it) return joined(it.source, it.target) end, rules = {
     name = "name?", source = "name", target = "name", threshold = "size", strength = "number",
