@@ -1,5 +1,6 @@
 -- `w`: everything that a world's own functions can do to the world.
 local Body = require("world.body")
+local Field = require("world.field")
 local add_space = require("world.space.api")
 local asking = require("world.asking")
 local expect = require("world.expect")
@@ -177,11 +178,7 @@ function api.new(run)
   ---@param ticks integer
   function w:settle(ticks)
     if self ~= w then expect.colon("settle") end
-    for tick = 0, ticks - 1 do
-      for _, field in ipairs(world.fields) do
-        field:update(w, tick)
-      end
-    end
+    Field.settle(world.fields, w, ticks)
   end
 
   ---@param name string
