@@ -2,7 +2,7 @@
 local WAYS = { "north", "south", "west", "east" }
 local OFFSETS = { north = { 0, -1 }, south = { 0, 1 }, west = { -1, 0 }, east = { 1, 0 } }
 local SMOKE_HARM, FIRE_HARM = 0.04, 0.3
-local NOTICED_SMOKE, HEEDING_CHANCE = 0.1, 0.15
+local NOTICED_SMOKE = 0.1
 
 ---@param me Body
 ---@param way string
@@ -31,9 +31,11 @@ end
 return function(office)
   office:meter({ name = "breath", initial = 1, max = 1, lethal_min = true })
 
+  -- A policy chooses each step. A model answers too slowly for that, so it is offered `flee` instead.
   office:verb({
     name = "step",
     what = "take one step",
+    menu = false,
     args = { way = { type = "choice", options = WAYS } },
     check = function(me, w, step) return obstacle(me, w, step.way) end,
     run = function(me, w, step) w:place(me, ahead(me, step.way)) end,
@@ -50,7 +52,6 @@ return function(office)
     end,
     memory = { text = '{me} shouted "Fire!"', weight = 9 },
   })
-  -- A model answers too slowly to choose each step. A policy must, so this is not one of its actions.
   office:verb({
     name = "flee",
     what = "make for the safest exit",
@@ -78,12 +79,13 @@ return function(office)
     count = function(params) return params.people end,
     sight = 6,
     order = "shuffled",
-    state = { warned = false, has_shouted = false, is_out = false },
-    hidden = { "has_shouted", "is_out" },
-    -- Smoke moves people at once. A mere warning takes a while to be believed.
+    state = { heed = 0.15, warned = false, has_shouted = false, is_out = false },
+    hidden = { "heed", "warned", "has_shouted", "is_out" },
+    view = function(me, w) return (me.warned or w.state.ringing) and "You have been warned of a fire." or nil end,
+    -- Smoke moves people at once. A mere warning is believed with a chance of `heed` each tick.
     habit = function(me, w)
       if w.smoke:at(me) > NOTICED_SMOKE then return me.has_shouted and "flee" or "shout" end
-      if (me.warned or w.state.ringing) and math.random() < HEEDING_CHANCE then return "flee" end
+      if (me.warned or w.state.ringing) and math.random() < me.heed then return "flee" end
     end,
     tick = function(me, w)
       me.breath = me.breath - SMOKE_HARM * w.smoke:at(me) - FIRE_HARM * w.fire:at(me)

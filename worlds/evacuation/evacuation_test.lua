@@ -9,23 +9,26 @@ local function lit(s, at, params)
   return run
 end
 
-local function dead(s, at, params)
-  local run = lit(s, at, params)
-  run:advance(120)
-  return run:measures().dead
+local function after(ticks, run)
+  run:advance(ticks)
+  return run:measures()
 end
 
-scenario("an alarm saves lives, and a locked exit costs them", function(s)
-  local usual = dead(s, MEETING_ROOM, {})
-  s:less(usual + 5, dead(s, MEETING_ROOM, { alarm = false }))
-  s:less(usual + 5, dead(s, MEETING_ROOM, { locked = true }))
-end)
+scenario(
+  "a locked exit costs lives",
+  function(s) s:less(after(100, lit(s, CORRIDOR, {})).dead + 10, after(100, lit(s, CORRIDOR, { locked = true })).dead) end
+)
+
+scenario(
+  "an alarm gets people out sooner",
+  function(s)
+    s:less(after(40, lit(s, MEETING_ROOM, { alarm = false })).escaped + 5, after(40, lit(s, MEETING_ROOM, {})).escaped)
+  end
+)
 
 scenario("a shut door keeps the smoke in its room", function(s)
   local function smoky(propped)
-    local run = lit(s, MEETING_ROOM, { people = 0, alarm = false, propped = propped })
-    run:advance(15)
-    return run:measures().smoky
+    return after(15, lit(s, MEETING_ROOM, { people = 0, alarm = false, propped = propped })).smoky
   end
   s:equal(smoky(false), 7 * 3)
   s:less(7 * 3 + 10, smoky(true))
@@ -66,4 +69,11 @@ scenario("whoever gets out is paid the breath that they have left, and the dead 
   local pia, omar = run:observe("Pia"), run:observe("Omar")
   s:equal({ pia.ending, pia.reward.so_far }, { "left", 1 })
   s:equal({ omar.ending, omar.reward.so_far }, { "died", 0 })
+end)
+
+scenario("a model has Omar raise the alarm and get out", function(s)
+  local run = s:found("world.lua", { from = "../../exemplars/evacuation.tape" })
+  run:advance(60)
+  s:less(0, run:summary().steps.planned_ticks.flee)
+  s:equal({ run:body("Omar").has_shouted, run:body("Omar").is_out }, { true, true })
 end)

@@ -1,4 +1,4 @@
--- An office on fire. People leave once they are alarmed, by the way that is safest now, and one at a time through a door.
+-- An office on fire. Once alarmed, people leave by the way that is safest now, and one at a time through a door.
 local world = require("world")
 
 local PLAN = [[
@@ -16,9 +16,15 @@ local PLAN = [[
   ###########################
 ]]
 local STAFF = {
-  { name = "Ines", x = 12, y = 9, persona = "Ines is the fire warden. She warns everyone before she leaves." },
-  { name = "Omar", x = 24, y = 1, persona = "Omar has a deadline, and takes every alarm for a drill." },
-  { name = "Pia", x = 2, y = 2, persona = "Pia is new here, and runs at the first sign of danger." },
+  {
+    name = "Ines",
+    x = 12,
+    y = 9,
+    heed = 0.02,
+    persona = "Ines is the fire warden. She warns everyone before she leaves.",
+  },
+  { name = "Omar", x = 24, y = 1, heed = 0.005, persona = "Omar has a deadline, and takes every alarm for a drill." },
+  { name = "Pia", x = 2, y = 2, heed = 1, persona = "Pia is new here, and runs at the first sign of danger." },
 }
 local DETECTOR_CELLS = 6
 

@@ -48,3 +48,11 @@ scenario("a cap on the price moves coins from the farmers to the bakers", functi
   s:less(capped:measures().farmers_coins, free:measures().farmers_coins)
   s:less(free:measures().bakers_coins, capped:measures().bakers_coins)
 end)
+
+scenario("a model plays every trader, and makes offers", function(s)
+  local run = s:found("world.lua", { from = "../../exemplars/market.tape" })
+  run:advance(125)
+  local summary = run:summary()
+  s:equal(summary.minds.served, 4)
+  s:less(0, summary.steps.planned_ticks.offer)
+end)

@@ -28,7 +28,7 @@ end
 ---@return string|Step|nil
 local function once_at(me, w, place, step)
   if w:is_at(me, place) then return step end
-  return { verb = "GO_TO", place = place }
+  return { verb = "go", to = place }
 end
 
 ---A farmer asks a little over the last price, and comes down while no one buys. The blight catches them all out once.
@@ -69,7 +69,7 @@ return function(market)
     order = "mixed",
     state = { coins = 50, grain = 0, owes = 0, offer = false },
     hidden = "offer",
-    verbs = { "GO_TO", "reap", "offer", "say" },
+    verbs = { "go", "reap", "offer", "say" },
     view = view,
     habit = farm,
   })
@@ -79,7 +79,7 @@ return function(market)
     sight = SIGHT,
     order = "mixed",
     state = { coins = 300, grain = 0 },
-    verbs = { "GO_TO", "bake", "accept", "say" },
+    verbs = { "go", "bake", "accept", "say" },
     view = view,
     habit = bake,
   })

@@ -13,6 +13,18 @@ end
 ---@param market WorldBuilder
 return function(market)
   market:verb({
+    name = "go",
+    what = "walk to a place",
+    ticks = 20,
+    interruptible = true,
+    args = { to = { type = "choice", options = { "fields", "square", "ovens" } } },
+    each = function(me, w, step)
+      w:walk(me, step.to)
+      if w:is_at(me, step.to) then return "done" end
+    end,
+  })
+
+  market:verb({
     name = "reap",
     what = "work in the fields, which may give a sack of grain",
     ticks = 10,

@@ -38,7 +38,6 @@ local market = world.new({
     cap = { type = "integer", min = 1, what = "the highest lawful price" },
   },
   state = { contracts = {}, price = 10, bread = 20, takings = 0, blight = false, kept = 0, broken = 0 },
-  moves = true,
   measure_every = 20,
 })
 
