@@ -1,56 +1,92 @@
 // Runs the examples in the docs. A block's second word says how: `lua world`, `lua script`, `js run` or `sh run`.
+// A block whose first line is a comment naming a file is that file, and `lua add` goes above the last line of the latest
+// such. Each line of a `text prints` must be in what the block before it printed.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { type Finished, moonvale, node, project, ROOT } from "./support/scratch.js";
 
-const PAGES = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-
-function succeeded({ code, stdout, stderr }: Finished): void {
-  expect(code, stdout + stderr).toBe(0);
+interface Block {
+  how: string;
+  code: string;
+  line: number;
 }
 
-/** Commands run in a folder that holds each Lua block of their page whose first line names a file. */
-const RUNNERS: Record<string, (code: string, cwd: string) => Promise<void>> = {
+const NAMES = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+const PAGES = ["README.md", ...NAMES.map((name) => `docs/${name}`)];
+
+const read = (page: string): string => readFileSync(join(ROOT, page), "utf8");
+
+function printed({ code, stdout, stderr }: Finished): string {
+  expect(code, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+const RUNNERS: Record<string, (code: string, files: Record<string, string>) => Promise<string>> = {
   "lua world": async (code) =>
-    succeeded(await moonvale(["check", "world.lua", "--ticks", "50"], { cwd: project({ "world.lua": code }) })),
+    printed(await moonvale(["check", "world.lua", "--ticks", "50"], { cwd: project({ "world.lua": code }) })),
   "lua script": async (code) =>
-    succeeded(await moonvale(["lua", "script.lua"], { cwd: project({ "script.lua": code }) })),
-  "js run": async (code) => succeeded(await node(["example.mjs"], { cwd: project({ "example.mjs": code }) })),
-  async "sh run"(code, cwd) {
-    const commands = [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>.*)?$/gm)];
+    printed(await moonvale(["lua", "script.lua"], { cwd: project({ "script.lua": code }) })),
+  "js run": async (code, files) =>
+    printed(await node(["example.mjs"], { cwd: project({ ...files, "example.mjs": code }) })),
+  async "sh run"(code, files) {
+    const [cwd, commands] = [project(files), [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>.*)?$/gm)]];
     expect(commands.length).toBeGreaterThan(0);
+    let output = "";
     for (const [, line] of commands) {
-      succeeded(
-        await moonvale(
-          line!.match(/"[^"]*"|\S+/g)!.map((word) => word.replaceAll('"', "")),
-          { cwd },
-        ),
-      );
+      const words = line!.match(/"[^"]*"|\S+/g)!.map((word) => word.replaceAll('"', ""));
+      output += printed(await moonvale(words, { cwd }));
     }
+    return output;
   },
 };
 
+/** The files of a reader who has followed the page this far. */
+function filesOf(blocks: Block[]): Record<string, string> {
+  const files: Record<string, string> = {};
+  let latest = "";
+  for (const { how, code } of blocks) {
+    const name = /^(?:--|#) ([\w/-]+\.\w+)\n/.exec(code)?.[1];
+    if (name) files[(latest = name)] = code;
+    if (how === "lua add") files[latest] = files[latest]!.replace(/.*\n$/, (last) => `${code}\n${last}`);
+  }
+  return files;
+}
+
+function exists(page: string, link: string): boolean {
+  const [path, anchor] = link.split("#");
+  const target = path ? join(dirname(page), path) : page;
+  if (!existsSync(join(ROOT, target)) || !anchor) return existsSync(join(ROOT, target));
+  const headings =
+    read(target)
+      .toLowerCase()
+      .match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.some((heading) => heading.replace(/[^\w -]/g, "").replaceAll(" ", "-") === anchor);
+}
+
 describe.each(PAGES)("%s", (page) => {
-  const text = readFileSync(join(ROOT, page), "utf8");
-  const blocks = [...text.matchAll(/^```(\w+ \w+)\n([^]*?)^```$/gm)].map(({ 1: how, 2: code, index }) => ({
+  const text = read(page);
+  const blocks = [...text.matchAll(/^```(.+)\n([^]*?)^```$/gm)].map(({ 1: how, 2: code, index }) => ({
     how: how!,
     code: code!,
     line: text.slice(0, index).split("\n").length,
   }));
-  const files = Object.fromEntries(
-    [...text.matchAll(/^```lua.*\n(-- (\w+\.lua)\n[^]*?)^```$/gm)].map(([, code, name]) => [name!, code!]),
-  );
 
-  test.each(blocks)("the $how example at line $line", ({ how, code }) => RUNNERS[how]!(code, project(files)));
+  const examples = blocks.filter(({ how }) => how.includes(" ") && !["lua add", "text prints"].includes(how));
+  test.each(examples)("the $how example at line $line", async (block) => {
+    const at = blocks.indexOf(block);
+    const output = await RUNNERS[block.how]!(block.code, filesOf(blocks.slice(0, at)));
+    const promised = blocks[at + 1]?.how === "text prints" ? blocks[at + 1]!.code.trim().split("\n") : [];
+    for (const line of promised) expect(output).toContain(line.trim());
+  });
 
   test("links only to what exists", () => {
-    const targets = [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, target]) => target!);
-    expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
+    const links = [...text.matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link!);
+    expect(links.filter((link) => !exists(page, link))).toEqual([]);
   });
+});
+
+test("the index has every page", () => {
+  const index = read("docs/README.md");
+  expect(NAMES.filter((name) => name !== "README.md" && !index.includes(`](${name})`))).toEqual([]);
 });
