@@ -1,5 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2 },
-});
+export default defineConfig(({ mode }) => ({
+  test: {
+    // Packing builds dist afresh, which must not happen under the other tests.
+    include: [mode === "installed" ? "test/installed.journey.ts" : "test/**/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 2,
+  },
+}));
