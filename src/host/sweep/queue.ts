@@ -1,6 +1,6 @@
-// A sweep's jobs on graphile-worker, which is loaded only here and only when it is used.
+// A sweep's jobs on graphile-worker. It brings some fifty packages, so only those who queue runs install it.
 import type pg from "pg";
-import { UsageError } from "../../errors.js";
+import { MoonvaleError, UsageError } from "../../errors.js";
 import type { Db } from "../../ports/db.js";
 import type { Postgres } from "../../ports/postgres.js";
 import { failure } from "../../store/sql.js";
@@ -9,15 +9,20 @@ import type { Job } from "./job.js";
 export const SCHEMA = "moonvale_queue";
 export const TASK = "run";
 
-/** @internal */
-export async function poolOf(db: Db): Promise<pg.Pool> {
-  if ("pool" in db) return (db as Postgres).pool();
-  throw new UsageError("a queue of runs lives in PostgreSQL. Give --db postgres://…, or sweep on this machine alone");
+/** @internal Rejects if there can be no queue here. */
+export async function queueParts(db: Db): Promise<{ pgPool: pg.Pool; library: typeof import("graphile-worker") }> {
+  if (!("pool" in db))
+    throw new UsageError("a queue of runs lives in PostgreSQL. Give --db postgres://…, or sweep on this machine alone");
+  const library = await import("graphile-worker").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new MoonvaleError("a queue of runs needs one more package. Run `npm install graphile-worker@0.17`");
+  });
+  return { pgPool: await (db as Postgres).pool(), library };
 }
 
 /** @internal */
 export async function queueOn(db: Db) {
-  const [pgPool, library] = [await poolOf(db), await import("graphile-worker")];
+  const { pgPool, library } = await queueParts(db);
   const shared = { pgPool, schema: SCHEMA, logger: new library.Logger(() => () => {}) };
   const utils = await library.makeWorkerUtils(shared).catch((error: unknown) => {
     throw failure(db, "make the queue in", error);

@@ -11,7 +11,7 @@ import type { Setup } from "../setup.js";
 import { doJob, isDone } from "./job.js";
 import { inParallel } from "./parallel.js";
 import { Design, plan } from "./plan.js";
-import { enqueue, poolOf } from "./queue.js";
+import { enqueue, queueParts } from "./queue.js";
 import { resultOf, type SweepCell } from "./results.js";
 
 const POLL_MS = 500;
@@ -81,7 +81,7 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
   const { jobs: wanted, queue, signal, onProgress, ...design } = parseArgument(SweepOptions, given, "sweep");
   if (queue && wanted !== undefined)
     throw new UsageError('"jobs" does nothing in a queued sweep. Give it to each worker');
-  if (queue) await poolOf(launcher.parts.db);
+  if (queue) await queueParts(launcher.parts.db);
   const [db, { ticks }, servers] = [await launcher.store(), design, design.live ? serversOf(launcher.options) : []];
   const jobs = wanted ?? (servers.length || availableParallelism());
   const check = async ({ minding: { models } }: Setup): Promise<unknown> =>

@@ -10,7 +10,7 @@ import { markRun } from "../../store/runs.js";
 import { failure } from "../../store/sql.js";
 import type { Launcher } from "../launcher.js";
 import { doJob } from "./job.js";
-import { poolOf, queueOn, SCHEMA, TASK } from "./queue.js";
+import { queueOn, queueParts, SCHEMA, TASK } from "./queue.js";
 
 const WATCH_MS = 500;
 /** Long enough for a worker that is only reconnecting to be back. */
@@ -107,7 +107,7 @@ function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions): Task {
 export async function work(launcher: Launcher, given: WorkOptions): Promise<void> {
   const options = parseArgument(WorkOptions, given, "work");
   const [{ jobs: concurrency = availableParallelism(), untilIdle, signal }, { db, timer }] = [options, launcher.parts];
-  await poolOf(db);
+  await queueParts(db);
   await launcher.store();
   const { library, shared, utils } = await queueOn(db);
   const events = new EventEmitter() as WorkerEvents;
