@@ -2,9 +2,9 @@ local scenario = require("scenario")
 
 local MEETING_ROOM, CORRIDOR = { 9, 2 }, { 13, 5 }
 
-local function lit(s, at, params)
+local function lit(s, at, params, seed)
   params.fires = 0
-  local run = s:found("world.lua", { params = params })
+  local run = s:found("world.lua", { params = params, seed = seed })
   run:send("ignite", { at = at })
   return run
 end
@@ -22,7 +22,14 @@ scenario(
 scenario(
   "an alarm gets people out sooner",
   function(s)
-    s:less(after(40, lit(s, MEETING_ROOM, { alarm = false })).escaped + 5, after(40, lit(s, MEETING_ROOM, {})).escaped)
+    local function escaped(alarm)
+    local total = 0
+    for seed = 1, 3 do
+      total = total + after(40, lit(s, MEETING_ROOM, { alarm = alarm }, seed)).escaped
+    end
+    return total
+  end
+  s:less(escaped(false) + 5, escaped(true))
   end
 )
 
