@@ -7,6 +7,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
 const village = (name) => ["village", "--script", `worlds/village/${name}.txt`];
+const SMALLEST = ["--model", "smollm2:360m-instruct-q8_0", "--embedding", "none"];
 const RUNS = {
   bandit: village("bandit"),
   hour: village("hour"),
@@ -14,6 +15,8 @@ const RUNS = {
   orchard: ["orchard", "--ticks", "200"],
   fishery: ["fishery", "--set", "months=2"],
   werewolf: ["werewolf", "--model", "smollm2:360m-instruct-q8_0"],
+  market: ["market", "--ticks", "125", "--set", "farmers=2", "--set", "bakers=2", ...SMALLEST],
+  evacuation: ["evacuation", "--ticks", "45", "--in-flight", "3", ...SMALLEST],
   tavern: ["examples/tavern", "--script", "examples/tavern/evening.txt"],
 };
 
