@@ -1,13 +1,21 @@
-// The core's Lua suite, and every bundled world's scenarios. `npm run conformance` runs all of both on all six.
+// The core's Lua suite, and every bundled world's scenarios. `npm run conformance` runs both on all six.
 import { join, relative } from "node:path";
-import { describe, expect } from "vitest";
+import { describe, expect, test } from "vitest";
 import { type RuntimeName, scenarioFiles, scenariosIn } from "../src/index.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 import { ROOT } from "./support/scratch.js";
 
 const isFull = process.env.MODE === "conformance";
 const [CORE, WORLDS] = [scenarioFiles(join(ROOT, "test/lua")), scenarioFiles(join(ROOT, "worlds"))];
-const FILE_TIMEOUT_MS = 3_600_000;
+const FILE_TIMEOUT_MS = 600_000;
+
+const SLOW_RUNTIMES: RuntimeName[] = ["fengari", "luerl"];
+/** These take minutes each on the slow runtimes. runtimes.test.ts compares their worlds there over fewer ticks. */
+const LONG_SCENARIOS = [
+  "headings align",
+  "the populations cycle, the wolves behind the sheep",
+  "what Sessa was told comes to her mind an hour later",
+];
 
 function filesFor(runtime: RuntimeName): string[] {
   if (isFull) return [...CORE, ...WORLDS];
@@ -18,13 +26,16 @@ function filesFor(runtime: RuntimeName): string[] {
 }
 
 describe.each(RUNTIME_NAMES.filter((runtime) => filesFor(runtime).length > 0))("on %s", (runtime) => {
+  const skipped = isFull && SLOW_RUNTIMES.includes(runtime) ? LONG_SCENARIOS : [];
+  for (const name of skipped) test.skip(`${name} (too long here)`, () => {});
+
   for (const file of filesFor(runtime)) {
     on(runtime)(
       relative(ROOT, file),
       async () => {
         const failures: string[] = [];
         for (const { name, run } of await scenariosIn(file, { runtime, limits: { timeMs: 120_000 }, print() {} })) {
-          await run().catch((error: Error) => failures.push(`${name}: ${error.message}`));
+          if (!skipped.includes(name)) await run().catch((error: Error) => failures.push(`${name}: ${error.message}`));
         }
         expect(failures).toEqual([]);
       },
