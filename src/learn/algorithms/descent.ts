@@ -23,8 +23,8 @@ export interface DescentState {
   updates: number;
 }
 
-/** Gives the way to move a weight, and its new moments. `update` counts from 1. */
-type Rule = (weight: Tensor, gradient: Tensor, moments: Tensor[], update: Tensor) => [Tensor, Tensor[]];
+/** Gives the way to move a weight, and its new moments. `boosts` make up for moments that began at 0. */
+type Rule = (weight: Tensor, gradient: Tensor, moments: Tensor[], boosts: Tensor[]) => [Tensor, Tensor[]];
 
 const blend = (old: Tensor, latest: Tensor, kept: number): Tensor => old.mul(kept).add(latest.mul(1 - kept));
 
@@ -42,11 +42,9 @@ function ruleOf(optimizer: Optimizer): Rule {
     };
   }
   const { beta1, beta2, epsilon } = optimizer;
-  return (weight, gradient, [means, squares], update) => {
+  return (weight, gradient, [means, squares], [meanBoost, squareBoost]) => {
     const [mean, square] = [blend(means!, gradient.ref, beta1), blend(squares!, np.square(gradient), beta2)];
-    const unbiased = (moment: Tensor, beta: number): Tensor =>
-      moment.ref.div(np.subtract(1, np.power(beta, update.ref)));
-    const way = unbiased(mean, beta1).div(np.sqrt(unbiased(square, beta2)).add(epsilon));
+    const way = mean.ref.mul(meanBoost!.ref).div(np.sqrt(square.ref.mul(squareBoost!.ref)).add(epsilon));
     return [optimizer.type === "adamw" ? way.add(weight.ref.mul(optimizer.weight_decay)) : way, [mean, square]];
   };
 }
@@ -72,6 +70,7 @@ export function rateAt(
 export class Descent<Batch extends Record<string, Tensor | Weights>> {
   updates = 0;
   #moments: Weights[];
+  readonly #betas: number[];
   readonly #step;
 
   constructor(
@@ -80,10 +79,11 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
     { optimizer, max_gradient_norm }: Pick<Training, "optimizer" | "max_gradient_norm">,
   ) {
     const rule = ruleOf(optimizer);
+    this.#betas = "beta1" in optimizer ? [optimizer.beta1, optimizer.beta2] : [];
     this.#moments = Array.from({ length: "beta1" in optimizer ? 2 : 1 }, () =>
       mapped(weights, ({ shape }) => np.zeros(shape)),
     );
-    this.#step = jit((old: Weights, moments: Weights[], batch: Weights, rate: Tensor, update: Tensor) => {
+    this.#step = jit((old: Weights, moments: Weights[], batch: Weights, rate: Tensor, boosts: Tensor[]) => {
       const lossOf = (of: Weights): [Tensor, Weights] => loss(of, batch as Batch);
       const [[value, readings], gradients] = valueAndGrad(lossOf, { hasAux: true })(
         mapped(old, (weight) => weight.ref),
@@ -92,7 +92,7 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
       const shrink = np.minimum(1, np.divide(max_gradient_norm, np.sqrt(squares.reduce((a, b) => a.add(b))).add(1e-6)));
       const moved = mapped(old, (weight, name) => {
         const own = moments.map((moment) => moment[name]!);
-        const [way, next] = rule(weight, gradients[name]!.mul(shrink.ref), own, update);
+        const [way, next] = rule(weight, gradients[name]!.mul(shrink.ref), own, boosts);
         return { weight: weight.sub(way.mul(rate.ref)), moments: next };
       });
       return {
@@ -105,7 +105,10 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
 
   /** Moves the weights once, and gives the loss with the other readings. */
   step(batch: Batch, rate: number): Record<string, Float32Array> {
-    const result = this.#step(this.weights, this.#moments, batch as Weights, scalar(rate), scalar(++this.updates));
+    this.updates++;
+    // Inside the compiled step, jax-js would work out each power again for every weight.
+    const boosts = this.#betas.map((beta) => scalar(1 / (1 - beta ** this.updates)));
+    const result = this.#step(this.weights, this.#moments, batch as Weights, scalar(rate), boosts);
     [this.weights, this.#moments] = [result.weights, result.moments];
     const readings = mapped(result.readings, numbersOf);
     if (Number.isFinite(readings["loss"]![0])) return readings;
