@@ -128,6 +128,11 @@ end
 local STRING, INTEGER, FLOAT, LIST, RECORD, TRUE, FALSE, NIL, NUMBERS, STRINGS, ROWS = byte("sid[{tfn#$r", 1, 11)
 local SEMICOLON, MINUS, ZERO = byte(";-0", 1, 3)
 
+local DIGIT = {}
+for digit = 0, 9 do
+  DIGIT[ZERO + digit] = digit
+end
+
 local function corrupt() error("the bytes are cut short or are not Moonvale's", 0) end
 
 -- Luerl reads every numeral as a float, but its own integers have no bound.
@@ -201,14 +206,25 @@ local function read_rows(bytes, at, count, depth)
 end
 
 function read(bytes, start, depth)
-  local tag, number, at = read_head(bytes, start)
+  -- Most heads have no more than two digits, and are read with one call.
+  local tag, first, second, third = byte(bytes, start, start + 3)
+  local number, at = DIGIT[first], start + 3
+  if first == SEMICOLON then
+    number, at = 0, start + 2
+  elseif number and third == SEMICOLON and DIGIT[second] then
+    number, at = number * 10 + DIGIT[second], start + 4
+  elseif not number or second ~= SEMICOLON then
+    tag, number, at = read_head(bytes, start)
+  end
+  if tag == STRING and number >= 0 and at + number <= #bytes + 1 then
+    return sub(bytes, at, at + number - 1), at + number
+  end
   if tag == INTEGER then return number, at end
   if tag == TRUE or tag == FALSE then return tag == TRUE, at end
   if tag == NIL then return nil, at end
 
   local least_size = tag == FLOAT and 8 or tag == NUMBERS and 8 * number or number
   if number < 0 or at + least_size > #bytes + 1 or depth > MAX_DEPTH then corrupt() end
-  if tag == STRING then return sub(bytes, at, at + number - 1), at + number end
   if tag == FLOAT then return doubles.read(bytes, at), at + 8 end
   if tag == NUMBERS then return doubles.list(bytes, at, number), at + least_size end
   if tag == STRINGS then return read_strings(bytes, at, number, depth) end

@@ -54,16 +54,30 @@ doubles.bytes = pack and function(x) return pack("<d", x) end or bytes_by_hand
 ---@type fun(bytes: string, at: integer): number
 doubles.read = unpack and function(bytes, at) return (unpack("<d", bytes, at)) end or read_by_hand
 
+local to_integer = rawget(math, "tointeger") or function() end
+
+---@type table<integer, string> by how many floats they read
+local FORMATS = setmetatable({}, {
+  __index = function(formats, count)
+    formats[count] = "<" .. rep("d", count)
+    return formats[count]
+  end,
+})
+
 ---Reads `count` floats in a row, and makes integers of those that are whole.
 ---@param bytes string
 ---@param at integer
 ---@param count integer
 ---@return number[]
 function doubles.list(bytes, at, count)
-  local list, to_integer = {}, rawget(math, "tointeger") or function() end
+  local list = {}
   for done = 0, count - 1, BATCH do
     local size = count - done < BATCH and count - done or BATCH
-    local batch = unpack and { unpack("<" .. rep("d", size), bytes, at + 8 * done) }
+    local batch = unpack and { unpack(FORMATS[size], bytes, at + 8 * done) }
+    if batch and done == 0 then
+      -- The first batch is made at its full size, so it serves as the list. `unpack` ends with a position.
+      list, batch[size + 1] = batch, nil
+    end
     for i = 1, size do
       local x = batch and batch[i] or read_by_hand(bytes, at + 8 * (done + i - 1))
       list[done + i] = to_integer(x) or x

@@ -3,6 +3,7 @@ import { MoonvaleError } from "../errors.js";
 export const MAX_DEPTH = 150;
 /** A list this long is packed, if its items are all of one sort. */
 const SHORTEST_PACKED = 8;
+const SHORT_TEXT = 256;
 const encoder = new TextEncoder();
 
 function isRecord(value: object): boolean {
@@ -34,9 +35,17 @@ function columnsOf(rows: object[]): Map<string, { holders: number[]; values: unk
   return columns;
 }
 
+// Making a buffer costs more than writing a small message, so one is kept. A getter that encodes finds it taken.
+let spare: DataView<ArrayBuffer> | undefined;
+const SPARE_BYTES = 16_384;
+
 class Writer {
-  bytes = new Uint8Array(256);
   length = 0;
+  bytes: Uint8Array;
+
+  constructor(private view: DataView<ArrayBuffer>) {
+    this.bytes = new Uint8Array(view.buffer);
+  }
 
   value(value: unknown, depth: number): void {
     if (typeof value === "string") this.#text(value);
@@ -92,26 +101,25 @@ class Writer {
   #floats(head: string, values: number[]): void {
     this.#ascii(head);
     this.#reserve(8 * values.length);
-    const view = new DataView(this.bytes.buffer, this.length);
-    for (let i = 0; i < values.length; i++) view.setFloat64(8 * i, values[i]!, true);
+    for (let i = 0; i < values.length; i++) this.view.setFloat64(this.length + 8 * i, values[i]!, true);
     this.length += 8 * values.length;
   }
 
   #texts(texts: string[]): void {
     const joined = texts.join("");
-    const bytes = encoder.encode(joined);
-    const pieces = bytes.length === joined.length ? undefined : texts.map((text) => encoder.encode(text));
+    const pieces = /[\x80-\uffff]/.test(joined) ? texts.map((text) => encoder.encode(text)) : undefined;
     this.#ascii(`$${texts.length};`);
     this.#floats(
       `#${texts.length};`,
       (pieces ?? texts).map((piece) => piece.length),
     );
-    for (const piece of pieces ?? [bytes]) this.#append(piece);
+    if (!pieces && joined.length <= SHORT_TEXT) this.#ascii(joined);
+    else for (const piece of pieces ?? [encoder.encode(joined)]) this.#append(piece);
   }
 
   #text(text: string): void {
     const start = this.length;
-    if (text.length <= 256 && this.#ascii(`s${text.length};`) && this.#ascii(text)) return;
+    if (text.length <= SHORT_TEXT && this.#ascii(`s${text.length};`) && this.#ascii(text)) return;
     this.length = start;
     this.#string(encoder.encode(text));
   }
@@ -139,12 +147,15 @@ class Writer {
     if (this.length + count <= this.bytes.length) return;
     const grown = new Uint8Array(2 * (this.length + count));
     grown.set(this.bytes);
-    this.bytes = grown;
+    [this.bytes, this.view] = [grown, new DataView(grown.buffer)];
   }
 }
 
 export function encode(value: unknown): Uint8Array {
-  const writer = new Writer();
+  const view = spare ?? new DataView(new ArrayBuffer(SPARE_BYTES));
+  const writer = new Writer(view);
+  spare = undefined;
   writer.value(value, 0);
+  spare = view;
   return writer.bytes.slice(0, writer.length);
 }

@@ -4,7 +4,9 @@ const MOST_EXPECTED = 1024;
 
 function unit(numbers: number[]): Float32Array {
   const length = Math.sqrt(numbers.reduce((sum, x) => sum + x * x, 0));
-  return Float32Array.from(numbers, (x) => (length > 0 ? x / length : 0));
+  const vector = new Float32Array(numbers.length);
+  for (let i = 0; length > 0 && i < vector.length; i++) vector[i] = numbers[i]! / length;
+  return vector;
 }
 
 /** One model's vectors, of length 1. Each distinct text is embedded once, in batches. */

@@ -24,11 +24,15 @@ export async function csvOf(rows: unknown[][]): Promise<string> {
 }
 
 function jsonLine(columns: string[], row: Row): string {
-  const entries = columns.map((name) => {
+  const record: Record<string, unknown> = {};
+  for (const name of columns) {
     const value = row[name] ?? null;
-    return [name, typeof value !== "string" ? value : JSON_COLUMNS.has(name) ? JSON.parse(value) : value];
-  });
-  return `${JSON.stringify(Object.fromEntries(entries), (_, value: unknown) => (typeof value === "string" ? wellFormed(value) : value))}\n`;
+    record[name] = typeof value === "string" && JSON_COLUMNS.has(name) ? JSON.parse(value) : value;
+  }
+  // A replacer is slow, and is needed only where something was escaped by its code.
+  const line = JSON.stringify(record);
+  if (!line.includes("\\u")) return `${line}\n`;
+  return `${JSON.stringify(record, (_, value: unknown) => (typeof value === "string" ? wellFormed(value) : value))}\n`;
 }
 
 export async function* exportRun(launcher: Launcher, name: string, options: ExportOptions): AsyncGenerator<string> {

@@ -87,13 +87,20 @@ export interface Tape<Header = TapeHeader> {
 
 export function vectorText(vector: Float32Array): string {
   const view = new DataView(new ArrayBuffer(4 * vector.length));
-  vector.forEach((value, i) => view.setFloat32(4 * i, value, true));
-  return btoa(Array.from(new Uint8Array(view.buffer), (byte) => String.fromCharCode(byte)).join(""));
+  for (let i = 0; i < vector.length; i++) view.setFloat32(4 * i, vector[i]!, true);
+  let binary = "";
+  // In pieces, since each byte becomes an argument.
+  for (let at = 0; at < view.byteLength; at += 4096)
+    binary += Reflect.apply(String.fromCharCode, null, new Uint8Array(view.buffer.slice(at, at + 4096))) as string;
+  return btoa(binary);
 }
 
 function vectorFrom(text: string): Float32Array {
-  const view = new DataView(Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer);
-  return Float32Array.from({ length: view.byteLength >> 2 }, (_, i) => view.getFloat32(4 * i, true));
+  const binary = atob(text);
+  const [view, vector] = [new DataView(new ArrayBuffer(binary.length)), new Float32Array(binary.length >> 2)];
+  for (let i = 0; i < binary.length; i++) view.setUint8(i, binary.charCodeAt(i));
+  for (let i = 0; i < vector.length; i++) vector[i] = view.getFloat32(4 * i, true);
+  return vector;
 }
 
 function parseHeader(name: string, line: string, shape: z.ZodType): unknown {
