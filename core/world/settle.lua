@@ -44,7 +44,8 @@ function settle.meters(run, draining)
       for m = 1, me.alive and #meters or 0 do
         local meter = meters[m]
         local name = meter.name
-        local value = me[name] - (draining and meter.drain or 0)
+        local value = me[name]
+        if draining then value = value - meter.drain end
         if value > meter.min and value < meter.max then
           me[name] = value
         elseif value <= meter.min then

@@ -51,7 +51,8 @@ end
 ---@param run Run
 ---@return table<string, function>
 return function(run)
-  local world, w, generator = run.world, run.w, run.generator
+  local world, w = run.world, run.w
+  local enter, park = lane.swapper(run)
   local methods, all, out = {}, {}, {} ---@type table<string, function>, Lane[], number[]
   local chosen, writers, propose, last_tick ---@type Learner[], table<string, Writer>, function, number
   local current ---@type Lane?
@@ -75,16 +76,16 @@ return function(run)
   local function begin(it)
     lane.begin(it, run)
     learners.cast(run, chosen, it.learners)
+    park(it)
   end
 
   ---@param me Body
-  ---@return integer status, string? ending
-  local function status_of(me)
+  ---@return integer status, string ending
+  local function ending_of(me)
     if not me.alive then return TERMINATED, me._left and "left" or "died" end
     if run.outcome and not (me._retired and run.outcome == "retired") then return TERMINATED, run.outcome end
     if me._retired or w.tick >= last_tick then return TRUNCATED, "retired" end
-    if run.kept.between_episodes then return TERMINATED, "ended" end
-    return GOING_ON
+    return TERMINATED, "ended"
   end
 
   ---@param n integer
@@ -115,7 +116,8 @@ return function(run)
     if options.varied and not world.design.starts then
       faults.raise(world.name .. " declares no varied starts. Add world:starts, or use the normal ones", faults.GIVEN)
     end
-    chosen, writers, propose = learners.choose(run, options.learners), senses.writers(run), learners.proposer(run)
+    chosen = learners.choose(run, options.learners)
+    writers, propose = senses.writers(run), learners.proposer(run, #chosen)
     last_tick, run.varies_starts = options.episode_ticks or math.huge, options.varied
     local episode, labels = world.design.episode, {}
     for i, learner in ipairs(chosen) do
@@ -124,7 +126,8 @@ return function(run)
     for i = 1, options.count do
       all[i] = { number = options.first + i - 1, first_seed = 0, episode = -1, learners = {} }
     end
-    -- No one reads a lane's memories.
+    -- No one reads a lane's memories, so no one need witness anything.
+    run.farthest_sight = 0
     for _, verb in ipairs(world.verbs) do
       if not verb.speech then verb.memory = nil end
     end
@@ -143,7 +146,7 @@ return function(run)
       if first_seeds then
         it.first_seed, it.episode = first_seeds[index], -1
       else
-        lane.enter(it, run)
+        enter(it)
       end
       begin(it)
     end)
@@ -152,41 +155,41 @@ return function(run)
   ---@param ids integer[] an action for each learner of each lane
   ---@return table
   local function step_all(ids)
-    local n, endings, count, enter, park = 0, {}, #chosen, lane.enter, lane.park
+    local n, row, endings, count, into = 0, 0, {}, #chosen, out
     run.changing = true
     for index = 1, #all do
-      local it, first_row, goes_on = all[index], (index - 1) * count, false
+      local it, goes_on = all[index], false
       local bodies = it.learners
       current = it
-      enter(it, run)
+      enter(it)
       for i = 1, count do
-        if bodies[i] then propose(bodies[i], ids[first_row + i]) end
+        local me = bodies[i]
+        if me then propose(me, ids[row + i], i) end
       end
       tick_once(run)
-      -- Saved before the senses, so that whatever a mask draws is put back.
-      it.a, it.b = generator.save()
+      -- Before the senses, so that whatever a mask draws from the generator is put back.
+      park(it)
+      local is_over = run.outcome or it.tick >= last_tick or it.kept.between_episodes
       for i = 1, count do
         local me = bodies[i]
         if me then
-          local paid, status, ending = me._reward or UNPAID, status_of(me)
-          out[n + 1], out[n + 2], out[n + 3], n = status, paid.total, paid.intrinsic_weight, n + 3
-          if ending then
-            out[n + 1], out[n + 2], n, endings[#endings + 1], bodies[i] = w.tick, paid.so_far, n + 2, ending, false
+          local paid = me._reward or UNPAID
+          into[n + 2], into[n + 3] = paid.total, paid.intrinsic_weight
+          if me.alive and not is_over then
+            into[n + 1], n, goes_on = GOING_ON, n + 3, true
           else
-            goes_on = true
+            into[n + 1], endings[#endings + 1] = ending_of(me)
+            into[n + 4], into[n + 5], n, bodies[i] = it.tick, paid.so_far, n + 5, false
           end
           run.acting = me
-          n = writers[me.kind](me, out, n)
+          n = writers[me.kind](me, into, n)
         else
           n = n + 1
-          out[n] = ABSENT
+          into[n] = ABSENT
         end
       end
-      run.acting = nil
-      if goes_on then
-        park(it, run)
-      else
-        generator.restore(it.a, it.b)
+      row, run.acting = row + count, nil
+      if not goes_on then
         begin(it)
         n = write_standing(it, n)
       end
@@ -211,6 +214,7 @@ return function(run)
   function methods.save()
     local saved = {}
     for index, it in ipairs(all) do
+      enter(it)
       saved[index] = lane.save(it, run)
     end
     return saved
@@ -218,7 +222,10 @@ return function(run)
 
   ---@param saved table[]
   function methods.load(saved)
-    return standing_after(function(it, index) lane.load(it, run, saved[index]) end)
+    return standing_after(function(it, index)
+      lane.load(it, run, saved[index])
+      park(it)
+    end)
   end
 
   ---@return string words to end a fault's message with

@@ -1,7 +1,9 @@
 -- One lane: a run's state, set aside. All the lanes of a Lua share one compiled world and take turns in its run.
 local Run = require("world.run")
 local beginning = require("world.beginning")
+local in_id_order = require("world.space.by_id")
 local new_generator = require("world.generator")
+local population = require("world.population")
 local snapshot = require("world.snapshot")
 
 ---@class Lane
@@ -13,60 +15,74 @@ local snapshot = require("world.snapshot")
 
 local lane = {}
 
----Takes the lane's state out of the run. The generator is left to the caller, who knows when the last draw counted.
----@param it Lane
+---Ties the lanes of one Lua to their run.
 ---@param run Run
-function lane.park(it, run)
-  local world, w = run.world, run.w
-  local kinds, fields = world.kinds, world.fields
-  it.tick, it.state, it.next_id, it.has_asked = w.tick, w.state, run.next_id, run.has_asked
-  for k = 1, #kinds do
-    it[k] = kinds[k].bodies
+---@return fun(it: Lane) enter puts a lane's state into the run
+---@return fun(it: Lane) park takes out what a tick may have changed
+function lane.swapper(run)
+  local w, kinds, fields, space = run.w, run.world.kinds, run.world.fields, run.world.space --[[@as table]]
+  local save, resume, kind_count, field_count = run.generator.save, run.generator.restore, #kinds, #fields
+
+  local function enter(it)
+    local into = run
+    w.tick = it.tick
+    w.state = it.state
+    into.next_id, into.has_asked, into.kept = it.next_id, it.has_asked, it.kept
+    into.by_id, into.by_name, into.sites_by_cell = it.by_id, it.by_name, it.sites_by_cell
+    space.members, space.present = it.members, it.present
+    for k = 1, kind_count do
+      kinds[k].bodies = it[k]
+    end
+    for f = 1, field_count do
+      fields[f].cells = it[-f]
+    end
+    resume(it.a, it.b)
   end
-  for f = 1, #fields do
-    it[-f] = fields[f].cells
+
+  local function park(it)
+    it.tick, it.state, it.next_id, it.has_asked = w.tick, w.state, run.next_id, run.has_asked
+    it.a, it.b = save()
+    for k = 1, kind_count do
+      it[k] = kinds[k].bodies
+    end
+    for f = 1, field_count do
+      it[-f] = fields[f].cells
+    end
   end
+
+  return enter, park
 end
 
----As `park`, with what only a new episode or a loaded one replaces.
+---Takes out what only a new episode or a loaded one replaces.
 ---@param it Lane
 ---@param run Run
 local function adopt(it, run)
   local space = run.world.space --[[@as table]]
-  it.by_id, it.by_name, it.kept, it.members, it.present = run.by_id, run.by_name, run.kept, space.members, space.present
-  it.sites_by_cell, it.a, it.b = run.sites_by_cell, run.generator.save()
-  lane.park(it, run)
+  it.by_id, it.by_name, it.kept, it.sites_by_cell = run.by_id, run.by_name, run.kept, run.sites_by_cell
+  it.members, it.present = space.members, space.present
 end
 
----@param it Lane
+---Drops the space's indexes. Laying out builds some that the episode may never ask for, and each move would keep up.
 ---@param run Run
-function lane.enter(it, run)
-  local world, w = run.world, run.w
-  local kinds, fields, space = world.kinds, world.fields, world.space --[[@as table]]
-  w.tick, w.state, run.next_id, run.has_asked = it.tick, it.state, it.next_id, it.has_asked
-  run.by_id, run.by_name, run.kept, space.members, space.present = it.by_id, it.by_name, it.kept, it.members, it.present
-  run.sites_by_cell = it.sites_by_cell
-  for k = 1, #kinds do
-    kinds[k].bodies = it[k]
+local function unindex(run)
+  local space = run.world.space --[[@as table]]
+  space.members, space.present = space.members and {}, {}
+  for _, me in ipairs(in_id_order(population.living(run))) do
+    space:enter(me, run.generator.uniform)
   end
-  for f = 1, #fields do
-    fields[f].cells = it[-f]
-  end
-  run.generator.restore(it.a, it.b)
 end
 
 ---@param run Run
 local function vacate(run)
   local world = run.world
-  local space = world.space --[[@as table]]
   Run.empty(run)
-  space.members, space.present = space.members and {}, {}
   for _, kind in ipairs(world.kinds) do
     kind.bodies = {}
   end
   for _, field in ipairs(world.fields) do
     field.cells = {}
   end
+  unindex(run)
 end
 
 ---Lays out the lane's next episode, just as a run founded with that episode's seed would be, but for what is persistent.
@@ -82,10 +98,11 @@ function lane.begin(it, run)
   it.episode, run.w.tick, run.next_id, run.has_asked = it.episode + 1, 0, 1, nil
   run.generator.restore(new_generator(it.first_seed + it.episode).save())
   beginning.lay_out(run)
+  unindex(run)
   adopt(it, run)
 end
 
----@param it Lane
+---@param it Lane entered
 ---@param run Run
 ---@return table
 function lane.save(it, run)
@@ -93,7 +110,6 @@ function lane.save(it, run)
   for i, me in ipairs(it.learners) do
     ids[i] = me and me.id
   end
-  lane.enter(it, run)
   return { first_seed = it.first_seed, episode = it.episode, learners = ids, snapshot = snapshot.take(run) }
 end
 

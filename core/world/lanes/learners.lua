@@ -7,7 +7,8 @@ local faults = require("sandbox.faults")
 local kinds = require("world.kinds")
 local plain = require("world.plain")
 local population = require("world.population")
-local steps = require("world.steps")
+
+local rawset = rawset
 
 ---@class Learner The same part in each episode: the body of that name, or else the nth of a kind.
 ---@field label string
@@ -88,29 +89,42 @@ function learners.idle_action(world)
   end
 end
 
----@param run Run
----@return fun(me: Body, id: integer) propose takes an action's id, or -1 for none
-function learners.proposer(run)
-  local list, is_foregone = actions.list(run.world), {}
-  -- The seam judges every step when it comes due. Judging it beforehand as well matters only if that could go otherwise.
-  for _, kind in ipairs(run.world.kinds) do
-    is_foregone[kind.name] = {}
-    for i, action in ipairs(list) do
-      local verb = kind.has_verb[action.step.verb]
-      local is_bare = verb and not (verb.when or verb.check or verb.clauses or verb.args[1] or kind.turns)
-      is_foregone[kind.name][i - 1] = is_bare and verb.ticks <= run.world.seam.horizon_ticks and verb.name
-    end
+---The seam judges every step when it comes due. Judging it beforehand too matters only where that could refuse it.
+---@param world Compiled
+---@param kind Kind
+---@return table<integer, Verb> verbs by the ids of the actions that it could not
+local function foregone(world, kind)
+  local found = {}
+  for i, action in ipairs(kind.turns and {} or actions.list(world)) do
+    local verb = kind.has_verb[action.step.verb]
+    local is_bare = verb and not (verb.when or verb.check or verb.clauses or verb.args[1])
+    found[i - 1] = is_bare and verb.ticks <= world.seam.horizon_ticks and verb or nil
   end
-  return function(me, id)
-    local verb = not me._asked and is_foregone[me.kind][id]
-    if verb then
-      me._plan = { { verb = verb } }
-      if me._next > run.w.tick or me._step then
-        run.acting = me
-        steps.interrupt(run, me)
-        run.acting = nil
-      end
-    elseif id < 0 or not run:propose(me.id, { list[id + 1].step }, nil).ok then
+  return found
+end
+
+---@param run Run
+---@param count integer of learners
+---@return fun(me: Body, id: integer, learner: integer) propose takes an action's id, or -1 for none
+function learners.proposer(run, count)
+  local w, list, by_kind, shared_steps, plans = run.w, actions.list(run.world), {}, {}, {}
+  for _, kind in ipairs(run.world.kinds) do
+    by_kind[kind.name] = foregone(run.world, kind)
+  end
+  -- A free body takes its step in this very tick, so one plan serves every lane, as does a step that no one reads.
+  for _, verb in ipairs(run.world.verbs) do
+    shared_steps[verb] = (verb.ignores_step or not (verb.run or verb.each)) and { verb = verb.name } or nil
+  end
+  for i = 1, count do
+    plans[i] = {}
+  end
+  return function(me, id, learner)
+    local verb = by_kind[me.kind][id]
+    if verb and me._next <= w.tick and not (me._step or me._asked) then
+      local plan = plans[learner]
+      plan[1] = shared_steps[verb] or { verb = verb.name }
+      rawset(me, "_plan", plan)
+    elseif id < 0 or not run:propose(me.id, { list[id + 1].step }).ok then
       me._plan = nil
       asking.take_default(run, me)
     end

@@ -77,12 +77,14 @@ return function(mechanics)
   local run, world = mechanics.live, mechanics.world
   local sound = mechanics.problems:each(mechanics.design.affordances, function(each) compile(mechanics, each) end)
   local named, deployed = plain.by_name(sound), mechanics.deployed or {}
+  local is_grid = world.space.cells ~= nil
   compile_modulations(mechanics, named)
 
   mechanics:add_verb({
     name = "INTERACT",
     what = "use what is here",
     useful = function(me)
+      if is_grid and not run.sites_by_cell[me._cell] then return false end
       local here = using.underfoot(mechanics, me)
       for i = 1, #here do
         if using.admits(mechanics, here[i].affordance, me) then return true end

@@ -30,11 +30,13 @@ return function(mechanics)
       local bodies = agents[k].bodies
       for b = 1, #bodies do
         local me = bodies[b]
-        if me.alive then living = living + 1 end
-        if is_over and me.alive then retire(me) end
+        if me.alive then
+          if not is_over then return end
+          living = living + 1
+          retire(me)
+        end
       end
     end
-    if living > 0 and not is_over then return end
     local lasting = run.kept.lasting
     if (lasting.episodes or 0) + 1 < episode.count then
       lasting.episodes, run.kept.between_episodes = (lasting.episodes or 0) + 1, true

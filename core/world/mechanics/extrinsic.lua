@@ -37,9 +37,12 @@ function extrinsic.reader(mechanics, name, what, place)
   if target.scope ~= "body" and target.scope ~= "world" or held ~= "number" and held ~= "boolean" then
     faults.raise(what .. ': "' .. name .. "\" must be a body's or the world's number or boolean", place, name)
   end
-  local get, field = target.get, not target.variable and name
+  local get = target.get
+  if mechanics.world.meter_named[name] then
+    return function(me) return me[name] or get(me) end
+  end
   return function(me)
-    local value = field and me[field] or get(me)
+    local value = get(me)
     return value == true and 1 or value or 0
   end
 end

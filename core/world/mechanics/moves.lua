@@ -61,6 +61,7 @@ return function(mechanics)
       name = move.name,
       what = move.what,
       useful_by_cell = true,
+      ignores_step = true,
       useful = function(me) return not select(2, space:step_from(me, move.delta)) end,
       run = steppers[move],
     }, i)

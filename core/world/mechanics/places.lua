@@ -18,10 +18,8 @@ Places.__index = Places
 ---@return Point[]
 function Places:points(name)
   local mechanics = self.mechanics
-  local sites = mechanics.live.kept.sites
-  if sites and sites[name] then return sites[name] end
   expect.known("this world", "affordance or place", name, self.named)
-  return (mechanics.world.space.places or {})[name] or {}
+  return (mechanics.live.kept.sites or {})[name] or (mechanics.world.space.places or {})[name] or {}
 end
 
 ---@param me Point

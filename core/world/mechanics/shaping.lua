@@ -19,10 +19,11 @@ local function approach(mechanics, term, what, place)
   expect.known(what, "metric", term.metric or space.metric, geometry.METRICS, place)
   expect.known(what, "way to pay", term.pays or "progress", { progress = true, nearness = true }, place)
   local distance = geometry.ruler(space, term.metric or space.metric)
-  local name, max_distance = term.to, term.max_distance
+  local run, name, max_distance = mechanics.live, term.to, term.max_distance
   ---@cast places Places
   local function nearness(me)
-    local best, points = 0, places:points(name)
+    local sites = run.kept.sites
+    local best, points = 0, sites and sites[name] or places:points(name)
     for i = 1, #points do
       local near = 1 - distance(me, points[i]) / max_distance
       if near > best then best = near end

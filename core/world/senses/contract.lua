@@ -9,6 +9,7 @@ local NOTHING = {}
 ---@field name string
 ---@field width integer how many numbers its value becomes
 ---@field declared any
+---@field bounds? number[] those of a meter that is sent as it is, for the host to scale
 
 ---@class Contract
 ---@field meters Sensed[] those that some kind carries and does not hide
@@ -41,8 +42,8 @@ end
 ---@return Sensed
 local function sensed(declared)
   local row = {}
-  if declared.encode then contract.encode(row, declared, declared.initial) end
-  return { name = declared.name, width = declared.encode and #row or 1, declared = declared }
+  contract.encode(row, declared, declared.initial)
+  return { name = declared.name, width = #row, declared = declared }
 end
 
 ---@param world Compiled
@@ -56,7 +57,8 @@ local function add_meters(world, found)
     for k, kind in ipairs(world.kinds) do
       for _, carried in ipairs(kind.meters) do
         if carried == meter and not kind.hidden[meter.name] then
-          found.meters[place] = sensed(meter)
+          found.meters[place] = meter.normalize and sensed(meter)
+            or { name = meter.name, width = 1, declared = meter, bounds = { meter.min, meter.max } }
           table.insert(found.kinds[k].meters, place)
         end
       end
@@ -102,11 +104,11 @@ function contract.of(world)
 end
 
 ---@param list table[]
----@return { name: string, width?: integer }[]
+---@return { name: string, width?: integer, bounds?: number[] }[]
 local function outlines(list)
   local outlined = {}
   for i, each in ipairs(list) do
-    outlined[i] = { name = each.name, width = each.width }
+    outlined[i] = { name = each.name, width = each.width, bounds = each.bounds }
   end
   return outlined
 end

@@ -1,10 +1,11 @@
 -- What a body senses, as the few numbers that change. src/lua/observing/ makes an observation of them.
 --
 -- The sites come once in an episode: for each affordance, how many copies it has and where each is. A body's senses
--- are the number of its kind, its position, its mask, and then each of world.senses.parts in turn.
+-- are the number of its kind, its position, the meters that the host scales, its mask, and then world.senses.parts.
 local contract = require("world.senses.contract")
 local mask_words = require("world.senses.mask")
 local parts = require("world.senses.parts")
+local plain = require("world.plain")
 
 local senses = {}
 
@@ -13,19 +14,22 @@ local senses = {}
 ---@param kind_number integer
 ---@return Writer
 local function compile(run, found, kind_number)
-  local axes, writers = run.world.space.axes, mask_words(run, run.world.kinds[kind_number])
-  for _, part in ipairs(parts) do
-    writers[#writers + 1] = part(run, found, kind_number)
+  local fields, writers = plain.shallow(run.world.space.axes), mask_words(run, run.world.kinds[kind_number])
+  for _, place in ipairs(found.kinds[kind_number].meters) do
+    fields[#fields + 1] = found.meters[place].bounds and found.meters[place].name
   end
-  local axis_count, count = #axes, #writers
+  for _, part in ipairs(parts) do
+    part(run, found, writers, kind_number)
+  end
   return function(me, out, n)
+    local names = fields
     n = n + 1
     out[n] = kind_number
-    for i = 1, axis_count do
-      out[n + i] = me[axes[i]]
+    for i = 1, #names do
+      out[n + i] = me[names[i]]
     end
-    n = n + axis_count
-    for i = 1, count do
+    n = n + #names
+    for i = 1, #writers do
       n = writers[i](me, out, n)
     end
     return n

@@ -6,6 +6,7 @@ local WORD_BITS, MOST_CELLS_REMEMBERED = 24, 65536
 ---@class Bit
 ---@field action Action
 ---@field value integer
+---@field useful? function if that is all there is to ask
 
 ---@param run Run
 ---@param me Body
@@ -25,16 +26,19 @@ end
 ---@return Writer
 local function word(run, kind, first)
   local list, cells = actions.list(run.world), run.world.space.cells
+  local takes_turns = kind.turns
   local is_small = cells and cells <= MOST_CELLS_REMEMBERED
   local all, settled, changing, by_cell, value = {}, {}, {}, {}, 1
   for i = first, math.min(first + WORD_BITS - 1, #list) do
     local verb, bit = run.world.verb_named[list[i].step.verb], { action = list[i], value = value }
+    local is_plain = kind.has_verb[verb.name] and not (verb.when or verb.check)
+    bit.useful = is_plain and verb.useful
     local is_settled = not (verb.when or verb.check or verb.useful and not (verb.useful_by_cell and is_small))
     table.insert(is_settled and settled or changing, bit)
     all[#all + 1], value = bit, value * 2
   end
   return function(me, out, n)
-    if me._asked or kind.turns then
+    if takes_turns or me._asked then
       out[n + 1] = sum(run, me, all)
       return n + 1
     end
@@ -44,7 +48,14 @@ local function word(run, kind, first)
       known = sum(run, me, settled)
       by_cell[cell] = known
     end
-    out[n + 1] = changing[1] and known + sum(run, me, changing) or known
+    for i = 1, #changing do
+      local bit = changing[i]
+      local useful = bit.useful
+      if useful and useful(me, run.w) or not useful and actions.allows(run, me, bit.action) then
+        known = known + bit.value
+      end
+    end
+    out[n + 1] = known
     return n + 1
   end
 end

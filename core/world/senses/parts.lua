@@ -1,4 +1,4 @@
--- The parts of what a body senses. Each is compiled for one kind, and is nothing where the world has no use for it.
+-- The parts of what a body senses. Each adds its writers for one kind, or none if the world has no use for it.
 local contract = require("world.senses.contract")
 local population = require("world.population")
 local sight = require("world.space.sight")
@@ -7,7 +7,7 @@ local using = require("world.mechanics.using")
 ---Appends numbers to `out`, which holds `n` already, and says how many it then holds.
 ---@alias Writer fun(me: Body, out: number[], n: integer): integer
 
----@alias Part fun(run: Run, found: Contract, kind_number: integer): Writer?
+---@alias Part fun(run: Run, found: Contract, writers: Writer[], kind_number: integer)
 
 local MOST_REMEMBERED = 4096
 
@@ -23,29 +23,36 @@ local function append(out, n, row)
 end
 
 ---@param run Run
----@param declared Declaration
----@param read fun(body: Body): any
+---@param sensed Sensed
+---@param variable? Variable a meter is a field of its body
 ---@return Writer
-local function encoded(run, declared, read)
-  local rows, count = {}, 0
-  return function(me, out, n)
-    local value = read(me)
-    local row = rows[value]
-    if row then return append(out, n, row) end
-    local peers = declared.encoding == "rank_scaled" and {} or nil
+local function encoded(run, sensed, variable)
+  local name, width, declared, rows, count = sensed.name, sensed.width, sensed.declared, {}, 0
+  local function row_of(value)
+    local row, peers = {}, declared.encoding == "rank_scaled" and {} or nil
     for _, other in ipairs(peers and population.living(run) or {}) do
-      peers[#peers + 1] = read(other)
+      peers[#peers + 1] = variable and variable:get(other) or other[name]
     end
-    row = {}
     contract.encode(row, declared, value, peers)
+    if peers or type(value) == "table" then return row end
     -- A logarithm or a sine that is the same on every Lua is slow, and most values come again.
-    if not peers and type(value) ~= "table" then
-      if count == MOST_REMEMBERED then
-        rows, count = {}, 0
-      end
-      rows[value], count = row, count + 1
+    if count == MOST_REMEMBERED then
+      rows, count = {}, 0
     end
-    return append(out, n, row)
+    rows[value], count = row, count + 1
+    return row
+  end
+  return function(owner, out, n)
+    local value ---@type any
+    if variable then
+      value = variable:get(owner)
+    else
+      value = owner[name]
+    end
+    local row = rows[value] or row_of(value)
+    if width > 1 then return append(out, n, row) end
+    out[n + 1] = row[1]
+    return n + 1
   end
 end
 
@@ -72,48 +79,31 @@ local function numbered(list)
 end
 
 ---@type Part
-local function busy(run, found)
-  if not found.has_long_actions then return nil end
-  return function(me, out, n)
+local function busy(run, found, writers)
+  if not found.has_long_actions then return end
+  writers[#writers + 1] = function(me, out, n)
     out[n + 1] = (me._step or me._next > run.w.tick) and 1 or 0
     return n + 1
   end
 end
 
 ---@type Part
-local function meters(run, found, kind_number)
-  local names, lows, spans, writers = {}, {}, {}, {}
-  for i, place in ipairs(found.kinds[kind_number].meters) do
-    local meter = found.meters[place].declared
-    local name = meter.name
-    names[i], lows[i], spans[i] = name, meter.min, meter.max - meter.min
-    writers[i] = meter.normalize and encoded(run, meter, function(body) return body[name] end) or false
-  end
-  local count = #names
-  return function(me, out, n)
-    for i = 1, count do
-      local write = writers[i]
-      if write then
-        n = write(me, out, n)
-      else
-        n = n + 1
-        out[n] = (me[names[i]] - lows[i]) / spans[i]
-      end
-    end
-    return n
+local function meters(run, found, writers, kind_number)
+  for _, place in ipairs(found.kinds[kind_number].meters) do
+    writers[#writers + 1] = not found.meters[place].bounds and encoded(run, found.meters[place]) or nil
   end
 end
 
 ---For each affordance that is shut or in use by this body: its number, whether it is open, and the progress. Then 0.
 ---@type Part
-local function affordances(run, found)
+local function affordances(run, found, writers)
   local mechanics, all, changing = run.world.mechanics, found.affordances, {} ---@cast mechanics Mechanics
-  if not all[1] then return nil end
+  if not all[1] then return end
   local number_of = numbered(all)
   for _, affordance in ipairs(mechanics.deployed) do
     if affordance.ticks > 1 or affordance.hours and mechanics.clock then changing[#changing + 1] = affordance end
   end
-  return function(me, out, n)
+  writers[#writers + 1] = function(me, out, n)
     local list = run.kept.forced and mechanics.deployed or changing
     for i = 1, #list do
       local affordance = list[i]
@@ -131,10 +121,10 @@ end
 
 ---For each of the nearest bodies in sight: its kind and its position. Then 0.
 ---@type Part
-local function bodies(run, found, kind_number)
-  if found.bodies == 0 then return nil end
+local function bodies(run, found, writers, kind_number)
+  if found.bodies == 0 then return end
   local space, range, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
-  return function(me, out, n)
+  writers[#writers + 1] = function(me, out, n)
     local others = space:near(me, range)
     others = by_distance(space, me, space.opaque and sight.unhidden(space, me, others) or others)
     for i = 1, math.min(#others, found.bodies) do
@@ -148,15 +138,15 @@ end
 
 ---For each slot, and each of the nearest items in sight: 0, or its type, position, age and variables.
 ---@type Part
-local function items(run, found)
-  if found.slots + found.items_in_sight == 0 then return nil end
+local function items(run, found, writers)
+  if found.slots + found.items_in_sight == 0 then return end
   local mechanics, space, number_of = run.world.mechanics, run.world.space, numbered(found.items)
   ---@cast mechanics Mechanics
   local all, variables = mechanics.items, {} ---@cast all Items
   for i, each in ipairs(found.item_variables) do
-    variables[i] = encoded(run, each.declared, function(item) return each.declared:get(item) end)
+    variables[i] = encoded(run, each, each.declared)
   end
-  return function(me, out, n)
+  writers[#writers + 1] = function(me, out, n)
     local lying = {}
     for _, item in ipairs(all:on_ground()) do
       lying[#lying + 1] = mechanics:sees(me, item) and item or nil
@@ -180,9 +170,9 @@ local function items(run, found)
 end
 
 ---@type Part
-local function effects(run, found)
-  if not found.effects[1] then return nil end
-  return function(me, out, n)
+local function effects(run, found, writers)
+  if not found.effects[1] then return end
+  writers[#writers + 1] = function(me, out, n)
     for _, declared in ipairs(found.effects) do
       local is_there, intensity, left = 0, 0, 0
       for _, effect in ipairs(run.w:effects(declared.scope == "body" and me or nil, declared.name)) do
@@ -195,24 +185,17 @@ local function effects(run, found)
 end
 
 ---@type Part
-local function variables(run, found)
-  if not found.variables[1] then return nil end
-  local writers = {}
-  for i, each in ipairs(found.variables) do
-    writers[i] = encoded(run, each.declared, function(body) return each.declared:get(body) end)
-  end
-  return function(me, out, n)
-    for i = 1, #writers do
-      n = writers[i](me, out, n)
-    end
-    return n
+local function variables(run, found, writers)
+  for _, each in ipairs(found.variables) do
+    writers[#writers + 1] = encoded(run, each, each.declared)
   end
 end
 
 ---@type Part
-local function hour(run)
+local function hour(run, _, writers)
   local clock = run.world.mechanics and run.world.mechanics.clock
-  return clock and function(_, out, n)
+  if not clock then return end
+  writers[#writers + 1] = function(_, out, n)
     out[n + 1] = clock.hour()
     return n + 1
   end

@@ -6,6 +6,12 @@ const WORD_BITS = 24;
 const NO_GROUP = { offset: 0, count: 0, width: 0 };
 type Span = Pick<TokenGroup, "offset" | "count" | "width">;
 
+/** Those that one kind shows: sent as they are, or as the world's `normalize` has made them. */
+interface KindMeters {
+  scaled: { offset: number; min: number; span: number }[];
+  encoded: { offset: number; width: number }[];
+}
+
 /** Reads `numbers` from `at` on, a piece at a time. */
 export class Assembler {
   readonly layout: Layout;
@@ -14,6 +20,7 @@ export class Assembler {
   readonly #contract: Contract;
   readonly #ways: Ways;
   readonly #spans: Record<Exclude<TokenType, "self">, Span>;
+  readonly #meters: KindMeters[];
 
   constructor(contract: Contract) {
     this.#contract = contract;
@@ -32,6 +39,19 @@ export class Assembler {
       variable: span("variable"),
       clock: span("clock"),
     };
+    this.#meters = contract.kinds.map((kind) => {
+      const { offset, width } = this.#spans.meter;
+      const shown = kind.meters.map((place) => ({
+        ...contract.meters[place - 1]!,
+        offset: offset + (place - 1) * width,
+      }));
+      return {
+        scaled: shown.flatMap(({ offset, bounds }) =>
+          bounds ? { offset, min: bounds[0], span: bounds[1] - bounds[0] } : [],
+        ),
+        encoded: shown.flatMap(({ offset, width, bounds }) => (bounds ? [] : { offset, width })),
+      };
+    });
   }
 
   next(): number {
@@ -50,19 +70,20 @@ export class Assembler {
     const contract = this.#contract;
     const spans = this.#spans;
     const start = index * this.layout.size;
-    const { meters } = contract.kinds[this.next() - 1]!;
+    const { scaled, encoded } = this.#meters[this.next() - 1]!;
     rows[start] = 1;
     this.#ways.standAt(this.numbers, this.at, rows, start + 1);
     this.at += this.#ways.axes;
+    for (const { offset, min, span } of scaled) {
+      rows[start + offset] = 1;
+      rows[start + offset + 1] = (this.next() - min) / span;
+    }
     for (let i = 0, word = 0; i < contract.actions; i++, word >>= 1) {
       if (i % WORD_BITS === 0) word = this.next() | 0;
       masks[index * contract.actions + i] = word & 1;
     }
     if (contract.has_long_actions) rows[start + 1 + this.#ways.axes] = this.next();
-    for (let i = 0; i < meters.length; i++) {
-      const place = meters[i]! - 1;
-      this.#token(rows, start + spans.meter.offset + place * spans.meter.width, contract.meters[place]!.width);
-    }
+    for (const { offset, width } of encoded) this.#token(rows, start + offset, width);
     if (spans.affordance.count > 0) this.#affordances(sites, rows, start + spans.affordance.offset);
     if (spans.body.count > 0) this.#bodies(rows, start + spans.body.offset);
     if (spans.item.count > 0) this.#items(rows, start + spans.item.offset);
@@ -90,13 +111,9 @@ export class Assembler {
     const ways = this.#ways;
     const { count, width } = this.#spans.affordance;
     for (let i = 0, site = 0; i < count; i++) {
-      let nearest = -1;
-      for (let copies = sites[site++]!, least = Infinity; copies > 0; copies--, site += ways.axes) {
-        const distance = ways.distanceInSight(sites, site);
-        if (distance >= least) continue;
-        nearest = site;
-        least = distance;
-      }
+      const copies = sites[site]!;
+      const nearest = ways.nearest(sites, site + 1, copies);
+      site += 1 + copies * ways.axes;
       if (nearest < 0) continue;
       ways.write(sites, nearest, rows, start + i * width);
       rows[start + i * width + ways.width] = 1;

@@ -3,7 +3,9 @@ import { z } from "zod";
 import { luaText } from "../shapes.js";
 
 const named = z.array(z.object({ name: luaText }));
-const sensed = z.array(z.object({ name: luaText, width: z.int() }));
+const sensed = z.array(
+  z.object({ name: luaText, width: z.int(), bounds: z.tuple([z.number(), z.number()]).optional() }),
+);
 
 export const Contract = z.object({
   space: z.object({

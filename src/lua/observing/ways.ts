@@ -7,70 +7,83 @@ export class Ways {
   readonly axes: number;
   /** Of a token up to its last number about the way, presence included. */
   readonly width: number;
-  readonly #space: Contract["space"];
   readonly #size: Float64Array;
-  readonly #window: number;
-  readonly #widest: number;
   readonly #from: Float64Array;
-  readonly #gaps: Float64Array;
+  readonly #isGrid: boolean;
+  readonly #wraps: boolean;
+  readonly #isManhattan: boolean;
+  readonly #isEuclidean: boolean;
+  readonly #reach: number;
+  readonly #window: number | undefined;
+  readonly #widest: number;
 
   constructor(space: Contract["space"]) {
-    this.#space = space;
     this.axes = space.axes.length;
     this.width = 2 * this.axes + 3;
     this.#size = Float64Array.from(space.size);
-    this.#window = space.window ?? Infinity;
     this.#from = new Float64Array(this.axes);
-    this.#gaps = this.#size.slice();
-    this.#widest = this.#length() || 1;
+    this.#isGrid = space.is_grid;
+    this.#wraps = space.wraps;
+    this.#isManhattan = space.metric === "manhattan";
+    this.#isEuclidean = space.metric === "euclidean";
+    this.#reach = space.reach;
+    this.#window = space.window;
+    this.#widest = this.#finished(space.size.reduce((total, extent) => this.#added(total, extent), 0)) || 1;
   }
 
   /** Stands the body at a point, and writes that point as shares of the space. */
-  standAt(point: Float64Array, index: number, row: Row, at: number): void {
+  standAt(points: Float64Array, index: number, row: Row, at: number): void {
     for (let i = 0; i < this.axes; i++) {
       const extent = this.#size[i]!;
-      row[at + i] = (this.#from[i] = point[index + i]!) / (this.#space.is_grid ? Math.max(1, extent - 1) : extent);
+      row[at + i] = (this.#from[i] = points[index + i]!) / (this.#isGrid ? Math.max(1, extent - 1) : extent);
     }
   }
 
-  /** The distance to a point, or infinity if that is outside the body's window. */
-  distanceInSight(point: Float64Array, index: number): number {
-    return this.#aim(point, index) ? this.#length() : Infinity;
+  /** The index of the nearest in the body's window, of `count` points in a row. -1 if there is none. */
+  nearest(points: Float64Array, first: number, count: number): number {
+    if (count === 1 && this.#window === undefined) return first;
+    const window = this.#window ?? Infinity;
+    let [nearest, least] = [-1, Infinity];
+    for (let index = first, left = count; left > 0; left--, index += this.axes) {
+      let total = 0;
+      for (let i = 0; i < this.axes; i++) {
+        const gap = Math.abs(this.#gap(points[index + i]!, i));
+        total = gap > window ? Infinity : this.#added(total, gap);
+      }
+      if (total >= least) continue;
+      nearest = index;
+      least = total;
+    }
+    return nearest;
   }
 
   /** Starts a token with its presence and the way to a point. */
-  write(point: Float64Array, index: number, row: Row, at: number): void {
-    this.#aim(point, index);
+  write(points: Float64Array, index: number, row: Row, at: number): void {
     const { axes } = this;
-    const distance = this.#length();
-    row[at] = 1;
-    for (let i = 0; i < axes; i++) {
-      const gap = this.#gaps[i]!;
-      row[at + 1 + i] = gap / this.#size[i]!;
-      row[at + 1 + axes + i] = gap > 0 ? 1 : gap < 0 ? -1 : 0;
-    }
-    row[at + 1 + 2 * axes] = distance / this.#widest;
-    row[at + 2 + 2 * axes] = distance <= this.#space.reach ? 1 : 0;
-  }
-
-  #aim(point: Float64Array, index: number): boolean {
-    let isInSight = true;
-    for (let i = 0; i < this.axes; i++) {
-      let gap = point[index + i]! - this.#from[i]!;
-      if (this.#space.wraps && Math.abs(gap) * 2 > this.#size[i]!) gap -= Math.sign(gap) * this.#size[i]!;
-      if (Math.abs(gap) > this.#window) isInSight = false;
-      this.#gaps[i] = gap;
-    }
-    return isInSight;
-  }
-
-  #length(): number {
-    const { metric } = this.#space;
     let total = 0;
-    for (let i = 0; i < this.axes; i++) {
-      const gap = Math.abs(this.#gaps[i]!);
-      total = metric === "manhattan" ? total + gap : metric === "euclidean" ? total + gap * gap : Math.max(total, gap);
+    for (let i = 0; i < axes; i++) {
+      const gap = this.#gap(points[index + i]!, i);
+      row[at + 1 + i] = gap / this.#size[i]!;
+      // With no branch, since the processor could never guess it.
+      row[at + 1 + axes + i] = +(gap > 0) - +(gap < 0);
+      total = this.#added(total, Math.abs(gap));
     }
-    return metric === "euclidean" ? Math.sqrt(total) : total;
+    const distance = this.#finished(total);
+    row[at] = 1;
+    row[at + 1 + 2 * axes] = distance / this.#widest;
+    row[at + 2 + 2 * axes] = +(distance <= this.#reach);
+  }
+
+  #gap(coordinate: number, axis: number): number {
+    const gap = coordinate - this.#from[axis]!;
+    return this.#wraps && Math.abs(gap) * 2 > this.#size[axis]! ? gap - Math.sign(gap) * this.#size[axis]! : gap;
+  }
+
+  #added(total: number, gap: number): number {
+    return this.#isManhattan ? total + gap : this.#isEuclidean ? total + gap * gap : Math.max(total, gap);
+  }
+
+  #finished(total: number): number {
+    return this.#isEuclidean ? Math.sqrt(total) : total;
   }
 }
