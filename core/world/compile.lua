@@ -10,6 +10,16 @@ local plain = require("world.plain")
 local resolve_params = require("world.params")
 
 local NO_LEVEL, NOWHERE = {}, {}
+local LIMITS = { meters = 100, affordances = 100, cascades = 500, verbs = 300, variables = 200 }
+
+---@param design Design
+---@param problems Problems
+local function check_limits(design, problems)
+  for family, most in next, LIMITS do
+    local extra, message = design[family][most + 1], string.format("a world has at most %d %s", most, family)
+    if extra then problems:try(function() faults.raise(message, extra.place) end) end
+  end
+end
 
 ---@param world Declaration
 ---@param all Declaration[]
@@ -44,6 +54,7 @@ return function(declared, options, run)
   local function compile(level)
     local design = levels.design(world, lists, level, problems)
     if not design then return end
+    check_limits(design, problems)
     design.level, design.levels, design.has_clock = level.name, all, world.clock ~= nil
     for _, other in ipairs(all) do
       design.has_clock = design.has_clock or other.clock ~= nil

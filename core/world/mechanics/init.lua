@@ -32,8 +32,6 @@ local faults = require("sandbox.faults")
 local Mechanics = {}
 Mechanics.__index = Mechanics
 
-local LIMITS = { meters = 100, affordances = 100, cascades = 500, verbs = 300, variables = 200 }
-
 ---@param moment Moment
 ---@param work function
 function Mechanics:on(moment, work)
@@ -100,10 +98,6 @@ end
 return function(world, design, run, problems)
   local mechanics = { world = world, design = design, live = run, problems = problems, work = {}, offered = {} }
   mechanics.variables, world.mechanics = {}, setmetatable(mechanics, Mechanics)
-  for family, most in next, LIMITS do
-    local extra, message = design[family][most + 1], string.format("a world has at most %d %s", most, family)
-    if extra then problems:try(function() faults.raise(message, extra.place) end) end
-  end
   mechanics:on("prepare", function()
     run.kept.began, run.kept.first_id = run.kept.began or run.w.tick, run.kept.first_id or run.next_id
     run.kept.lasting = run.kept.lasting or {}
