@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Console } from "../dist/index.js";
-import { testHost } from "./support/worlds.js";
+import { Console } from "../src/index.js";
+import { testHost } from "./support/scratch.js";
 
 test("with no space, look and who give no places, and show nothing of others who take turns", async () => {
   const [run, lines] = [await (await testHost()).found("fishery"), [] as string[]];

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { Console, editUnit } from "../dist/index.js";
-import { folderOf, testHost } from "./support/worlds.js";
+import { Console, editUnit } from "../src/index.js";
+import { scratch, testHost } from "./support/scratch.js";
 
 const ORCHARD = readFileSync("worlds/orchard/world.lua", "utf8");
 
@@ -13,7 +13,7 @@ function edit(cwd: string, input: string, ...args: string[]) {
 
 test("edit lists units, shows one, and replaces it with no other byte changed", () => {
   const saved = `\uFEFF${ORCHARD.replaceAll("\n", "\r\n")}-- café`;
-  const folder = folderOf({ "real.lua": saved });
+  const folder = scratch({ "real.lua": saved });
   symlinkSync("real.lua", join(folder, "world.lua"));
   chmodSync(join(folder, "real.lua"), 0o640);
   expect(edit(folder, "", "world.lua").stdout).toMatch(/^verb\.wander +line \d+$/m);
@@ -35,13 +35,13 @@ test.each([
   [["world.lua", "orchard:verb"], 1, /several units/],
   [["nowhere.lua"], 1, /there is no file/],
 ])("edit %j is refused, and changes nothing", (args, code, message) => {
-  const folder = folderOf({ "world.lua": ORCHARD, "bad.lua": "orchard:verb({" });
+  const folder = scratch({ "world.lua": ORCHARD, "bad.lua": "orchard:verb({" });
   expect(edit(folder, "", ...args)).toMatchObject({ status: code, stderr: expect.stringMatching(message) });
   expect(readFileSync(join(folder, "world.lua"), "utf8")).toBe(ORCHARD);
 });
 
 async function playing() {
-  const [file, lines] = [join(folderOf({ "world.lua": ORCHARD }), "world.lua"), [] as string[]];
+  const [file, lines] = [join(scratch({ "world.lua": ORCHARD }), "world.lua"), [] as string[]];
   const run = await (await testHost()).found(file);
   const console = await Console.open(run, { write: (line) => lines.push(line) });
   await console.enter("wait 30");
@@ -72,7 +72,7 @@ test.each([
 });
 
 test("a run that is being recorded refuses to reload", async () => {
-  const record = join(folderOf({}), "run.tape");
+  const record = join(scratch(), "run.tape");
   const run = await (await testHost({ minds: { idle: () => [] } })).found("orchard", { record });
   await expect(run.reload()).rejects.toThrow(/a tape holds one world/);
 });

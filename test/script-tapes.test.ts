@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { type FetchRequest, scenariosIn, TapeMismatch } from "../dist/index.js";
-import { folderOf, testHost } from "./support/worlds.js";
+import { type FetchRequest, scenariosIn, TapeMismatch } from "../src/index.js";
+import { scratch, testHost } from "./support/scratch.js";
 
 const KEY = "sk-secret-0123456789";
 const CHAT = `local key, said = ..., {}
@@ -28,7 +28,7 @@ async function mocked() {
     };
   }
   const timer = { nowMs: () => 0, sleep: async (ms: number) => void pauses.push(ms), after: () => () => {} };
-  return { host: await testHost({ fetch, timer }), asked, pauses, tape: join(folderOf({}), "calls.tape") };
+  return { host: await testHost({ fetch, timer }), asked, pauses, tape: join(scratch(), "calls.tape") };
 }
 
 test("a replay gives the same answers and failures, with no server, key or pause", async () => {
@@ -64,7 +64,7 @@ test("recording again asks only what changed or failed", async () => {
 });
 
 test("bytes survive a tape, and signatures and passwords in addresses stay off it", async () => {
-  const tape = join(folderOf({}), "calls.tape");
+  const tape = join(scratch(), "calls.tape");
   const replies = ['{"url":"http://mock/up?part=1&X-Signature=abc123"}', new Uint8Array([0, 255])];
   const host = await testHost({ fetch: () => ({ status: 200, body: replies.shift()! }) });
   const source = `local fetch = require("host").fetch
@@ -102,7 +102,7 @@ test("from its tape, the agent mends the bakery until its scenarios pass", async
     const results = await Promise.allSettled(scenarios.map(({ run }) => run()));
     return results.filter(({ status }) => status === "fulfilled").length;
   };
-  const out = join(folderOf({}), "bakery");
+  const out = join(scratch(), "bakery");
   await promisify(execFile)(process.execPath, ["exemplars/mend/mend.mjs", "--out", out]);
   expect([await passes("exemplars/mend/bakery"), await passes(out)]).toEqual([1, 3]);
 });

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type HostOptions, type Run, sqlite, stepMachine } from "../dist/index.js";
+import { type HostOptions, type Run, sqlite, stepMachine } from "../src/index.js";
 import { served } from "./support/fake-ollama.js";
-import { moonvale } from "./support/scratch.js";
-import { folderOf, testHost, worldOf } from "./support/worlds.js";
+import { moonvale, scratch, testHost } from "./support/scratch.js";
+import { worldOf } from "./support/worlds.js";
 
 const STEPWISE = { wake_ticks: 1, lockstep_ticks: 0 };
 const MODELS = { hero: { name: "m" }, small: { name: "m" }, embedding: null };
@@ -20,7 +20,7 @@ const MINE = worldOf(
 const STEPS = `select chosen, "by", outcome, note from tablua_decision join tablua_outcome using (task, n) order by task, n`;
 
 async function mine(options: HostOptions = {}, goal = "gold") {
-  const [folder, db] = [folderOf({ "world.lua": MINE }), options.db ?? sqlite(":memory:")];
+  const [folder, db] = [scratch({ "world.lua": MINE }), options.db ?? sqlite(":memory:")];
   const host = await testHost({ db, thought: STEPWISE, minds: { agent: stepMachine({ goal }) }, ...options });
   return { host, db, folder };
 }
@@ -52,7 +52,7 @@ test.each(["wasmoon", "fengari"])("on %s its steps pass the seam, and become row
 });
 
 test("what it learned in one host carries into a run in the next", async () => {
-  const file = join(folderOf({}), "runs.db");
+  const file = join(scratch(), "runs.db");
   const first = await mine({ db: sqlite(file) });
   await goldAfter(80, first.host.found(first.folder, { lockstep: true }));
   await first.host.close();
@@ -73,7 +73,7 @@ test("a request that was in flight at a save is answered after the load", async 
 });
 
 test("from the command line it takes its turns in a world that asks, and its tape replays", async () => {
-  const cwd = folderOf({});
+  const cwd = scratch();
   async function summary(...flags: string[]) {
     const { stdout, stderr } = await moonvale(["run", "werewolf", "--json", "--db", "runs.db", ...flags], { cwd });
     return JSON.parse(stdout || JSON.stringify(stderr)) as { digest: string; outcome?: string };

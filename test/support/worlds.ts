@@ -1,25 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
-import { createHost, type Host, type HostOptions, type Run, type RunOptions } from "../../dist/index.js";
+import type { Run, RunOptions } from "../../src/index.js";
+import { scratch, testHost } from "./scratch.js";
 
-/** Writes files into a folder that lasts as long as the test. */
-export function folderOf(files: Record<string, string>): string {
-  const folder = mkdtempSync(join(tmpdir(), "moonvale-world-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
-
-export async function testHost(options: HostOptions = {}): Promise<Host> {
-  const host = await createHost(options);
-  onTestFinished(() => host.close());
-  return host;
-}
+export { scratch as folderOf, testHost };
 
 /** The source of a world whose declarations, from line 2 on, are made on `it`. */
 export function worldOf(space: string, declarations: string): string {
@@ -27,7 +9,7 @@ export function worldOf(space: string, declarations: string): string {
 }
 
 export async function found(space: string, declarations: string, options: RunOptions = {}): Promise<Run> {
-  return (await testHost()).found(folderOf({ "world.lua": worldOf(space, declarations) }), options);
+  return (await testHost()).found(scratch({ "world.lua": worldOf(space, declarations) }), options);
 }
 
 export const GRID = `{ type = "grid", width = 8, height = 8 }`;
