@@ -38,6 +38,8 @@ function describe(diff: RunDiff): string[] {
 export default async function diff(a: string, b: string | undefined, flags: Flags): Promise<number> {
   if ((b === undefined) === (flags.trace === undefined))
     throw new UsageError("diff takes two runs, or a world and --trace FILE");
+  if (b === undefined && flags.db !== undefined)
+    throw new UsageError("--db does nothing with --trace, which stores no run");
   if (b === undefined) return (await import("./diff-trace.js")).default(a, flags.trace!, flags);
   const idle = (["seed", "level", "set", "runtime"] as const).find((flag) => flags[flag] !== undefined);
   if (idle) throw new UsageError(`--${idle} does nothing without --trace, since a stored run has its own`);

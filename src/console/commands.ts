@@ -67,7 +67,9 @@ export const COMMANDS: Record<string, Command> = {
         `     ${ruler.join("").trimEnd()}`,
         ...rows.map((row, i) => `${String(top + i).padStart(3)}  ${row.map(firstGlyph).join(" ")}`),
       );
-      const seen = sight.map(({ name, distance }) => `${name} (${figure(distance)} cells off)`);
+      const seen = sight.map(
+        ({ name, distance }) => `${name} (${figure(distance)} ${distance === 1 ? "cell" : "cells"} off)`,
+      );
       console.write(`You are @. You see ${seen.join(", ") || "no one"}.`);
     },
   },
