@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scenariosIn } from "../src/index.js";
-import { scratch } from "./support/scratch.js";
-import { folderOf, found, GRID, testHost, worldOf } from "./support/worlds.js";
+import { scratch, testHost } from "./support/scratch.js";
+import { found, GRID, worldOf } from "./support/worlds.js";
 
 const writing = (field: string): string =>
   `it:kind({ name = "trader", count = 1, state = { coins = 0, mode = 1, vx = 0, team_a = 0 },
@@ -23,7 +23,7 @@ test.each(["target", "vy", "team_b", "coins2", "model"])("me.%s is no slip", asy
 });
 
 test("a body that was loaded from a save is guarded too", async () => {
-  const [host, world] = [await testHost(), folderOf({ "world.lua": worldOf(GRID, writing("coisn")) })];
+  const [host, world] = [await testHost(), scratch({ "world.lua": worldOf(GRID, writing("coisn")) })];
   const loaded = await host.load(await (await host.found(world)).save(), { world });
   await expect(loaded.advance(2)).rejects.toThrow("Did you mean");
 });
