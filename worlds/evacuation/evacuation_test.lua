@@ -14,15 +14,13 @@ local function after(ticks, run)
   return run:measures()
 end
 
-scenario(
-  "a locked exit costs lives",
-  function(s) s:less(after(100, lit(s, CORRIDOR, {})).dead + 10, after(100, lit(s, CORRIDOR, { locked = true })).dead) end
-)
+scenario("a locked exit costs lives", function(s)
+  local open, locked = after(100, lit(s, CORRIDOR, {})), after(100, lit(s, CORRIDOR, { locked = true }))
+  s:less(open.dead + 10, locked.dead)
+end)
 
-scenario(
-  "an alarm gets people out sooner",
-  function(s)
-    local function escaped(alarm)
+scenario("an alarm gets people out sooner", function(s)
+  local function escaped(alarm)
     local total = 0
     for seed = 1, 3 do
       total = total + after(40, lit(s, MEETING_ROOM, { alarm = alarm }, seed)).escaped
@@ -30,8 +28,7 @@ scenario(
     return total
   end
   s:less(escaped(false) + 5, escaped(true))
-  end
-)
+end)
 
 scenario("a shut door keeps the smoke in its room", function(s)
   local function smoky(propped)
