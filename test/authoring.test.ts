@@ -118,6 +118,7 @@ test.each([
   [`s:equal({ a = { 1, 2 } }, { a = { 1, 3 } })`, "expected 3 at a.2, and got 2"],
   [`s:equal({ 1, "more" }, { 1 })`, `expected nil at 2, and got "more"`],
   [`s:less(2.5, 2)`, "expected 2.5 to be less than 2"],
+  [`assert(1 > 2)`, "assertion failed!\nassert(1 > 2)"],
   [`s.less(1, 2)`, "write s:less(…) with a colon"],
   [`s:found("orchard"):console(7)`, "run:console: give it text, or a list of lines"],
 ])("a scenario with %s fails, and says why", async (line, message) => {

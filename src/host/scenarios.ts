@@ -4,12 +4,13 @@ import { z } from "zod";
 import { Console } from "../console/console.js";
 import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { LuaValue } from "../lua/codec.js";
+import { LuaError } from "../lua/lua-error.js";
 import { emptyAsRecord, luaText } from "../lua/shapes.js";
 import type { Ports } from "../lua/vm.js";
 import { parse } from "../parse.js";
 import type { Awaitable, Db } from "../ports/db.js";
 import type { Run } from "../run/run.js";
-import { readText, shown } from "./files.js";
+import { isFile, readText, shown } from "./files.js";
 import { Host, type LoadOptions } from "./host.js";
 import type { HostOptions, RunOptions } from "./options.js";
 import { Script, scriptFile } from "./script.js";
@@ -108,6 +109,15 @@ async function inScript<T>(file: string, options: ScenarioOptions, use: (script:
   }
 }
 
+/** A bare `assert` says nothing of what it asserted, so its line is quoted. */
+function withAssertion(error: unknown): never {
+  if (error instanceof LuaError && error.file && error.line && error.message.endsWith("assertion failed!")) {
+    const line = isFile(error.file) ? readText(error.file).split("\n")[error.line - 1] : undefined;
+    if (line) error.message += `\n${line.trim()}`;
+  }
+  throw error;
+}
+
 /**
  * The scenarios that a `*_test.lua` file declares, ready for any test runner.
  * @example for (const { name, run } of await scenariosIn("orchard_test.lua")) test(name, run);
@@ -122,7 +132,7 @@ export async function scenariosIn(path: string, options: ScenarioOptions = {}): 
   return names.map((name, i) => ({
     name,
     file: shown(file),
-    run: () => inScript(file, options, ({ vm }) => vm.request("scenario", i + 1).then(() => {})),
+    run: () => inScript(file, options, ({ vm }) => vm.request("scenario", i + 1).then(() => {}, withAssertion)),
   }));
 }
 
