@@ -82,6 +82,7 @@ end
 ---@param seen { body: Body, distance: number }[]
 ---@return table? entry nil when the verb is not worth offering now
 local function menu_entry(run, me, verb, seen)
+  if verb.menu == false then return nil end
   if not seam.verb_of(run, me, verb.name) or verb.useful and not verb.useful(me, run.w) then return nil end
   if not verb.args[1] and verb.check and verb.check(me, run.w, { verb = verb.name }) then return nil end
   local entry = verbs.describe(verb)
