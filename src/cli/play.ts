@@ -1,20 +1,26 @@
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   Console,
-  createHost,
   describeSummary,
   LimitError,
   LuaError,
   MoonvaleError,
   type Run,
+  type RunOptions,
   TapeMismatch,
 } from "../index.js";
+import type { Viewer } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
+import { withHost } from "./going-on.js";
 import { headerOf, note, say } from "./output.js";
-import { databaseOf, DEFAULT_DB, hostOptions, runOptions } from "./settings.js";
+import { DEFAULT_DB, runOptions } from "./settings.js";
 import { Terminal } from "./terminal.js";
+import { addressOf, watchOf, withViewer } from "./viewing.js";
+
+const ANSWER_POLL_MS = 30;
 
 const isQuit = (line: string): boolean => /^\s*(quit|exit)\s*$/i.test(line);
 
@@ -42,21 +48,23 @@ async function playPiped(run: Run): Promise<void> {
   }
 }
 
-async function playAtKeyboard(run: Run, flags: Flags): Promise<void> {
+async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, flags: Flags): Promise<void> {
   let terminal: Terminal | undefined;
+  const watch = watchOf(viewer, run, options, (text) => console.write(text));
   const console = await Console.open(run, {
     write: (line) => (terminal ? terminal.write(line) : say(line)),
     draft: (text) => terminal?.draft(text),
+    through: watch,
   });
   if (!console.question) await console.enter("look");
-  say("The world is running. Type help for what you can do, and quit to leave.");
+  say(addressOf(viewer), "The world is running. Type help for what you can do, and quit to leave.");
 
   const historyFile = flags.db === ":memory:" ? undefined : join(dirname(DEFAULT_DB), "history");
   const { lines } = (terminal = new Terminal((line) => console.complete(line), historyFile));
   const typed: string[] = [];
-  let [isOpen, isBusy, wake] = [true, false, (): void => {}];
-  lines.on("line", (line) => (isQuit(line) ? lines.close() : (typed.push(line), wake())));
-  lines.on("close", () => ((isOpen = false), console.interrupt(), wake()));
+  let [isOpen, isBusy] = [true, false];
+  lines.on("line", (line) => (isQuit(line) ? lines.close() : typed.push(line)));
+  lines.on("close", () => ((isOpen = false), console.interrupt()));
   // Once the prompt has closed, the terminal is the shell's again, and a further Ctrl-C ends even a wait on a model.
   lines.on("SIGINT", () => (isBusy ? ((isBusy = false), console.interrupt()) : lines.close()));
   try {
@@ -64,8 +72,9 @@ async function playAtKeyboard(run: Run, flags: Flags): Promise<void> {
       const line = typed.shift();
       isBusy = line !== undefined;
       if (line !== undefined) await attempt(console, line);
-      else if (console.question) await new Promise<void>((resolve) => (wake = resolve));
-      else await run.advance(1).then(() => console.toNextTurn());
+      // The answer may come from the keyboard or from the page.
+      else if (console.question) await sleep(ANSWER_POLL_MS);
+      else await watch.advance(1, { until: () => !isOpen || typed.length > 0 }).then(() => console.toNextTurn());
     }
   } finally {
     lines.close();
@@ -75,14 +84,18 @@ async function playAtKeyboard(run: Run, flags: Flags): Promise<void> {
 export default async function play(world = "village", flags: Flags): Promise<void> {
   const hasKeyboard = process.stdin.isTTY && process.stdout.isTTY;
   const options = runOptions(flags, hasKeyboard);
-  const host = await createHost({ ...hostOptions(flags), db: databaseOf(flags) });
-  try {
+  await withHost(flags, async (host) => {
     const run = await host.found(world, options);
     await castFrom(flags, run);
     note(...headerOf(run, flags));
-    await (hasKeyboard ? playAtKeyboard(run, flags) : playPiped(run));
+    if (!hasKeyboard && flags.port === undefined) await playPiped(run);
+    else
+      await withViewer(host, flags, (viewer) => {
+        if (hasKeyboard) return playAtKeyboard(run, viewer, options, flags);
+        viewer.watch(run);
+        note(addressOf(viewer));
+        return playPiped(run);
+      });
     say("", ...describeSummary(await run.summary()));
-  } finally {
-    await host.close();
-  }
+  });
 }

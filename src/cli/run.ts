@@ -1,23 +1,56 @@
-import { Console, Narrator, readText } from "../index.js";
+import { Console, type Host, Narrator, readText, type Run, type RunOptions, UsageError } from "../index.js";
+import type { Watch } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { DEFAULT_TICKS, finish, interruption, withHost } from "./going-on.js";
 import { headerOf, note, say } from "./output.js";
 import { numberFlag, runOptions } from "./settings.js";
+import { aborted, addressOf, watchOf, withViewer } from "./viewing.js";
+
+/** Plays the script or, with none, has what happens told. */
+async function tell(run: Run, script: string | undefined, flags: Flags, signal: AbortSignal, through?: Watch) {
+  const write = flags.json ? note : say;
+  const console = script === undefined ? undefined : await Console.open(run, { write, patient: true, through });
+  if (!console) new Narrator(run, { write });
+  signal.addEventListener("abort", () => console?.interrupt());
+  if (!signal.aborted) await console?.play(script!, flags.script!);
+}
+
+/** The world goes on after its script or tape, and the page stays up after the world, until Ctrl-C. */
+function watched(
+  host: Host,
+  run: Run,
+  options: RunOptions,
+  flags: Flags,
+  signal: AbortSignal,
+  begin: (watch: Watch) => Promise<void>,
+): Promise<void> {
+  return withViewer(host, flags, async (viewer) => {
+    const watch = watchOf(viewer, run, options);
+    note("", addressOf(viewer), "");
+    await begin(watch);
+    if (!signal.aborted) note("", `${addressOf(viewer)} and press Ctrl-C to stop.`);
+    const ticks = numberFlag(flags, "ticks", 0);
+    if (ticks === undefined) void watch.play();
+    else await watch.advance(Math.max(0, ticks - run.tick), { until: () => signal.aborted });
+    await aborted(signal);
+  });
+}
 
 export default async function run(world: string, flags: Flags): Promise<number> {
   const script = flags.script === undefined ? undefined : readText(flags.script);
-  const ticks = numberFlag(flags, "ticks", 0);
-  const options = { ...runOptions(flags, false), replayInputs: flags.from !== undefined && script === undefined };
-  const [write, signal] = [flags.json ? note : say, interruption()];
+  const [ticks, isWatched] = [numberFlag(flags, "ticks", 0), flags.watch === true && process.stdout.isTTY];
+  if (flags.port !== undefined && !flags.watch) throw new UsageError("--port does nothing without --watch");
+  if (flags.watch && flags.json) throw new UsageError("--watch goes on until Ctrl-C, so it cannot go with --json");
+  const options = { ...runOptions(flags, isWatched), replayInputs: flags.from !== undefined && script === undefined };
+  const signal = interruption();
   return withHost(flags, async (host) => {
     const run = await host.found(world, options);
     await castFrom(flags, run);
     if (!flags.json) note(...headerOf(run, flags));
-    const console = script === undefined ? undefined : await Console.open(run, { write, patient: true });
-    if (!console) new Narrator(run, { write });
-    signal.addEventListener("abort", () => console?.interrupt());
-    if (!signal.aborted) await console?.play(script!, flags.script!);
-    return finish(run, ticks ?? (console ? 0 : (run.tape?.lastTick ?? DEFAULT_TICKS)), flags, signal);
+    const begin = (watch?: Watch): Promise<void> => tell(run, script, flags, signal, watch);
+    if (isWatched) return watched(host, run, options, flags, signal, begin).then(() => 0);
+    await begin();
+    return finish(run, ticks ?? (script === undefined ? (run.tape?.lastTick ?? DEFAULT_TICKS) : 0), flags, signal);
   });
 }

@@ -17,7 +17,7 @@ export interface StoredSweep extends Pick<SweepResult, "world" | "ticks" | "tota
 /** The same sweep, run again or finished later, takes the place of its earlier result. */
 export async function keepSweep(launcher: Launcher, result: SweepResult): Promise<SweepResult> {
   const { world, ticks, total, done, failed } = result;
-  const cells = result.cells.map(({ runs, failed: _, ...cell }) => ({ ...cell, run: runs[0]?.run }));
+  const cells = result.cells.map(({ runs, failed: _failed, ...cell }) => ({ ...cell, run: runs[0]?.run }));
   const points = cells.map(({ params, model, temperature }) => [params, model, temperature]);
   const first = cells.find(({ run }) => run)?.run;
   if (first === undefined) return result;

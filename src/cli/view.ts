@@ -1,0 +1,42 @@
+import { type Host, UsageError } from "../index.js";
+import type { Viewer } from "../viewer/index.js";
+import { castFrom } from "./cast.js";
+import type { Flags } from "./flags.js";
+import { interruption, withHost } from "./going-on.js";
+import { headerOf, note, say } from "./output.js";
+import { runOptions } from "./settings.js";
+import { aborted, watchOf, withViewer } from "./viewing.js";
+
+/** A stored run has these already, and a world that is started from the page takes none of them. */
+const WORLD_FLAGS = ["seed", "set", "level", "hz", "live", "cast", "from", "record", "lockstep", "checkpoint"] as const;
+
+/** A world may be named like the start of a run's id, so such a name is a run's only if there is one. */
+async function isRun(host: Host, name: string): Promise<boolean> {
+  if (/^(last|[0-9a-f]{12})$/i.test(name)) return true;
+  return /^[0-9a-f]+$/i.test(name) && (await host.storedRun(name).then(Boolean, () => false));
+}
+
+async function playWorld(host: Host, viewer: Viewer, world: string, flags: Flags): Promise<void> {
+  const options = { ...runOptions(flags, true), replayInputs: flags.from !== undefined };
+  const run = await host.found(world, options);
+  await castFrom(flags, run);
+  note(...headerOf(run, flags));
+  void watchOf(viewer, run, options).play();
+}
+
+export default async function view(what: string | undefined, flags: Flags): Promise<void> {
+  const signal = interruption();
+  await withHost(flags, (host) =>
+    withViewer(host, flags, async (viewer) => {
+      if (what !== undefined && !(await isRun(host, what))) await playWorld(host, viewer, what, flags);
+      else {
+        const idle = WORLD_FLAGS.find((flag) => flags[flag] !== undefined);
+        if (idle) throw new UsageError(`--${idle} is for a new run. Name a world, as in: moonvale view village`);
+        if (what !== undefined) await viewer.show(what);
+      }
+      say(`The viewer is at ${viewer.url}`);
+      note("Press Ctrl-C to stop.");
+      await aborted(signal);
+    }),
+  );
+}

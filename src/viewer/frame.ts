@@ -1,0 +1,170 @@
+// One picture of a run: all that the page draws on its stage.
+import { createHash } from "node:crypto";
+import type { Looks, Onlooker, Question, Scene, WorldDescription } from "../index.js";
+import type { Trouble } from "./edits.js";
+import { walkingIn } from "./player.js";
+import type { Sight } from "./shelf.js";
+import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./telling.js";
+import type { Watch } from "./watch.js";
+
+const SPEECH_SECONDS = 6;
+const MOST_TABLE_ROWS = 100;
+/** However many pages ask, a live run spends at most a tenth of its time being drawn. */
+const REST_PER_COST = 9;
+const [LEAST_REST_MS, STILL_REST_MS] = [25, 200];
+const SLOW_ANSWER_MS = 4000;
+
+/** What stays the same until the world is reloaded. */
+export interface Setting {
+  key: string;
+  world: Omit<WorldDescription, "prompts" | "actions">;
+  looks: Looks;
+  canWalk: boolean;
+}
+
+export interface Picture {
+  stamp: string;
+  scene: Scene;
+  speech: Speech[];
+  /** In place of a drawing, where there is no space. */
+  table?: { figures: Figure[]; state: [name: string, text: string][] } | undefined;
+}
+
+export interface Liveness {
+  isSteered: boolean;
+  isPaused: boolean;
+  speed: number;
+  you: number | undefined;
+  heading: number | number[] | undefined;
+  refusal: string | undefined;
+  question: Question | undefined;
+  /** The last tick of the tape that it replays. */
+  tapeEnd: number | undefined;
+  drafts: Speech[];
+  fault: { kind: string; message: string; count: number } | undefined;
+  /** The answer that has been longest in coming, if that is long. */
+  awaited: { name: string; seconds: number; holdsWorld: boolean } | undefined;
+  isBraked: boolean;
+}
+
+export interface Frame {
+  tick: number;
+  first: number;
+  last: number;
+  outcome: string | undefined;
+  isPresent: boolean;
+  /** Absent if the page has it already, as is `picture`. */
+  setting: Setting | undefined;
+  picture: Picture | undefined;
+  /** Set while the run is going on. */
+  live: Liveness | undefined;
+  trouble: (Trouble & { isFatal: boolean }) | undefined;
+  successor: string | undefined;
+}
+
+const stampOf = (value: unknown): string => createHash("sha1").update(JSON.stringify(value)).digest("base64url");
+
+const settings = new WeakMap<WorldDescription, Setting>();
+
+async function settingOf(onlooker: Onlooker): Promise<Setting> {
+  const whole = onlooker.world;
+  if (!settings.has(whole)) {
+    const [{ prompts: _, actions: __, ...world }, looks] = [whole, await onlooker.looks()];
+    settings.set(whole, { key: stampOf([world, looks]), world, looks, canWalk: !!walkingIn(whole, looks) });
+  }
+  return settings.get(whole)!;
+}
+
+async function pictureOf(onlooker: Onlooker, { key, world, looks }: Setting): Promise<Picture> {
+  const scene = await onlooker.scene();
+  const isRoom = looks.type === "aspatial";
+  const speech = speechOf(onlooker, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
+  const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
+  const table = isRoom && {
+    figures: await figuresOf(onlooker, ids),
+    state: Object.entries(await onlooker.state()).map(([name, value]): [string, string] => [name, textOf(value)]),
+  };
+  const picture = { scene, speech, table: table || undefined };
+  return { ...picture, stamp: stampOf([key, picture]) };
+}
+
+interface Taken {
+  key: string;
+  tick: number;
+  picture: Promise<Picture>;
+  doneMs: number;
+  /** The least of these is the true cost: the rest include a wait for the run's own work. */
+  costsMs: number[];
+}
+
+const taken = new WeakMap<Watch, Taken>();
+
+/** Pages share one picture of a live run, and it is taken only when one of them asks. */
+function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Promise<Picture> {
+  const [last, startedMs, { tick }] = [taken.get(watch), performance.now(), onlooker];
+  if (last?.key === setting.key) {
+    const restMs = Math.max(
+      last.tick === tick ? STILL_REST_MS : LEAST_REST_MS,
+      REST_PER_COST * Math.min(...last.costsMs),
+    );
+    if (startedMs < last.doneMs + restMs) return last.picture;
+  }
+  const costsMs = last?.costsMs.slice(-7) ?? [];
+  const next = { key: setting.key, tick, picture: pictureOf(onlooker, setting), doneMs: Infinity, costsMs };
+  const done = (): void => void costsMs.push((next.doneMs = performance.now()) - startedMs);
+  next.picture.then(done, done);
+  taken.set(watch, next);
+  return next.picture;
+}
+
+function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness {
+  const { onlooker, tick } = run;
+  const [you, minds] = [player.id, onlooker.minds()];
+  const owing = new Set([...(minds?.inFlight ?? []), ...onlooker.questions].map(({ body }) => body));
+  const [oldest] = [...hearsay.asks].filter(([body]) => owing.has(body)).sort(([, a], [, b]) => a.atMs - b.atMs);
+  const waitedMs = oldest && !run.tape && !pace.isPaused ? performance.now() - oldest[1].atMs : 0;
+  const awaited = oldest &&
+    waitedMs > SLOW_ANSWER_MS && {
+      name: nameOf(onlooker, oldest[0]),
+      seconds: Math.floor(waitedMs / 1000),
+      holdsWorld: pace.heldMs > SLOW_ANSWER_MS / 2,
+    };
+  return {
+    isSteered,
+    isPaused: pace.isPaused,
+    speed: pace.speed,
+    you,
+    heading: player.heading,
+    refusal: player.refusal,
+    question: onlooker.questions.find(({ body }) => body === you),
+    tapeEnd: run.tape?.lastTick,
+    // A replay has each line whole from the moment that it is asked for, which would give it away early.
+    drafts: [...(run.tape ? [] : hearsay.drafts)]
+      .filter(([body]) => owing.has(body))
+      .map(([by, { to, words }]) => ({ tick, by, name: nameOf(onlooker, by), to: nameOf(onlooker, to), words })),
+    fault: hearsay.fault,
+    awaited: awaited || undefined,
+    isBraked: minds?.isBraked ?? false,
+  };
+}
+
+export async function frameOf(
+  { onlooker, first, last, watch, isPresent }: Sight,
+  known: { setting?: string | undefined; picture?: string | undefined },
+): Promise<Frame> {
+  const setting = await settingOf(onlooker);
+  const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting));
+  const { tick } = picture.scene;
+  return {
+    tick,
+    first,
+    last: Math.max(last, tick),
+    outcome: onlooker.outcome,
+    isPresent,
+    setting: setting.key === known.setting ? undefined : setting,
+    picture: picture.stamp === known.picture ? undefined : picture,
+    live: watch && !watch.run.isOver ? livenessOf(watch) : undefined,
+    trouble: watch?.trouble,
+    successor: watch?.successor,
+  };
+}

@@ -1,0 +1,2 @@
+export { openViewer, type Viewer, type ViewerOptions } from "./viewer.js";
+export type { Watch, WatchOptions } from "./watch.js";

@@ -1,0 +1,107 @@
+// Every call that the page can make. The page takes its types from this table.
+import { z } from "zod";
+import { bundledWorlds, type Step } from "../index.js";
+import { briefsOf, decisionOf } from "./decisions.js";
+import { frameOf } from "./frame.js";
+import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
+import type { Shelf } from "./shelf.js";
+import { textOf } from "./telling.js";
+
+const MOST_RUNS = 200;
+const LEDGER_PAGE = 60;
+const MOST_DIFFERENCES = 8;
+
+const [run, id, search] = [z.string().max(64), z.int().min(1), z.string().max(200)];
+const At = { run, tick: z.int().min(0).optional() };
+const step = z.looseObject({ verb: z.string() });
+const Changes = {
+  params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+  live: z.boolean().optional(),
+};
+
+function method<Shape extends z.ZodRawShape, Result>(
+  shape: Shape,
+  answer: (params: z.output<z.ZodObject<Shape>>) => Result,
+): (params: z.input<z.ZodObject<Shape>>) => Result {
+  const schema = z.object(shape);
+  return (params) => answer(schema.parse(params));
+}
+
+function looking(shelf: Shelf) {
+  return {
+    frame: method({ ...At, setting: z.string().optional(), picture: z.string().optional() }, (at) =>
+      shelf.look(at, (sight) => frameOf(sight, at)),
+    ),
+    story: method(At, (at) => shelf.look(at, storyOf)),
+    roster: method({ ...At, search }, (at) => shelf.look(at, (sight) => rosterOf(sight, at.search))),
+    dossier: method({ ...At, body: id, search }, (at) =>
+      shelf.look(at, (sight) => dossierOf(sight, at.body, at.search)),
+    ),
+    minds: method(At, (at) => shelf.look(at, mindsOf)),
+    ledger: method({ ...At, onlyRefused: z.boolean(), before: id.optional() }, (at) =>
+      shelf.look(at, ({ onlooker }) => {
+        const { onlyRefused, before = Infinity } = at;
+        const rows = briefsOf(onlooker, (row) => row.id < before && !(onlyRefused && row.ok), LEDGER_PAGE + 1);
+        return { rows: rows.slice(0, LEDGER_PAGE), hasMore: rows.length > LEDGER_PAGE };
+      }),
+    ),
+    decision: method({ ...At, id }, (at) =>
+      shelf.look(at, async (sight) => (await decisionOf(shelf.host, at.run, sight, at.id)) ?? null),
+    ),
+  };
+}
+
+function steering(shelf: Shelf) {
+  return {
+    pause: method({ run, isPaused: z.boolean() }, ({ run, isPaused }) => shelf.steered(run).setPaused(isPaused)),
+    speed: method({ run, speed: z.number().min(0).max(1000) }, ({ run, speed }) => {
+      shelf.steered(run).pace.speed = speed;
+    }),
+    step: method({ run }, ({ run }) => shelf.steered(run).pace.step()),
+    join: method({ run }, ({ run }) => shelf.steered(run).player.join()),
+    walk: method({ run, to: z.union([id, z.array(z.number()).max(100)]) }, ({ run, to }) =>
+      shelf.steered(run).player.walk(to),
+    ),
+    act: method({ run, step: z.union([step, z.literal("pass")]) }, ({ run, step }) =>
+      shelf.steered(run).player.act(step as Step),
+    ),
+    speak: method({ run, step, listener: id }, async ({ run, step, listener }) => {
+      const watch = shelf.steered(run);
+      await watch.player.speak(step as Step, listener);
+      return watch.run.onlooker.isMinded(listener);
+    }),
+    start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => shelf.start(world)),
+    restart: method({ run, ...Changes, seed: z.int().min(0).optional() }, ({ run, ...changes }) =>
+      shelf.restart(run, changes),
+    ),
+    fork: method({ run, at: z.int().min(0), ...Changes, replayInputs: z.boolean() }, ({ run, ...options }) =>
+      shelf.fork(run, options),
+    ),
+  };
+}
+
+function browsing(shelf: Shelf) {
+  const { host } = shelf;
+  const isLive = (id: string): boolean => shelf.watches.get(id)?.run.isOver === false;
+  return {
+    featured: method({}, () => shelf.featured ?? null),
+    runs: method({}, async () => ({
+      worlds: bundledWorlds(),
+      runs: (await host.runs({ limit: MOST_RUNS })).map((stored) => ({ ...stored, isLive: isLive(stored.run) })),
+    })),
+    record: method({ run }, ({ run }) => host.storedRun(run)),
+    samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => host.samples(run, everyTicks)),
+    diff: method({ a: run, b: run }, async ({ a, b }) => {
+      const { same, tick, to, state, rows } = await host.diff(a, b);
+      const values = state.slice(0, MOST_DIFFERENCES).map(({ path, a, b }) => ({ path, a: textOf(a), b: textOf(b) }));
+      return { same, tick, to, values, tables: rows.map(({ table }) => table) };
+    }),
+    sweeps: method({}, () => host.sweeps()),
+    trainings: method({}, () => host.trainings()),
+    curves: method({ training: z.string() }, ({ training }) => host.curves(training)),
+  };
+}
+
+export const methodsOver = (shelf: Shelf) => ({ ...looking(shelf), ...steering(shelf), ...browsing(shelf) });
+
+export type Methods = ReturnType<typeof methodsOver>;

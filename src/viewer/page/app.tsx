@@ -1,0 +1,80 @@
+import { computed } from "@preact/signals";
+import { Keyboard, Moon, Sun, X } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import icon from "./icon.svg";
+import { useKeys } from "./keys.js";
+import { call, complaint, link } from "./link.js";
+import { IconButton } from "./parts/controls.js";
+import { Help } from "./parts/help.js";
+import { amend, hrefOf, route } from "./route.js";
+import { isDark, toggleTheme } from "./theme.js";
+import { Runs } from "./views/runs.js";
+import { Sweeps } from "./views/sweeps.js";
+import { Trainings } from "./views/trainings.js";
+import { World } from "./views/world.js";
+import { sentence } from "./words.js";
+
+const VIEWS = [
+  { name: "runs", label: "Runs", View: Runs },
+  { name: "sweeps", label: "Sweeps", View: Sweeps },
+  { name: "training", label: "Training", View: Trainings },
+];
+
+const [viewName, shownRun] = [computed(() => route.value.view), computed(() => route.value.run)];
+
+export function App() {
+  const [isHelping, setHelping] = useState(false);
+  const [view, run] = [VIEWS.find(({ name }) => name === viewName.value), shownRun.value];
+  const [lastRun, setLastRun] = useState(run);
+  useKeys({ "?": () => setHelping(true) });
+  useEffect(() => setLastRun(run ?? lastRun), [run]);
+  useEffect(() => {
+    if (view || run || link.value !== "open") return;
+    call("featured", {}).then(
+      (featured) => amend(featured ? { run: featured } : { view: "runs" }),
+      () => {},
+    );
+  }, [view, run, link.value]);
+
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href={hrefOf({ view: "runs" })} aria-label="Moonvale">
+          <img src={icon} alt="" width={24} height={24} />
+          <span>Moonvale</span>
+        </a>
+        <nav aria-label="Views">
+          {lastRun && (
+            <a href={hrefOf({ run: lastRun })} aria-current={view ? undefined : "page"}>
+              World
+            </a>
+          )}
+          {VIEWS.map(({ name, label }) => (
+            <a key={name} href={hrefOf({ view: name })} aria-current={name === view?.name ? "page" : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        <IconButton class="wide-only" icon={Keyboard} label="Keys" hint="?" onClick={() => setHelping(true)} />
+        <IconButton
+          icon={isDark.value ? Sun : Moon}
+          label={isDark.value ? "Light theme" : "Dark theme"}
+          onClick={toggleTheme}
+        />
+      </header>
+      {link.value === "lost" && (
+        <p class="strip" role="alert">
+          Moonvale has stopped or cannot be reached, so this is the last that was seen. The page keeps trying.
+        </p>
+      )}
+      {view ? <view.View /> : run && <World key={run} run={run} />}
+      {complaint.value && (
+        <div class="toast" role="alert">
+          <p>{sentence(complaint.value)}</p>
+          <IconButton icon={X} label="Dismiss" onClick={() => (complaint.value = undefined)} />
+        </div>
+      )}
+      {isHelping && <Help onClose={() => setHelping(false)} />}
+    </>
+  );
+}

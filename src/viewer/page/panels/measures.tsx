@@ -1,0 +1,58 @@
+import { useCall } from "../asking.js";
+import { seriesColour } from "../colours.js";
+import type { Pane } from "../pane.js";
+import { Chart } from "../parts/chart.js";
+import { Empty, Pending } from "../parts/controls.js";
+import type { Playhead } from "../playhead.js";
+import { counted, shortId } from "../words.js";
+
+const [MOST_POINTS, REST_MS] = [600, 1000];
+
+function useSamples(pane: Pane | undefined) {
+  const [{ last = 0, live } = {}, every] = [pane?.frame.value, pane?.setting.value?.looks.measure_every];
+  const everyTicks = every && every * 2 ** Math.max(0, Math.ceil(Math.log2(last / every / MOST_POINTS)));
+  // Reading a long run's samples takes longer, so it is done less often.
+  const restMs = (live ? REST_MS : 5 * REST_MS) * Math.ceil(Math.sqrt((everyTicks ?? 1) / (every ?? 1)));
+  return useCall("samples", pane && everyTicks ? { run: pane.run, everyTicks } : undefined, restMs);
+}
+
+export function Measures({ playhead, other }: { playhead: Playhead; other: Pane | undefined }) {
+  const { pane } = playhead;
+  const [answer, { data: beside }, setting] = [useSamples(pane), useSamples(other), pane.setting.value];
+  if (!answer.data || !setting) return <Pending answer={answer} />;
+  const names = [...new Set([...setting.world.measures, ...Object.keys(answer.data)])].filter((name) =>
+    Object.hasOwn(answer.data!, name),
+  );
+  if (names.length === 0)
+    return setting.world.measures.length === 0 ? (
+      <Empty>
+        This world has no measures. Declare one with <code>world:measure</code>, and it is charted here.
+      </Empty>
+    ) : (
+      <Empty>Measures are sampled every {counted(setting.looks.measure_every, "tick")}, and none has been yet.</Empty>
+    );
+  const linesOf = (name: string) =>
+    [answer.data![name], beside?.[name]].flatMap((curve, i) =>
+      curve
+        ? [
+            {
+              label: other ? `${"AB"[i]} ${shortId([pane, other][i]!.run)}` : name,
+              colour: seriesColour(i),
+              xs: curve.steps,
+              ys: curve.values,
+            },
+          ]
+        : [],
+    );
+  const mark = pane.frame.value?.isPresent ? undefined : playhead.tick;
+  return names.map((name) => (
+    <Chart
+      key={name}
+      title={name}
+      xName="tick"
+      lines={linesOf(name)}
+      mark={mark}
+      onPick={(tick) => playhead.seek(tick)}
+    />
+  ));
+}

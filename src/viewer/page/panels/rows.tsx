@@ -1,0 +1,98 @@
+// The rows that several panels list: steps, decisions and memories.
+import type { ComponentChildren } from "preact";
+import type { Brief, Memory, StepText } from "../protocol.js";
+import type { Pane } from "../pane.js";
+import { Avatar, Tag } from "../parts/controls.js";
+import type { Playhead } from "../playhead.js";
+import { change } from "../route.js";
+import { figure } from "../words.js";
+
+/** What a request was for, as the ledger and the queue name it. */
+export const JOBS: Record<string, string> = {
+  plan: "plan",
+  line: "reply",
+  retell: "retelling",
+  greet: "greeting",
+  reflect: "reflection",
+  turn: "turn",
+  direct: "direct step",
+  "catch-up": "catching up",
+};
+
+export function Step({ step: { verb, args } }: { step: StepText }) {
+  return (
+    <span class="step">
+      <code>{verb}</code>
+      {args.map(([name, text]) => (
+        <span key={name}>
+          {" "}
+          <span class="faint">{name}</span> <bdi>{text}</bdi>
+        </span>
+      ))}
+    </span>
+  );
+}
+
+export const Verdict = ({ ok, check }: Pick<Brief, "ok" | "check">) =>
+  ok ? <Tag tone="good">accepted</Tag> : <Tag tone="bad">refused: {check}</Tag>;
+
+export function Decisions({ pane, rows }: { pane: Pane; rows: Brief[] }) {
+  return (
+    <ul class="rows">
+      {rows.map((row) => (
+        <li key={row.id}>
+          <button type="button" onClick={() => change({ tab: "decisions", decision: String(row.id) })}>
+            <Avatar name={row.name} colour={pane.colourOf(row.body)} />
+            <span class="grow">
+              <span class="line">
+                <strong>{row.name}</strong>
+                <span class="faint grow">
+                  {JOBS[row.kind]} · {figure(row.tick)}
+                </span>
+                <Verdict {...row} />
+              </span>
+              <span class="steps">
+                {row.steps.map((step, i) => (
+                  <Step key={i} step={step} />
+                ))}
+              </span>
+            </span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Tick({ tick, playhead }: { tick: number; playhead: Playhead }) {
+  // What happens during a tick shows in the picture after it.
+  return (
+    <button type="button" class="tick" title={`Go to tick ${figure(tick)}`} onClick={() => playhead.seek(tick + 1)}>
+      {figure(tick)}
+    </button>
+  );
+}
+
+export function MemoryRow({
+  row,
+  playhead,
+  children,
+}: {
+  row: Memory;
+  playhead: Playhead;
+  children?: ComponentChildren;
+}) {
+  return (
+    <li class="memory">
+      <Tick tick={row.tick} playhead={playhead} />
+      <div class="grow">
+        <p dir="auto">{row.text}</p>
+        {children ?? (
+          <small>
+            {row.kind} · weight {row.weight}
+          </small>
+        )}
+      </div>
+    </li>
+  );
+}

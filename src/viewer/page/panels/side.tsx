@@ -1,0 +1,72 @@
+import { computed } from "@preact/signals";
+import { press, useKeys } from "../keys.js";
+import type { Pane } from "../pane.js";
+import type { Playhead } from "../playhead.js";
+import { amend, route, wholeOf } from "../route.js";
+import { Bodies } from "./bodies.js";
+import { Body } from "./body.js";
+import { Decision } from "./decision.js";
+import { Ledger } from "./ledger.js";
+import { Measures } from "./measures.js";
+import { Minds } from "./minds.js";
+import { Story } from "./story.js";
+
+const TABS = ["story", "bodies", "decisions", "minds", "charts"];
+
+const tab = computed(() => TABS.find((name) => name === route.value.tab) ?? "story");
+const [body, decision] = [computed(() => wholeOf(route.value.body)), computed(() => wholeOf(route.value.decision))];
+
+export interface PanelProps {
+  pane: Pane;
+  playhead: Playhead;
+}
+
+function Panel({ other, ...props }: PanelProps & { other: Pane | undefined }) {
+  switch (tab.value) {
+    case "bodies":
+      return body.value ? <Body key={body.value} id={body.value} {...props} /> : <Bodies {...props} />;
+    case "decisions":
+      return decision.value ? <Decision key={decision.value} id={decision.value} {...props} /> : <Ledger {...props} />;
+    case "minds":
+      return <Minds {...props} />;
+    case "charts":
+      return <Measures playhead={props.playhead} other={other} />;
+    default:
+      return <Story {...props} />;
+  }
+}
+
+export function Side(props: PanelProps & { other: Pane | undefined }) {
+  useKeys(Object.fromEntries(TABS.map((name, i) => [String(i + 1), () => amend({ tab: name })])));
+  const shift = (by: number) => (): void => {
+    const name = TABS.at((TABS.indexOf(tab.peek()) + by) % TABS.length);
+    amend({ tab: name });
+    document.getElementById(`tab-${name}`)?.focus();
+  };
+  return (
+    <aside class="side-panel">
+      <div
+        role="tablist"
+        aria-label="Panels"
+        onKeyDown={(event) => press(event, { ArrowLeft: shift(-1), ArrowRight: shift(1) })}
+      >
+        {TABS.map((name) => (
+          <button
+            key={name}
+            id={`tab-${name}`}
+            type="button"
+            role="tab"
+            aria-selected={name === tab.value}
+            tabIndex={name === tab.value ? 0 : -1}
+            onClick={() => amend({ tab: name })}
+          >
+            {name[0]!.toUpperCase() + name.slice(1)}
+          </button>
+        ))}
+      </div>
+      <div key={tab.value} role="tabpanel" aria-labelledby={`tab-${tab.value}`} tabIndex={0}>
+        <Panel {...props} />
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,128 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import uPlot from "uplot";
+import { FONT, ink } from "../theme.js";
+import { figure } from "../words.js";
+
+const DOTTED_UP_TO = 30;
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+
+export interface Line {
+  label: string;
+  colour: string;
+  xs: number[];
+  ys: number[];
+  /** An interval round each point. */
+  ranges?: ([low: number, high: number] | undefined)[];
+}
+
+export interface ChartProps {
+  title: string;
+  xName: string;
+  lines: Line[];
+  /** Names for the whole numbers along x, where it is no quantity. */
+  categories?: string[] | undefined;
+  height?: number;
+  /** Where along x to draw a rule. */
+  mark?: number | undefined;
+  onPick?: (x: number) => void;
+}
+
+function drawExtras(plot: uPlot, { lines, mark }: ChartProps): void {
+  const [{ ctx, bbox }, unit] = [plot, devicePixelRatio];
+  const stroke = (colour: string, ...segments: [number, number, number, number][]): void => {
+    ctx.beginPath();
+    for (const [x0, y0, x1, y1] of segments) {
+      ctx.moveTo(x0, y0);
+      ctx.lineTo(x1, y1);
+    }
+    [ctx.strokeStyle, ctx.lineWidth] = [colour, 1.25 * unit];
+    ctx.stroke();
+  };
+  ctx.save();
+  for (const { xs, ranges = [], colour } of lines) {
+    for (const [i, range] of ranges.entries()) {
+      if (!range) continue;
+      const [x, cap] = [plot.valToPos(xs[i]!, "x", true), 4 * unit];
+      const [low, high] = [plot.valToPos(range[0], "y", true), plot.valToPos(range[1], "y", true)];
+      stroke(colour, [x, low, x, high], [x - cap, low, x + cap, low], [x - cap, high, x + cap, high]);
+    }
+  }
+  const at = mark === undefined ? NaN : plot.valToPos(mark, "x", true);
+  if (at >= bbox.left && at <= bbox.left + bbox.width)
+    stroke(ink.peek().faint, [at, bbox.top, at, bbox.top + bbox.height]);
+  ctx.restore();
+}
+
+function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Options {
+  const { xName, lines, categories, height = 150 } = latest.current;
+  const { faint, text } = ink.peek();
+  const axis: uPlot.Axis = {
+    stroke: faint,
+    font: `11px ${FONT}`,
+    ticks: { show: false },
+    grid: { stroke: `${text}14`, width: 1 },
+    values: (_, splits) => splits.map((value) => compact.format(value)),
+  };
+  const named = categories && { splits: () => categories.map((_, i) => i), values: () => categories };
+  const shown = (_: uPlot, value: number | null): string => (value === null ? "–" : figure(value));
+  const yRange: uPlot.Range.Function = (_, least, most) => {
+    const ends = latest.current.lines.flatMap(({ ranges = [] }) => ranges.flatMap((range) => range ?? []));
+    return uPlot.rangeNum(Math.min(least, ...ends), Math.max(most, ...ends), 0.1, true);
+  };
+  const xRange: uPlot.Range.Function = (_, least, most) => {
+    const margin = categories || least === most ? 0.5 : lines[0]?.ranges ? (most - least) / 20 : 0;
+    return [least - margin, most + margin];
+  };
+  return {
+    width,
+    height,
+    padding: [8, 14, 0, 0],
+    cursor: { y: false, drag: { x: false } },
+    scales: { x: { time: false, range: xRange }, y: { range: yRange } },
+    axes: [
+      { ...axis, size: 26, grid: { show: false }, ...named },
+      { ...axis, size: 48, space: 28 },
+    ],
+    series: [
+      { label: xName, value: (plot, x) => categories?.[x] ?? shown(plot, x) },
+      ...lines.map(({ label, colour }): uPlot.Series => ({
+        label,
+        stroke: colour,
+        width: categories ? 0 : 1.75,
+        spanGaps: true,
+        value: shown,
+        points: { show: (plot) => plot.data[0].length <= DOTTED_UP_TO, size: 6, fill: colour },
+      })),
+    ],
+    hooks: { draw: [(plot) => drawExtras(plot, latest.current)] },
+  };
+}
+
+export function Chart(props: ChartProps) {
+  const { title, lines, categories, mark } = props;
+  const [box, plot, latest] = [useRef<HTMLDivElement>(null), useRef<uPlot>(), useRef(props)];
+  latest.current = props;
+  const dataOf = (): uPlot.AlignedData => uPlot.join(lines.map(({ xs, ys }) => [xs, ys]));
+
+  useLayoutEffect(() => {
+    const made = (plot.current = new uPlot(optionsOf(latest, box.current!.clientWidth), dataOf(), box.current!));
+    made.over.addEventListener("click", ({ offsetX }) => latest.current.onPick?.(made.posToVal(offsetX, "x")));
+    const resizing = new ResizeObserver(([entry]) =>
+      made.setSize({ width: entry!.contentRect.width, height: made.height }),
+    );
+    resizing.observe(box.current!);
+    return () => (resizing.disconnect(), made.destroy());
+  }, [ink.value, JSON.stringify([props.xName, categories, lines.map(({ label }) => label)])]);
+  useLayoutEffect(() => plot.current!.setData(dataOf()), [JSON.stringify(lines), mark]);
+
+  const last = lines.length === 1 && !lines[0]!.ranges ? lines[0]!.ys.at(-1) : undefined;
+  return (
+    <figure class={`chart ${lines.length === 1 ? "lone" : ""}`} aria-label={title}>
+      <figcaption>
+        <span>{title}</span>
+        {last !== undefined && <strong>{figure(last)}</strong>}
+      </figcaption>
+      <div ref={box} />
+    </figure>
+  );
+}

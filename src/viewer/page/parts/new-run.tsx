@@ -1,0 +1,135 @@
+// The form that forks a run, or starts its world again.
+import { useState } from "preact/hooks";
+import type { Setting } from "../protocol.js";
+import { useCall } from "../asking.js";
+import { call, messageOf } from "../link.js";
+import type { Pane } from "../pane.js";
+import { go, route } from "../route.js";
+import { figure, sentence } from "../words.js";
+import { Dialog } from "./controls.js";
+import type { Undertaking } from "./timeline.js";
+
+const MINDS: Record<string, boolean | undefined> = { same: undefined, habits: false, models: true };
+
+function Param({ param, setting }: { param: Setting["world"]["params"][number]; setting: Setting }) {
+  const { name, what, value } = param;
+  const { type, min, max, options } = setting.looks.params.find((each) => each.name === name) ?? {};
+  const [given, choices] = [String(value ?? ""), type === "boolean" ? ["true", "false"] : options];
+  const isNumber = type === "integer" || type === "number";
+  return (
+    <label class="field">
+      <span>
+        <code>{name}</code>
+        {what && <small>{sentence(what)}</small>}
+      </span>
+      {choices ? (
+        <select name={`param ${name}`}>
+          {[...new Set([given, ...choices])].map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      ) : (
+        <input
+          name={`param ${name}`}
+          type={isNumber ? "number" : "text"}
+          step={type === "number" ? "any" : 1}
+          min={min}
+          max={max}
+          defaultValue={given}
+          placeholder="not set"
+        />
+      )}
+    </label>
+  );
+}
+
+export function NewRun({
+  pane,
+  what,
+  onClose,
+}: {
+  pane: Pane;
+  what: Exclude<Undertaking, "compare">;
+  onClose: () => void;
+}) {
+  const [[at, setting], { run }] = [useState(() => [pane.frame.peek()!.tick, pane.setting.peek()!] as const)[0], pane];
+  const [{ data: record }, isRestart] = [useCall("record", { run }), what === "restart"];
+  const [[error, setError], [isBusy, setBusy]] = [useState<string>(), useState(false)];
+
+  async function begin(form: FormData): Promise<void> {
+    const textOf = (name: string): string => form.get(name) as string;
+    const changed = setting.world.params
+      .map(({ name, value }) => [name, textOf(`param ${name}`), String(value ?? "")] as const)
+      .filter(([, typed, given]) => typed !== "" && typed !== given);
+    const changes = {
+      run,
+      params: Object.fromEntries(changed.map(([name, typed]) => [name, typed])),
+      live: MINDS[textOf("minds")],
+    };
+    const seed = textOf("seed") ? Number(textOf("seed")) : undefined;
+    const made = await (isRestart
+      ? call("restart", { ...changes, seed })
+      : call("fork", { ...changes, at, replayInputs: form.has("inputs") }));
+    if (what === "take over") await call("join", { run: made });
+    go({ run: made, beside: form.has("beside") ? run : undefined, tab: route.peek().tab });
+  }
+
+  return (
+    <Dialog title={isRestart ? `Restart ${setting.world.name}` : `Fork from tick ${figure(at)}`} onClose={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          setBusy(true);
+          begin(new FormData(event.currentTarget)).catch(
+            (thrown: unknown) => (setError(messageOf(thrown)), setBusy(false)),
+          );
+        }}
+      >
+        <p class="faint">
+          {what === "take over" && "A recording has no answer to anything new, so you take part in a fork of it. "}
+          {isRestart
+            ? "A new run starts at tick 0, from the world’s files as they are now."
+            : "A new run goes on from this tick."}{" "}
+          This one is kept.
+        </p>
+        <div class="fields">
+          <label class="field">
+            <span>Minds</span>
+            <select name="minds">
+              {what !== "take over" && <option value="same">As in this run</option>}
+              <option value="habits">Habits alone</option>
+              <option value="models">Ask the model server</option>
+            </select>
+          </label>
+          {isRestart && (
+            <label class="field">
+              <span>Seed</span>
+              <input name="seed" type="number" min={0} placeholder={String(record?.seed ?? "")} />
+            </label>
+          )}
+          {setting.world.params.map((param) => (
+            <Param key={param.name} param={param} setting={setting} />
+          ))}
+        </div>
+        {what === "fork" && (
+          <label class="check">
+            <input type="checkbox" name="inputs" defaultChecked /> Repeat what was done to this run after that tick
+          </label>
+        )}
+        <label class="check">
+          <input type="checkbox" name="beside" defaultChecked={what === "fork"} /> Show the two side by side
+        </label>
+        {error && (
+          <p class="error" role="alert">
+            {sentence(error)}
+          </p>
+        )}
+        <footer>
+          <button type="submit" class="primary" disabled={isBusy}>
+            {isRestart ? "Restart" : "Fork"}
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}

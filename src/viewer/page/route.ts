@@ -1,0 +1,39 @@
+// What the page is showing lives in its address, so that a reload, a bookmark and the Back button all keep it.
+import { signal } from "@preact/signals";
+
+const KEYS = ["view", "run", "tick", "beside", "focus", "tab", "body", "decision", "item"] as const;
+/** Browsers limit how often the address may be rewritten. */
+const REWRITE_MS = 250;
+
+export type Route = { [Key in (typeof KEYS)[number]]?: string | undefined };
+
+const read = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export const route = signal(read());
+addEventListener("hashchange", () => (route.value = read()));
+
+export function hrefOf(to: Route): string {
+  return `#${new URLSearchParams(KEYS.flatMap((key) => (to[key] === undefined ? [] : [[key, to[key]]]))).toString()}`;
+}
+
+/** Goes to a new place, which Back returns from. */
+export function go(to: Route): void {
+  history.replaceState(null, "", hrefOf(route.peek()));
+  history.pushState(null, "", hrefOf((route.value = to)));
+}
+
+export const change = (changes: Route): void => go({ ...route.peek(), ...changes });
+
+let rewriting: number | undefined;
+
+/** Changes the place without adding to the history. */
+export function amend(changes: Route): void {
+  route.value = { ...route.peek(), ...changes };
+  rewriting ??= window.setTimeout(() => {
+    rewriting = undefined;
+    history.replaceState(null, "", hrefOf(route.peek()));
+  }, REWRITE_MS);
+}
+
+export const wholeOf = (text: string | undefined): number | undefined =>
+  text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined;

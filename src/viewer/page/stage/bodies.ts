@@ -1,0 +1,157 @@
+// Paints the bodies, sixty times a second.
+import type { Setting } from "../protocol.js";
+import { inkOn } from "../colours.js";
+import { FONT, ink } from "../theme.js";
+import { initialOf } from "../words.js";
+import type { Placing } from "./camera.js";
+import type { Mover } from "./crowd.js";
+import type { Spot } from "./projection.js";
+import { label } from "./things.js";
+
+const [LEAST_LETTERED_PX, LEAST_NAMED_PX, LARGEST_PX] = [6, 8, 26];
+const [SPRITE_PX, MOST_SPRITES] = [24, 500];
+
+type Context = CanvasRenderingContext2D;
+
+export interface Marks {
+  chosen: number | undefined;
+  you: number | undefined;
+  /** Where you are walking to. */
+  goal: Spot | undefined;
+}
+
+export const radiusAt = (scale: number, { looks }: Setting): number =>
+  Math.min(LARGEST_PX, looks.type === "grid" ? Math.max(1, scale * 0.39) : Math.max(4.5, scale * 0.45));
+
+function disc(context: Context, x: number, y: number, radius: number, colour: string, letter: string): void {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  [context.fillStyle, context.strokeStyle, context.lineWidth] = [colour, ink.peek().ground, radius / 4];
+  context.stroke();
+  context.fill();
+  if (!letter) return;
+  [context.fillStyle, context.font] = [inkOn(colour), `600 ${Math.round(radius * 1.1)}px ${FONT}`];
+  context.fillText(letter, x, y + radius * 0.06);
+}
+
+const sprites = new Map<string, HTMLCanvasElement>();
+
+/** Copying a small picture costs a fraction of filling a circle. */
+function spriteOf(colour: string, glyph: string, radius: number): HTMLCanvasElement {
+  const pixels = Math.min(4 * SPRITE_PX, Math.ceil(radius * devicePixelRatio));
+  const key = `${colour} ${glyph} ${pixels} ${ink.peek().ground}`;
+  if (!sprites.has(key)) {
+    if (sprites.size >= MOST_SPRITES) sprites.clear();
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2.5 * pixels, height: 2.5 * pixels });
+    const context = Object.assign(canvas.getContext("2d")!, { textAlign: "center", textBaseline: "middle" });
+    disc(
+      context,
+      canvas.width / 2,
+      canvas.height / 2,
+      pixels,
+      colour,
+      radius >= LEAST_LETTERED_PX ? initialOf(glyph) : "",
+    );
+    sprites.set(key, canvas);
+  }
+  return sprites.get(key)!;
+}
+
+function dart(context: Context, x: number, y: number, radius: number, { heading, colour }: Mover): void {
+  const [dx, dy] = [Math.cos(heading) * radius, Math.sin(heading) * radius];
+  context.beginPath();
+  context.moveTo(x + 1.3 * dx, y + 1.3 * dy);
+  context.lineTo(x - dx - 0.8 * dy, y - dy + 0.8 * dx);
+  context.lineTo(x - 0.45 * dx, y - 0.45 * dy);
+  context.lineTo(x - dx + 0.8 * dy, y - dy - 0.8 * dx);
+  context.fillStyle = colour;
+  context.fill();
+}
+
+function ring(context: Context, x: number, y: number, radius: number, colour: string, dashes: number[] = []): void {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  [context.strokeStyle, context.lineWidth] = [colour, 2];
+  context.setLineDash(dashes);
+  context.stroke();
+  context.setLineDash([]);
+}
+
+/** Names go under their bodies. One that would cover a body or another name is left out, unless it is marked. */
+function paintNames(context: Context, named: [Mover, number, number, number][], { chosen, you }: Marks): void {
+  [context.font, context.fillStyle] = [`500 11px ${FONT}`, ink.peek().text];
+  const taken = named.map(([, x, y, radius]) => ({ x, y, across: radius * 0.7, down: radius * 0.7 }));
+  const isMarked = ({ id }: Mover): boolean => id === chosen || id === you;
+  for (const [mover, x, y, radius] of named.toSorted(([a], [b]) => Number(isMarked(b)) - Number(isMarked(a)))) {
+    const text = mover.name.length > 18 ? `${mover.name.slice(0, 17)}…` : mover.name;
+    const box = {
+      x,
+      y: y + radius + (isMarked(mover) ? 13 : 9),
+      across: context.measureText(text).width / 2 + 1,
+      down: 5,
+    };
+    const isClear = taken.every(
+      (other) =>
+        Math.abs(other.x - box.x) > other.across + box.across || Math.abs(other.y - box.y) > other.down + box.down,
+    );
+    if (!isMarked(mover) && (!isClear || radius < LEAST_NAMED_PX * mover.size)) continue;
+    taken.push(box);
+    label(context, text, box.x, box.y);
+  }
+}
+
+export function paintBodies(
+  context: Context,
+  placing: Placing,
+  setting: Setting,
+  movers: Map<number, Mover>,
+  marks: Marks,
+): void {
+  const [{ left, top, scale, width, height }, { kinds, type }] = [placing, setting.looks];
+  const [full, named] = [radiusAt(scale, setting), [] as [Mover, number, number, number][]];
+  let [sprite, spriteKind]: [HTMLCanvasElement | undefined, number] = [undefined, -1];
+  if (marks.goal)
+    ring(context, left + marks.goal.x * scale, top + marks.goal.y * scale, full * 0.7, ink.peek().accent, [3, 3]);
+
+  for (const mover of movers.values()) {
+    const [x, y, radius, glyph] = [
+      left + mover.x * scale,
+      top + mover.y * scale,
+      full * mover.size,
+      kinds[mover.kind]?.glyph,
+    ];
+    if (x < -full || y < -full || x > width + full || y > height + full) continue;
+    if (mover.name) {
+      const size = Math.max(radius, type === "grid" ? 3 : 9);
+      disc(
+        context,
+        x,
+        y,
+        size,
+        mover.colour,
+        size >= LEAST_LETTERED_PX ? initialOf(glyph ?? mover.name.toUpperCase()) : "",
+      );
+      named.push([mover, x, y, size]);
+    } else if (type === "continuous" && !glyph && mover.startedMs > 0) dart(context, x, y, radius, mover);
+    else {
+      if (mover.kind !== spriteKind) [sprite, spriteKind] = [spriteOf(mover.colour, glyph ?? "", full), mover.kind];
+      context.drawImage(sprite!, x - 1.25 * radius, y - 1.25 * radius, 2.5 * radius, 2.5 * radius);
+    }
+  }
+
+  for (const [id, colour] of [
+    [marks.you, ink.peek().text],
+    [marks.chosen, ink.peek().accent],
+  ] as const) {
+    const mover = movers.get(id ?? 0);
+    if (mover)
+      ring(
+        context,
+        left + mover.x * scale,
+        top + mover.y * scale,
+        Math.max(type === "grid" ? 4 : 9, full * mover.size) + 3.5,
+        colour,
+      );
+  }
+  paintNames(context, named, marks);
+}

@@ -1,0 +1,85 @@
+import { fieldColour, styleColour } from "../colours.js";
+import type { Pane } from "../pane.js";
+import { axisName, figure } from "../words.js";
+import type { Camera } from "./camera.js";
+import { Projection } from "./projection.js";
+import { lookOf } from "./things.js";
+
+const MOST_THINGS = 6;
+
+interface Props {
+  pane: Pane;
+  camera: Camera;
+  hidden: Set<string>;
+  setHidden: (hidden: Set<string>) => void;
+}
+
+function Axes({ projection, camera }: { projection: Projection; camera: Camera }) {
+  const { across, down, depthAxis, looks } = projection;
+  const choice = (label: string, value: number, set: (axis: number) => [number, number]) => (
+    <label>
+      {label}
+      <select value={value} onChange={(event) => (camera.axes.value = set(Number(event.currentTarget.value)))}>
+        {looks.size.map((_, axis) => (
+          <option key={axis} value={axis}>
+            {axisName(axis)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <li class="axes">
+      {choice("Across", across, (axis) => [axis, axis === down ? across : down])}
+      {choice("Down", down, (axis) => [axis === across ? down : across, axis])}
+      <span class="faint">smaller is further along {axisName(depthAxis!)}</span>
+    </li>
+  );
+}
+
+export function Legend({ pane, camera, hidden, setHidden }: Props) {
+  const [setting, { bodies, fields, things }] = [pane.setting.value!, pane.picture.value!.scene];
+  const { looks } = setting;
+  const items = [...new Set(things.filter(({ sort }) => sort === "item").map(({ name }) => name))].slice(
+    0,
+    MOST_THINGS,
+  );
+  const toggle = (name: string): void =>
+    setHidden(new Set(hidden.has(name) ? [...hidden].filter((each) => each !== name) : [...hidden, name]));
+  const isMotley = looks.kinds.length === 1 && !looks.kinds[0]!.colour && bodies.names.some(Boolean);
+  return (
+    <ul class="legend" aria-label="Legend">
+      {looks.kinds.map((kind, index) => (
+        <li key={kind.name}>
+          <i class={`swatch round ${isMotley ? "motley" : ""}`} style={{ backgroundColor: styleColour(kind, index) }} />
+          {kind.name} <b>{figure(bodies.counts[index] ?? 0)}</b>
+        </li>
+      ))}
+      {bodies.alive > bodies.ids.length && <li>and {figure(bodies.alive - bodies.ids.length)} not drawn</li>}
+      {looks.fields.map(({ name }, index) => (
+        <li key={name}>
+          <button
+            type="button"
+            aria-pressed={!hidden.has(name)}
+            title="Show or hide this field"
+            onClick={() => toggle(name)}
+          >
+            <i class="swatch ramp" style={{ color: fieldColour(setting, index) }} />
+            {name}
+            <b>
+              {figure(Number((fields[index]?.low ?? 0).toPrecision(3)))}–
+              {figure(Number((fields[index]?.high ?? 0).toPrecision(3)))}
+            </b>
+          </button>
+        </li>
+      ))}
+      {items.map((name) => (
+        <li key={name}>
+          <i class="swatch" style={{ backgroundColor: lookOf(setting, things, { sort: "item", name }).colour }} />
+          {name}
+        </li>
+      ))}
+      {looks.size.length > 2 && <Axes projection={new Projection(looks, camera.axes.value)} camera={camera} />}
+    </ul>
+  );
+}

@@ -1,0 +1,109 @@
+// Says why a world is not doing what it might be expected to, so that it never merely looks frozen.
+import { CircleAlert, Flag, Hourglass, type LucideIcon, TriangleAlert } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { isColour } from "../colours.js";
+import type { Pane } from "../pane.js";
+import type { Playhead } from "../playhead.js";
+import { counted, sentence } from "../words.js";
+
+interface NoticeProps {
+  icon: LucideIcon;
+  tone: "bad" | "warn" | "";
+  title: string;
+  children?: ComponentChildren;
+}
+
+function Notice({ icon: Icon, tone, title, children }: NoticeProps) {
+  return (
+    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <Icon size={16} />
+      <div>
+        <strong>{title}</strong> {children}
+      </div>
+    </div>
+  );
+}
+
+export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | undefined }) {
+  const { trouble, live, isPresent, outcome, tick = 0, first = 0 } = pane.frame.value ?? {};
+  const { kinds = [], fields = [], affordances = [], items = [] } = pane.setting.value?.looks ?? {};
+  const miscoloured = [...kinds, ...fields, ...affordances, ...items].find(
+    ({ colour }) => colour !== undefined && !isColour(colour),
+  );
+  const replay = playhead && (
+    <button type="button" class="link" onClick={() => playhead.replayFrom(first)}>
+      Watch from the start
+    </button>
+  );
+  return (
+    <div class="notices">
+      {pane.error.value && (
+        <Notice icon={CircleAlert} tone="bad" title="This cannot be shown.">
+          {sentence(pane.error.value)}
+        </Notice>
+      )}
+      {trouble && (
+        <Notice
+          icon={CircleAlert}
+          tone="bad"
+          title={trouble.isFatal ? "The run has stopped." : "The saved file was refused."}
+        >
+          {trouble.isFatal && "Saving one of the world’s files starts it again."}
+          <p class="message">{trouble.message}</p>
+          {trouble.excerpt.length > 0 && (
+            <pre class="excerpt">
+              {trouble.excerpt.map(({ line, text }) => (
+                <span key={line} data-line={line} aria-current={line === trouble.line}>
+                  {text}
+                </span>
+              ))}
+            </pre>
+          )}
+        </Notice>
+      )}
+      {live?.fault && (
+        <Notice
+          icon={TriangleAlert}
+          tone="bad"
+          title={
+            /^(unreachable|timeout|dropped|http_)/.test(live.fault.kind)
+              ? "The model server is not answering."
+              : "A mind is failing."
+          }
+        >
+          {counted(live.fault.count, "request")} in a row failed, and bodies keep to their habits meanwhile.
+          <p class="message">{sentence(live.fault.message)}</p>
+        </Notice>
+      )}
+      {live?.awaited && (
+        <Notice
+          icon={Hourglass}
+          tone="warn"
+          title={live.awaited.holdsWorld ? "The world is waiting for a mind." : "A mind is slow to answer."}
+        >
+          <bdi>{live.awaited.name}</bdi> was asked {live.awaited.seconds} s ago.
+        </Notice>
+      )}
+      {live?.isBraked && (
+        <Notice icon={Hourglass} tone="warn" title="No mind is being asked.">
+          The world outran its answers. The asking starts again at a lower speed.
+        </Notice>
+      )}
+      {miscoloured && (
+        <Notice icon={TriangleAlert} tone="warn" title={`“${miscoloured.colour}” is not a colour.`}>
+          Give {miscoloured.name} a CSS colour, such as "#3f9a52" or "teal".
+        </Notice>
+      )}
+      {outcome !== undefined && (
+        <Notice icon={Flag} tone="" title={`The world has ended: ${outcome}.`}>
+          {replay}
+        </Notice>
+      )}
+      {isPresent && tick > (live?.tapeEnd ?? Infinity) && (
+        <Notice icon={Flag} tone="" title={`The recording ended at tick ${live!.tapeEnd}.`}>
+          Everyone now keeps to habit. {replay}
+        </Notice>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,156 @@
+// Taking part: a form for any of the world's verbs, in your own body's name.
+import { UserPlus } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { Liveness, Setting } from "../protocol.js";
+import { order } from "../link.js";
+import type { Pane } from "../pane.js";
+import { route, wholeOf } from "../route.js";
+import { sentence } from "../words.js";
+
+type Argument = Setting["world"]["verbs"][number]["args"][number];
+type Other = [id: number, name: string];
+
+function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]; chosen: number | undefined }) {
+  const { name, type, min, max, options } = arg;
+  const [own, pick] = useState("");
+  const [common, usual] = [
+    { name, "aria-label": name, title: name, required: arg.default === undefined },
+    String(arg.default ?? ""),
+  ];
+  if (type === "body" || type === "choice" || type === "boolean") {
+    const choices = type === "body" ? others : (options ?? ["true", "false"]).map((option) => [option, option]);
+    const offered = choices.map(([value]) => String(value));
+    const picked =
+      [own, type === "body" ? String(chosen) : usual].find((value) => offered.includes(value)) ?? offered[0];
+    return (
+      <select {...common} value={picked} onChange={(event) => pick(event.currentTarget.value)}>
+        {choices.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (type === "text")
+    return <input {...common} class="grow" placeholder="Your words" maxLength={max} autoComplete="off" />;
+  if (type === "place") return <input {...common} class="short" placeholder="x, y" pattern=" *[0-9]+ *, *[0-9]+ *" />;
+  return (
+    <input
+      {...common}
+      class="short"
+      type="number"
+      placeholder={name}
+      min={min}
+      max={max}
+      step={type === "integer" ? 1 : "any"}
+      defaultValue={usual}
+    />
+  );
+}
+
+function valueOf({ type, options }: Argument, text: string): unknown {
+  if (type === "choice") return options?.find((option) => String(option) === text);
+  if (type === "place") return { x: Number(text.split(",")[0]), y: Number(text.split(",")[1]) };
+  return type === "text" ? text : type === "boolean" ? text === "true" : Number(text);
+}
+
+function othersIn(pane: Pane, you: number, chosen: number | undefined): Other[] {
+  const { ids, names } = pane.picture.value!.scene.bodies;
+  const others = ids.flatMap((id, i): Other[] =>
+    id !== you && (names[i] || id === chosen) ? [[id, names[i] || `body ${id}`]] : [],
+  );
+  return others.sort(([, a], [, b]) => a.localeCompare(b));
+}
+
+function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) {
+  const [{ run }, { world, canWalk }, { question, refusal, heading }] = [pane, pane.setting.value!, live];
+  const verbs = world.verbs.filter(({ name }) => !question || question.verbs.includes(name));
+  const [[picked, pick], [isUnheard, setUnheard]] = [useState<string>(), useState(false)];
+  const verb = verbs.find(({ name }) => name === picked) ?? verbs.find(({ speech }) => speech) ?? verbs[0];
+  const chosen = wholeOf(route.value.body);
+  if (!verb) return <p class="hint">This world has no verbs.</p>;
+
+  async function submit(form: HTMLFormElement): Promise<void> {
+    const typed = new FormData(form);
+    const given = verb!.args
+      .filter(({ name }) => typed.get(name))
+      .map((arg) => [arg.name, valueOf(arg, typed.get(arg.name) as string)] as const);
+    const [step, [first]] = [{ ...Object.fromEntries(given), verb: verb!.name }, given];
+    for (const input of form.querySelectorAll<HTMLInputElement>("input.grow")) input.value = "";
+    const isAddressed = verb!.speech && verb!.args[0]!.type === "body" && !question;
+    if (isAddressed) setUnheard((await order("speak", { run, step, listener: Number(first?.[1]) })) === false);
+    else setUnheard((await order("act", { run, step }), false));
+    pane.refresh();
+  }
+
+  const hint = [
+    typeof heading === "number" && "Walking over…",
+    isUnheard && "You can be heard, but no mind is there to answer. Restart with the model server, or with --live.",
+    live.isPaused && "The world is paused: your steps wait until it plays.",
+    canWalk && "Click the ground to walk there, or a body to choose it.",
+  ].find(Boolean);
+  return (
+    <>
+      {question && <p class="question">{question.text}</p>}
+      <form
+        aria-label="Your next step"
+        onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}
+      >
+        <select
+          aria-label="Verb"
+          title={verb.what}
+          value={verb.name}
+          onChange={(event) => pick(event.currentTarget.value)}
+        >
+          {verbs.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        {verb.args.map((arg) => (
+          <ArgumentField
+            key={`${verb.name} ${arg.name} ${arg.type === "body" && chosen}`}
+            arg={arg}
+            others={arg.type === "body" ? othersIn(pane, you, chosen) : []}
+            chosen={chosen}
+          />
+        ))}
+        <button type="submit" class="primary">
+          {verb.speech ? "Say" : "Do"}
+        </button>
+        {question && (
+          <button type="button" onClick={() => void order("act", { run, step: "pass" })}>
+            Pass
+          </button>
+        )}
+      </form>
+      <p class={`hint ${refusal ? "error" : ""}`} role="status">
+        {refusal ? sentence(refusal) : hint}
+      </p>
+    </>
+  );
+}
+
+export const isReplaying = ({ tapeEnd = -1 }: Liveness, tick: number): boolean => tick <= tapeEnd;
+
+export function Part({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
+  const { live, isPresent, tick, outcome } = pane.frame.value!;
+  if (!live?.isSteered || !isPresent || outcome !== undefined || pane.setting.value!.world.verbs.length === 0)
+    return null;
+  const isBarred = isReplaying(live, tick);
+  if (live.you !== undefined && !isBarred)
+    return (
+      <div class="part">
+        <Deed pane={pane} live={live} you={live.you} />
+      </div>
+    );
+  return (
+    <button
+      type="button"
+      class="join floating"
+      onClick={isBarred ? takeOver : () => void order("join", { run: pane.run }).then(pane.refresh)}
+    >
+      <UserPlus size={15} /> Take part
+    </button>
+  );
+}

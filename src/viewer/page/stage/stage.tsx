@@ -1,0 +1,88 @@
+import { X } from "lucide-preact";
+import type { Frame } from "../protocol.js";
+import { link } from "../link.js";
+import type { Pane } from "../pane.js";
+import { IconButton, Tag } from "../parts/controls.js";
+import type { Undertaking } from "../parts/timeline.js";
+import type { Playhead } from "../playhead.js";
+import { amend, change, route } from "../route.js";
+import { figure, shortId } from "../words.js";
+import type { Camera } from "./camera.js";
+import { WorldMap } from "./map.js";
+import { Notices } from "./notices.js";
+import { isReplaying, Part } from "./part.js";
+import { Room } from "./room.js";
+
+interface Props {
+  pane: Pane;
+  camera: Camera;
+  /** Absent on the second of two stages, which only follows the first. */
+  playhead?: Playhead;
+  open?: (what: Undertaking) => void;
+  side: "A" | "B" | undefined;
+  isFocused: boolean;
+}
+
+function Standing({ frame: { live, isPresent, tick } }: { frame: Frame }) {
+  if (link.value === "lost") return <Tag tone="bad">offline</Tag>;
+  if (!live || !isPresent) return <Tag>{live ? "the past" : "stored"}</Tag>;
+  if (live.isPaused) return <Tag tone="warn">paused</Tag>;
+  if (live.question) return <Tag tone="accent">your turn</Tag>;
+  return isReplaying(live, tick) ? <Tag tone="accent">recording</Tag> : <Tag tone="good">live</Tag>;
+}
+
+const clock = (hour: number): string =>
+  [Math.floor(hour), Math.floor((hour % 1) * 60)].map((part) => String(part).padStart(2, "0")).join(":");
+
+export function Stage({ pane, camera, playhead, open, side, isFocused }: Props) {
+  const [frame, setting, hour] = [pane.frame.value, pane.setting.value, pane.picture.value?.scene.hour];
+  const focus = side === "B" ? "b" : undefined;
+  const choose = (body: number): void => change({ tab: "bodies", body: String(body), focus });
+  const { live, isPresent, tick = 0 } = frame ?? {};
+  const walks = !!(playhead && setting?.canWalk && isPresent && live?.isSteered && !isReplaying(live, tick));
+  const closeSide = (): void =>
+    change({ run: side === "A" ? route.peek().beside : route.peek().run, beside: undefined, focus: undefined });
+  return (
+    <section
+      class={`stage ${side && isFocused ? "focused" : ""}`}
+      aria-label={side ? `Run ${side}` : "The world"}
+      data-tick={frame?.tick}
+    >
+      <div class="view">
+        {frame && setting && (
+          <>
+            <header>
+              {side && (
+                <button
+                  type="button"
+                  class={`side ${side}`}
+                  aria-pressed={isFocused}
+                  aria-label={`Show run ${side} in the panel`}
+                  onClick={() => amend({ focus })}
+                >
+                  {side}
+                </button>
+              )}
+              <h1>{setting.world.name}</h1>
+              <code class="faint" title={pane.run}>
+                {shortId(pane.run)}
+              </code>
+              <Standing frame={frame} />
+              {side && <span class="faint">tick {figure(frame.tick)}</span>}
+              {hour !== undefined && <span class="faint">{clock(hour)}</span>}
+              {side && <IconButton icon={X} label={`Close run ${side}`} onClick={closeSide} />}
+            </header>
+            {setting.looks.type === "aspatial" ? (
+              <Room pane={pane} choose={choose} />
+            ) : (
+              <WorldMap pane={pane} camera={camera} walks={walks} choose={choose} />
+            )}
+          </>
+        )}
+        {!frame && !pane.error.value && <p class="empty late">Loading…</p>}
+      </div>
+      <Notices pane={pane} playhead={playhead} />
+      {frame && open && <Part pane={pane} takeOver={() => open("take over")} />}
+    </section>
+  );
+}

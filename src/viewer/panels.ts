@@ -1,0 +1,108 @@
+// What the side panels show of a run at one tick. Each answer has a bounded size.
+import type { Check, MindsReport } from "../index.js";
+import { type Brief, briefsOf } from "./decisions.js";
+import type { Sight } from "./shelf.js";
+import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./telling.js";
+
+const MOST_LISTED = 80;
+/** Sightings and meals would drown out the rest. */
+const LEAST_WEIGHT = 3;
+
+export interface Happening {
+  tick: number;
+  text: string;
+  speech?: Speech | undefined;
+  isNote?: boolean;
+}
+
+/** Whether a text has every word of a search, whatever their case and accents. */
+function matcher(search: string): (text: string) => boolean {
+  const folded = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = folded(search).split(/\s+/).filter(Boolean);
+  const seen = new Map<string, boolean>();
+  const test = (text: string): boolean => words.every((word) => folded(text).includes(word));
+  return (text) => words.length === 0 || (seen.get(text) ?? seen.set(text, test(text)).get(text)!);
+}
+
+export function storyOf({ onlooker, watch }: Sight): Happening[] {
+  const told = new Map<string, Happening>();
+  for (const row of latestRows(onlooker.rows)) {
+    if (told.size === MOST_LISTED) break;
+    if (row.kind === "reflected" || (row.weight < LEAST_WEIGHT && row.saidBy === undefined)) continue;
+    told.set(`${row.tick} ${row.text}`, { tick: row.tick, text: row.text, speech: spoken(onlooker, row) });
+  }
+  const notes = (watch?.hearsay.notes ?? []).filter(({ tick }) => tick <= onlooker.tick).reverse();
+  const all = [...notes.map((note) => ({ ...note, isNote: true })), ...told.values()];
+  return all.sort((a, b) => b.tick - a.tick).slice(0, MOST_LISTED);
+}
+
+export async function rosterOf({ onlooker }: Sight, search: string): Promise<{ figures: Figure[]; total: number }> {
+  const [matches, { members }] = [matcher(search), onlooker];
+  const known = [...members.values()].filter(({ name }) => matches(name)).sort((a, b) => +b.alive - +a.alive);
+  const ids = known.map(({ id }) => id);
+  if (ids.length < MOST_LISTED) {
+    const { ids: living, counts } = (await onlooker.scene()).bodies;
+    let next = 0;
+    for (const [k, kind] of onlooker.world.kinds.entries()) {
+      for (const id of living.slice(next, (next += counts[k] ?? 0)))
+        if (!members.has(id) && matches(`${kind} ${id}`)) ids.push(id);
+    }
+  }
+  return { figures: await figuresOf(onlooker, ids.slice(0, MOST_LISTED)), total: ids.length };
+}
+
+export interface Dossier {
+  /** Absent for a body that has left the world, or has yet to come. */
+  figure: Figure | undefined;
+  name: string;
+  memories: Memory[];
+  found: number;
+  total: number;
+  decisions: Brief[];
+}
+
+export async function dossierOf({ onlooker }: Sight, body: number, search: string): Promise<Dossier> {
+  const [[figure], stream, matches] = [await figuresOf(onlooker, [body]), onlooker.stream(body), matcher(search)];
+  const found = stream.filter(({ text }) => matches(text));
+  return {
+    figure,
+    name: figure?.name ?? nameOf(onlooker, body),
+    memories: found.slice(-MOST_LISTED).reverse().map(memoryOf),
+    found: found.length,
+    total: stream.length,
+    decisions: briefsOf(onlooker, (row) => row.body === body, 4),
+  };
+}
+
+type Named = (MindsReport["queue"][number] & { name: string })[];
+
+export interface Minds {
+  /** Absent in a run on habits alone. */
+  asking: (Omit<MindsReport, "queue" | "inFlight"> & { queue: Named; inFlight: Named; queued: number }) | undefined;
+  isReplay: boolean;
+  tick: number;
+  accepted: number;
+  refused: Partial<Record<Check, number>>;
+}
+
+export function mindsOf({ onlooker, watch, isPresent }: Sight): Minds {
+  const [report, refused] = [onlooker.minds(), {} as Minds["refused"]];
+  let accepted = 0;
+  for (const { check } of onlooker.ledger) {
+    if (check) refused[check] = (refused[check] ?? 0) + 1;
+    else accepted++;
+  }
+  const named = (list: MindsReport["queue"]): Named =>
+    list.slice(0, MOST_LISTED).map((each) => ({ ...each, name: nameOf(onlooker, each.body) }));
+  // A question is in flight from when its mind is asked, which only someone listening can know.
+  const isOut = ({ job, body }: MindsReport["queue"][0]): boolean =>
+    job === "turn" && isPresent && watch!.hearsay.asks.has(body);
+  const queue = report?.queue.filter((each) => !isOut(each)) ?? [];
+  const asking = report && {
+    ...report,
+    inFlight: named([...report.inFlight, ...report.queue.filter(isOut)]),
+    queue: named(queue),
+    queued: queue.length,
+  };
+  return { asking, isReplay: onlooker.isReplay, tick: onlooker.tick, accepted, refused };
+}

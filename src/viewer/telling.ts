@@ -1,0 +1,98 @@
+// Puts bodies, steps and speech into the plain words that the page shows.
+import { figure, type MemoryRow, type Onlooker, oneLine, type Portrait, stableJson } from "../index.js";
+
+/** How far back a search for recent rows goes, so that its cost does not grow with the run. */
+const MOST_ROWS_SCANNED = 20_000;
+const MOST_SPEAKERS = 24;
+const LONGEST_VALUE = 300;
+
+export interface Speech {
+  tick: number;
+  by: number;
+  name: string;
+  to: string | undefined;
+  words: string;
+}
+
+export type Memory = Pick<MemoryRow, "id" | "tick" | "kind" | "text" | "weight">;
+export const memoryOf = ({ id, tick, kind, text, weight }: MemoryRow): Memory => ({ id, tick, kind, text, weight });
+
+export interface StepText {
+  verb: string;
+  args: [name: string, text: string][];
+}
+
+/** A body, ready to be shown. */
+export interface Figure extends Omit<Portrait, "state" | "doing" | "plan"> {
+  /** What is asked for its steps. */
+  driver: string;
+  state: { name: string; text: string; share?: number | undefined; hidden?: boolean | undefined }[];
+  doing: (StepText & { isPlanned: boolean }) | undefined;
+  plan: StepText[];
+}
+
+export function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "–";
+  const text = typeof value === "number" ? figure(value) : typeof value === "string" ? value : stableJson(value);
+  return oneLine(text, LONGEST_VALUE);
+}
+
+export const nameOf = (onlooker: Onlooker, body: number): string => onlooker.members.get(body)?.name ?? `body ${body}`;
+
+export function stepText(onlooker: Onlooker, step: unknown): StepText {
+  if (typeof step !== "object" || step === null) return { verb: textOf(step), args: [] };
+  const { verb, ...given } = step as Record<string, unknown>;
+  const declared = onlooker.world.verbs.find(({ name }) => name === verb)?.args ?? [];
+  const rank = (name: string): number => declared.findIndex((arg) => arg.name === name) >>> 0;
+  const args = Object.entries(given)
+    .sort(([a], [b]) => rank(a) - rank(b))
+    .map(([name, value]): [string, string] => {
+      const isBody = typeof value === "number" && declared[rank(name)]?.type === "body";
+      return [name, isBody ? nameOf(onlooker, value) : textOf(value)];
+    });
+  return { verb: textOf(verb), args };
+}
+
+export function* latestRows(rows: readonly MemoryRow[]): Generator<MemoryRow> {
+  for (let i = rows.length - 1; i >= Math.max(0, rows.length - MOST_ROWS_SCANNED); i--) yield rows[i]!;
+}
+
+/** A row of speech ends with the words in double quotes, and has none among them. */
+export function spoken(onlooker: Onlooker, { saidBy, tick, text, about: [to] }: MemoryRow): Speech | undefined {
+  if (saidBy === undefined) return undefined;
+  const words = text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);
+  return { tick, by: saidBy, name: nameOf(onlooker, saidBy), to: to === undefined ? to : nameOf(onlooker, to), words };
+}
+
+/** The last thing that each body has said since a tick, newest first. */
+export function speechOf(onlooker: Onlooker, since: number): Speech[] {
+  const said = new Map<number, Speech>();
+  for (const row of latestRows(onlooker.rows)) {
+    if (row.tick < since || said.size === MOST_SPEAKERS) break;
+    if (row.saidBy !== undefined && !said.has(row.saidBy)) said.set(row.saidBy, spoken(onlooker, row)!);
+  }
+  return [...said.values()];
+}
+
+function driverOf(onlooker: Onlooker, { id, player, mind, model, has_habit }: Portrait): string {
+  if (player) return "you";
+  if (!onlooker.isMinded(id)) return has_habit ? "its habit" : "the world’s rules";
+  if (mind !== undefined) return `the mind “${mind}”`;
+  const { hero, small } = onlooker.models!;
+  return model ?? (hero.name === small.name ? hero.name : `${hero.name} for lines, ${small.name} for plans`);
+}
+
+export async function figuresOf(onlooker: Onlooker, ids: readonly number[]): Promise<Figure[]> {
+  return (await onlooker.portraits(ids)).map((portrait) => ({
+    ...portrait,
+    driver: driverOf(onlooker, portrait),
+    state: portrait.state.map(({ name, value, meter, hidden }) => ({
+      name,
+      hidden,
+      text: meter?.unit ? `${textOf(value)} ${meter.unit}` : textOf(value),
+      share: meter && (Number(value) - meter.min) / (meter.max - meter.min),
+    })),
+    doing: portrait.doing && { ...stepText(onlooker, portrait.doing.step), isPlanned: portrait.doing.is_planned },
+    plan: portrait.plan.map((step) => stepText(onlooker, step)),
+  }));
+}

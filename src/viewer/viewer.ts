@@ -1,0 +1,53 @@
+import type { Host, Run } from "../index.js";
+import { methodsOver } from "./methods.js";
+import { type Server, serve } from "./server.js";
+import { Shelf } from "./shelf.js";
+import type { Watch, WatchOptions } from "./watch.js";
+
+export interface ViewerOptions {
+  /** 0 takes any free port. By default 4747 or, if that is taken, any. */
+  port?: number | undefined;
+}
+
+/** Serves the page for one host: its stored runs, and the runs that it is told to watch. */
+export class Viewer {
+  readonly #shelf: Shelf;
+  readonly #server: Server;
+
+  /** @internal Viewers come from `openViewer`. */
+  constructor(shelf: Shelf, server: Server) {
+    [this.#shelf, this.#server] = [shelf, server];
+  }
+
+  /** The page opens on the run that was last watched or shown, or else on the list of runs. */
+  get url(): string {
+    return this.#server.url;
+  }
+
+  /**
+   * Shows a run as it goes. The page can pause and steer it only while it advances through the watch.
+   * @example await viewer.watch(await host.found("village")).play();
+   */
+  watch(run: Run, options: WatchOptions = {}): Watch {
+    return this.#shelf.watch(run, options);
+  }
+
+  /** Has the page open on a stored run: its id, the start of its id, or "last". */
+  async show(run: string): Promise<void> {
+    this.#shelf.featured = (await this.#shelf.host.storedRun(run)).run;
+  }
+
+  /** Stops serving, and closes the runs that were started from the page. The host and its other runs stay open. */
+  async close(): Promise<void> {
+    await Promise.all([this.#server.close(), this.#shelf.close()]);
+  }
+}
+
+/**
+ * Serves the viewer on this machine's loopback address.
+ * @example console.log((await openViewer(host, { port: 0 })).url);
+ */
+export async function openViewer(host: Host, { port }: ViewerOptions = {}): Promise<Viewer> {
+  const shelf = new Shelf(host);
+  return new Viewer(shelf, await serve(methodsOver(shelf), port));
+}
