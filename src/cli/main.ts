@@ -25,6 +25,16 @@ withFlags(
   "db",
   "minds",
   "models",
+  "port",
+);
+withFlags(
+  command("view [world-or-run]", "watch a world, or look through stored runs, in a browser", () => import("./view.js")),
+  "world",
+  "lua",
+  "db",
+  "minds",
+  "models",
+  "port",
 );
 withFlags(
   command("run <world>", "run a world headless, or through a console script", () => import("./run.js")),
@@ -34,7 +44,9 @@ withFlags(
   "minds",
   "models",
   "json",
+  "port",
 )
+  .option("--watch", "at a terminal, serve the viewer and go on at the watched pace until Ctrl-C")
   .option("--ticks <n>", "the tick to run to (default: the end of the script or tape, or else 1000)")
   .option("--script <file>", "console lines to play");
 withFlags(
