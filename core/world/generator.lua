@@ -29,15 +29,15 @@ return function(seed)
 
   -- The step is written out wherever it is used, since a call would cost as much as the step.
   local function uniform()
-    a, b = a * A1 % M1, b * A2 % M2
-    local z = a - b
-    if z < 1 then z = z + span end
-    return (z - 1) / span
+    local x, y = a * A1 % M1, b * A2 % M2
+    a, b = x, y
+    return (x > y and x - y - 1 or x - y - 1 + span) / span
   end
 
   local function below(count)
-    a, b = a * A1 % M1, b * A2 % M2
-    return (a < b and a - b + span or a - b) % count
+    local x, y = a * A1 % M1, b * A2 % M2
+    a, b = x, y
+    return (x < y and x - y + span or x - y) % count
   end
 
   -- Adds items to a list that is in random order, and leaves it so.
@@ -55,17 +55,19 @@ return function(seed)
   end
 
   local function random(low, high)
-    if not low then
-      a, b = a * A1 % M1, b * A2 % M2
-      return (a > b and a - b - 1 or a - b - 1 + span) / span
+    if low then
+      if not high then
+        low, high = 1, low
+      end
+      local first = floor(low)
+      if low > high or first ~= low or floor(high) ~= high then
+        error("math.random takes whole numbers, the lower one first", 0)
+      end
+      return floor(uniform() * (high - (low - 1.0))) + first
     end
-    if not high then
-      low, high = 1, low
-    end
-    if low > high or floor(low) ~= low or floor(high) ~= high then
-      error("math.random takes whole numbers, the lower one first", 0)
-    end
-    return floor(uniform() * (high - (low - 1.0))) + floor(low)
+    local x, y = a * A1 % M1, b * A2 % M2
+    a, b = x, y
+    return (x > y and x - y - 1 or x - y - 1 + span) / span
   end
 
   return {

@@ -63,6 +63,15 @@ local function usual_types(kind, space)
   return kind.usual_types
 end
 
+---@param run Run
+---@param name string
+local function check_name(run, name)
+  if name == "" or match(name, "^[ \t]") or match(name, "[ \t\r\n]$") then
+    faults.raise(expect.show(name) .. " cannot be typed as a name. Give one with no space at either end")
+  end
+  if run.by_name[lower(name)] then faults.raise('two bodies are named "' .. name .. '". Give each its own name') end
+end
+
 ---Makes a body known to the run, and to the host if it can have memories or a mind.
 ---@param run Run
 ---@param body Body
@@ -70,9 +79,10 @@ function population.enrol(run, body)
   local kind = run.world.kind_named[body.kind]
   local bodies = kind.bodies
   run.by_id[body.id] = body
-  if body.name then run.by_name[lower(body.name)] = body end
+  local name = body.name
+  if name then run.by_name[lower(name)] = body end
   if body.alive then bodies[#bodies + 1] = body end
-  if kind.sight > 0 or body.name or Body.thinks(body) then population.announce(run, body) end
+  if kind.sight > 0 or name or Body.thinks(body) then population.announce(run, body) end
 end
 
 ---@param run Run
@@ -108,7 +118,9 @@ function population.spawn(run, kind_name, fields, at)
     local name = names[i]
     body[name] = types[name] == "table" and plain.clone(state[name]) or state[name]
   end
-  if at then
+  if at and #axes == 2 then
+    body.x, body.y = at.x, at.y
+  elseif at then
     for i = 1, #axes do
       body[axes[i]] = at[axes[i]]
     end
@@ -121,16 +133,12 @@ function population.spawn(run, kind_name, fields, at)
     end
     if fields.profile then slips.check_profile(fields.profile, world.profiles) end
   end
-  if body.name and (body.name == "" or match(body.name, "^[ \t]") or match(body.name, "[ \t\r\n]$")) then
-    faults.raise(expect.show(body.name) .. " cannot be typed as a name. Give one with no space at either end")
-  end
-  if body.name and run.by_name[lower(body.name)] then
-    faults.raise('two bodies are named "' .. body.name .. '". Give each its own name')
-  end
+  if body.name then check_name(run, body.name) end
 
-  space:enter(Body.mark(body, kind), run.generator.uniform)
+  -- Marked last, so that the guard is not called for its place.
+  space:enter(body, run.generator.uniform)
   run.next_id = run.next_id + 1
-  population.enrol(run, body)
+  population.enrol(run, Body.mark(body, kind))
   return body
 end
 
@@ -138,11 +146,15 @@ end
 ---@param run Run
 ---@param body Body
 function population.retire(run, body)
-  body.alive, body._plan, body._step = false, nil, nil
-  run.world.space:remove(body)
-  run.world.kind_named[body.kind].has_dead = true
+  local world = run.world
+  body.alive = false
+  -- Setting a field that is absent, even to nil, would call the kind's guard.
+  if body._plan then body._plan = nil end
+  if body._step then body._step = nil end
+  world.space:remove(body)
+  world.kind_named[body.kind].has_dead = true
   if body._known then population.announce(run, body) end
-  if run.world.mechanics then run.world.mechanics:run("left", body) end
+  if world.mechanics then world.mechanics:run("left", body) end
 end
 
 ---Drops the dead from each kind's list, which must not change while a tick walks it.

@@ -30,8 +30,9 @@ local function tally(counts, key, amount) counts[key] = (counts[key] or 0) + amo
 local function conclude(run, me, free_at)
   local step, verb = me._step, run.world.verb_named[me._verb]
   if me._planned and free_at < me._until then tally(run.counts.planned_ticks, verb.name, free_at - me._until) end
-  me._step, me._next, me._until = nil, free_at, free_at
+  me._next, me._until = free_at, free_at
   if not step then return end
+  me._step = nil
   if verb.finish then verb.finish(me, run.w, step) end
   if verb.memory then witness.step(run, me, verb, step) end
 end

@@ -35,16 +35,18 @@ end
 
 local function graze(me, w)
   w:wander(me)
-  local is_grown = w.grown_at:at(me) <= w.tick
-  if is_grown then w.grown_at:set(me, w.tick + SIZES[w.params.size].regrowth) end
-  return live(me, w, me.energy - 1 + (is_grown and FOOD.sheep or 0), 1)
+  local grass = w.grown_at
+  if grass:at(me.x, me.y) > w.tick then return live(me, w, me.energy - 1, 1) end
+  grass:set(me.x, me.y, w.tick + SIZES[w.params.size].regrowth)
+  return live(me, w, me.energy - 1 + FOOD.sheep, 1)
 end
 
 local function hunt(me, w)
   w:wander(me)
   local flock = w:near(me, 0, "sheep")
-  if flock[1] then w:remove(flock[random(#flock)]) end
-  return live(me, w, me.energy - 1 + (flock[1] and FOOD.wolf or 0), 0)
+  if not flock[1] then return live(me, w, me.energy - 1, 0) end
+  w:remove(flock[random(#flock)])
+  return live(me, w, me.energy - 1 + FOOD.wolf, 0)
 end
 
 meadow:kind({ name = "sheep", order = "shuffled", state = { energy = 0 }, tick = graze })

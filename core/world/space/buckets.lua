@@ -62,9 +62,23 @@ function Buckets:update(body, _x, _y)
   end
 end
 
+---The bodies on a cell, where each cell is a bucket.
 ---@param cell integer
----@return Body[]? bodies only where each cell is a bucket
-function Buckets:on(cell) return self.lists[cell] end
+---@param except any
+---@return Body[]
+function Buckets:on(cell, except)
+  local here = self.lists[cell]
+  if not here or not here[1] then return {} end
+  -- Made with room for one, since growing a list costs more than making it.
+  local found, count = { nil }, 0
+  for i = 1, #here do
+    if here[i] ~= except then
+      count = count + 1
+      found[count] = here[i]
+    end
+  end
+  return found
+end
 
 ---@param x number
 ---@param y number

@@ -208,17 +208,29 @@ function Indexed:move(body, dx, dy) return self:place(body, body.x + dx, body.y 
 ---@param body Body
 ---@param generator Generator
 function Indexed:wander(body, generator)
-  local moves, width, height = self.moves, self.width, self.height
+  local moves, width, walls, old_x, old_y = self.moves, self.width, self.walls, body.x, body.y
   -- Drawing again at an edge keeps the open moves equally likely, without listing them.
-  for _ = 1, self.cells and TRIES or 0 do
+  local tries = self.cells and TRIES or 0
+  while tries > 0 do
     local delta = moves[generator.below(#moves) + 1].delta
-    local x, y = body.x + delta[1], body.y + delta[2]
-    if x >= 0 and y >= 0 and x < width and y < height then
-      if not (self.walls and self.walls[y * width + x]) then return self:put(body, x, y) end
+    local x, y = old_x + delta[1], old_y + delta[2]
+    if x >= 0 and y >= 0 and x < width and y < self.height then
+      local cell = y * width + x
+      if not (walls and walls[cell]) then
+        -- This is `put`, written out for the commonest move of all.
+        body.x, body.y, body._cell = x, y, cell
+        local indexes = self.members[body.kind].indexes
+        if not (indexes[1] and body.alive) then return end
+        for i = 1, #indexes do
+          indexes[i]:update(body, old_x, old_y)
+        end
+        return
+      end
     elseif self.boundary ~= "clamp" and self.boundary ~= "sticky" then
       local destination, obstructed = self:step_from(body, delta)
       if not obstructed then return self:place_at(body, destination) end
     end
+    tries = tries - 1
   end
   return Space.wander(self, body, generator)
 end

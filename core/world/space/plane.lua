@@ -31,15 +31,10 @@ end
 ---@return Body[] others the living, in id order
 function Plane:near(point, radius, kind)
   kind = kind or EVERYONE
-  local members, found, x, y = self.members[kind], {}, point.x + 0.0, point.y + 0.0
+  local members, cell = self.members[kind], point._cell
   local buckets = members and members.serving[radius] or self:buckets(kind, radius)
-  if radius == 0 and self.cells and point._cell then
-    local here = buckets:on(point._cell) or found
-    for i = 1, #here do
-      if here[i] ~= point then found[#found + 1] = here[i] end
-    end
-    return found
-  end
+  if radius == 0 and cell and self.cells then return buckets:on(cell, point) end
+  local found, x, y = {}, point.x + 0.0, point.y + 0.0
   if radius >= self.widest then
     local everyone = {}
     buckets:gather(everyone, x, y, self.width + self.height, point)
