@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { folderOf, found, testHost, worldOf } from "./support/worlds.js";
+import { scratch, testHost } from "./support/scratch.js";
+import { found, worldOf } from "./support/worlds.js";
 
 const ROOM = `{ type = "aspatial" }`;
 const GUESTS = `
@@ -27,7 +28,7 @@ test("everyone with sight witnesses a step, and no one comes into sight", async 
 });
 
 test("a save goes on with everyone still in the room", async () => {
-  const [host, world] = [await testHost(), folderOf({ "world.lua": worldOf(ROOM, GUESTS) })];
+  const [host, world] = [await testHost(), scratch({ "world.lua": worldOf(ROOM, GUESTS) })];
   const run = await host.found(world);
   const loaded = await host.load(await run.save(), { world });
   expect(await loaded.digest()).toBe(await run.digest());

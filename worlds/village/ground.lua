@@ -46,6 +46,7 @@ end
 function ground.declare(village)
   village:field({
     name = "soil",
+    colour = "#b8945a",
     initial = function() return random() < GROUND.soil_share and 1 or 0 end,
     every = GROUND.every_ticks,
     update = function(soil) return soil > 0 and soil + (1 - soil) * GROUND.soil_recovery or 0 end,
@@ -53,6 +54,7 @@ function ground.declare(village)
   })
   village:field({
     name = "plant",
+    colour = "#3f9a52",
     initial = 0,
     every = GROUND.every_ticks,
     update = grow,

@@ -21,6 +21,7 @@ local meadow = world.new({
 -- Each cell holds the tick from which its grass is grown, so growing takes no work.
 meadow:field({
   name = "grown_at",
+  colour = "#b8945a", -- the later, the barer
   initial = function(w) return random() < 0.5 and 0 or random(SIZES[w.params.size].regrowth) end,
 })
 
@@ -49,8 +50,8 @@ local function hunt(me, w)
   return live(me, w, me.energy - 1 + FOOD.wolf, 0)
 end
 
-meadow:kind({ name = "sheep", order = "shuffled", state = { energy = 0 }, tick = graze })
-meadow:kind({ name = "wolf", order = "shuffled", state = { energy = 0 }, tick = hunt })
+meadow:kind({ name = "sheep", colour = "#3f78d8", order = "shuffled", state = { energy = 0 }, tick = graze })
+meadow:kind({ name = "wolf", colour = "#dc5450", order = "shuffled", state = { energy = 0 }, tick = hunt })
 
 meadow:setup(function(w)
   for kind, count in pairs(SIZES[w.params.size].counts) do
