@@ -1,56 +1,60 @@
-// Ten hours of the village, hour by hour, and then how long it takes to resume.     node bench/storage.mjs [postgres://…]
+// Ten hours of the village, hour by hour, and then each command on that run beside the same on a run of one hour.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { createHost, postgres, sqlite } from "../dist/index.js";
-import { median, report } from "./support.mjs";
+import { createHost, sqlite } from "../dist/index.js";
+import { CLI, median, peakMegabytes, report, scratchFolder, secondsOf } from "./support.mjs";
 
-const HOUR_TICKS = 36_000;
-const HOURS = 10;
-const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const [HOUR_TICKS, HOURS] = [36_000, 10];
 
-const folder = mkdtempSync(join(tmpdir(), "moonvale-bench-"));
-const [url] = process.argv.slice(2);
-const address = url ?? join(folder, "runs.db");
-const openHost = () => createHost({ db: url ? postgres(url) : sqlite(address) });
-
-async function secondsOf(work) {
-  const startedMs = performance.now();
-  await work();
-  return (performance.now() - startedMs) / 1000;
-}
+const file = join(scratchFolder(), "runs.db");
+const openHost = () => createHost({ db: sqlite(file) });
 
 const host = await openHost();
 const run = await host.found("village");
 const [paces, megabytes] = [[], []];
 for (let hour = 0; hour < HOURS; hour++) {
   paces.push(HOUR_TICKS / (await secondsOf(() => run.advance(HOUR_TICKS))));
-  megabytes.push(process.resourceUsage().maxRSS / 1024);
+  megabytes.push(peakMegabytes());
 }
-const { rows } = await run.summary();
 await host.close();
+const fileMegabytes = statSync(file).size / 2 ** 20;
 
-const command = (...args) => execFileSync(process.execPath, [CLI, ...args, "--db", address, "--json"]);
-const [afresh, afterClose, afterKill] = [[], [], []];
-for (let round = 0; round < 5; round++) {
-  afresh.push(await secondsOf(() => command("run", "village", "--ticks", "1")));
-  afterClose.push(await secondsOf(() => command("resume", run.id, "--ticks", "1")));
-  // A run that is left open is to the store as one that was killed.
+const command = (...args) =>
+  execFileSync(process.execPath, [CLI, ...args, "--db", file], { stdio: "pipe", maxBuffer: Infinity });
+const timed = (...args) => secondsOf(() => command(...args));
+const forkAt = (id, tick, ...flags) => JSON.parse(command("fork", id, "--at", `${tick}`, ...flags, "--json")).run;
+
+/** A run that is left open is to the store as one that was killed. */
+async function resumeAfterKill(id, ticks) {
   const abandoned = await openHost();
-  await (await abandoned.resume(run.id)).advance(1000 + 500 * round);
-  afterKill.push(await secondsOf(() => command("resume", run.id, "--ticks", "1")));
+  await (await abandoned.resume(id)).advance(ticks);
+  const seconds = await timed("resume", id, "--ticks", "1");
   await abandoned.close().catch(() => {});
+  return seconds;
 }
 
+async function commandsOn(id, lastTick) {
+  const twin = forkAt(id, lastTick - 1000, "--ticks", "1000");
+  const seconds = { export: await timed("export", id), diff: await timed("diff", id, twin) };
+  const [closed, killed] = [[], []];
+  for (const ticks of [1000, 2000, 3000]) {
+    closed.push(await timed("resume", id, "--ticks", "1"));
+    killed.push(await resumeAfterKill(id, ticks));
+  }
+  return { ...seconds, resume: median(closed), killed: median(killed) };
+}
+
+const short = await commandsOn(forkAt(run.id, HOUR_TICKS, "--ticks", "0"), HOUR_TICKS);
+const long = await commandsOn(run.id, HOURS * HOUR_TICKS);
+
+const beside = (what, name) => ({ what, figure: long[name], baseline: ["one hour", short[name]] });
 report([
-  { what: "tenth hour, ticks/s", figure: paces.at(-1), baseline: ["first hour", paces[0]] },
-  { what: "peak memory, MB", figure: megabytes.at(-1), baseline: ["first hour", megabytes[0]], atMost: 2 },
-  { what: "memory rows", figure: rows },
-  ...(url ? [] : [{ what: "the file, MB", figure: statSync(address).size / 2 ** 20 }]),
-  { what: "`run --ticks 1`, s", figure: median(afresh) },
-  { what: "`resume --ticks 1`, s", figure: median(afterClose), atMost: 1 },
-  { what: "the same after a kill, s", figure: median(afterKill), atMost: 1 },
+  { what: "the tenth hour, ticks/s", figure: paces.at(-1), baseline: ["the first", paces[0]] },
+  { what: "peak memory by then, MB", figure: megabytes.at(-1), baseline: ["the first", megabytes[0]], atMost: 2 },
+  { what: "the file, MB", figure: fileMegabytes },
+  beside("`export` of ten hours, s", "export"),
+  beside("`diff` against a late fork, s", "diff"),
+  beside("`resume --ticks 1`, s", "resume"),
+  { what: "the same after a kill, s", figure: long.killed, atMost: 1 },
 ]);
-rmSync(folder, { recursive: true });

@@ -138,7 +138,13 @@ function population.spawn(run, kind_name, fields, at)
   -- Marked last, so that the guard is not called for its place.
   space:enter(body, run.generator.uniform)
   run.next_id = run.next_id + 1
-  population.enrol(run, Body.mark(body, kind))
+  Body.mark(body, kind)
+  if fields or kind.sight > 0 then
+    population.enrol(run, body)
+  else
+    -- With no name, mind or sight, the host need not hear of it.
+    run.by_id[body.id], kind.bodies[#kind.bodies + 1] = body, body
+  end
   return body
 end
 
@@ -162,7 +168,19 @@ end
 function population.sweep(run)
   for _, kind in ipairs(run.world.kinds) do
     if kind.has_dead then
-      kind.bodies, kind.has_dead = population.living(run, kind.name), false
+      local bodies, count = kind.bodies, 0
+      local length = #bodies
+      for i = 1, length do
+        local body = bodies[i]
+        if body.alive then
+          count = count + 1
+          bodies[count] = body
+        end
+      end
+      for i = length, count + 1, -1 do
+        bodies[i] = nil
+      end
+      kind.has_dead = false
     end
   end
 end

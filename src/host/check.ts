@@ -1,11 +1,13 @@
 // Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
 import { MoonvaleError, UsageError } from "../errors.js";
 import { stableJson } from "../json.js";
+import { DEFAULT_LIMITS } from "../lua/limits.js";
 import { RUNTIME_NAMES } from "../lua/runtimes.js";
 import type { Run } from "../run/run.js";
 import { Host } from "./host.js";
 import type { HostOptions, RunOptions } from "./options.js";
 import type { Finding } from "./servers.js";
+import { entryOf, worldFiles } from "./worlds.js";
 
 export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {
   /** How long each trial runs. */
@@ -16,8 +18,15 @@ export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<
 
 const CHECK_TICKS = 200;
 
-async function differenceOf(a: Run, b: Run): Promise<string | undefined> {
-  if ((await a.digest()) !== (await b.digest())) {
+/** Where two runs part is looked for at this many ticks in a pass, and each pass narrows the search as many times. */
+const LOOKS = 200;
+/** The default time limit is stretched by this much on the runtimes that are this much slower, which is no fault. */
+const SLOWNESS: Record<string, number> = { fengari: 10, luerl: 20 };
+
+/** The first `alikeRows` memories are known to agree. */
+async function differenceOf(a: Run, b: Run, alikeRows: number): Promise<string | undefined> {
+  const [one, other] = await Promise.all([a.digest(), b.digest()]);
+  if (one !== other) {
     const [left, right] = [await a.listing(), await b.listing()];
     const paths = [...new Set([...Object.keys(left), ...Object.keys(right)])].sort();
     const differing = paths.filter((path) => stableJson(left[path]) !== stableJson(right[path]));
@@ -27,28 +36,33 @@ async function differenceOf(a: Run, b: Run): Promise<string | undefined> {
       ? `${path} is ${stableJson(left[path])} in one and ${stableJson(right[path])} in the other`
       : "their tables are shared differently";
   }
-  const [left, right] = [(await a.memories()).map(stableJson), (await b.memories()).map(stableJson)];
+  const rowsOf = async (run: Run): Promise<string[]> => (await run.memories()).slice(alikeRows).map(stableJson);
+  const [left, right] = [await rowsOf(a), await rowsOf(b)];
   const row = [...left, ...right].findIndex((_, i) => left[i] !== right[i]);
   return row < 0
     ? undefined
-    : `row ${row + 1} is ${left[row] ?? "missing"} in one and ${right[row] ?? "missing"} in the other`;
+    : `row ${alikeRows + row + 1} is ${left[row] ?? "missing"} in one and ${right[row] ?? "missing"} in the other`;
 }
 
-/** Runs a pair to `ticks`. If they differ there, a fresh pair goes tick by tick to find where they part. */
+/** Runs a pair to `ticks`. If they differ there, fresh pairs take shorter strides to find where they part. */
 async function parting(pair: () => Promise<[Run, Run]>, ticks: number): Promise<string | undefined> {
-  let found: string | undefined;
-  for (const stride of [ticks, 1]) {
+  let [found, agreed] = [undefined as string | undefined, 0];
+  for (let stride = ticks; ;) {
     const runs = await pair();
-    let difference = await differenceOf(...runs);
-    while (!difference && runs[0].tick < ticks && runs[0].outcome === undefined) {
-      await Promise.all(runs.map((run) => run.advance(Math.min(stride, ticks - run.tick))));
-      difference = await differenceOf(...runs);
+    const [lead] = runs;
+    let difference = await differenceOf(...runs, 0);
+    while (!difference && lead.tick < ticks && lead.outcome === undefined) {
+      const [alikeRows, to] = [(await lead.memories()).length, lead.tick < agreed ? agreed : lead.tick + stride];
+      agreed = lead.tick;
+      await Promise.all(runs.map((run) => run.advance(Math.max(0, Math.min(to, ticks) - run.tick))));
+      difference = await differenceOf(...runs, alikeRows);
     }
-    if (difference) found = `by tick ${runs[0].tick}, ${difference}`;
     await Promise.all(runs.map((run) => run.close()));
-    if (!found) break;
+    if (!difference) return found;
+    found = `by tick ${lead.tick}, ${difference}`;
+    if (stride <= 1) return found;
+    stride = Math.ceil(stride / LOOKS);
   }
-  return found;
 }
 
 /** A runtime that is missing, or on which the world fails, is a finding like any other, so the rest are still tried. */
@@ -72,6 +86,18 @@ async function compared(
   }
 }
 
+async function comparedInTurn(hosts: Host[], found: (host: Host) => Promise<Run>, ticks: number): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const other of hosts.slice(1)) findings.push(await compared(hosts[0]!, other, found, ticks));
+  return findings;
+}
+
+/** Rejects if the world declares a brain or a training that could not be trained. */
+async function checkLearning(trial: Run, world: string): Promise<void> {
+  const files = worldFiles(entryOf(world, process.cwd()), {}, process.cwd());
+  (await import("./learning.js")).settingsOf(await trial.inspect(), {}, (file) => files.pathOf(file));
+}
+
 /**
  * Rejects with a `LuaError` if the world does not found or run; otherwise reports on each comparison.
  * @example const findings = await checkWorld("orchard.lua", { ticks: 500 });
@@ -80,11 +106,18 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
   const { ticks = CHECK_TICKS, runtimes: named = ["wasmoon", "fengari"], limits, ...origin } = options;
   const runtimes = named === "all" ? RUNTIME_NAMES : named;
   if (runtimes.length === 0) throw new UsageError('name at least one runtime, or "all"');
-  const hosts = runtimes.map((runtime) => new Host({ runtime, limits }));
-  const [first, ...others] = hosts as [Host, ...Host[]];
+  const hosts = runtimes.map((runtime) => {
+    const timeMs = limits?.timeMs ?? DEFAULT_LIMITS.timeMs * (SLOWNESS[runtime] ?? 1);
+    return new Host({ runtime, limits: { ...limits, timeMs } });
+  });
+  const first = hosts[0]!;
   try {
     const trial = await first.found(world, origin);
+    if (first.parts.runtime.name !== "luerl") await checkLearning(trial, world);
     await trial.advance(ticks);
+    // The other runtimes are usually the slow part, so they go on beside the rest.
+    const comparisons = comparedInTurn(hosts, (host) => host.found(world, origin), ticks);
+    comparisons.catch(() => {});
     const { refusedHabits, lastRefusedHabit } = (await trial.summary()).steps;
     const refused = Object.values(refusedHabits).reduce((sum, count) => sum + count, 0);
     const remark =
@@ -104,9 +137,7 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
         ? `a loaded save parts from the straight run: ${resumed}. ${hidden}`
         : "a loaded save goes on as the straight run does",
     });
-
-    for (const other of others) findings.push(await compared(first, other, (host) => host.found(world, origin), ticks));
-    return findings;
+    return [...findings, ...(await comparisons)];
   } finally {
     await Promise.all(hosts.map((host) => host.close()));
   }
