@@ -1,83 +1,95 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-const limits = (command: Command): Command =>
-  command
-    .option("--time-limit <seconds>", "how long Lua may run without finishing a tick (default: 10)")
-    .option("--memory-limit <MB>", "how much memory Lua may use (default: 1024)");
+const REPEATABLE = new Set(["set", "cast", "server"]);
 
-const params = (command: Command): Command =>
-  command
-    .option("--level <name>", "one of the world's levels")
-    .option("--set <name=value>", "a parameter of the world; repeat for more", repeated);
+/** Flags, by how each is written, under a heading of the help. */
+function under(heading: string, flags: Record<string, string>): Option[] {
+  return Object.entries(flags).map(([usage, what]) => {
+    const option = new Option(usage, what).helpGroup(`${heading}:`);
+    return REPEATABLE.has(option.name()) ? option.argParser(repeated) : option;
+  });
+}
 
-const asking = (command: Command): Command =>
-  command
-    .option("--live", "let bodies with a persona think with a model")
-    .option("--agent", 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does')
-    .option("--goal <number>", "the body's own number that the step machine tries to raise, or with a - to lower")
-    .option("--thought <file>", "JSON that changes configs/thought.json")
-    .option("--in-flight <n>", "requests in flight at once (default: one for each server)")
-    .option("--max-calls <n>", "stop asking after this many chat calls")
-    .option("--max-tokens <n>", "stop asking after this many tokens");
+const params = under("World", {
+  "--level <name>": "one of the world's levels",
+  "--set <name=value>": "a parameter of the world; repeat for more",
+});
 
-const checkpoint = (command: Command): Command =>
-  command
-    .option(
-      "--checkpoint <file>",
-      'a trained policy, as the mind "policy"; by default it drives the bodies that it learned in',
-    )
-    .option("--transfer", "use the checkpoint though the world or level differs from its own");
+const limits = under("Lua", {
+  "--time-limit <seconds>": "how long Lua may run without finishing a tick (default: 10)",
+  "--memory-limit <MB>": "how much memory Lua may use (default: 1024)",
+});
 
-const driving = (command: Command): Command =>
-  checkpoint(asking(command))
-    .option("--hz <n>", "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)")
-    .option(
-      "--cast <name=driver>",
-      "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
-      repeated,
-    )
-    .option("--lockstep", "make the world wait, so that each answer lands a fixed number of ticks after it was asked");
+const asking = under("Minds", {
+  "--live": "let bodies with a persona think with a model",
+  "--agent": 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does',
+  "--goal <name>": "which of a body's numbers the step machine tries to raise, or with a - to lower",
+  "--thought <file>": "JSON that changes configs/thought.json",
+  "--in-flight <n>": "requests in flight at once (default: one for each server)",
+  "--max-calls <n>": "stop asking after this many chat calls",
+  "--max-tokens <n>": "stop asking after this many tokens",
+});
 
-const servers = (command: Command): Command =>
-  command.option(
-    "--server <url>",
-    "a model server; one ending in /v1 speaks OpenAI's protocol (default: OLLAMA_HOST)",
-    repeated,
-  );
+const checkpoint = under("Minds", {
+  "--checkpoint <file>": 'a trained policy, as the mind "policy"; by default it drives the bodies that it learned in',
+  "--transfer": "use the checkpoint though the world or level differs from its own",
+});
+
+const driving = [
+  ...under("World", {
+    "--hz <n>": "ticks a second; 0 is flat out (default: the world's pace if watched or live, else 0)",
+  }),
+  ...asking,
+  ...checkpoint,
+  ...under("Minds", {
+    "--cast <name=driver>": "what drives a body: habit, a mind, or model:NAME@TEMPERATURE; repeat for more",
+    "--lockstep": "make the world wait, so that each answer lands a fixed number of ticks after it was asked",
+  }),
+];
+
+const servers = under("Models", {
+  "--server <url>":
+    "a model server (default: OLLAMA_HOST); one ending in /v1 speaks OpenAI's protocol; repeat for more",
+});
 
 const GROUPS = {
   params,
-  world: (command) => params(command.option("--seed <n>", "the seed (default: 1, or the tape's)")),
+  world: [...under("World", { "--seed <n>": "the seed (default: 1, or the tape's)" }), ...params],
   limits,
-  lua: (command) =>
-    limits(command.option("--runtime <name>", "wasmoon (the default), fengari, lua5.4, lua5.5, luajit or luerl")),
-  db: (command) =>
-    command.option(
-      "--db <path>",
-      "an SQLite file or a postgres:// address; :memory: keeps nothing (default: .moonvale/runs.db)",
-    ),
+  lua: [
+    ...under("Lua", { "--runtime <name>": "wasmoon (the default), fengari, lua5.4, lua5.5, luajit or luerl" }),
+    ...limits,
+  ],
+  db: under("Options", {
+    "--db <path>": "an SQLite file or a postgres:// address; :memory: keeps nothing (default: .moonvale/runs.db)",
+  }),
   asking,
   checkpoint,
   driving,
-  minds: (command) =>
-    driving(command)
-      .option("--record <tape>", "write every model call to a tape")
-      .option("--from <tape>", "replay a tape, with no model server"),
+  minds: [
+    ...driving,
+    ...under("Minds", {
+      "--record <tape>": "write every model call to a tape",
+      "--from <tape>": "replay a tape, with no model server",
+    }),
+  ],
   servers,
-  models: (command) =>
-    servers(command)
-      .option("--model <name>", "one chat model, for both lines and plans")
-      .option("--embedding <name>", 'the embedding model, or "none"')
-      .option("--models <file>", "JSON that changes configs/models.json"),
-  port: (command) =>
-    command.option("--port <n>", "the viewer's port; 0 takes any (default: 4747, or any if that is taken)"),
-  json: (command) => command.option("--json", "print the result as JSON"),
-} satisfies Record<string, (command: Command) => Command>;
+  models: [
+    ...servers,
+    ...under("Models", {
+      "--model <name>": "one chat model, for both lines and plans",
+      "--embedding <name>": 'the embedding model, or "none"',
+      "--models <file>": "JSON that changes configs/models.json",
+    }),
+  ],
+  port: under("Options", { "--port <n>": "the viewer's port; 0 takes any (default: 4747, or any if that is taken)" }),
+  json: under("Options", { "--json": "print the result as JSON" }),
+};
 
 export function withFlags(command: Command, ...groups: (keyof typeof GROUPS)[]): Command {
-  for (const group of groups) GROUPS[group](command);
+  for (const option of groups.flatMap((group) => GROUPS[group])) command.addOption(option);
   return command;
 }
 
@@ -144,3 +156,9 @@ export interface Flags {
   episodeTicks?: string;
   threads?: string;
 }
+
+/** The flags that say how minds are asked. */
+export const ASKING_FLAGS = ["server", "thought", "inFlight", "maxCalls", "maxTokens", "lockstep", "record"] as const;
+
+export const dashed = (flag: keyof Flags): string =>
+  `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

@@ -1,5 +1,5 @@
 import { type Finding, LuaError, MoonvaleError, printable, type Run, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
+import { ASKING_FLAGS, dashed, type Flags } from "./flags.js";
 
 export function say(...lines: string[]): void {
   for (const line of lines) process.stdout.write(`${printable(line)}\n`);
@@ -28,17 +28,7 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
   return ok ? 0 : 1;
 }
 
-const TOLD_FLAGS = [
-  "hz",
-  "cast",
-  "server",
-  "thought",
-  "inFlight",
-  "maxCalls",
-  "maxTokens",
-  "lockstep",
-  "record",
-] as const;
+const TOLD_FLAGS = ["hz", "cast", ...ASKING_FLAGS] as const;
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {
@@ -59,7 +49,7 @@ export function headerOf(run: Run, flags: Flags): string[] {
   );
 
   const typed = TOLD_FLAGS.filter((flag) => flags[flag] !== undefined).map(
-    (flag) => `${flag} = ${[flags[flag]].flat().join(", ")}`,
+    (flag) => `${dashed(flag).slice(2)} = ${[flags[flag]].flat().join(", ")}`,
   );
   const { models } = run;
   const origin = (flag: "model" | "embedding"): string =>

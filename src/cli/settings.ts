@@ -10,22 +10,11 @@ import {
   stepMachine,
   UsageError,
 } from "../index.js";
-import type { Flags } from "./flags.js";
+import { ASKING_FLAGS, dashed, type Flags } from "./flags.js";
 
 export const DEFAULT_DB = ".moonvale/runs.db";
 
-const MODEL_FLAGS = [
-  "model",
-  "embedding",
-  "models",
-  "server",
-  "thought",
-  "inFlight",
-  "maxCalls",
-  "maxTokens",
-  "lockstep",
-  "record",
-] as const;
+const MODEL_FLAGS = ["model", "embedding", "models", ...ASKING_FLAGS] as const;
 
 /** Those that a step machine with no model still heeds. */
 const AGENT_FLAGS = new Set(["thought", "inFlight", "lockstep", "record"]);
@@ -35,8 +24,6 @@ const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
 
 /** With no model it answers at once, so it is asked for every step, and the world waits for it. */
 export const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
-
-const dashed = (flag: keyof Flags): string => `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 export function numberFlag(
   flags: Flags,
