@@ -23,6 +23,15 @@ test("new makes a world that runs, checks and passes its scenario, which can fai
   });
 });
 
+test("the reference names every command and flag, and no other flag", async () => {
+  const page = readFileSync(join(ROOT, "docs", "cli.md"), "utf8");
+  const commands = (await moonvale(["--help"])).stdout.match(/(?<=^ {2})(?!help)[a-z][\w-]+/gm)!;
+  expect(commands.filter((name) => !new RegExp(`^\\| \`${name}[ \`]`, "m").test(page))).toEqual([]);
+  const helps = await Promise.all(commands.map(async (name) => (await moonvale([name, "--help"])).stdout));
+  const flagsIn = (text: string): Set<string> => new Set(text.match(/--[a-z][\w-]*/g));
+  expect(flagsIn(page)).toEqual(flagsIn(helps.join("\n")));
+});
+
 test("npm start's command replays the bandit", async () => {
   const [, , ...args] = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).scripts.start.split(" ");
   const { code, stdout } = await moonvale([...args, "--db", ":memory:"], { cwd: ROOT });
