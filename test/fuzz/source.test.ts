@@ -16,9 +16,9 @@ function lua(words: TemplateStringsArray, ...gaps: fc.Arbitrary<string>[]): fc.A
 }
 
 const name = fc.constantFrom("a", "b2", "_", "ending", "do_it", "e");
-const literal = fc.constantFrom(
-  ...["nil", "true", "...", "1", "1.", ".5", "1e-5", "0xA.8p+1", "{}"],
-  ...["'end'", '"\\""', "'\\\\'", "'\\z\n  do'", "'a\\\nb'", "[[\nend]]", "[=[]] if ]=]", "'--'"],
+const literal = fc.oneof(
+  fc.constantFrom("nil", "true", "...", "1", "1.", ".5", "1e-5", "0xA.8p+1", "{}"),
+  fc.constantFrom("'end'", '"\\""', "'\\\\'", "'\\z\n  do'", "'a\\\nb'", "[[\nend]]", "[=[]] if ]=]", "'--'"),
 );
 const operator = fc.constantFrom("+", "-", "..", "==", "~=", "<", ">", ">>", "//", "and", "or");
 const { statement } = fc.letrec<Record<"value" | "statement" | "block", string>>((tie) => {
