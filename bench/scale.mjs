@@ -47,6 +47,6 @@ report([
   { what: "village of 1,000, µs a body-tick", figure: middling.micros, baseline, atMost: 1.5 },
   { what: "village of 10,000, µs a body-tick", figure: large.micros, baseline, atMost: 1.5 },
   { what: "founding that village, s", figure: large.founding, atMost: 10 },
-  { what: "its peak memory, MB", figure: megabytes, atMost: 1024 },
+  { what: "its peak memory, MB", figure: megabytes, atMost: 1000 },
   { what: "10,000 counting neighbours in 3D, µs a body-tick", figure: many.micros, baseline: ["of 100", few.micros] },
 ]);

@@ -35,7 +35,7 @@ for (const entry of ["cli/main", "lua/worker"]) {
       emptyOutDir: false,
       target: "node20",
       license: { fileName: "bundled-licenses.md" },
-      rolldownOptions: { output: { chunkFileNames: "bundled-[name].js" } },
+      rolldownOptions: { output: { chunkFileNames: "bundled-[name].js", comments: { jsdoc: false } } },
     },
   });
 }

@@ -174,12 +174,22 @@ end
 ---@param body Body
 ---@param generator Generator
 function Space:wander(body, generator)
-  local open = {}
-  for _, move in ipairs(self.moves) do
-    local destination, obstructed = self:step_from(body, move.delta)
-    if not obstructed then open[#open + 1] = destination end
+  local open, moves, axes = {}, self.moves, self.axes
+  local has_edges = self.boundary == "clamp" or self.boundary == "sticky"
+  local count = 0
+  for m = 1, #moves do
+    local delta, obstructed = moves[m].delta, false
+    if self.walls then obstructed = select(2, self:step_from(body, delta)) end
+    for i = 1, has_edges and #axes or 0 do
+      local aim = body[axes[i]] + (delta[i] or 0)
+      if (aim < 0 or aim >= self.size[i]) and not self:spans(i, aim) then obstructed = true end
+    end
+    if not obstructed then
+      count = count + 1
+      open[count] = delta
+    end
   end
-  if open[1] then self:place_at(body, open[generator.below(#open) + 1]) end
+  if count > 0 then self:place_at(body, (self:step_from(body, open[generator.below(count) + 1]))) end
 end
 
 return Space
