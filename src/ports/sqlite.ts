@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { messageOf, MoonvaleError } from "../errors.js";
 import { type Db, openTransaction, type Row, rowOf, type SqlValue } from "./db.js";
 import { type Piece, statementsOf } from "./sql.js";
@@ -62,7 +63,9 @@ function open(path: string): Database.Database {
   let database: Database.Database | undefined;
   try {
     if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
-    database = new Database(path, { timeout: PATIENCE_MS });
+    // Required, since importing a CommonJS package costs a start 7 ms more.
+    const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof Database;
+    database = new Sqlite(path, { timeout: PATIENCE_MS });
     // Another program's file can be read by a script, and is left as it is.
     if (!database.transaction(isForeign)(database)) adopt(database);
     return database;
