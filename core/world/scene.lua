@@ -189,7 +189,24 @@ end
 local function shown(value)
   if Body.is(value) then return Body.name(value) end
   local ok, data = pcall(plain.data, value)
-  return ok and data or not ok and "(not data)" or value
+  if ok then return data end
+  return "(not data)"
+end
+
+---As last written: to ask for a derived variable might run the world's code.
+---@param run Run
+---@param me? Body the world's own by default
+---@return { name: string, value: any }[]
+local function variables_of(run, me)
+  local list = {}
+  for _, variable in ipairs(run.world.mechanics and run.world.design.variables or {}) do
+    if variable.scope == (me and "body" or "world") then
+      local value = variable:values()[variable:key_of(me)]
+      if value == nil then value = variable.initial end
+      list[#list + 1] = { name = variable.name, value = shown(value) }
+    end
+  end
+  return list
 end
 
 ---@param step Step
@@ -214,11 +231,17 @@ local function portrait_of(run, me)
     portrait[key] = me[key]
   end
   portrait.at = world.space.is_one_room and {} or world.space:coordinates(me)
-  portrait.state, portrait.plan, portrait.holds = {}, {}, {}
+  portrait.state, portrait.plan, portrait.holds, portrait.effects = {}, {}, {}, {}
   local meters = plain.by_name(kind.meters)
   for i, name in ipairs(kind.state_names) do
     local meter = meters[name] and { min = meters[name].min, max = meters[name].max, unit = meters[name].unit }
     portrait.state[i] = { name = name, value = shown(me[name]), meter = meter, hidden = kind.hidden[name] }
+  end
+  for _, variable in ipairs(variables_of(run, me)) do
+    table.insert(portrait.state, variable)
+  end
+  for _, effect in ipairs(run.kept.effects or {}) do
+    if effect.holder == me and not effect.ended then table.insert(portrait.effects, effect.name) end
   end
   if me.alive and me._verb and (me._until >= tick or me._step) and world.verb_named[me._verb] then
     local step = me._step and written(me._step, world.verb_named[me._verb]) or { verb = me._verb }
@@ -251,6 +274,9 @@ function scene.state(run)
   local state = {}
   for key, value in next, run.w.state do
     if type(key) == "string" then state[key] = shown(value) end
+  end
+  for _, variable in ipairs(variables_of(run)) do
+    state[variable.name] = variable.value
   end
   return state
 end

@@ -56,6 +56,7 @@ async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, fla
     draft: (text) => terminal?.draft(text),
     through: watch,
   });
+  await watch.advance(0);
   if (!console.question) await console.enter("look");
   say(addressOf(viewer), "The world is running. Type help for what you can do, and quit to leave.");
 

@@ -82,6 +82,7 @@ export const Portrait = z.object({
   /** The steps in its mailbox. */
   plan: z.array(value),
   holds: z.array(z.string()),
+  effects: z.array(z.string()),
 });
 
 export type Looks = z.infer<typeof Looks>;

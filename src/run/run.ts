@@ -105,6 +105,11 @@ export class Run {
     return new Onlooker(this.#chronicle);
   }
 
+  /** The error that stopped it, if one has. */
+  get failure(): unknown {
+    return this.#stopped;
+  }
+
   /** Whether it can do nothing more, because it was closed or an error stopped it. */
   get isOver(): boolean {
     return this.#closing !== undefined || this.#stopped !== undefined;

@@ -19,7 +19,9 @@ export function troubleOf(error: unknown): Trouble {
   const [message, { file, line } = {}] = [messageOf(error), fault];
   if (file === undefined || line === undefined) return { message, excerpt: [] };
   try {
-    const lines = readText(file).split(/\r\n?|\n/);
+    const lines = readText(file)
+      .trimEnd()
+      .split(/\r\n?|\n/);
     const excerpt = lines.map((text, i) => ({ line: i + 1, text: text.slice(0, LONGEST_LINE) }));
     return { message, line, excerpt: excerpt.slice(Math.max(0, line - 1 - LINES_AROUND), line + LINES_AROUND) };
   } catch {

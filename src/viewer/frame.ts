@@ -4,7 +4,7 @@ import type { Looks, Onlooker, Question, Scene, WorldDescription } from "../inde
 import type { Trouble } from "./edits.js";
 import { walkingIn } from "./player.js";
 import type { Sight } from "./shelf.js";
-import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./telling.js";
+import { type Figure, figuresOf, nameOf, rowsFor, type Speech, speechOf, textOf } from "./telling.js";
 import type { Watch } from "./watch.js";
 
 const SPEECH_SECONDS = 6;
@@ -20,6 +20,7 @@ export interface Setting {
   world: Omit<WorldDescription, "prompts" | "actions">;
   looks: Looks;
   canWalk: boolean;
+  hasPersonas: boolean;
 }
 
 export interface Picture {
@@ -35,6 +36,7 @@ export interface Liveness {
   isPaused: boolean;
   speed: number;
   you: number | undefined;
+  isDead: boolean;
   heading: number | number[] | undefined;
   refusal: string | undefined;
   question: Question | undefined;
@@ -70,15 +72,26 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
   const whole = onlooker.world;
   if (!settings.has(whole)) {
     const [{ prompts: _, actions: __, ...world }, looks] = [whole, await onlooker.looks()];
-    settings.set(whole, { key: stampOf([world, looks]), world, looks, canWalk: !!walkingIn(whole, looks) });
+    const hasPersonas = [...onlooker.members.values()].some((member) => member.has_persona);
+    settings.set(whole, {
+      key: stampOf([world, looks]),
+      world,
+      looks,
+      canWalk: !!walkingIn(whole, looks),
+      hasPersonas,
+    });
   }
   return settings.get(whole)!;
 }
 
-async function pictureOf(onlooker: Onlooker, { key, world, looks }: Setting): Promise<Picture> {
+async function pictureOf(
+  onlooker: Onlooker,
+  { key, world, looks }: Setting,
+  watch: Watch | undefined,
+): Promise<Picture> {
   const scene = await onlooker.scene();
   const isRoom = looks.type === "aspatial";
-  const speech = speechOf(onlooker, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
+  const speech = speechOf(onlooker, rowsFor(onlooker, watch), isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
     figures: await figuresOf(onlooker, ids),
@@ -110,7 +123,7 @@ function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Pro
     if (startedMs < last.doneMs + restMs) return last.picture;
   }
   const costsMs = last?.costsMs.slice(-7) ?? [];
-  const next = { key: setting.key, tick, picture: pictureOf(onlooker, setting), doneMs: Infinity, costsMs };
+  const next = { key: setting.key, tick, picture: pictureOf(onlooker, setting, watch), doneMs: Infinity, costsMs };
   const done = (): void => void costsMs.push((next.doneMs = performance.now()) - startedMs);
   next.picture.then(done, done);
   taken.set(watch, next);
@@ -134,6 +147,7 @@ function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness 
     isPaused: pace.isPaused,
     speed: pace.speed,
     you,
+    isDead: onlooker.members.get(you ?? 0)?.alive === false,
     heading: player.heading,
     refusal: player.refusal,
     question: onlooker.questions.find(({ body }) => body === you),
@@ -153,7 +167,7 @@ export async function frameOf(
   known: { setting?: string | undefined; picture?: string | undefined },
 ): Promise<Frame> {
   const setting = await settingOf(onlooker);
-  const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting));
+  const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting, watch));
   const { tick } = picture.scene;
   return {
     tick,

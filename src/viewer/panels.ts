@@ -2,7 +2,17 @@
 import type { Check, MindsReport } from "../index.js";
 import { type Brief, briefsOf } from "./decisions.js";
 import type { Sight } from "./shelf.js";
-import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./telling.js";
+import {
+  type Figure,
+  figuresOf,
+  latestRows,
+  type Memory,
+  memoryOf,
+  nameOf,
+  rowsFor,
+  type Speech,
+  spoken,
+} from "./telling.js";
 
 const MOST_LISTED = 80;
 /** Sightings and meals would drown out the rest. */
@@ -26,7 +36,7 @@ function matcher(search: string): (text: string) => boolean {
 
 export function storyOf({ onlooker, watch }: Sight): Happening[] {
   const told = new Map<string, Happening>();
-  for (const row of latestRows(onlooker.rows)) {
+  for (const row of latestRows(rowsFor(onlooker, watch))) {
     if (told.size === MOST_LISTED) break;
     if (row.kind === "reflected" || (row.weight < LEAST_WEIGHT && row.saidBy === undefined)) continue;
     told.set(`${row.tick} ${row.text}`, { tick: row.tick, text: row.text, speech: spoken(onlooker, row) });
@@ -38,7 +48,9 @@ export function storyOf({ onlooker, watch }: Sight): Happening[] {
 
 export async function rosterOf({ onlooker }: Sight, search: string): Promise<{ figures: Figure[]; total: number }> {
   const [matches, { members }] = [matcher(search), onlooker];
-  const known = [...members.values()].filter(({ name }) => matches(name)).sort((a, b) => +b.alive - +a.alive);
+  const known = [...members.values()]
+    .filter(({ name }) => matches(name))
+    .sort((a, b) => +b.alive - +a.alive || +b.has_persona - +a.has_persona);
   const ids = known.map(({ id }) => id);
   if (ids.length < MOST_LISTED) {
     const { ids: living, counts } = (await onlooker.scene()).bodies;

@@ -133,7 +133,7 @@ export class Shelf {
   #reviewOf(run: string): Promise<{ review: Review; surveyed: number }> {
     const known = touch(this.#reviews, run);
     if (known) return known;
-    const opening = this.host.review(run).then((review) => ({ review, surveyed: 0 }));
+    const opening = this.host.review(run).then((review) => ({ review, surveyed: -Infinity }));
     opening.catch(() => this.#reviews.delete(run));
     const [id, oldest] = this.#reviews.set(run, opening).entries().next().value!;
     if (this.#reviews.size > MOST_REVIEWS && this.#reviews.delete(id))

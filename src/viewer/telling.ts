@@ -1,5 +1,6 @@
 // Puts bodies, steps and speech into the plain words that the page shows.
 import { figure, type MemoryRow, type Onlooker, oneLine, type Portrait, stableJson } from "../index.js";
+import type { Watch } from "./watch.js";
 
 /** How far back a search for recent rows goes, so that its cost does not grow with the run. */
 const MOST_ROWS_SCANNED = 20_000;
@@ -19,6 +20,7 @@ export const memoryOf = ({ id, tick, kind, text, weight }: MemoryRow): Memory =>
 
 export interface StepText {
   verb: string;
+  /** Words are given in quotes, with no name. */
   args: [name: string, text: string][];
 }
 
@@ -47,10 +49,18 @@ export function stepText(onlooker: Onlooker, step: unknown): StepText {
   const args = Object.entries(given)
     .sort(([a], [b]) => rank(a) - rank(b))
     .map(([name, value]): [string, string] => {
-      const isBody = typeof value === "number" && declared[rank(name)]?.type === "body";
-      return [name, isBody ? nameOf(onlooker, value) : textOf(value)];
+      const type = declared[rank(name)]?.type;
+      if (type === "text" && typeof value === "string") return ["", `“${value}”`];
+      return [name, type === "body" && typeof value === "number" ? nameOf(onlooker, value) : textOf(value)];
     });
   return { verb: textOf(verb), args };
+}
+
+/** Every row, but for someone who is playing a game of turns, to whom the others' rows would give it away. */
+export function rowsFor(onlooker: Onlooker, watch: Watch | undefined): readonly MemoryRow[] {
+  const you = watch?.isSteered && !watch.run.isOver && !watch.player.isBarred ? watch.player.id : undefined;
+  const { turns, alive } = onlooker.members.get(you ?? 0) ?? {};
+  return turns && alive ? onlooker.stream(you!) : onlooker.rows;
 }
 
 export function* latestRows(rows: readonly MemoryRow[]): Generator<MemoryRow> {
@@ -65,9 +75,9 @@ export function spoken(onlooker: Onlooker, { saidBy, tick, text, about: [to] }: 
 }
 
 /** The last thing that each body has said since a tick, newest first. */
-export function speechOf(onlooker: Onlooker, since: number): Speech[] {
+export function speechOf(onlooker: Onlooker, rows: readonly MemoryRow[], since: number): Speech[] {
   const said = new Map<number, Speech>();
-  for (const row of latestRows(onlooker.rows)) {
+  for (const row of latestRows(rows)) {
     if (row.tick < since || said.size === MOST_SPEAKERS) break;
     if (row.saidBy !== undefined && !said.has(row.saidBy)) said.set(row.saidBy, spoken(onlooker, row)!);
   }

@@ -68,6 +68,8 @@ export class Watch {
         await this.advance(Number.MAX_SAFE_INTEGER - run.tick, { until: () => run.isOver });
         await sleep(IDLE_MS);
       }
+      // A step from the page can bring out a fault in the world too.
+      if (run.failure !== undefined) throw run.failure;
       if (!this.#isClosed) await run.close();
     } catch (error) {
       if (this.#isClosed) return;

@@ -9,7 +9,7 @@ const NAMED = {
   pink: "#d4579b", cyan: "#2793bd", brown: "#a06c48", green: "#3f9a52", gold: "#bd8c12", indigo: "#6467d9",
 };
 const SERIES = Object.values(NAMED);
-const [LONE_FIELD, FIELDS] = ["#5fae5a", ["#b8945a", "#3f9a52", "#2793bd", "#dc5450", "#9160d0"]];
+const [LONE_FIELD, FIELDS] = ["#5fae5a", ["#b8945a66", "#3f9a52", "#2793bd", "#dc5450", "#9160d0"]];
 
 export const seriesColour = (index: number): string => SERIES[index % SERIES.length]!;
 
@@ -33,22 +33,24 @@ export function bodyColour({ looks: { kinds } }: Setting, kind: number, id: numb
   return (style && declared(style)) ?? seriesColour(isNamed && kinds.length === 1 ? id - 1 : Math.max(0, kind));
 }
 
-const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })!;
-const channels = new Map<string, [number, number, number]>();
+type Channels = [red: number, green: number, blue: number, alpha: number];
 
-export function rgbOf(colour: string): [number, number, number] {
+const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })!;
+const channels = new Map<string, Channels>();
+
+export function channelsOf(colour: string): Channels {
   if (!channels.has(colour)) {
     probe.clearRect(0, 0, 1, 1);
     probe.fillStyle = colour;
     probe.fillRect(0, 0, 1, 1);
-    const [red = 0, green = 0, blue = 0] = probe.getImageData(0, 0, 1, 1).data;
-    channels.set(colour, [red, green, blue]);
+    const [red = 0, green = 0, blue = 0, alpha = 0] = probe.getImageData(0, 0, 1, 1).data;
+    channels.set(colour, [red, green, blue, alpha]);
   }
   return channels.get(colour)!;
 }
 
 /** Black or white, whichever can be read on a colour. */
 export function inkOn(colour: string): string {
-  const [red, green, blue] = rgbOf(colour);
+  const [red, green, blue] = channelsOf(colour);
   return 0.299 * red + 0.587 * green + 0.114 * blue > 170 ? "#1b1d24" : "#ffffff";
 }

@@ -22,6 +22,6 @@ export const FONT = "Inter, system-ui, sans-serif";
 /** The colours that are painted on canvases, where the style sheet does not reach. */
 export const ink = computed(() =>
   isDark.value
-    ? { ground: "#1d232d", line: "#ffffff0d", wall: "#566074", text: "#e7eaf0", faint: "#9aa3b4", accent: "#a5adff" }
-    : { ground: "#fbf9f2", line: "#4a40200f", wall: "#7c7a76", text: "#22252e", faint: "#62687a", accent: "#4a4fc4" },
+    ? { ground: "#1d232d", line: "#ffffff0d", wall: "#444e60", text: "#e7eaf0", faint: "#9aa3b4", accent: "#a5adff" }
+    : { ground: "#fbf9f2", line: "#4a40200f", wall: "#c3beb0", text: "#22252e", faint: "#62687a", accent: "#4a4fc4" },
 );

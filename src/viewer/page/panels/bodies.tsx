@@ -19,7 +19,7 @@ export function Bodies({ pane }: PanelProps) {
           const [lowest] = state.filter(({ share }) => share !== undefined).sort((a, b) => a.share! - b.share!);
           return (
             <li key={id} class={alive ? "" : "gone"}>
-              <button type="button" onClick={() => change({ body: String(id) })}>
+              <button type="button" onClick={() => change({ tab: "bodies", body: String(id) })}>
                 <Avatar name={name} colour={pane.colourOf(id, kind, name)} />
                 <span class="grow">
                   <strong>{name}</strong>

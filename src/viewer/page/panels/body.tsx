@@ -8,13 +8,14 @@ import { Decisions, MemoryRow, Step } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 function Standing({ figure }: { figure: Figure }) {
-  const { persona, driver, profile, at, holds, state, doing, plan, alive } = figure;
+  const { persona, driver, profile, at, holds, effects, state, doing, plan, alive } = figure;
   const meters = state.filter(({ share }) => share !== undefined);
   const facts = [
     ["Driven by", alive && driver],
     ["Law profile", profile],
     ["Standing at", at.map(figureText).join(", ")],
     ["Holding", holds.join(", ")],
+    ["Effects", effects.join(", ")],
     ...state.filter((each) => each.share === undefined && !each.hidden).map(({ name, text }) => [name, text]),
   ].filter(([, text]) => text);
   const hidden = state.filter((each) => each.share === undefined && each.hidden);

@@ -26,7 +26,8 @@ export function Step({ step: { verb, args } }: { step: StepText }) {
       {args.map(([name, text]) => (
         <span key={name}>
           {" "}
-          <span class="faint">{name}</span> <bdi>{text}</bdi>
+          {name && <span class="faint">{name} </span>}
+          <bdi>{text}</bdi>
         </span>
       ))}
     </span>

@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals";
+import { useState } from "preact/hooks";
 import { press, useKeys } from "../keys.js";
 import type { Pane } from "../pane.js";
 import type { Playhead } from "../playhead.js";
@@ -12,8 +13,9 @@ import { Minds } from "./minds.js";
 import { Story } from "./story.js";
 
 const TABS = ["story", "bodies", "decisions", "minds", "charts"];
+const MOST_FEW = 60;
 
-const tab = computed(() => TABS.find((name) => name === route.value.tab) ?? "story");
+const asked = computed(() => TABS.find((name) => name === route.value.tab));
 const [body, decision] = [computed(() => wholeOf(route.value.body)), computed(() => wholeOf(route.value.decision))];
 
 export interface PanelProps {
@@ -21,8 +23,15 @@ export interface PanelProps {
   playhead: Playhead;
 }
 
-function Panel({ other, ...props }: PanelProps & { other: Pane | undefined }) {
-  switch (tab.value) {
+/** The panel with most to say about a world: its talk, the measures of its crowd, or else its few bodies. */
+function usualTab(pane: Pane): string {
+  const { hasPersonas, world } = pane.setting.peek()!;
+  if (hasPersonas) return "story";
+  return world.measures.length > 0 && pane.picture.peek()!.scene.bodies.alive > MOST_FEW ? "charts" : "bodies";
+}
+
+function Panel({ tab, other, ...props }: PanelProps & { tab: string; other: Pane | undefined }) {
+  switch (tab) {
     case "bodies":
       return body.value ? <Body key={body.value} id={body.value} {...props} /> : <Bodies {...props} />;
     case "decisions":
@@ -37,9 +46,11 @@ function Panel({ other, ...props }: PanelProps & { other: Pane | undefined }) {
 }
 
 export function Side(props: PanelProps & { other: Pane | undefined }) {
+  const [usual] = useState(() => usualTab(props.pane));
+  const tab = asked.value ?? usual;
   useKeys(Object.fromEntries(TABS.map((name, i) => [String(i + 1), () => amend({ tab: name })])));
   const shift = (by: number) => (): void => {
-    const name = TABS.at((TABS.indexOf(tab.peek()) + by) % TABS.length);
+    const name = TABS.at((TABS.indexOf(tab) + by) % TABS.length);
     amend({ tab: name });
     document.getElementById(`tab-${name}`)?.focus();
   };
@@ -56,16 +67,16 @@ export function Side(props: PanelProps & { other: Pane | undefined }) {
             id={`tab-${name}`}
             type="button"
             role="tab"
-            aria-selected={name === tab.value}
-            tabIndex={name === tab.value ? 0 : -1}
+            aria-selected={name === tab}
+            tabIndex={name === tab ? 0 : -1}
             onClick={() => amend({ tab: name })}
           >
             {name[0]!.toUpperCase() + name.slice(1)}
           </button>
         ))}
       </div>
-      <div key={tab.value} role="tabpanel" aria-labelledby={`tab-${tab.value}`} tabIndex={0}>
-        <Panel {...props} />
+      <div key={tab} role="tabpanel" aria-labelledby={`tab-${tab}`} tabIndex={0}>
+        <Panel tab={tab} {...props} />
       </div>
     </aside>
   );

@@ -1,7 +1,7 @@
 import { usePanel } from "../asking.js";
 import { Avatar, Empty, Pending, Section } from "../parts/controls.js";
 import { change } from "../route.js";
-import { paramsText, sentence } from "../words.js";
+import { paramsText } from "../words.js";
 import { Tick } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
@@ -13,7 +13,7 @@ export function Story({ pane, playhead }: PanelProps) {
   return (
     <>
       <details class="about">
-        <summary>{world.what ?? `${sentence(`about ${world.name}`)}`}</summary>
+        <summary>{world.what ?? `About ${world.name}`}</summary>
         <dl class="facts">
           <dt>Space</dt>
           <dd>{world.space}</dd>

@@ -85,10 +85,12 @@ function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Option
     ],
     series: [
       { label: xName, value: (plot, x) => categories?.[x] ?? shown(plot, x) },
-      ...lines.map(({ label, colour }): uPlot.Series => ({
+      ...lines.map(({ label, colour, ranges }, i): uPlot.Series => ({
         label,
         stroke: colour,
         width: categories ? 0 : 1.75,
+        // Where two runs are alike, the first shows through the second.
+        dash: i > 0 && !ranges ? [5 * devicePixelRatio, 4 * devicePixelRatio] : [],
         spanGaps: true,
         value: shown,
         points: { show: (plot) => plot.data[0].length <= DOTTED_UP_TO, size: 6, fill: colour },

@@ -33,7 +33,7 @@ export function IconButton({ icon: Icon, label, hint, class: extra = "", ...rest
 export function Avatar({ name, colour }: { name: string; colour: string }) {
   return (
     <span class="avatar" aria-hidden style={{ backgroundColor: colour, color: inkOn(colour) }}>
-      {initialOf(name).toUpperCase()}
+      {/ (\d{1,2})$/.exec(name)?.[1] ?? initialOf(name).toUpperCase()}
     </span>
   );
 }
@@ -104,7 +104,8 @@ export function Back({ onClick, children }: Children & { onClick: () => void }) 
   const button = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
     button.current!.closest("[role=tabpanel]")?.scrollTo(0, 0);
-    if (document.activeElement === document.body) button.current!.focus({ preventScroll: true });
+    if (document.activeElement === document.body && navigator.userActivation.hasBeenActive)
+      button.current!.focus({ preventScroll: true });
   }, []);
   return (
     <button ref={button} type="button" class="back" onClick={onClick}>

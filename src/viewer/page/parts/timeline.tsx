@@ -80,13 +80,11 @@ export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: 
               input.value = "";
             }}
           />
-          {!isPresent && <span class="faint">of {figure(last)}</span>}
+          {/* It keeps its room, so that the slider does not change length under a finger. */}
+          <span class="faint" style={{ visibility: isPresent ? "hidden" : undefined }}>
+            of {figure(last)}
+          </span>
         </label>
-        {live && !isPresent && (
-          <button type="button" title="Back to the present (L)" onClick={() => playhead.seek(Infinity)}>
-            Go live
-          </button>
-        )}
       </div>
       <div class="deeds">
         <button type="button" aria-label="Fork" title="Fork from here (F)" onClick={() => open("fork")}>

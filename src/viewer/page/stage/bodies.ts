@@ -9,6 +9,9 @@ import type { Spot } from "./projection.js";
 import { label } from "./things.js";
 
 const [LEAST_LETTERED_PX, LEAST_NAMED_PX, LARGEST_PX] = [6, 8, 26];
+const [LONGEST_NAME, MOST_NUMBERED] = [18, 100];
+// prettier-ignore
+const SIDES = [[0, 1], [1, 0], [-1, 0], [0, -1]] as const;
 const [SPRITE_PX, MOST_SPRITES] = [24, 500];
 
 type Context = CanvasRenderingContext2D;
@@ -30,7 +33,10 @@ function disc(context: Context, x: number, y: number, radius: number, colour: st
   context.stroke();
   context.fill();
   if (!letter) return;
-  [context.fillStyle, context.font] = [inkOn(colour), `600 ${Math.round(radius * 1.1)}px ${FONT}`];
+  [context.fillStyle, context.font] = [
+    inkOn(colour),
+    `600 ${Math.round(radius * (letter.length > 2 ? 0.75 : 1.05))}px ${FONT}`,
+  ];
   context.fillText(letter, x, y + radius * 0.06);
 }
 
@@ -77,24 +83,28 @@ function ring(context: Context, x: number, y: number, radius: number, colour: st
   context.setLineDash([]);
 }
 
-/** Names go under their bodies. One that would cover a body or another name is left out, unless it is marked. */
+/** A name goes on the first side of its body where it covers no body and no other name. With none, it is left out. */
 function paintNames(context: Context, named: [Mover, number, number, number][], { chosen, you }: Marks): void {
   [context.font, context.fillStyle] = [`500 11px ${FONT}`, ink.peek().text];
-  const taken = named.map(([, x, y, radius]) => ({ x, y, across: radius * 0.7, down: radius * 0.7 }));
+  const taken = named.map(([, x, y, radius]) => ({ x, y, across: radius, down: radius }));
+  const isClear = (box: (typeof taken)[number]): boolean =>
+    taken.every(
+      ({ x, y, across, down }) => Math.abs(x - box.x) > across + box.across || Math.abs(y - box.y) > down + box.down,
+    );
   const isMarked = ({ id }: Mover): boolean => id === chosen || id === you;
   for (const [mover, x, y, radius] of named.toSorted(([a], [b]) => Number(isMarked(b)) - Number(isMarked(a)))) {
-    const text = mover.name.length > 18 ? `${mover.name.slice(0, 17)}…` : mover.name;
-    const box = {
-      x,
-      y: y + radius + (isMarked(mover) ? 13 : 9),
-      across: context.measureText(text).width / 2 + 1,
-      down: 5,
-    };
-    const isClear = taken.every(
-      (other) =>
-        Math.abs(other.x - box.x) > other.across + box.across || Math.abs(other.y - box.y) > other.down + box.down,
-    );
-    if (!isMarked(mover) && (!isClear || radius < LEAST_NAMED_PX * mover.size)) continue;
+    if (!isMarked(mover) && radius < LEAST_NAMED_PX * mover.size) continue;
+    const text = mover.name.length > LONGEST_NAME ? `${mover.name.slice(0, LONGEST_NAME - 1)}…` : mover.name;
+    const [size, reach] = [
+      { across: context.measureText(text).width / 2, down: 5 },
+      radius + (isMarked(mover) ? 8 : 4),
+    ];
+    const box = SIDES.map(([right, below]) => ({
+      ...size,
+      x: x + right * (reach + size.across),
+      y: y + below * (reach + size.down),
+    })).find(isClear);
+    if (!box) continue;
     taken.push(box);
     label(context, text, box.x, box.y);
   }
@@ -133,6 +143,8 @@ export function paintBodies(
       );
       named.push([mover, x, y, size]);
     } else if (type === "continuous" && !glyph && mover.startedMs > 0) dart(context, x, y, radius, mover);
+    else if (!glyph && radius >= 2 * LEAST_LETTERED_PX && movers.size <= MOST_NUMBERED)
+      disc(context, x, y, radius, mover.colour, String(mover.id));
     else {
       if (mover.kind !== spriteKind) [sprite, spriteKind] = [spriteOf(mover.colour, glyph ?? "", full), mover.kind];
       context.drawImage(sprite!, x - 1.25 * radius, y - 1.25 * radius, 2.5 * radius, 2.5 * radius);

@@ -1,6 +1,6 @@
 // Paints what lies under the bodies: the ground, its fields and its walls.
 import type { Picture, Setting } from "../protocol.js";
-import { fieldColour, rgbOf } from "../colours.js";
+import { fieldColour, channelsOf } from "../colours.js";
 import { FONT, ink, isDark } from "../theme.js";
 import { initialOf } from "../words.js";
 import type { Placing } from "./camera.js";
@@ -28,13 +28,13 @@ function eachCell(mesh: Mesh, visit: (index: number, x: number, y: number) => vo
 
 /** One pixel for each cell, stretched over the ground. `opacityOf` gives from 0 to 1. */
 function wash(context: Context, mesh: Mesh, colour: string, opacityOf: (index: number) => number): void {
-  const [{ columns, rows, left, top, cell }, [red, green, blue]] = [mesh, rgbOf(colour)];
+  const [{ columns, rows, left, top, cell }, [red, green, blue, alpha]] = [mesh, channelsOf(colour)];
   const [image, canvas] = [new ImageData(columns, rows), new OffscreenCanvas(columns, rows)];
   for (let index = 0, { data } = image; index < columns * rows; index++) {
     data[4 * index] = red;
     data[4 * index + 1] = green;
     data[4 * index + 2] = blue;
-    data[4 * index + 3] = 255 * opacityOf(index);
+    data[4 * index + 3] = alpha * opacityOf(index);
   }
   canvas.getContext("2d")!.putImageData(image, 0, 0);
   context.imageSmoothingEnabled = cell < 1;
@@ -97,9 +97,10 @@ export function paintGround(
   for (const index of shown) {
     const [{ shades, glyphs }, colour] = [scene.fields[index]!, fieldColour(setting, index)];
     const shareOf = (cell: number): number => (shades.charCodeAt(cell) - FIRST_SHADE) / TOP_SHADE;
-    const strength = shown.length === 1 ? 0.45 : index === shown[0] ? 0.17 : 0.6;
-    if (index !== shown[0] && mesh.cell >= LEAST_DOTTED_PX && !glyphs) dots(context, mesh, colour, shareOf);
-    else wash(context, mesh, colour, (cell) => shareOf(cell) * strength * (isDark.peek() ? 0.85 : 1));
+    // A field that is only ever on or off marks whole cells, as a door or a fire does.
+    const isDotted = index !== shown[0] && mesh.cell >= LEAST_DOTTED_PX && !glyphs && /[^0o]/.test(shades);
+    if (isDotted) dots(context, mesh, colour, shareOf);
+    else wash(context, mesh, colour, (cell) => shareOf(cell) * (isDark.peek() ? 0.5 : 0.58));
     if (glyphs && mesh.cell >= LEAST_LETTERED_PX) letters(context, mesh, glyphs);
   }
   if (type === "grid" && scale >= LEAST_RULED_PX)

@@ -5,7 +5,7 @@ import type { Camera } from "./camera.js";
 import { Projection } from "./projection.js";
 import { lookOf } from "./things.js";
 
-const MOST_THINGS = 6;
+const MOST_THINGS = 4;
 
 interface Props {
   pane: Pane;
@@ -40,10 +40,11 @@ function Axes({ projection, camera }: { projection: Projection; camera: Camera }
 export function Legend({ pane, camera, hidden, setHidden }: Props) {
   const [setting, { bodies, fields, things }] = [pane.setting.value!, pane.picture.value!.scene];
   const { looks } = setting;
-  const items = [...new Set(things.filter(({ sort }) => sort === "item").map(({ name }) => name))].slice(
-    0,
-    MOST_THINGS,
-  );
+  // Many would crowd the legend, and each has its name on the map or under the pointer.
+  const listed = (["place", "affordance", "item"] as const).flatMap((sort) => {
+    const names = [...new Set(things.filter((thing) => thing.sort === sort).map(({ name }) => name))];
+    return names.length > MOST_THINGS ? [] : names.map((name) => ({ sort, name }));
+  });
   const toggle = (name: string): void =>
     setHidden(new Set(hidden.has(name) ? [...hidden].filter((each) => each !== name) : [...hidden, name]));
   const isMotley = looks.kinds.length === 1 && !looks.kinds[0]!.colour && bodies.names.some(Boolean);
@@ -73,9 +74,9 @@ export function Legend({ pane, camera, hidden, setHidden }: Props) {
           </button>
         </li>
       ))}
-      {items.map((name) => (
-        <li key={name}>
-          <i class="swatch" style={{ backgroundColor: lookOf(setting, things, { sort: "item", name }).colour }} />
+      {listed.map(({ sort, name }) => (
+        <li key={`${sort} ${name}`}>
+          <i class="swatch" style={{ backgroundColor: lookOf(setting, things, { sort, name }).colour }} />
           {name}
         </li>
       ))}

@@ -133,24 +133,34 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
 
 export const isReplaying = ({ tapeEnd = -1 }: Liveness, tick: number): boolean => tick <= tapeEnd;
 
-export function Part({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
-  const { live, isPresent, tick, outcome } = pane.frame.value!;
-  if (!live?.isSteered || !isPresent || outcome !== undefined || pane.setting.value!.world.verbs.length === 0)
-    return null;
-  const isBarred = isReplaying(live, tick);
-  if (live.you !== undefined && !isBarred)
-    return (
-      <div class="part">
-        <Deed pane={pane} live={live} you={live.you} />
-      </div>
-    );
+/** The run, if it can be taken part in now. */
+function openRun({ frame }: Pane): Liveness | undefined {
+  const { live, isPresent, outcome } = frame.value ?? {};
+  return live?.isSteered && isPresent && outcome === undefined ? live : undefined;
+}
+
+export function Join({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
+  const live = openRun(pane);
+  const isBarred = live && isReplaying(live, pane.frame.value!.tick);
+  if (!live || (live.you !== undefined && !isBarred)) return null;
+  const join = (): void => void order("join", { run: pane.run }).then(pane.refresh);
   return (
-    <button
-      type="button"
-      class="join floating"
-      onClick={isBarred ? takeOver : () => void order("join", { run: pane.run }).then(pane.refresh)}
-    >
+    <button type="button" class="join floating" onClick={isBarred ? takeOver : join}>
       <UserPlus size={15} /> Take part
     </button>
+  );
+}
+
+export function Part({ pane }: { pane: Pane }) {
+  const live = openRun(pane);
+  if (live?.you === undefined || isReplaying(live, pane.frame.value!.tick)) return null;
+  return (
+    <div class="part">
+      {live.isDead ? (
+        <p class="hint">You have died, and can only watch. Fork from an earlier tick to go on.</p>
+      ) : (
+        <Deed pane={pane} live={live} you={live.you} />
+      )}
+    </div>
   );
 }

@@ -13,11 +13,15 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
     pane.frame.value!,
   ];
   const { figures = [], state = [] } = table ?? {};
+  // What the others keep to themselves would spoil the game for someone who is playing it.
+  const isPlaying = live?.you !== undefined && !live.isDead;
   const names = [
-    ...new Set(figures.flatMap((each) => each.state.filter(({ hidden }) => !hidden).map(({ name }) => name))),
+    ...new Set(
+      figures.flatMap((each) => each.state.filter(({ hidden }) => !hidden || !isPlaying).map(({ name }) => name)),
+    ),
   ].slice(0, MOST_COLUMNS);
   const [drafts, speaks] = [isPresent ? (live?.drafts ?? []) : [], world.verbs.some((verb) => verb.speech)];
-  const acts = figures.some(({ doing }) => doing) || !speaks;
+
   const things = [...new Set(scene.things.map(({ name }) => name))];
   return (
     <div class="room">
@@ -41,7 +45,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
               {names.map((name) => (
                 <th key={name}>{name.replaceAll("_", " ")}</th>
               ))}
-              {acts && <th>Doing</th>}
+              <th>Doing</th>
               {speaks && <th>Last said</th>}
             </tr>
           </thead>
@@ -58,6 +62,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                     <button type="button" class="who" onClick={() => choose(each.id)}>
                       <Avatar name={each.name} colour={pane.colourOf(each.id, each.kind, each.name)} />
                       <bdi>{each.name}</bdi>
+                      {each.player && each.name !== "you" && <Tag tone="accent">you</Tag>}
                       {!each.alive && <Tag>{each.has_left ? "left" : "dead"}</Tag>}
                     </button>
                   </th>
@@ -70,7 +75,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                       </td>
                     );
                   })}
-                  {acts && <td>{each.doing && <code>{each.doing.verb}</code>}</td>}
+                  <td>{each.doing && (!isPlaying || each.player) && <code>{each.doing.verb}</code>}</td>
                   {speaks && (
                     <td class={`said ${draft ? "draft" : said === speech[0] ? "" : "faint"}`} dir="auto">
                       {said?.words}

@@ -10,7 +10,7 @@ import { figure, shortId } from "../words.js";
 import type { Camera } from "./camera.js";
 import { WorldMap } from "./map.js";
 import { Notices } from "./notices.js";
-import { isReplaying, Part } from "./part.js";
+import { isReplaying, Join } from "./part.js";
 import { Room } from "./room.js";
 
 interface Props {
@@ -68,6 +68,16 @@ export function Stage({ pane, camera, playhead, open, side, isFocused }: Props) 
                 {shortId(pane.run)}
               </code>
               <Standing frame={frame} />
+              {playhead && live && !isPresent && (
+                <button
+                  type="button"
+                  class="link"
+                  title="Back to the present (L)"
+                  onClick={() => playhead.seek(Infinity)}
+                >
+                  Go live
+                </button>
+              )}
               {side && <span class="faint">tick {figure(frame.tick)}</span>}
               {hour !== undefined && <span class="faint">{clock(hour)}</span>}
               {side && <IconButton icon={X} label={`Close run ${side}`} onClick={closeSide} />}
@@ -82,7 +92,7 @@ export function Stage({ pane, camera, playhead, open, side, isFocused }: Props) 
         {!frame && !pane.error.value && <p class="empty late">Loading…</p>}
       </div>
       <Notices pane={pane} playhead={playhead} />
-      {frame && open && <Part pane={pane} takeOver={() => open("take over")} />}
+      {open && <Join pane={pane} takeOver={() => open("take over")} />}
     </section>
   );
 }

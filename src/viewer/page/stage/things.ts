@@ -83,12 +83,18 @@ export function paintThings(
     captions.set(String(at), { ...caption, names: [...new Set([...caption.names, name])] });
   }
 
-  const size = Math.max(9.5, Math.min(12, scale / 7));
+  const size = Math.max(10.5, Math.min(12, scale / 7));
   [context.fillStyle, context.font] = [ink.peek().text, `500 ${size}px ${FONT}`];
   for (const { x, y, names } of captions.values()) {
     for (const [i, name] of names.entries()) {
       const text = name === name.toUpperCase() ? name.toLowerCase() : name;
-      label(context, text.replaceAll("_", " "), x, y + (i - (names.length - 1) / 2) * (size + 2), Math.max(70, scale));
+      label(
+        context,
+        text.replaceAll("_", " "),
+        x,
+        y + (i - (names.length - 1) / 2) * (size + 2),
+        Math.max(64, 0.86 * scale),
+      );
     }
   }
 }

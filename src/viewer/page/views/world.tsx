@@ -9,6 +9,7 @@ import { Timeline, type Undertaking } from "../parts/timeline.js";
 import { Playhead } from "../playhead.js";
 import { amend, route, wholeOf } from "../route.js";
 import { Camera } from "../stage/camera.js";
+import { Part } from "../stage/part.js";
 import { Stage } from "../stage/stage.js";
 
 const [besideRun, focus] = [computed(() => route.value.beside), computed(() => route.value.focus)];
@@ -68,6 +69,7 @@ export function World({ run }: { run: string }) {
           {other && <Stage key={other.run} pane={other} camera={camera} side="B" isFocused={focused === other} />}
         </div>
         {other && <Parting key={other.run} playhead={playhead} other={other.run} />}
+        <Part pane={pane} />
         <Timeline playhead={playhead} open={open} />
       </div>
       {focused.setting.value && <Side key={focused.run} pane={focused} playhead={playhead} other={other} />}

@@ -1,0 +1,109 @@
+// The viewer in Chromium: frame times with 1,000 bodies, scrubbing an hour, and what a page costs a run.
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import { createHost, sqlite } from "../dist/index.js";
+import { openViewer } from "../dist/viewer/index.js";
+import { executablePath } from "../scripts/chromium.mjs";
+import { median, percentile, report, scratchFolder, secondsOf, skip } from "./support.mjs";
+
+const [FRAMES, SEEKS, HOUR_TICKS] = [240, 12, 36_000];
+
+/** In the page: the time from each frame to the next, and how much of it the page's own drawing took. */
+async function timeFrames(count) {
+  const [request, gapsMs, drawingMs] = [requestAnimationFrame, [], []];
+  let spentMs = 0;
+  window.requestAnimationFrame = (draw) =>
+    request((nowMs) => {
+      const startedMs = performance.now();
+      draw(nowMs);
+      spentMs += performance.now() - startedMs;
+    });
+  for (let lastMs = await new Promise(request); gapsMs.length < count; spentMs = 0) {
+    const nowMs = await new Promise(request);
+    gapsMs.push(nowMs - lastMs);
+    drawingMs.push(spentMs);
+    lastMs = nowMs;
+  }
+  return { gapsMs, drawingMs };
+}
+
+/** In the page: the time from moving the slider to the frame that shows that tick. */
+async function timeSeeks(ticks) {
+  const [slider, timesMs] = [document.querySelector("input[type=range]"), []];
+  for (const tick of ticks) {
+    const startedMs = performance.now();
+    slider.value = tick;
+    slider.dispatchEvent(new Event("input"));
+    while (document.querySelector(".stage").dataset.tick !== String(tick)) await new Promise(requestAnimationFrame);
+    timesMs.push(performance.now() - startedMs);
+  }
+  return timesMs;
+}
+
+async function crowd(host, viewer, open) {
+  const run = await host.found("village", { params: { people: 1000, settle: 500 } });
+  void viewer.watch(run).play();
+  const page = await open(run);
+  await page.evaluate(timeFrames, FRAMES / 4);
+  const { gapsMs, drawingMs } = await page.evaluate(timeFrames, FRAMES);
+  await Promise.all([page.close(), run.close()]);
+  return [
+    { what: "Viewer, 1,000 bodies: median frame, ms", figure: median(gapsMs), atMost: 17 },
+    { what: "Viewer, 1,000 bodies: 95th percentile frame, ms", figure: percentile(gapsMs, 0.95) },
+    { what: "Viewer, 1,000 bodies: drawing in that frame, ms", figure: percentile(drawingMs, 0.95) },
+  ];
+}
+
+async function hour(host, open) {
+  const from = fileURLToPath(new URL("../exemplars/hour.tape", import.meta.url));
+  const run = await host.found("village", { from, replayInputs: true });
+  await run.advance(run.tape.lastTick);
+  await run.close();
+  // Steps of the golden ratio leap back and forth over the whole run.
+  const ticks = (first) =>
+    Array.from({ length: SEEKS }, (_, i) => Math.floor((((first + i) * 0.618034) % 1) * HOUR_TICKS));
+  const page = await open(run);
+  const [early, later] = [await page.evaluate(timeSeeks, ticks(1)), await page.evaluate(timeSeeks, ticks(1 + SEEKS))];
+  await page.close();
+  return [
+    { what: "Viewer, scrubbing an hour: median, ms", figure: median([...early, ...later]), atMost: 300 },
+    { what: `Viewer, scrubbing an hour: slowest of the first ${SEEKS}, ms`, figure: Math.max(...early), atMost: 300 },
+    { what: `Viewer, scrubbing an hour: slowest of the next ${SEEKS}, ms`, figure: Math.max(...later), atMost: 300 },
+  ];
+}
+
+async function cost(host, viewer, open) {
+  const run = await host.found("village");
+  viewer.watch(run);
+  const pace = async () => 10_000 / (await secondsOf(() => run.advance(10_000)));
+  await pace();
+  const baseline = ["no page", await pace()];
+  const page = await open(run);
+  const watched = await pace();
+  const debugging = await page.context().newCDPSession(page);
+  await debugging.send("Debugger.enable");
+  await debugging.send("Debugger.pause");
+  return [
+    { what: "Viewer, village flat out with a page open, ticks a second", figure: watched, baseline },
+    { what: "Viewer, village flat out with a page that has hung, ticks a second", figure: await pace(), baseline },
+  ];
+}
+
+if (executablePath) {
+  const host = await createHost({ db: sqlite(join(scratchFolder(), "runs.db")) });
+  const [viewer, browser] = [await openViewer(host, { port: 0 }), await chromium.launch({ executablePath })];
+  const open = async (run) => {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await page.goto(`${viewer.url}#run=${run.id}`);
+    await page.locator(".stage[data-tick]").waitFor();
+    return page;
+  };
+  try {
+    report([...(await crowd(host, viewer, open)), ...(await hour(host, open)), ...(await cost(host, viewer, open))]);
+  } finally {
+    await browser.close();
+    await viewer.close();
+    await host.close();
+  }
+} else skip("the viewer", "Chromium");
