@@ -4,6 +4,7 @@ local api = require("world.api")
 local args = require("world.args")
 local asking = require("world.asking")
 local beginning = require("world.beginning")
+local compile_tick = require("world.tick")
 local describe = require("world.describe")
 local digest = require("world.digest")
 local expect = require("world.expect")
@@ -16,7 +17,6 @@ local settle = require("world.settle")
 local snapshot = require("world.snapshot")
 local state = require("world.state")
 local steps = require("world.steps")
-local tick_once = require("world.tick")
 
 ---@class Report What has happened since the last report was taken.
 ---@field events Event[]
@@ -43,10 +43,11 @@ local tick_once = require("world.tick")
 ---@field report Report
 ---@field acting? Body
 ---@field changing? boolean whether a fault now would leave the world half changed
+---@field tick_once fun()
 ---@field is_settling? boolean whether meters are being drained and clamped
 ---@field between_ticks boolean
 ---@field has_asked? boolean whether any body may still hold a question
----@field sites_by_cell table<integer, Standing[]> on a grid, an index of `kept.sites` in declared order
+---@field affordances_by_cell table<integer, Declaration[]> on a grid, an index of `kept.sites` in declared order
 ---@field senses? table<string, Writer> by kind, once a body has been observed
 ---@field varies_starts? boolean whether episodes may begin as `world:starts` says
 ---@field outcome? string
@@ -70,6 +71,7 @@ function Run.start(run, saved)
   Run.empty(run)
   run.between_ticks, run.farthest_sight = true, 0
   run.w = api.new(setmetatable(run, Run))
+  run.tick_once = compile_tick(run)
   for _, kind in ipairs(run.world.kinds) do
     run.farthest_sight = math.max(run.farthest_sight, kind.sight)
   end
@@ -129,7 +131,7 @@ function Run:advance(ticks, enough)
   local w, world = self.w, self.world
   settle.explaining(self, function()
     for _ = 1, self.outcome and 0 or ticks do
-      tick_once(self)
+      self.tick_once()
       if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
         local samples = self.report.samples
         samples[#samples + 1] = { tick = w.tick, values = self:measures() }

@@ -32,34 +32,56 @@ function settle.explaining(run, work)
 end
 
 ---@param run Run
+---@param kind Kind
 ---@param draining boolean
----@return boolean? at_bound whether any body now stands at a lethal bound
-function settle.meters(run, draining)
-  local kinds, at_bound = run.world.kinds, nil
-  run.is_settling = true
-  for k = 1, #kinds do
-    local meters, bodies = kinds[k].meters, kinds[k].bodies
-    for b = 1, meters[1] and #bodies or 0 do
+---@return fun(): boolean? at_bound
+local function settler(run, kind, draining)
+  -- Lists, because Lua finds a place in one faster than a field by its name.
+  local all_names, all_drains, all_mins, all_maxes, meters = {}, {}, {}, {}, kind.meters
+  for m, meter in ipairs(meters) do
+    all_names[m], all_drains[m], all_mins[m], all_maxes[m] =
+      meter.name, draining and meter.drain or 0, meter.min, meter.max
+  end
+  return function()
+    local bodies, names, drains, mins, maxes, at_bound = kind.bodies, all_names, all_drains, all_mins, all_maxes, nil
+    run.is_settling = true
+    for b = 1, #bodies do
       local me = bodies[b]
-      for m = 1, me.alive and #meters or 0 do
-        local meter = meters[m]
-        local name = meter.name
-        local value = me[name]
-        if draining then value = value - meter.drain end
-        if value > meter.min and value < meter.max then
+      for m = 1, me.alive and #names or 0 do
+        local name = names[m]
+        local value = me[name] - drains[m]
+        if value <= mins[m] then
+          me[name], at_bound = mins[m], at_bound or meters[m].lethal_min
+        elseif value < maxes[m] then
           me[name] = value
-        elseif value <= meter.min then
-          me[name], at_bound = meter.min, at_bound or meter.lethal_min
-        elseif value >= meter.max then
-          me[name], at_bound = meter.max, at_bound or meter.lethal_max
+        elseif value == value then
+          me[name], at_bound = maxes[m], at_bound or meters[m].lethal_max
         else
           check_meters(run)
         end
       end
     end
+    run.is_settling = false
+    return at_bound
   end
-  run.is_settling = false
-  return at_bound
+end
+
+---@param run Run
+---@param draining boolean or else it only clamps
+---@return fun(): boolean? settle says whether any body now stands at a lethal bound
+function settle.compile(run, draining)
+  local settlers = {}
+  for _, kind in ipairs(run.world.kinds) do
+    settlers[#settlers + 1] = kind.meters[1] and settler(run, kind, draining)
+  end
+  if #settlers == 1 then return settlers[1] end
+  return function()
+    local at_bound
+    for k = 1, #settlers do
+      at_bound = settlers[k]() or at_bound
+    end
+    return at_bound
+  end
 end
 
 ---@param run Run

@@ -4,22 +4,31 @@ local population = require("world.population")
 local settle = require("world.settle")
 local steps = require("world.steps")
 
-local attend, settle_meters = steps.attend, settle.meters
+local attend = steps.attend
 
 ---@param run Run
 ---@param kind Kind
----@param tick integer
-local function act_in_id_order(run, kind, tick)
-  local bodies, rule, w, is_driven = kind.bodies, kind.tick, run.w, kind.is_driven
-  for i = 1, kind.acting_count do
-    local me = bodies[i]
-    if me._next <= tick and me.alive and (is_driven or me._plan or me._verb) then
-      run.acting = me
-      attend(run, me, kind, tick)
+---@param is_alone boolean whether it is the only kind, and so counts its own bodies
+---@return fun(tick: integer)
+local function in_id_order(run, kind, is_alone)
+  local own_rule, w, always = kind.tick, run.w, kind.is_driven
+  return function(tick)
+    local live, bodies, rule, is_driven = run, kind.bodies, own_rule, always
+    local count = is_alone and #bodies or kind.acting_count
+    if is_alone then
+      local counts = live.counts
+      counts.body_ticks = counts.body_ticks + count
     end
-    if rule and me.alive then
-      run.acting = me
-      rule(me, w)
+    for i = 1, count do
+      local me = bodies[i]
+      if me._next <= tick and me.alive and (is_driven or me._plan or me._verb) then
+        live.acting = me
+        attend(live, me, kind, tick)
+      end
+      if rule and me.alive then
+        live.acting = me
+        rule(me, w)
+      end
     end
   end
 end
@@ -50,63 +59,88 @@ local function act_shuffled(run, first, tick)
   end
 end
 
-local NO_WORK = {}
-
 ---@param run Run
-return function(run)
-  if run.has_asked then asking.close(run) end
-  local world, w = run.world, run.w
-  local tick, kinds, rules, fields, mechanics = w.tick, world.kinds, world.rules, world.fields, world.mechanics
-  if run.kept.between_episodes then
-    w.tick = tick + 1
-    return run:reset()
-  end
-  local work = mechanics and mechanics.work or NO_WORK
-  run.between_ticks = false
-  if work.before then mechanics:run("before") end
-
-  -- Counted first, so that a body born during the tick waits for the next.
-  local counts, has_mixed = run.counts, false
-  for k = 1, #kinds do
-    local kind = kinds[k]
-    local count = #kind.bodies
-    kind.acting_count, counts.body_ticks = count, counts.body_ticks + count
-  end
-  for k = 1, #kinds do
-    local kind = kinds[k]
+---@return fun(tick: integer)
+local function compile_acting(run)
+  local kinds, turns, has_mixed = run.world.kinds, {}, false
+  if not kinds[2] and kinds[1] and kinds[1].order == "id" then return in_id_order(run, kinds[1], true) end
+  for _, kind in ipairs(kinds) do
     if kind.order == "id" then
-      act_in_id_order(run, kind, tick)
+      turns[#turns + 1] = in_id_order(run, kind, false)
     elseif kind.order == "shuffled" or not has_mixed then
       has_mixed = has_mixed or kind.order == "mixed"
-      act_shuffled(run, kind, tick)
+      turns[#turns + 1] = function(tick) act_shuffled(run, kind, tick) end
     end
   end
-  run.acting = nil
-  if work.acted then mechanics:run("acted") end
-
-  local at_bound, is_settled, drained = settle_meters(run, true), true, work.drained or NO_WORK
-  for i = 1, #drained do
-    if drained[i]() ~= true then is_settled = false end
-  end
-  for r = 1, #rules do
-    if (tick + 1) % (rules[r].every or 1) == 0 then
-      rules[r].run(w)
-      is_settled = false
+  return function(tick)
+    -- Counted first, so that a body born during the tick waits for the next.
+    for k = 1, #kinds do
+      local count = #kinds[k].bodies
+      kinds[k].acting_count, run.counts.body_ticks = count, run.counts.body_ticks + count
+    end
+    for i = 1, #turns do
+      turns[i](tick)
     end
   end
-  if not is_settled then at_bound = settle_meters(run, false) end
-  if at_bound then settle.bury(run) end
+end
 
-  for f = 1, #fields do
-    fields[f]:update(w, tick)
+---@param run Run
+---@return (fun(tick: integer): boolean?)? work says true if it changed no meter; nothing if there is none to do
+local function compile_drained(run)
+  local rules, w, mechanics = run.world.rules, run.w, run.world.mechanics
+  local own = mechanics and mechanics:compiled("drained")
+  if not rules[1] then return own end
+  return function(tick)
+    local is_untouched = not own or own()
+    for r = 1, #rules do
+      if (tick + 1) % (rules[r].every or 1) == 0 then
+        rules[r].run(w)
+        is_untouched = false
+      end
+    end
+    return is_untouched
   end
-  w.tick = tick + 1
-  local after = work.after or NO_WORK
-  for i = 1, #after do
-    after[i]()
+end
+
+---Compiles the tick, leaving out the parts that this world has no use for.
+---@param run Run
+---@return fun()
+return function(run)
+  local world, w = run.world, run.w
+  local kinds, fields, mechanics = world.kinds, world.fields[1] and world.fields, world.mechanics
+  local act, drained = compile_acting(run), compile_drained(run)
+  local drain, clamp = settle.compile(run, true), settle.compile(run, false)
+  local before, acted = mechanics and mechanics:compiled("before"), mechanics and mechanics:compiled("acted")
+  local after, paid = mechanics and mechanics:compiled("after"), mechanics and mechanics:compiled("paid")
+
+  return function()
+    local live, tick = run, w.tick
+    if live.has_asked then asking.close(live) end
+    if live.kept.between_episodes then
+      w.tick = tick + 1
+      return live:reset()
+    end
+    live.between_ticks = false
+    if before then before() end
+    act(tick)
+    live.acting = nil
+    if acted then acted() end
+
+    local at_bound = drain()
+    if drained and drained(tick) ~= true then at_bound = clamp() end
+    if at_bound then settle.bury(live) end
+
+    if fields then
+      for f = 1, #fields do
+        fields[f]:update(w, tick)
+      end
+    end
+    w.tick = tick + 1
+    if after then after() end
+    if paid then paid() end
+    for k = 1, #kinds do
+      if kinds[k].has_dead then population.sweep(live) end
+    end
+    live.between_ticks = true
   end
-  for k = 1, #kinds do
-    if kinds[k].has_dead then population.sweep(run) end
-  end
-  run.between_ticks = true
 end

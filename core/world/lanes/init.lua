@@ -5,6 +5,7 @@
 -- ending, its life and its episode's reward; and its senses. If none goes on, the next episode follows, as it stands.
 local Run = require("world.run")
 local actions = require("world.actions")
+local compile_tick = require("world.tick")
 local contract = require("world.senses.contract")
 local doubles = require("doubles")
 local faults = require("sandbox.faults")
@@ -13,7 +14,6 @@ local learners = require("world.lanes.learners")
 local numbers = require("numbers")
 local senses = require("world.senses")
 local settle = require("world.settle")
-local tick_once = require("world.tick")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
@@ -156,6 +156,7 @@ return function(run)
   ---@return table
   local function step_all(ids)
     local n, row, endings, count, into = 0, 0, {}, #chosen, out
+    local tick_once = run.tick_once
     run.changing = true
     for index = 1, #all do
       local it, goes_on = all[index], false
@@ -166,7 +167,7 @@ return function(run)
         local me = bodies[i]
         if me then propose(me, ids[row + i], i) end
       end
-      tick_once(run)
+      tick_once()
       -- Before the senses, so that whatever a mask draws from the generator is put back.
       park(it)
       local is_over = run.outcome or it.tick >= last_tick or it.kept.between_episodes
@@ -208,6 +209,7 @@ return function(run)
     for _, meter in ipairs(world.meters) do
       meter.drain = meter.passive * difficulty - meter.recovery
     end
+    run.tick_once = compile_tick(run)
   end
 
   ---@return table[]

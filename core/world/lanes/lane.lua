@@ -28,7 +28,7 @@ function lane.swapper(run)
     w.tick = it.tick
     w.state = it.state
     into.next_id, into.has_asked, into.kept = it.next_id, it.has_asked, it.kept
-    into.by_id, into.by_name, into.sites_by_cell = it.by_id, it.by_name, it.sites_by_cell
+    into.by_id, into.by_name, into.affordances_by_cell = it.by_id, it.by_name, it.affordances_by_cell
     space.members, space.present = it.members, it.present
     for k = 1, kind_count do
       kinds[k].bodies = it[k]
@@ -58,7 +58,7 @@ end
 ---@param run Run
 local function adopt(it, run)
   local space = run.world.space --[[@as table]]
-  it.by_id, it.by_name, it.kept, it.sites_by_cell = run.by_id, run.by_name, run.kept, run.sites_by_cell
+  it.by_id, it.by_name, it.kept, it.affordances_by_cell = run.by_id, run.by_name, run.kept, run.affordances_by_cell
   it.members, it.present = space.members, space.present
 end
 

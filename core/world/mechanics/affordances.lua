@@ -84,10 +84,10 @@ return function(mechanics)
     name = "INTERACT",
     what = "use what is here",
     useful = function(me)
-      if is_grid and not run.sites_by_cell[me._cell] then return false end
+      if is_grid and not run.affordances_by_cell[me._cell] then return false end
       local here = using.underfoot(mechanics, me)
       for i = 1, #here do
-        if using.admits(mechanics, here[i].affordance, me) then return true end
+        if using.admits(mechanics, here[i], me) then return true end
       end
       return false
     end,

@@ -26,7 +26,10 @@ return function(mechanics)
 
   local levels = {}
   for _, kind in ipairs(world.kinds) do
-    local cascades = by_kind[kind]
+    local cascades, all_sources, all_thresholds = by_kind[kind], {}, {}
+    for i, cascade in ipairs(cascades or {}) do
+      all_sources[i], all_thresholds[i] = cascade.source, cascade.threshold
+    end
     local function drag(me)
       -- Every source is read first, so that cascades do not chain within a tick.
       for i = 1, #cascades do
@@ -42,13 +45,12 @@ return function(mechanics)
       end
     end
     local function drag_all()
-      local bodies, is_untouched = kind.bodies, true
+      local bodies, sources, thresholds, is_untouched = kind.bodies, all_sources, all_thresholds, true
       for b = 1, #bodies do
         local me = bodies[b]
-        for i = 1, me.alive and #cascades or 0 do
-          local cascade = cascades[i]
-          if me[cascade.source] < cascade.threshold then
-            drag(me)
+        for i = 1, #sources do
+          if me[sources[i]] < thresholds[i] then
+            if me.alive then drag(me) end
             is_untouched = false
             break
           end

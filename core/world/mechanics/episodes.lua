@@ -23,9 +23,11 @@ return function(mechanics)
       reward.retirement, reward.total, reward.so_far = bonus, reward.total + bonus, reward.so_far + bonus
     end
   end
-  local last_tick = episode.ticks
-  mechanics:on("after", function()
+  local last_tick, first_kind = episode.ticks, agents[1]
+  mechanics:on("paid", function()
     local is_over, living = last_tick and run.w.tick - run.kept.began >= last_tick, 0
+    local first = not is_over and first_kind and first_kind.bodies[1]
+    if first and first.alive then return end
     for k = 1, #agents do
       local bodies = agents[k].bodies
       for b = 1, #bodies do

@@ -9,6 +9,7 @@ local faults = require("sandbox.faults")
 ---| "acted" # before meters drain
 ---| "drained" # before the world's own rules; work that has changed no meter may return true
 ---| "after" # once the dead are buried and the tick has gone up
+---| "paid" # and rewards have been given
 ---| "left" # a body has left the world
 ---| "vanished" # an item has
 ---| "read" # a mind is being told how things stand
@@ -27,7 +28,7 @@ local faults = require("sandbox.faults")
 ---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
----@field work table<Moment, function[]>
+---@field private work table<Moment, function[]>
 ---@field private offered { name: string, value: any, place?: Place }[]
 local Mechanics = {}
 Mechanics.__index = Mechanics
@@ -44,6 +45,20 @@ function Mechanics:run(moment, a, b)
   local work = self.work[moment]
   for i = 1, work and #work or 0 do
     work[i](a, b)
+  end
+end
+
+---@param moment Moment
+---@return (fun(): boolean?)? work all of that moment's, which says true if each part did; nothing if there is none
+function Mechanics:compiled(moment)
+  local work = self.work[moment]
+  if not (work and work[2]) then return work and work[1] end
+  return function()
+    local all_say_so = true
+    for i = 1, #work do
+      if work[i]() ~= true then all_say_so = false end
+    end
+    return all_say_so
   end
 end
 

@@ -66,55 +66,66 @@ return function(mechanics)
     if affordance.enabled then table.insert(mechanics.deployed, affordance) end
   end)
 
-  ---@param affordance Declaration
-  ---@param site Site
+  local deployed, alone = mechanics.deployed, {}
+  for _, affordance in ipairs(deployed) do
+    alone[affordance] = { affordance }
+  end
+
   local function note_cell(affordance, site)
-    if not space.cells then return end
-    local cell = space:cell_of(site)
-    local here, standing = run.sites_by_cell[cell], { affordance = affordance, site = site }
-    run.kept.site_cells[cell] = true
-    if not here then
-      run.sites_by_cell[cell] = { standing }
-    elseif here[#here].affordance ~= affordance then
-      here[#here + 1] = standing
+    local cell, by_cell = space:cell_of(site), run.affordances_by_cell
+    local here = by_cell[cell]
+    if here and here[#here] ~= affordance then
+      here = plain.shallow(here)
+      here[#here + 1] = affordance
     end
+    run.kept.site_cells[cell], by_cell[cell] = true, here or alone[affordance]
   end
 
   local function note_cells()
-    run.kept.site_cells, run.sites_by_cell = {}, {}
-    for _, affordance in ipairs(mechanics.deployed) do
-      local sites = run.kept.sites[affordance.name]
-      for i = 1, sites and #sites or 0 do
-        note_cell(affordance, sites[i])
+    local sites = run.kept.sites
+    run.kept.site_cells, run.affordances_by_cell = {}, {}
+    for a = 1, space.cells and next(sites) and #deployed or 0 do
+      local copies = sites[deployed[a].name]
+      for i = 1, copies and #copies or 0 do
+        note_cell(deployed[a], copies[i])
       end
     end
   end
 
+  local function fixed_copies(affordance)
+    local at, copies = affordance.at, {}
+    local points = type(at) == "function" and checked_points(space, affordance, at(run.w)) or at
+    for i = 1, affordance.copies or #points do
+      copies[i] = plain.shallow(points[i])
+    end
+    return copies
+  end
+
+  local function random_site(affordance)
+    local site = space:empty_cell(run.generator, run.kept.site_cells)
+      or faults.raise("the grid has no empty cell left for " .. affordance.name .. ". Make it larger", affordance.place)
+    if space.cells then note_cell(affordance, site) end
+    return site
+  end
+
   mechanics:on("prepare", function()
-    local old, sites = run.kept.sites or {}, {}
+    local old, sites = run.kept.sites, {}
     run.kept.sites = sites
     -- Fixed ones go first, so that the random ones keep off them.
-    for _, affordance in ipairs(mechanics.deployed) do
-      local at = affordance.at
-      sites[affordance.name] = old[affordance.name]
-      if at and not old[affordance.name] then
-        local points = type(at) == "function" and checked_points(space, affordance, at(run.w)) or at
-        sites[affordance.name] = {}
-        for i = 1, affordance.copies or #points do
-          sites[affordance.name][i] = plain.shallow(points[i])
-        end
-      end
+    for a = 1, #deployed do
+      local affordance = deployed[a]
+      local copies = old and old[affordance.name] or affordance.at and fixed_copies(affordance)
+      if copies then sites[affordance.name] = copies end
     end
     note_cells()
-    for _, affordance in ipairs(mechanics.deployed) do
-      for i = 1, not sites[affordance.name] and (affordance.copies or 1) or 0 do
-        sites[affordance.name] = sites[affordance.name] or {}
-        sites[affordance.name][i] = space:empty_cell(run.generator, run.kept.site_cells)
-          or faults.raise(
-            "the grid has no empty cell left for " .. affordance.name .. ". Make it larger",
-            affordance.place
-          )
-        note_cell(affordance, sites[affordance.name][i])
+    for a = 1, #deployed do
+      local affordance = deployed[a]
+      if not sites[affordance.name] then
+        local copies = { random_site(affordance) }
+        for i = 2, affordance.copies or 1 do
+          copies[i] = random_site(affordance)
+        end
+        sites[affordance.name] = copies
       end
     end
   end)

@@ -51,7 +51,12 @@ function meters.charge(me, charges)
     local charge = charges[i]
     local name = charge.name
     local value = me[name] - charge.amount
-    me[name] = value < charge.min and charge.min or value > charge.max and charge.max or value
+    if value < charge.min then
+      value = charge.min
+    elseif value > charge.max then
+      value = charge.max
+    end
+    me[name] = value
   end
 end
 

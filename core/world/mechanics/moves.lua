@@ -45,6 +45,8 @@ return function(mechanics)
   local world, space = mechanics.world, mechanics.world.space
 
   local steppers, charge, is_small = {}, meters.charge, space.cells and space.cells <= MOST_CELLS_REMEMBERED
+  -- A plane has a shorter way for a point that is known to be in it.
+  local put = (space --[[@as table]]).put
 
   for i, move in ipairs(space.moves) do
     local destinations = {}
@@ -54,7 +56,11 @@ return function(mechanics)
         destination = space:point((space:step_from(me, move.delta)))
         if is_small then destinations[me._cell] = destination end
       end
-      space:place_at(me, destination)
+      if put then
+        put(space, me, destination.x, destination.y)
+      else
+        space:place_at(me, destination)
+      end
       charge(me, world.kind_named[me.kind].charged.move)
     end
     mechanics:add_verb({

@@ -18,7 +18,7 @@ Places.__index = Places
 ---@return Point[]
 function Places:points(name)
   local mechanics = self.mechanics
-  expect.known("this world", "affordance or place", name, self.named)
+  if not self.named[name] then expect.known("this world", "affordance or place", name, self.named) end
   return (mechanics.live.kept.sites or {})[name] or (mechanics.world.space.places or {})[name] or {}
 end
 
@@ -28,7 +28,9 @@ end
 ---@return Point? nearest, number distance
 function Places:nearest(me, name, seer)
   local best, least, distance = nil, math.huge, self.mechanics.world.space.distance
-  for _, point in ipairs(self:points(name)) do
+  local points = self:points(name)
+  for i = 1, #points do
+    local point = points[i]
     local gap = distance(me, point)
     if gap < least and (not seer or self.mechanics:sees(seer, point)) then
       best, least = point, gap

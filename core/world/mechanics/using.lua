@@ -21,21 +21,16 @@ function using.is_open(mechanics, affordance)
   return not (mechanics.clock and affordance.hours) or hours.hold(affordance.hours, mechanics.clock.hour())
 end
 
----@class Standing
----@field affordance Declaration
----@field site Site
-
 local NOTHING = {}
 
 ---@param mechanics Mechanics
 ---@param me Body
----@return Standing[] underfoot one copy of each affordance, in declared order
+---@return Declaration[] affordances in declared order
 function using.underfoot(mechanics, me)
-  if mechanics.world.space.cells then return mechanics.live.sites_by_cell[me._cell] or NOTHING end
+  if mechanics.world.space.cells then return mechanics.live.affordances_by_cell[me._cell] or NOTHING end
   local found = {}
   for _, affordance in ipairs(mechanics.deployed) do
-    local site = mechanics.places:underfoot(me, affordance.name)
-    found[#found + 1] = site and { affordance = affordance, site = site }
+    found[#found + 1] = mechanics.places:underfoot(me, affordance.name) and affordance
   end
   return found
 end
@@ -168,9 +163,12 @@ function using.interact(mechanics, me)
   meters.charge(me, mechanics.world.kind_named[me.kind].charged.interact)
   local here = using.underfoot(mechanics, me)
   for i = 1, #here do
-    local affordance, served, finished = here[i].affordance, false, nil
-    if me.alive and using.admits(mechanics, affordance, me) then
-      served, finished = use(mechanics, affordance, here[i].site, me)
+    local affordance, served, finished = here[i], false, nil
+    local site = me.alive
+      and using.admits(mechanics, affordance, me)
+      and mechanics.places:underfoot(me, affordance.name)
+    if site then
+      served, finished = use(mechanics, affordance, site --[[@as Site]], me)
     end
     if served then
       used, completed[affordance.name] = affordance.name, finished or nil

@@ -55,15 +55,17 @@ local NOWHERE = {}
 function senses.sites(run, out, n)
   local mechanics, axes = run.world.mechanics, run.world.space.axes
   local affordances = mechanics and mechanics.design.affordances or NOWHERE
+  local all, axis_count = run.kept.sites, #axes
   for a = 1, #affordances do
-    local sites = run.kept.sites[affordances[a].name] or NOWHERE
+    local sites = all[affordances[a].name] or NOWHERE
     n = n + 1
     out[n] = #sites
     for s = 1, #sites do
-      for i = 1, #axes do
-        out[n + i] = sites[s][axes[i]]
+      local site = sites[s]
+      for i = 1, axis_count do
+        out[n + i] = site[axes[i]]
       end
-      n = n + #axes
+      n = n + axis_count
     end
   end
   return n
