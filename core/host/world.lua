@@ -59,6 +59,7 @@ return function(link)
     lanes = lanes or require("world.lanes")(run)
     local value, fault = guard_run(run, sources, function() return lanes[method](given) end)
     if fault then fault.message = fault.message .. lanes.whereabouts() end
+    if fault and method == "open" then fault.tick = nil end
     return value, fault
   end
 

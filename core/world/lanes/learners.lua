@@ -125,7 +125,6 @@ function learners.proposer(run, count)
       plan[1] = shared_steps[verb] or { verb = verb.name }
       rawset(me, "_plan", plan)
     elseif id < 0 or not run:propose(me.id, { list[id + 1].step }).ok then
-      me._plan = nil
       asking.take_default(run, me)
     end
   end
