@@ -13,6 +13,7 @@ local M1, M2, A1, A2 = word(2147483563), word(2147483399), word(40014), word(406
 ---@field shuffle_in fun(order: any[], length: integer, items: any[], count: integer): integer the new length
 ---@field save fun(): number, number
 ---@field restore fun(a: number, b: number)
+---@field resume fun(a: number, b: number) as `restore`, for just what `save` gave on this Lua
 
 ---@param seed integer
 ---@return Generator
@@ -76,6 +77,9 @@ return function(seed)
     below = below,
     shuffle_in = shuffle_in,
     save = function() return a, b end,
+    resume = function(saved_a, saved_b)
+      a, b = saved_a, saved_b
+    end,
     restore = function(saved_a, saved_b)
       a, b = word(saved_a), word(saved_b)
     end,

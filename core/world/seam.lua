@@ -167,6 +167,8 @@ local function cite(clause) return format("clause %d: %s", clause.number, clause
 ---@param step Step
 ---@return string? check, string? why
 function seam.due(run, me, verb, step)
+  local has_conditions = verb.when or verb.names_things or verb.clauses or verb.check or me._asked
+  if not has_conditions and run.world.kind_named[me.kind].has_verb[verb.name] then return end
   if not seam.verb_of(run, me, verb.name) then
     return "vocabulary", Body.label(me) .. " cannot " .. verb.name .. " now"
   end

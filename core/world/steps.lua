@@ -56,11 +56,12 @@ end
 ---@param step Step
 ---@param planned boolean
 local function start(run, me, verb, step, planned)
-  local tick, span = run.w.tick, verbs.span(verb, step)
-  if me._merged and me._merged.verb ~= verb.name then witness.flush(run, me) end
-  if planned then tally(run.counts.planned_ticks, verb.name, span) end
-  me._verb, me._until, me._next, me._planned = verb.name, tick + span, tick + span, planned
-  if verb.run then verb.run(me, run.w, step) end
+  local w, name = run.w, verb.name
+  local tick, span = w.tick, verb.ticks == 1 and 1 or verbs.span(verb, step)
+  if me._merged and me._merged.verb ~= name then witness.flush(run, me) end
+  if planned then tally(run.counts.planned_ticks, name, span) end
+  me._verb, me._until, me._next, me._planned = name, tick + span, tick + span, planned
+  if verb.run then verb.run(me, w, step) end
   if verb.speech then return witness.speech(run, me, verb, step) end
   if not verb.each then return verb.memory and witness.step(run, me, verb, step) end
   if not me.alive then return end
@@ -73,10 +74,16 @@ end
 ---@param me Body
 ---@return boolean started
 local function follow_plan(run, me)
-  local planned, step = not me._plan.unplanned, remove(me._plan, 1)
+  local plan = me._plan
+  local planned, step = not plan.unplanned, plan[1]
+  if plan[2] then
+    remove(plan, 1)
+  else
+    plan[1] = nil
+  end
   local verb = run.world.verb_named[step.verb]
   local check, why = seam.due(run, me, verb, step)
-  if check or not me._plan[1] then me._plan = nil end
+  if check or not plan[1] then me._plan = nil end
   if not check then
     start(run, me, verb, step, planned)
     return true

@@ -29,6 +29,8 @@ export class Vm {
   readonly #watchdog: Watchdog;
   #interrupt: ((error: Error) => void) | undefined;
   #loaded: Promise<unknown> | undefined;
+  #isLoaded = false;
+  #started: LuaState | undefined;
   #ended: Error | undefined;
 
   constructor(options: VmOptions) {
@@ -47,9 +49,11 @@ export class Vm {
   async request(operation: string, ...args: unknown[]): Promise<LuaValue> {
     const message = encode([operation, args.length, ...args]);
     // Loading the core is slow on some Luas, and is none of the user's doing, so it is not timed.
-    await (this.#loaded ??= this.#exchange(encode([operation === "found" ? "world" : "script"]), false).then((answer) =>
-      this.#resultOf(answer),
-    ));
+    if (!this.#isLoaded) {
+      const kind = encode([operation === "found" ? "world" : "script"]);
+      await (this.#loaded ??= this.#exchange(kind, false).then((answer) => this.#resultOf(answer)));
+      this.#isLoaded = true;
+    }
     return this.#resultOf(await this.#exchange(message, true));
   }
 
@@ -67,7 +71,8 @@ export class Vm {
   }
 
   async #exchange(message: Uint8Array, isTimed: boolean): Promise<Uint8Array> {
-    const state = await this.#state;
+    // Once started, a request is sent before its caller goes on, so that the caller can work beside Lua.
+    const state = (this.#started ??= await this.#state);
     if (this.#ended) throw this.#ended;
     if (isTimed) this.#watchdog.start();
     try {
