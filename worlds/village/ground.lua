@@ -46,7 +46,7 @@ end
 function ground.declare(village)
   village:field({
     name = "soil",
-    colour = "#b8945a",
+    colour = "#b8945a55",
     initial = function() return random() < GROUND.soil_share and 1 or 0 end,
     every = GROUND.every_ticks,
     update = function(soil) return soil > 0 and soil + (1 - soil) * GROUND.soil_recovery or 0 end,
