@@ -28,23 +28,28 @@ const run = await host.found(fileURLToPath(new URL("../examples/tavern", import.
   params: { guests: 48 },
 });
 
-const [busyMs, waitedMs] = [[], []];
+let isThinking = false;
+for (const event of ["ask", "verdict"]) run.on(event, () => (isThinking = true));
+
+const [busyMs, thinkingMs, waitedMs] = [[], [], []];
 for (let frame = 0, dueMs = performance.now(); frame < WARM_FRAMES + FRAMES; frame++, dueMs += FRAME_MS) {
   await sleep(Math.max(0, dueMs - performance.now()));
   const [before, startedMs] = [performance.eventLoopUtilization(), performance.now()];
+  isThinking = false;
   await run.advance(1);
   await run.bodies();
   if (frame < WARM_FRAMES) continue;
   busyMs.push(performance.eventLoopUtilization(before).active);
+  if (isThinking) thinkingMs.push(busyMs.at(-1));
   waitedMs.push(performance.now() - startedMs);
 }
-const { alive, minds } = await run.summary();
+const { alive } = await run.summary();
 await host.close();
 
 report([
   { what: `the game's thread, ${alive} characters, median ms`, figure: percentile(busyMs, 0.5) },
   { what: "the game's thread, 99th percentile ms", figure: percentile(busyMs, 0.99), atMost: 1 },
+  { what: "the game's thread when an answer lands, median ms", figure: percentile(thinkingMs, 0.5) },
   { what: "until the bodies arrive, median ms", figure: percentile(waitedMs, 0.5) },
   { what: "until the bodies arrive, 99th percentile ms", figure: percentile(waitedMs, 0.99) },
-  { what: `answers that landed in those ${FRAMES / 60} s`, figure: minds.landings },
 ]);

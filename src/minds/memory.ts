@@ -36,7 +36,11 @@ export class Memory {
   }
 
   write(fields: Omit<MemoryRow, "id">): MemoryRow {
-    const row = { ...fields, id: this.#rows.length + 1 };
+    return this.keep({ ...fields, id: this.#rows.length + 1 });
+  }
+
+  /** Takes a row that has its id already, as the next of an earlier run's. */
+  keep(row: MemoryRow): MemoryRow {
     this.#rows.push(row);
     const stream = this.#streams.get(row.body);
     if (stream) stream.push(row);

@@ -48,7 +48,7 @@ function takeUp(chronicle: Chronicle, past: Past, log: RunLog | undefined): void
     log?.body(member.id, member.name);
   }
   for (const row of past.rows) {
-    chronicle.memory.write(row);
+    chronicle.memory.keep(row);
     log?.memory(row);
   }
   for (const row of past.ledger) {
