@@ -60,6 +60,8 @@ export function headerOf(run: Run, flags: Flags): string[] {
         `${models.embedding ? `vectors by ${models.embedding.name}` : "no vectors"}, from ${origin("embedding")}`,
       ]
     : ["no model is attached"];
+  if (flags.agent && !run.members.some(({ mind }) => mind === "agent"))
+    minds.push('no body has the mind "agent" yet; --cast NAME=agent gives it to one');
   if (flags.from) minds.unshift(`answers from the tape ${flags.from}, with no model server`);
   return [...lines, ...[...minds, ...typed.map((text) => `${text}, from the command line`)].map((line) => `  ${line}`)];
 }

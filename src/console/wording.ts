@@ -71,7 +71,7 @@ export function describeSummary(summary: Summary): string[] {
   const { steps, minds, verdicts, ticks, seconds } = summary;
   const pace = ticks > 0 && seconds > 0 ? `, ${figure(ticks / seconds)} a second` : "";
   const onHabit = steps.bodyTicks > 0 ? figure(100 * (1 - sum(steps.plannedTicks) / steps.bodyTicks)) : "0";
-  const server = minds?.server;
+  const server = minds?.server && minds.server.chatCalls + minds.server.embedCalls > 0 && minds.server;
   const rows = [
     ["run", `${summary.run}, digest ${summary.digest}`],
     ["ticks", `${figure(ticks)} in ${figure(seconds)} s${pace}`],

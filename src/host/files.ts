@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
@@ -23,7 +23,10 @@ export function isFile(path: string): boolean {
 
 /** Reads UTF-8, without any byte-order mark. */
 export function readText(path: string, mostBytes = MOST_BYTES): string {
-  if (!isFile(path)) throw new MoonvaleError(`there is no file ${shown(path)}`);
+  if (!isFile(path))
+    throw new MoonvaleError(
+      existsSync(path) ? `${shown(path)} is not a plain file` : `there is no file ${shown(path)}`,
+    );
   if (statSync(path).size > mostBytes)
     throw new MoonvaleError(`${shown(path)} is over the limit of ${mostBytes / 2 ** 20} MB`);
   try {

@@ -1,8 +1,6 @@
 import type { Run, RunOptions } from "../../src/index.js";
 import { scratch, testHost } from "./scratch.js";
 
-export { scratch as folderOf, testHost };
-
 /** The source of a world whose declarations, from line 2 on, are made on `it`. */
 export function worldOf(space: string, declarations: string): string {
   return `local world = require("world") local it = world.new({ name = "trial", space = ${space} })\n${declarations}\nreturn it`;
