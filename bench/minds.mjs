@@ -8,13 +8,11 @@ import { report, skip } from "./support.mjs";
 const [chat = "smollm2:360m-instruct-q8_0", embedding = "all-minilm:l6-v2"] = process.argv.slice(2);
 const [TICKS, MINUTES, HOUR] = [1000, 1000 / 600, 36_000];
 
-const client = new Ollama({ host: process.env.OLLAMA_HOST });
-try {
-  for (const model of [chat, embedding]) await client.show({ model });
-} catch {
-  skip("thinking", `an Ollama at OLLAMA_HOST with ${chat} and ${embedding}`);
+if (!process.env.OLLAMA_HOST) {
+  skip("thinking", `OLLAMA_HOST to name an Ollama with ${chat} and ${embedding}`);
   process.exit();
 }
+const client = new Ollama({ host: process.env.OLLAMA_HOST });
 
 const host = await createHost({
   models: { hero: { name: chat }, small: { name: chat }, embedding: { name: embedding } },

@@ -11,7 +11,7 @@ import type { Summary } from "./summary.js";
 const COMMIT_EVERY_MS = 50;
 const MOST_BACKLOG = 5000;
 /** A resume replays the work done since the last snapshot, so this bounds how long it takes. */
-const LEAST_WORK_MS = 200;
+const LEAST_WORK_MS = 100;
 const WORK_PER_SNAPSHOT_COST = 40;
 /** A low guess, for before a snapshot has been timed. */
 const SNAPSHOT_MS_PER_MEMBER = 0.05;
