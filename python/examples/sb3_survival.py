@@ -70,12 +70,17 @@ def mean_life(choose: Callable[[np.ndarray], np.ndarray], episodes: int = 200) -
 def main(steps: int) -> None:
     # The network is so small that more threads would only take cores from the worlds.
     torch.set_num_threads(1)
-    env = VecNormalize(LanesVecEnv(moonvale.Lanes("survival", 128)), norm_obs=False)
-    model = PPO("MlpPolicy", env, n_steps=32, batch_size=512, n_epochs=3, learning_rate=1e-3, seed=1, device="cpu")
-    model.learn(steps)
+    env = VecNormalize(LanesVecEnv(moonvale.Lanes("survival", 128, starts="varied")))
+    # Without a strong push to explore, it settles for standing still before it has found the bed.
+    settings = {"n_steps": 32, "batch_size": 1024, "n_epochs": 3, "gae_lambda": 0.8, "ent_coef": 0.1}
+    model = PPO("MlpPolicy", env, learning_rate=2e-3, seed=1, device="cpu", **settings).learn(steps)
     env.close()
+
+    def trained(observations: np.ndarray) -> np.ndarray:
+        return model.predict(env.normalize_obs(observations), deterministic=True)[0]
+
     print(f"standing still: {mean_life(lambda observations: np.full(len(observations), -1)):.1f} steps")
-    print(f"PPO after {steps:,} steps: {mean_life(lambda observations: model.predict(observations)[0]):.1f} steps")
+    print(f"PPO after {steps:,} steps: {mean_life(trained):.1f} steps")
 
 
 if __name__ == "__main__":

@@ -105,9 +105,10 @@ return function(mechanics)
     tell(reading, "", told)
   end)
   mechanics:on("draw", function(draw)
-    for _, name in ipairs(drawn) do
-      for _, point in ipairs(space.places[name]) do
-        draw(point, name)
+    local legend = mechanics.world.design.space.legend or {}
+    for _, mark in ipairs(keys.sorted(legend)) do
+      for _, point in ipairs(space.places[legend[mark]]) do
+        draw(point, mark)
       end
     end
   end)
