@@ -21,7 +21,7 @@ local lane = {}
 ---@return fun(it: Lane) park takes out what a tick may have changed
 function lane.swapper(run)
   local w, kinds, fields, space = run.w, run.world.kinds, run.world.fields, run.world.space --[[@as table]]
-  local save, resume, kind_count, field_count = run.generator.save, run.generator.restore, #kinds, #fields
+  local save, resume, kind_count, field_count = run.generator.save, run.generator.resume, #kinds, #fields
 
   local function enter(it)
     local into = run

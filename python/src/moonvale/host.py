@@ -73,10 +73,7 @@ class Host:
     """A `moonvale serve-env` process. It ends when this is closed or collected, or when Python ends."""
 
     def __init__(self) -> None:
-        # In a session of its own, so that a Ctrl-C which Python survives does not end it.
-        process = subprocess.Popen(
-            [*find_command(), "serve-env"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-        )
+        process = subprocess.Popen([*find_command(), "serve-env"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert process.stdin
         assert process.stdout
         self._process = process
