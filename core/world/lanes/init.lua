@@ -7,34 +7,16 @@ local Run = require("world.run")
 local actions = require("world.actions")
 local compile_tick = require("world.tick")
 local contract = require("world.senses.contract")
-local doubles = require("doubles")
 local faults = require("sandbox.faults")
 local lane = require("world.lanes.lane")
 local learners = require("world.lanes.learners")
 local numbers = require("numbers")
+local packed = require("world.lanes.packed")
 local senses = require("world.senses")
 local settle = require("world.settle")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
-
-local concat, pack, rep, unpack = table.concat, rawget(string, "pack"), string.rep, table.unpack or unpack
-local BATCH = 200
-local WHOLE_BATCH = "<" .. rep("d", BATCH)
-
----The first eight bytes are no UTF-8, so that the host keeps them all as bytes.
----@param out number[]
----@param n integer
----@return string
-local function packed(out, n)
-  local pieces = { doubles.bytes(-math.huge) }
-  for first = 1, n, pack and BATCH or 1 do
-    local last = math.min(first + BATCH - 1, n)
-    local format = pack and (last - first + 1 == BATCH and WHOLE_BATCH or "<" .. rep("d", last - first + 1))
-    pieces[#pieces + 1] = pack and pack(format, unpack(out, first, last)) or doubles.bytes(out[first] + 0.0)
-  end
-  return concat(pieces)
-end
 
 ---@param world Compiled
 local function check_learnable(world)

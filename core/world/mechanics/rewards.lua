@@ -128,33 +128,41 @@ return function(mechanics)
   local of_own, of_novelty = reward.modified.extrinsic, reward.modified.intrinsic
   local weight, clip, normalizes = (declared.intrinsic or {}).weight or 0, declared.clip, declared.normalize
 
+  local is_adjusted = clip or normalizes
+
   -- The record of the last tick is written over, since whoever reads it is given a copy.
   local function pay(me)
     local parts = me._reward or nothing(0)
-    local multipliers, shaped = parts.modifiers, parts.shaping
+    local multipliers, shaped, novelty_weight, all_terms = parts.modifiers, parts.shaping, weight, terms
     for i = 1, #modifiers do
       local modifier = modifiers[i]
       multipliers[modifier.name] = modifier.value(me)
     end
-    local earned, novelty_weight = own and own(me) or 0, weight
-    for i = 1, #of_own do
-      earned = earned * multipliers[of_own[i]]
-    end
     for i = 1, #of_novelty do
       novelty_weight = novelty_weight * multipliers[of_novelty[i]]
     end
-    local found = novelty and novelty_weight * novelty(me) or 0
-    local sum = earned + found
-    for i = 1, #terms do
-      local term = terms[i]
-      local value = term.measure(me)
-      value = (value == true and 1 or value or 0) * term.weight
-      shaped[term.name], sum = value, sum + value
+    local total = own and own(me) or 0
+    for i = 1, #of_own do
+      total = total * multipliers[of_own[i]]
     end
-    local total = normalizes and normalized(run.kept.lasting, sum) or sum
-    if clip then total = math.min(math.max(total, clip[1]), clip[2]) end
-    parts.extrinsic, parts.intrinsic, parts.intrinsic_weight = earned, found, novelty_weight
-    me._reward, parts.total, parts.adjustment, parts.so_far = parts, total, total - sum, parts.so_far + total
+    parts.extrinsic, parts.intrinsic_weight = total, novelty_weight
+    if novelty then
+      parts.intrinsic = novelty_weight * novelty(me)
+      total = total + parts.intrinsic
+    end
+    for i = 1, #all_terms do
+      local term = all_terms[i]
+      local value = term.measure(me)
+      value = value == true and term.weight or value and value * term.weight or 0
+      shaped[term.name], total = value, total + value
+    end
+    if is_adjusted then
+      local sum = total
+      if normalizes then total = normalized(run.kept.lasting, total) end
+      if clip then total = math.min(math.max(total, clip[1]), clip[2]) end
+      parts.adjustment = total - sum
+    end
+    me._reward, parts.total, parts.so_far = parts, total, parts.so_far + total
   end
 
   mechanics:offer("reward", function(_, me) return plain.clone(me._reward or nothing(0)) end)

@@ -32,9 +32,10 @@ local function approach(mechanics, term, what, place)
   end
   if term.pays == "nearness" then return nearness end
   mechanics:on("before", function()
+    local living = population.living(run)
     before = {}
-    for _, me in ipairs(population.living(mechanics.live)) do
-      before[me] = nearness(me)
+    for i = 1, #living do
+      before[living[i]] = nearness(living[i])
     end
   end)
   return function(me) return before[me] and nearness(me) - before[me] or 0 end
