@@ -61,7 +61,7 @@ test("each table inside a declaration has a class with all its keys", () => {
 test.each([
   ["WorldBuilder", [...engine.families.slice(1).map(({ name }) => name), "include"]],
   ["World", Object.keys(engine.members)],
-  ["Field", Object.keys(engine.field).filter((name) => !["new", "fill", "update"].includes(name))],
+  ["Field", Object.keys(engine.field).filter((name) => !["new", "fill", "update", "settle"].includes(name))],
   ["Run", [...RUN_MEMBERS.map(snakeCase), "console", "script"]],
 ])("%s has the members that it has when running", (name, members) => expect(namesOf(name)).toEqual(members.sort()));
 
