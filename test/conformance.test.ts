@@ -13,6 +13,8 @@ const SLOW_RUNTIMES: RuntimeName[] = ["fengari", "luerl"];
 /** These take minutes each on the slow runtimes. runtimes.test.ts compares their worlds there over fewer ticks. */
 const LONG_SCENARIOS = [
   "headings align",
+  "a locked exit costs lives",
+  "an alarm gets people out sooner",
   "the populations cycle, the wolves behind the sheep",
   "what Sessa was told comes to her mind an hour later",
 ];
