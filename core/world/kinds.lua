@@ -14,7 +14,7 @@ local slips = require("world.slips")
 ---@field meters Declaration[]
 ---@field has_verb table<string, Verb>
 ---@field is_driven boolean whether its bodies need attention even with nothing in their mailboxes
----@field guard fun(body: Body, key: any, value: any) hears of each field that a body gains
+---@field guard? fun(body: Body, key: any, value: any) hears of each field that a body gains
 ---@field metatable? table of its bodies
 ---@field bodies Body[] in id order; the dead leave at the end of the tick
 

@@ -40,8 +40,10 @@ end
 ---The `__newindex` of a kind's bodies. Each name is looked at once.
 ---@param kind Kind
 ---@param reserved table<string, any> the fields that any body may have
----@return fun(body: Body, key: any, value: any)
+---@return fun(body: Body, key: any, value: any)? guard
 function slips.field_guard(kind, reserved)
+  -- Luerl as it comes, the only Lua with no `xpcall`, has a `rawset` that crashes on a name.
+  if not xpcall then return nil end
   local sound = {}
   return function(body, key, value)
     if not sound[key] then
