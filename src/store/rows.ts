@@ -39,12 +39,15 @@ type StoredMemory = Pick<MemoryRow, "id" | "tick" | "body" | "kind" | "event" | 
   exact_data?: Uint8Array;
 };
 
+/** What the port makes of a page this small is garbage before the collector would have to copy it. */
+const PAGE_ROWS = 1000;
+
 export async function memoriesThrough(db: Db, run: string, lastTick: number): Promise<MemoryRow[]> {
-  const sql = `select ${MEMORY_COLUMNS} from memories where run = ? and tick <= ? order by id`;
+  const sql = `select ${MEMORY_COLUMNS} from memories where run = ? and tick <= ? and id > ? order by id limit ${PAGE_ROWS}`;
   // A long run has a great many rows and few distinct texts, which are shared to spare memory.
   const [texts, lists] = [new Map<string, string>(), new Map<string, number[]>()];
   const shared = <T extends string>(text: T): T => (texts.get(text) ?? (texts.set(text, text), text)) as T;
-  return (await select<StoredMemory>(db, sql, run, lastTick)).map((stored) => {
+  const memoryOf = (stored: StoredMemory): MemoryRow => {
     const { id, tick, body, kind, event, text, weight, said_by, data, evidence, exact_data } = stored;
     if (!lists.has(stored.about)) lists.set(stored.about, JSON.parse(stored.about) as number[]);
     const about = lists.get(stored.about)!;
@@ -62,7 +65,13 @@ export async function memoriesThrough(db: Db, run: string, lastTick: number): Pr
     if (data !== undefined) row.data = exact_data ? decode(exact_data) : (JSON.parse(data) as LuaValue);
     if (evidence !== undefined) row.evidence = JSON.parse(evidence) as number[];
     return row;
-  });
+  };
+  const rows: MemoryRow[] = [];
+  for (;;) {
+    const page = await select<StoredMemory>(db, sql, run, lastTick, rows.at(-1)?.id ?? 0);
+    for (const stored of page) rows.push(memoryOf(stored));
+    if (page.length < PAGE_ROWS) return rows;
+  }
 }
 
 type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
