@@ -11,7 +11,8 @@ import { Measures } from "../dist/lua/world-messages.js";
 import { WorldVm } from "../dist/lua/world-vm.js";
 import { median, report, skip } from "./support.mjs";
 
-const [runtimes = ["wasmoon"], models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
+const installed = ["wasmoon", "luajit"].filter((name) => !runtimeNamed(name).whyMissing?.());
+const [runtimes = installed, models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
   .slice(2)
   .map((list) => list.split(","));
 const TICKS = { schelling: 20, "wolf-sheep": 100, flocking: 100 };
@@ -66,7 +67,7 @@ for (const model of models) {
         what: `${model}, ${size}, ${runtimes[i]}, runs/s`,
         figure: pace(runs),
         baseline,
-        atLeast: TARGETS[model],
+        atLeast: runtimes[i] === "wasmoon" ? TARGETS[model] : undefined,
       });
     for (const name of Object.keys(mesa[0].measures))
       console.error(

@@ -3,7 +3,7 @@ import { LuaFactory } from "wasmoon";
 import { createHost } from "../dist/index.js";
 import { report } from "./support.mjs";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const ROWS_A_ROUND = 20_000;
 
 // Every value differs from row to row, but for the move, so nothing is gained by repeats.
