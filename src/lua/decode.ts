@@ -108,6 +108,8 @@ class Reader {
     if (typeof length !== "number" || !(length >= 0 && this.at + length <= this.bytes.length)) corrupt();
     const start = this.at;
     const end = (this.at += length);
+    // No UTF-8 starts so, and the decoder's refusal would cost an exception.
+    if (length > 0 && this.bytes[start] === 0xff) return new Uint8Array(this.bytes.subarray(start, end));
     try {
       return (length <= SHORT_TEXT && this.#ascii(start, end)) || decoder.decode(this.bytes.subarray(start, end));
     } catch {
