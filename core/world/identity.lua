@@ -77,7 +77,9 @@ local function hasher(sources)
       end
       out[#out + 1], seen[value] = "}", nil
     else
-      if not debug then faults.raise("this Lua cannot look inside a function. Inspect the world on another runtime") end
+      if not (debug and debug.getupvalue) then
+        faults.raise("this Lua cannot look inside a function. Inspect the world on another runtime")
+      end
       local info, locals = debug.getinfo(value, "Su"), {}
       local file = sub(info.source, 2)
       seen[value], out[#out + 1] = #out, "function"
