@@ -42,13 +42,13 @@ const host = await createHost();
 const scale = (await yardstick(host)) / TOWNLET.yardstick;
 await host.close();
 
-const [few, middling, many] = [await stepsPerSecond(8), await stepsPerSecond(256), await stepsPerSecond(1024)];
+const [few, middling, many] = [await stepsPerSecond(8), await stepsPerSecond(256), await stepsPerSecond(4096)];
 const what = (lanes) => `Survival environment, ${lanes} lanes, steps a second`;
 const best = ["Townlet at its best, scaled", TOWNLET.best * scale];
 const rows = [
   { what: what(8), figure: few, baseline: ["Townlet at 8, scaled", TOWNLET.eightLanes * scale], atLeast: 10 },
   { what: what(256), figure: middling, baseline: best },
-  { what: what("1,024"), figure: many, baseline: best, atLeast: 2 },
+  { what: what("4,096"), figure: many, baseline: best, atLeast: 2 },
 ];
 
 const script = fileURLToPath(new URL("baselines/environment.py", import.meta.url));

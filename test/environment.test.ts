@@ -10,8 +10,8 @@ import {
   flatten,
   openEnvironment,
 } from "../dist/learn/index.js";
-import { ROOT } from "./support/scratch.js";
-import { folderOf, GRID, testHost, worldOf } from "./support/worlds.js";
+import { ROOT, scratch, testHost } from "./support/scratch.js";
+import { GRID, worldOf } from "./support/worlds.js";
 
 async function open(options: EnvironmentOptions): Promise<Environment> {
   const env = await openEnvironment(options);
@@ -19,7 +19,7 @@ async function open(options: EnvironmentOptions): Promise<Environment> {
   return env;
 }
 
-const written = (declarations: string, space = GRID): string => folderOf({ "world.lua": worldOf(space, declarations) });
+const written = (declarations: string, space = GRID): string => scratch({ "world.lua": worldOf(space, declarations) });
 const rowOf = (env: Environment, rows: Float32Array, row: number): number[] => [
   ...rows.subarray(row * env.spec.layout.size, (row + 1) * env.spec.layout.size),
 ];
@@ -67,7 +67,7 @@ const busyWorld = (): string => written(BUSY_WORLD, `${GRID}, vision = { bodies 
 /** A bundled world that has no reward of its own. */
 function rewarded(name: string): string {
   const source = readFileSync(join(ROOT, "worlds", name, "world.lua"), "utf8");
-  return folderOf({ "world.lua": source.replace(/^return (\w+)$/m, "$1:reward({ extrinsic = { base = 1 } }) $&") });
+  return scratch({ "world.lua": source.replace(/^return (\w+)$/m, "$1:reward({ extrinsic = { base = 1 } }) $&") });
 }
 
 /** A lane's second episode, which must owe nothing to its first. */

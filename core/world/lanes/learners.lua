@@ -124,7 +124,7 @@ function learners.proposer(run, count)
       local plan = plans[learner]
       plan[1] = shared_steps[verb] or { verb = verb.name }
       rawset(me, "_plan", plan)
-    elseif id < 0 or not run:propose(me.id, { list[id + 1].step }).ok then
+    elseif id < 0 or me.alive and not run:propose(me.id, { list[id + 1].step }).ok then
       asking.take_default(run, me)
     end
   end

@@ -43,10 +43,22 @@ export async function openEnvironment(given: EnvironmentOptions): Promise<Enviro
   const vms = Array.from({ length: threads }, () => new WorldVm(files, runtime, limits));
   const firstOf = (thread: number): number => Math.floor((thread * lanes) / threads);
 
+  async function inspect(founded: WorldVm): Promise<Inspection> {
+    if (runtime.name !== "luerl") return (await founded.call("inspect", [], Inspection)).value;
+    // Luerl cannot look inside a function to hash it.
+    const other = new WorldVm(files, runtimeNamed("wasmoon"), limits);
+    try {
+      await other.found({ seed: 1, params });
+      return (await other.call("inspect", [], Inspection)).value;
+    } finally {
+      await other.close();
+    }
+  }
+
   async function open(vm: WorldVm, thread: number) {
     // The same seed everywhere, so that the learners and the declarations do not depend on the environment's.
     const { world } = await vm.found({ seed: 1, params });
-    const inspection = thread === 0 ? (await vm.call("inspect", [], Inspection)).value : undefined;
+    const inspection = thread === 0 ? await inspect(vm) : undefined;
     const [first, count] = [firstOf(thread), firstOf(thread + 1) - firstOf(thread)];
     const request = { first, count, learners, varied: options.starts === "varied", episode_ticks: episodeTicks };
     const opened = parse(Opened, await vm.lanes("open", request), world.name);
