@@ -10,6 +10,7 @@ import {
   flatten,
   openEnvironment,
 } from "../dist/learn/index.js";
+import { CHILD_RUNTIMES, on } from "./support/runtimes.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
 import { GRID, worldOf } from "./support/worlds.js";
 
@@ -133,6 +134,17 @@ test("a lane's episodes depend on neither the lanes beside it, the threads nor t
   expect(stories[3]).not.toEqual(stories[0]);
 });
 
+on(...CHILD_RUNTIMES)("every native Lua gives the same lanes", async () => {
+  const stories = new Set<string>();
+  for (const runtime of ["wasmoon", ...CHILD_RUNTIMES]) {
+    const env = await open({ world: "survival", level: "L3_temporal_mechanics", lanes: 2, episodeTicks: 8, runtime });
+    await env.reset();
+    await env.load(await env.save());
+    stories.add((await told(env, 10)).join());
+  }
+  expect(stories.size).toBe(1);
+});
+
 test.each([busyWorld, () => "court"])("a save goes on exactly, on another number of threads (%#)", async (world) => {
   const options = { world: world(), lanes: 3 };
   const [env, other] = [await open(options), await open({ ...options, threads: 2, seed: 9 })];
@@ -240,8 +252,15 @@ test("the way to a place is the nearest copy's in sight, round a wrapped edge", 
   });
   const { observations } = await env.reset();
   expect(token(env, observations, "affordance", "WELL")).toEqual({
-    ...{ present: 1, offset_x: -1 / 8, offset_y: 1 / 8, sign_x: -1, sign_y: 1 },
-    ...{ distance: 2 / 16, underfoot: 0, open: 1, progress: 0 },
+    present: 1,
+    offset_x: -1 / 8,
+    offset_y: 1 / 8,
+    sign_x: -1,
+    sign_y: 1,
+    distance: 2 / 16,
+    underfoot: 0,
+    open: 1,
+    progress: 0,
   });
   expect(new Set(Object.values(token(env, observations, "affordance", "FAR")))).toEqual(new Set([0]));
 });

@@ -20,10 +20,9 @@ local function check_meters(run)
 end
 
 ---Runs ticks. Asking each meter's type costs more than draining it, so that waits until draining has failed.
----@generic T
 ---@param run Run
----@param work fun(): T
----@return T?
+---@param work function
+---@return any result of `work`
 function settle.explaining(run, work)
   local value, fault = faults.attempt(work)
   if not fault then return value end

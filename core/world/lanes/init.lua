@@ -159,10 +159,12 @@ return function(run)
           local paid = me._reward or UNPAID
           into[n + 2], into[n + 3] = paid.total, paid.intrinsic_weight
           if me.alive and not is_over then
-            into[n + 1], n, goes_on = GOING_ON, n + 3, true
+            into[n + 1], goes_on = GOING_ON, true
+            n = n + 3
           else
             into[n + 1], endings[#endings + 1] = ending_of(me)
-            into[n + 4], into[n + 5], n, bodies[i] = it.tick, paid.so_far, n + 5, false
+            into[n + 4], into[n + 5], bodies[i] = it.tick, paid.so_far, false
+            n = n + 5
           end
           run.acting = me
           n = writers[me.kind](me, into, n)

@@ -85,7 +85,7 @@ local function vacate(run)
   unindex(run)
 end
 
----Lays out the lane's next episode, just as a run founded with that episode's seed would be, but for what is persistent.
+---Lays out the lane's next episode as a run founded with that episode's seed would be, but for what is persistent.
 ---@param it Lane entered, unless it has had no episode
 ---@param run Run
 function lane.begin(it, run)

@@ -40,14 +40,21 @@ function learners.choose(run, wanted)
   for _, me in ipairs(population.living(run)) do
     known[Body.name(me)] = true
   end
-  for _, name in ipairs(wanted or rewarded) do
-    local kind = wanted and world.kind_named[name] or not wanted and name
-    for nth, me in ipairs(kind and kind.bodies or {}) do
+  local function add_kind(kind)
+    for nth, me in ipairs(kind.bodies) do
       add(me, { kind = kind.name, nth = nth })
     end
-    local me = not kind
-      and (population.find(run, name) or expect.known("learners", "body or kind", name, known, faults.GIVEN))
-    if me then add(me, { name = name }) end
+  end
+  for _, kind in ipairs(wanted and {} or rewarded) do
+    add_kind(kind)
+  end
+  for _, name in ipairs(wanted or {}) do
+    if world.kind_named[name] then
+      add_kind(world.kind_named[name])
+    else
+      local me = population.find(run, name) or expect.known("learners", "body or kind", name, known, faults.GIVEN)
+      add(me, { name = name })
+    end
   end
   if not chosen[1] then
     faults.raise(

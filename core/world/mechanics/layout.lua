@@ -66,7 +66,7 @@ return function(mechanics)
     if affordance.enabled then table.insert(mechanics.deployed, affordance) end
   end)
 
-  local deployed, alone = mechanics.deployed, {}
+  local deployed, alone = mechanics.deployed or {}, {}
   for _, affordance in ipairs(deployed) do
     alone[affordance] = { affordance }
   end

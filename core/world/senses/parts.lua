@@ -108,10 +108,11 @@ local function affordances(run, found, writers)
     for i = 1, #list do
       local affordance = list[i]
       local site = affordance.ticks > 1 and mechanics.places:nearest(me, affordance.name)
-      local is_open, seat = using.is_open(mechanics, affordance), site and using.seat_of(site, me)
+      local is_open, seat = using.is_open(mechanics, affordance), site and using.seat_of(site --[[@as Site]], me)
       if seat or not is_open then
         out[n + 1], out[n + 2] = number_of[affordance.name], is_open and 1 or 0
-        out[n + 3], n = seat and seat.ticks / affordance.ticks or 0, n + 3
+        out[n + 3] = seat and seat.ticks / affordance.ticks or 0
+        n = n + 3
       end
     end
     out[n + 1] = 0
@@ -155,7 +156,8 @@ local function items(run, found, writers)
     for i = 1, found.slots + found.items_in_sight do
       local is_slot = i <= found.slots
       local item = is_slot and all.held(me, i) or not is_slot and lying[i - found.slots]
-      out[n + 1], n = item and number_of[item.item] or 0, n + 1
+      n = n + 1
+      out[n] = item and number_of[item.item] or 0
       if item then
         local life = all.named[item.item].ticks
         n = append(out, n, space:coordinates(is_slot and me or item)) + 1
