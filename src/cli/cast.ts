@@ -13,17 +13,13 @@ export async function policyFrom({ checkpoint, transfer, from }: Flags): Promise
 }
 
 /** Unless `--cast` gives the policy to someone, it drives the bodies that it was trained in. */
-async function usualCast({ checkpoint, cast = [] }: Flags, { members }: Run): Promise<string[]> {
-  if (
-    checkpoint === undefined ||
-    cast.some((text) => /=\s*policy\s*$/.test(text)) ||
-    members.some(({ mind }) => mind === "policy")
-  )
-    return [];
+async function usualCast({ checkpoint, cast = [] }: Flags, run: Run): Promise<string[]> {
+  const isCast = cast.some((text) => /=\s*policy\s*$/.test(text)) || run.members.some(({ mind }) => mind === "policy");
+  if (checkpoint === undefined || isCast) return [];
   const { bodies } = (await import("../learn/index.js")).readCheckpoint(checkpoint).manifest;
-  const present = bodies.filter((body) => members.some(({ name, alive }) => alive && name === body));
+  const present = (await run.bodies()).filter(({ name }) => bodies.includes(name));
   if (present.length === 0) throw new UsageError("say whom the checkpoint drives, with --cast NAME=policy");
-  return present.map((name) => `${name}=policy`);
+  return present.map(({ name }) => `${name}=policy`);
 }
 
 /** Applies each `--cast NAME=habit`, `NAME=MIND`, `NAME=model:MODEL` or `NAME=model:MODEL@TEMPERATURE`. */

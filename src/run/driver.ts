@@ -7,7 +7,7 @@ import { checkCast } from "../minds/casting.js";
 import type { Timer } from "../ports/clock.js";
 import type { SetupTexts } from "../store/openings.js";
 import type { Chronicle } from "./chronicle.js";
-import type { Cast, Input, Scripted } from "./inputs.js";
+import type { Cast, Input, Scripted, Who } from "./inputs.js";
 import type { Keeper } from "./keeper.js";
 import { Pacer } from "./pacer.js";
 
@@ -126,10 +126,12 @@ export class Driver {
         return chronicle.call("send", [input.name, input.args], z.unknown());
       case "profile":
         return chronicle.call("set_profile", [chronicle.find(input.who) ?? input.who, input.profile], z.unknown());
-      case "cast":
+      case "cast": {
         checkCast(input.driver, chronicle.scheduler?.source);
-        await this.options.vet?.(input.driver, () => chronicle.reading(chronicle.idOf(input.who)));
-        return chronicle.call("cast", [chronicle.idOf(input.who), input.driver], z.unknown());
+        const { id } = await this.#bodyOf(input.who);
+        await this.options.vet?.(input.driver, () => chronicle.reading(id));
+        return chronicle.call("cast", [id, input.driver], z.unknown());
+      }
       case "pass":
         return chronicle.takeDefault(chronicle.idOf(input.who));
       case "player":
@@ -144,13 +146,14 @@ export class Driver {
     }
   }
 
+  /** The world also knows the bodies that the host has never been told of, as "hen 3". */
+  #bodyOf(who: Who): Promise<{ id: number; name: string }> {
+    return this.chronicle.call("body", [this.chronicle.find(who) ?? who], z.object({ id: z.int(), name: z.string() }));
+  }
+
   async #propose({ who, steps }: Extract<Input, { type: "propose" }>): Promise<Verdict> {
     const { chronicle } = this;
-    const { id: body, name } = await chronicle.call(
-      "body",
-      [chronicle.find(who) ?? who],
-      z.object({ id: z.int(), name: z.string() }),
-    );
+    const { id: body, name } = await this.#bodyOf(who);
     const verdict = await chronicle.judge(body, steps);
     if (verdict.ok) chronicle.scheduler?.overruled(body);
     chronicle.enter({
