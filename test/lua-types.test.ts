@@ -65,6 +65,13 @@ test.each([
   ["Run", [...RUN_MEMBERS.map(snakeCase), "console", "script"]],
 ])("%s has the members that it has when running", (name, members) => expect(namesOf(name)).toEqual(members.sort()));
 
+test("the docs name every key and method", () => {
+  const code = textsIn("docs").flatMap(([, text]) => text.match(/```[^]*?```|`[^`\n]+`/g) ?? []);
+  const words = new Set(code.join(" ").match(/\w+/g));
+  const missing = [...classes.keys()].flatMap((name) => namesOf(name).filter((member) => !words.has(member)));
+  expect(missing).toEqual([]);
+});
+
 const SERVER = "lua-language-server";
 
 function warnings(folder: string): Promise<string[]> {

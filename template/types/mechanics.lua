@@ -227,25 +227,25 @@
 ---@field run? fun(me: Body, w: World)
 
 ---@class BrainDeclaration
----@field type? string
+---@field type? "feedforward"|"dueling"|"token_set"|"recurrent"
 ---@field layers? integer[]
----@field activation? string
+---@field activation? "relu"|"gelu"|"swish"|"tanh"|"elu"
 ---@field dropout? number
 ---@field layer_norm? boolean
 ---@field embedding? integer
----@field pool? string
+---@field pool? "mean"|"attention"
 ---@field heads? integer
 ---@field memory? integer
 
 ---@class TrainingDeclaration
----@field algorithm? string|table
+---@field algorithm? "ppo"|"dqn"|table
 ---@field steps? integer
 ---@field lanes? integer
 ---@field discount? number
----@field optimizer? string|table
----@field schedule? string|table
+---@field optimizer? "adam"|"adamw"|"sgd"|"rmsprop"|table
+---@field schedule? "constant"|"step_decay"|"cosine"|"exponential"|table
 ---@field max_gradient_norm? number
 ---@field novelty? table|boolean
----@field curriculum? string|table
+---@field curriculum? "static"|"adversarial"|table
 ---@field evaluation? table
 ---@field checkpoints? table
