@@ -199,7 +199,8 @@ end
 ---@return { name: string, value: any }[]
 local function variables_of(run, me)
   local list = {}
-  for _, variable in ipairs(run.world.mechanics and run.world.design.variables or {}) do
+  for _, declared in ipairs(run.world.design.variables) do
+    local variable = run.world.mechanics.variables[declared.name]
     if variable.scope == (me and "body" or "world") then
       local value = variable:values()[variable:key_of(me)]
       if value == nil then value = variable.initial end

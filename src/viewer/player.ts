@@ -66,7 +66,8 @@ export class Player {
       const looks = await this.run.onlooker.looks();
       if (!walkingIn(this.run.world, looks)) return this.#propose(me, [step]);
       const sight = (await this.run.onlooker.portraits([me]))[0]?.sight ?? 0;
-      const near = Math.min(looks.earshots[step.verb] ?? sight, sight);
+      // From the edge of sight, one step by the listener would end the conversation.
+      const near = Math.min(looks.earshots[step.verb] ?? sight, Math.max(BESIDE, sight / 2));
       return this.#leg(me, (this.#errand = { to: listener, near, deed: step, legs: 0 }));
     });
   }

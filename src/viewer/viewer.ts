@@ -34,7 +34,10 @@ export class Viewer {
 
   /** Has the page open on a stored run: its id, the start of its id, or "last". */
   async show(run: string): Promise<void> {
-    this.#shelf.featured = (await this.#shelf.host.storedRun(run)).run;
+    const { run: id } = await this.#shelf.host.storedRun(run);
+    this.#shelf.featured = id;
+    // Looking starts the run's survey, while the browser is still being opened. The page says what is wrong.
+    await this.#shelf.look({ run: id }, () => {}).catch(() => {});
   }
 
   /** Stops serving, and closes the runs that were started from the page. The host and its other runs stay open. */

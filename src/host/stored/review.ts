@@ -119,6 +119,8 @@ export class Review {
       let [tick, ticks] = [this.#keyframes.at(-1)?.tick ?? this.firstTick, 10];
       await this.#moveTo(rewind, await momentAt(db, run, tick, "after"));
       for (; tick < end && !this.#isClosed; tick = Math.min(end, tick + ticks)) {
+        // Someone is waiting for a seek, and no one for this.
+        await this.#last;
         const [moment, startedMs] = [await momentAt(db, run, tick, "after"), timer.nowMs()];
         const driver = await rewind.seek(moment);
         const share = this.#spacingMs / Math.max(1, timer.nowMs() - startedMs);

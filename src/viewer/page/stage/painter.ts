@@ -10,6 +10,8 @@ import { Projection } from "./projection.js";
 import { paintThings } from "./things.js";
 
 const LEAST_REACH_PX = 12;
+/** The ground costs far more to paint than the bodies, and no one can follow it at their pace. */
+const FIELD_REST_MS = 150;
 
 const differs = (a: unknown[], b: unknown[]): boolean => a.some((value, i) => value !== b[i]);
 
@@ -30,8 +32,9 @@ export class Painter {
   hiddenFields = new Set<string>();
   #size: Size = { width: 0, height: 0 };
   #seen: Record<"picture" | "ground" | "bodies", unknown[]> = { picture: [], ground: [], bodies: [] };
-  /** All that lies on the ground, which most pictures leave as it was. */
-  #lying = "";
+  /** What lies on the ground, as text, since most pictures leave it as it was. */
+  #things = "";
+  #fields: { picture?: unknown; text?: string; atMs: number } = { atMs: -Infinity };
   #isMoving = false;
 
   constructor(
@@ -78,8 +81,10 @@ export class Painter {
     const [setting, picture, axes] = [this.pane.setting.peek()!, this.pane.picture.peek()!, this.camera.axes.peek()];
     if (this.#hasChanged("picture", [setting, picture, axes])) {
       this.crowd.takeIn(picture, setting, (this.projection = new Projection(setting.looks, axes)), nowMs);
-      this.#lying = JSON.stringify([picture.scene.fields, picture.scene.things]);
+      this.#things = JSON.stringify(picture.scene.things);
     }
+    if (nowMs >= this.#fields.atMs + FIELD_REST_MS && this.#fields.picture !== picture)
+      this.#fields = { picture, text: JSON.stringify(picture.scene.fields), atMs: nowMs };
     const [projection, { live, isPresent }] = [this.projection!, this.pane.frame.peek()!];
     const placing = (this.placing = this.camera.place(this.#size, projection.ground));
     const view = [
@@ -94,7 +99,7 @@ export class Painter {
       document.fonts.status,
     ];
 
-    if (this.#hasChanged("ground", [this.#lying, this.hiddenFields, ...view])) {
+    if (this.#hasChanged("ground", [this.#things, this.#fields.text, this.hiddenFields, ...view])) {
       const context = cleared(ground, placing);
       paintGround(context, placing, setting, picture, this.hiddenFields);
       paintThings(context, placing, projection, setting, picture.scene.things);
