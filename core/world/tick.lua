@@ -37,7 +37,9 @@ end
 ---@param first Kind a shuffled kind, or the first of the mixed ones
 ---@param tick integer
 local function act_shuffled(run, first, tick)
-  local world, w, order, count, shuffle_in = run.world, run.w, {}, 0, run.generator.shuffle_in
+  local world, w, order, count, shuffle_in = run.world, run.w, first.shuffled or {}, 0, run.generator.shuffle_in
+  -- Kept from tick to tick, since growing a list costs as much as shuffling it.
+  first.shuffled = order
   for _, kind in ipairs(world.kinds) do
     if kind == first or kind.order == "mixed" and first.order == "mixed" then
       count = shuffle_in(order, count, kind.bodies, kind.acting_count)
