@@ -16,7 +16,7 @@ const [runtimes = installed, models = ["schelling", "wolf-sheep", "flocking"]] =
   .slice(2)
   .map((list) => list.split(","));
 const TICKS = { schelling: 20, "wolf-sheep": 100, flocking: 100 };
-const ROUNDS = { small: 7, large: 1 };
+const ROUNDS = { small: 11, large: 1 };
 const TARGETS = { schelling: 2, "wolf-sheep": 2, flocking: 4 };
 const WARM_UPS = 2;
 

@@ -1,5 +1,6 @@
 // Replaces two of tsc's files, the command line and the Lua worker, with bundles. Node takes far longer to find and
 // link some 250 modules than a short run takes. The library is left as it is, for its user's own bundler.
+import { readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "vite";
@@ -23,6 +24,7 @@ const keepAddresses = (folder) => ({
 
 for (const entry of ["cli/main", "lua/worker"]) {
   const folder = dirname(join(DIST, entry));
+  for (const old of readdirSync(folder)) if (old.startsWith("bundled-")) rmSync(join(folder, old));
   await build({
     configFile: false,
     root: ROOT,

@@ -34,24 +34,25 @@ end
 ---@param _x? number where it stood, which a census needs and buckets do not
 ---@param _y? number
 function Buckets:update(body, _x, _y)
-  local list, old = nil, self.home[body]
+  local home = self.home
+  local list, old = nil, home[body]
   if body.alive then
     local key = self.by_cell and body._cell or floor(body.y * self.scale) * self.across + floor(body.x * self.scale)
     list = self.lists[key]
     if not list then
-      list = {}
+      list = { nil }
       self.lists[key] = list
     end
     if list == old then return end
-    local at, id = #list, body.id
-    while at > 0 and list[at].id > id do
+    local at = #list
+    while at > 0 and list[at].id > body.id do
       -- In two statements, since Luerl would change `at` before it used it as the key.
       list[at + 1] = list[at]
       at = at - 1
     end
     list[at + 1] = body
   end
-  self.home[body] = list
+  home[body] = list
   if not old then return end
   local at = #old
   local carried = old[at]
