@@ -5,10 +5,12 @@ import { request } from "node:http";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
+import { stepMachine } from "../src/index.js";
 import { Onlooker } from "../src/run/onlooker.js";
 import { openViewer } from "../src/viewer/index.js";
 import { fakeOllama } from "./support/fake-ollama.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
+import { hostAt, STORES } from "./support/stores.js";
 import { eventually, tape, viewCommand, viewed } from "./support/viewer.js";
 
 /** Sends the path and the headers as they are given, which `fetch` would tidy. */
@@ -165,6 +167,26 @@ test("a review shows each tick as it was, in any order, across answers, inputs a
   await fc.assert(isAsItWas, { seed: 2, numRuns: 25, examples: [[99], [100], [0]] });
   await expect(review.at(242, look)).rejects.toThrow("has ticks 0 to 241, and not 242");
 });
+
+for (const store of STORES) {
+  store.test(`${store.name} gives the page a run's past, its samples, a step machine's rows and sweeps`, async () => {
+    const [thought, minds] = [{ wake_ticks: 1, lockstep_ticks: 0 }, { agent: stepMachine() }];
+    const host = await hostAt(await store.fresh(), { thought, minds });
+    const run = await host.found("orchard", { lockstep: true });
+    await run.cast("Ash", { mind: "agent" });
+    await run.advance(20);
+    const [scene, [first]] = [await run.onlooker.scene(), await run.ledger()];
+    await run.cast("Ash", { mind: "habit" });
+    await run.advance(480);
+    await run.close();
+    expect(await (await host.review(run.id)).at(20, (onlooker) => onlooker.scene())).toEqual(scene);
+    expect((await host.samples(run.id, 200))["picked"]!.steps).toEqual([200, 400, 500]);
+    const fork = await host.fork(run.id, { at: 20 });
+    expect((await host.weighing(fork.id, first!))!.chosen).toBe(JSON.parse(first!.proposal)[0].verb);
+    for (let i = 0; i < 2; i++) await host.sweep("beacon", { seeds: [1], ticks: 5 });
+    expect(await host.sweeps()).toMatchObject([{ world: "beacon", done: 1 }]);
+  });
+}
 
 test("view opens on a stored run, ends cleanly, and says what is wrong with its words", async () => {
   const cwd = scratch();

@@ -5,6 +5,8 @@ import type { Watch } from "./watch.js";
 /** How far back a search for recent rows goes, so that its cost does not grow with the run. */
 const MOST_ROWS_SCANNED = 20_000;
 const MOST_SPEAKERS = 24;
+/** A policy leaves a row for each of its bodies at each tick, so a body's latest is among this many. */
+const MOST_BODIES = 200;
 const LONGEST_VALUE = 300;
 
 export interface Speech {
@@ -87,7 +89,8 @@ export function speechOf(onlooker: Onlooker, rows: readonly MemoryRow[], since: 
 function driverOf(onlooker: Onlooker, { id, player, mind, model, has_habit }: Portrait): string {
   if (player) return "you";
   if (!onlooker.isMinded(id)) return has_habit ? "its habit" : "the world’s rules";
-  if (mind !== undefined) return `the mind “${mind}”`;
+  const checkpoint = mind && onlooker.ledger.slice(-MOST_BODIES).findLast((row) => row.body === id)?.policy?.checkpoint;
+  if (mind !== undefined) return `the mind “${mind}”${checkpoint ? `, from ${checkpoint}` : ""}`;
   const { hero, small } = onlooker.models!;
   return model ?? (hero.name === small.name ? hero.name : `${hero.name} for lines, ${small.name} for plans`);
 }

@@ -31,9 +31,11 @@ export function IconButton({ icon: Icon, label, hint, class: extra = "", ...rest
 }
 
 export function Avatar({ name, colour }: { name: string; colour: string }) {
+  // A body with no name of its own goes by its kind and its id.
+  const mark = / (\d{1,3})$/.exec(name)?.[1] ?? initialOf(name).toUpperCase();
   return (
     <span class="avatar" aria-hidden style={{ backgroundColor: colour, color: inkOn(colour) }}>
-      {/ (\d{1,2})$/.exec(name)?.[1] ?? initialOf(name).toUpperCase()}
+      {mark}
     </span>
   );
 }

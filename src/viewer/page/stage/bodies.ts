@@ -21,10 +21,15 @@ export interface Marks {
   you: number | undefined;
   /** Where you are walking to. */
   goal: Spot | undefined;
+  /** Their bubbles name them. */
+  speakers: number[];
 }
 
-export const radiusAt = (scale: number, { looks }: Setting): number =>
-  Math.min(LARGEST_PX, looks.type === "grid" ? Math.max(1, scale * 0.39) : Math.max(4.5, scale * 0.45));
+export function radiusAt(scale: number, { looks }: Setting): number {
+  if (looks.type !== "grid") return Math.min(LARGEST_PX, Math.max(4.5, scale * 0.45));
+  // On a large cell it leaves room for the name of what it stands on.
+  return Math.min(LARGEST_PX, Math.max(1, scale * 0.39), Math.max(16, scale * 0.25));
+}
 
 function disc(context: Context, x: number, y: number, radius: number, colour: string, letter: string): void {
   context.beginPath();
@@ -84,7 +89,11 @@ function ring(context: Context, x: number, y: number, radius: number, colour: st
 }
 
 /** A name goes on the first side of its body where it covers no body and no other name. With none, it is left out. */
-function paintNames(context: Context, named: [Mover, number, number, number][], { chosen, you }: Marks): void {
+function paintNames(
+  context: Context,
+  named: [Mover, number, number, number][],
+  { chosen, you, speakers }: Marks,
+): void {
   [context.font, context.fillStyle] = [`500 11px ${FONT}`, ink.peek().text];
   const taken = named.map(([, x, y, radius]) => ({ x, y, across: radius, down: radius }));
   const isClear = (box: (typeof taken)[number]): boolean =>
@@ -93,7 +102,7 @@ function paintNames(context: Context, named: [Mover, number, number, number][], 
     );
   const isMarked = ({ id }: Mover): boolean => id === chosen || id === you;
   for (const [mover, x, y, radius] of named.toSorted(([a], [b]) => Number(isMarked(b)) - Number(isMarked(a)))) {
-    if (!isMarked(mover) && radius < LEAST_NAMED_PX * mover.size) continue;
+    if (speakers.includes(mover.id) || (!isMarked(mover) && radius < LEAST_NAMED_PX * mover.size)) continue;
     const text = mover.name.length > LONGEST_NAME ? `${mover.name.slice(0, LONGEST_NAME - 1)}…` : mover.name;
     const [size, reach] = [
       { across: context.measureText(text).width / 2, down: 5 },

@@ -41,7 +41,7 @@ export function Legend({ pane, camera, hidden, setHidden }: Props) {
   const [setting, { bodies, fields, things }] = [pane.setting.value!, pane.picture.value!.scene];
   const { looks } = setting;
   // Many would crowd the legend, and each has its name on the map or under the pointer.
-  const listed = (["place", "affordance", "item"] as const).flatMap((sort) => {
+  const listed = (["affordance", "item"] as const).flatMap((sort) => {
     const names = [...new Set(things.filter((thing) => thing.sort === sort).map(({ name }) => name))];
     return names.length > MOST_THINGS ? [] : names.map((name) => ({ sort, name }));
   });

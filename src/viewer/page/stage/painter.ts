@@ -109,7 +109,12 @@ export class Painter {
     if (this.#hasChanged("bodies", [picture, chosen, live?.you, String(heading), ...view]) || this.#isMoving) {
       this.#isMoving = this.crowd.advance(nowMs, projection);
       const goal = Array.isArray(heading) ? projection.spotOf(heading) : undefined;
-      paintBodies(cleared(bodies, placing), placing, setting, this.crowd.movers, { chosen, you: live?.you, goal });
+      paintBodies(cleared(bodies, placing), placing, setting, this.crowd.movers, {
+        chosen,
+        you: live?.you,
+        goal,
+        speakers: picture.speech.map(({ by }) => by),
+      });
     }
     placeBubbles(bubbles, this.crowd.movers, placing, radiusAt(placing.scale, setting));
   }

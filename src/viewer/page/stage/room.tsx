@@ -7,7 +7,7 @@ import { figure } from "../words.js";
 const MOST_COLUMNS = 8;
 
 export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => void }) {
-  const [{ world }, { table, speech, scene }, { live, isPresent }] = [
+  const [{ hasPersonas }, { table, speech, scene }, { live, isPresent }] = [
     pane.setting.value!,
     pane.picture.value!,
     pane.frame.value!,
@@ -20,7 +20,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
       figures.flatMap((each) => each.state.filter(({ hidden }) => !hidden || !isPlaying).map(({ name }) => name)),
     ),
   ].slice(0, MOST_COLUMNS);
-  const [drafts, speaks] = [isPresent ? (live?.drafts ?? []) : [], world.verbs.some((verb) => verb.speech)];
+  const [drafts, speaks] = [isPresent ? (live?.drafts ?? []) : [], hasPersonas || speech.length > 0];
 
   const things = [...new Set(scene.things.map(({ name }) => name))];
   return (

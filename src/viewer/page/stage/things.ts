@@ -39,62 +39,76 @@ function tile(context: Context, x: number, y: number, side: number, radius: numb
   context.globalAlpha = 1;
 }
 
+/** Where something lies on the canvas, and how it looks. */
+interface Laid extends Thing {
+  x: number;
+  y: number;
+  side: number;
+  colour: string;
+  glyph: string | undefined;
+}
+
+/** On a large cell an item keeps to a corner, where a body cannot hide it. */
+function paintItem(context: Context, { name, x, y, side, colour, glyph }: Laid): void {
+  const [shift, size] = [side >= LEAST_NAMED_PX ? side * 0.3 : 0, Math.min(side * 0.55, 20)];
+  tile(context, x + shift, y + shift, size, size / 4, 1);
+  [context.fillStyle, context.font] = [inkOn(colour), `600 ${size * 0.6}px ${FONT}`];
+  if (side >= LEAST_LETTERED_PX) context.fillText(glyph ?? initialOf(name), x + shift, y + shift + 0.5);
+}
+
+function paintAffordance(context: Context, { name, x, y, side, glyph }: Laid): void {
+  tile(context, x, y, side * 0.94, side / 8, 0.2);
+  context.lineWidth = 1.25;
+  context.stroke();
+  const isNamed = side >= LEAST_NAMED_PX;
+  context.font = `600 ${side * (isNamed ? 0.3 : 0.5)}px ${FONT}`;
+  if (side >= LEAST_LETTERED_PX) context.fillText(glyph ?? initialOf(name), x, y + (isNamed ? side * 0.08 : 0));
+}
+
+/** Names stand at the top of their cell. A place is named once, however many cells it covers. */
+function paintCaptions(context: Context, laid: Laid[], scale: number): void {
+  const [cells, places] = [new Map<string, Laid[]>(), new Set<string>()];
+  for (const thing of laid) {
+    const { sort, name, side, at } = thing;
+    if (sort === "item" || (sort === "place" ? places.has(name) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX))
+      continue;
+    if (sort === "place") places.add(name);
+    cells.set(String(at), [...(cells.get(String(at)) ?? []), thing]);
+  }
+  [context.fillStyle, context.font] = [ink.peek().text, `500 ${scale < 80 ? 10 : 12}px ${FONT}`];
+  for (const together of cells.values()) {
+    const { x, y, side, sort } = together[0]!;
+    const names = new Set(together.map(({ name }) => (name === name.toUpperCase() ? name.toLowerCase() : name)));
+    const text = [...names].join(" · ").replaceAll("_", " ");
+    const isRoomy = side >= LEAST_NAMED_PX;
+    label(
+      context,
+      text,
+      x,
+      isRoomy ? y - side * 0.47 + 9 : y,
+      sort === "place" || names.size > 1 ? undefined : side * 0.9,
+    );
+  }
+}
+
 export function paintThings(
   context: Context,
-  placing: Placing,
+  { left, top, scale }: Placing,
   projection: Projection,
   setting: Setting,
   things: Thing[],
 ): void {
-  const { left, top, scale } = placing;
-  const [looks, captions, named] = [
-    new Map<string, ReturnType<typeof lookOf>>(),
-    new Map<string, { x: number; y: number; names: string[] }>(),
-    new Set<string>(),
-  ];
-  for (const thing of things) {
-    const [{ sort, name, at }, key] = [thing, `${thing.sort} ${thing.name}`];
-    const { colour, glyph } = looks.get(key) ?? looks.set(key, lookOf(setting, things, thing)).get(key)!;
-    const spot = projection.spotOf(at);
-    let [x, y] = [left + spot.x * scale, top + spot.y * scale];
-    const side = Math.max(projection.isGrid ? 3 : 16, scale * spot.size);
-    context.fillStyle = context.strokeStyle = colour;
-    if (sort === "item") {
-      [x, y] = projection.isGrid && side >= LEAST_NAMED_PX ? [x + side * 0.28, y - side * 0.28] : [x, y];
-      const size = Math.min(side * 0.55, 22);
-      tile(context, x, y, size, size / 4, 1);
-      [context.fillStyle, context.font] = [inkOn(colour), `600 ${size * 0.6}px ${FONT}`];
-      if (side >= LEAST_LETTERED_PX) context.fillText(glyph ?? initialOf(name), x, y + 0.5);
-      continue;
-    }
-    if (sort === "place") tile(context, x, y, side, 0, 0.16);
-    else {
-      tile(context, x, y, side * 0.9, side / 7, 0.2);
-      context.lineWidth = 1.25;
-      context.stroke();
-      context.font = `600 ${side * (side >= LEAST_NAMED_PX ? 0.3 : 0.5)}px ${FONT}`;
-      if (side >= LEAST_LETTERED_PX && (glyph || side < LEAST_NAMED_PX))
-        context.fillText(glyph ?? initialOf(name), x, y - (side >= LEAST_NAMED_PX ? side * 0.06 : 0));
-    }
-    // A place is named once, however many cells it covers.
-    if (sort === "place" ? named.has(name) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX) continue;
-    named.add(name);
-    const caption = captions.get(String(at)) ?? { x, y: y + (glyph || sort === "place" ? side * 0.3 : 0), names: [] };
-    captions.set(String(at), { ...caption, names: [...new Set([...caption.names, name])] });
+  const looks = new Map<string, ReturnType<typeof lookOf>>();
+  const laid = things.map((thing): Laid => {
+    const [key, { x, y, size }] = [`${thing.sort} ${thing.name}`, projection.spotOf(thing.at)];
+    if (!looks.has(key)) looks.set(key, lookOf(setting, things, thing));
+    const side = Math.max(projection.isGrid ? 3 : 16, scale * size);
+    return { ...thing, ...looks.get(key)!, x: left + x * scale, y: top + y * scale, side };
+  });
+  for (const thing of laid) {
+    context.fillStyle = context.strokeStyle = thing.colour;
+    if (thing.sort === "place") tile(context, thing.x, thing.y, thing.side, 0, 0.22);
+    else (thing.sort === "item" ? paintItem : paintAffordance)(context, thing);
   }
-
-  const size = Math.max(10.5, Math.min(12, scale / 7));
-  [context.fillStyle, context.font] = [ink.peek().text, `500 ${size}px ${FONT}`];
-  for (const { x, y, names } of captions.values()) {
-    for (const [i, name] of names.entries()) {
-      const text = name === name.toUpperCase() ? name.toLowerCase() : name;
-      label(
-        context,
-        text.replaceAll("_", " "),
-        x,
-        y + (i - (names.length - 1) / 2) * (size + 2),
-        Math.max(64, 0.86 * scale),
-      );
-    }
-  }
+  paintCaptions(context, laid, scale);
 }
