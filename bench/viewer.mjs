@@ -1,13 +1,19 @@
 // The viewer in Chromium: frame times with 1,000 bodies, scrubbing an hour, and what a page costs a run.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import { WebSocket } from "ws";
 import { createHost, sqlite } from "../dist/index.js";
 import { openViewer } from "../dist/viewer/index.js";
 import { executablePath } from "../scripts/chromium.mjs";
 import { median, percentile, report, scratchFolder, secondsOf, skip } from "./support.mjs";
 
-const [FRAMES, SEEKS, HOUR_TICKS] = [240, 12, 36_000];
+const [FRAMES, SEEKS, HOUR_TICKS] = [150, 12, 36_000];
+const SURVEY_MS = 2500;
+const SWARM = `local it = require("world").new({ name = "swarm", space = { type = "grid", width = 80, height = 50 } })
+  it:kind({ name = "ant", count = 1000, tick = function(me, w) w:wander(me) end })
+  return it`;
 
 /** In the page: the time from each frame to the next, and how much of it the page's own drawing took. */
 async function timeFrames(count) {
@@ -41,17 +47,16 @@ async function timeSeeks(ticks) {
   return timesMs;
 }
 
-async function crowd(host, viewer, open) {
-  const run = await host.found("village", { params: { people: 1000, settle: 500 } });
+async function crowd(run, name, viewer, open) {
   void viewer.watch(run).play();
   const page = await open(run);
   await page.evaluate(timeFrames, FRAMES / 4);
   const { gapsMs, drawingMs } = await page.evaluate(timeFrames, FRAMES);
   await Promise.all([page.close(), run.close()]);
   return [
-    { what: "Viewer, 1,000 bodies: median frame, ms", figure: median(gapsMs), atMost: 17 },
-    { what: "Viewer, 1,000 bodies: 95th percentile frame, ms", figure: percentile(gapsMs, 0.95) },
-    { what: "Viewer, 1,000 bodies: drawing in that frame, ms", figure: percentile(drawingMs, 0.95) },
+    { what: `${name}: median frame, ms`, figure: median(gapsMs), atMost: 17 },
+    { what: `${name}: 95th percentile frame, ms`, figure: percentile(gapsMs, 0.95) },
+    { what: `${name}: 95th percentile of drawing, ms`, figure: percentile(drawingMs, 0.95) },
   ];
 }
 
@@ -64,13 +69,14 @@ async function hour(host, open) {
   const ticks = (first) =>
     Array.from({ length: SEEKS }, (_, i) => Math.floor((((first + i) * 0.618034) % 1) * HOUR_TICKS));
   const page = await open(run);
-  const [early, later] = [await page.evaluate(timeSeeks, ticks(1)), await page.evaluate(timeSeeks, ticks(1 + SEEKS))];
+  const early = await page.evaluate(timeSeeks, ticks(1));
+  await page.waitForTimeout(SURVEY_MS);
+  const later = await page.evaluate(timeSeeks, ticks(1 + SEEKS));
   await page.close();
-  return [
-    { what: "Viewer, scrubbing an hour: median, ms", figure: median([...early, ...later]), atMost: 300 },
-    { what: `Viewer, scrubbing an hour: slowest of the first ${SEEKS}, ms`, figure: Math.max(...early), atMost: 300 },
-    { what: `Viewer, scrubbing an hour: slowest of the next ${SEEKS}, ms`, figure: Math.max(...later), atMost: 300 },
-  ];
+  return Object.entries({ "as it opens": early, "once surveyed": later }).flatMap(([when, timesMs]) => [
+    { what: `scrubbing an hour ${when}: median, ms`, figure: median(timesMs), atMost: 300 },
+    { what: `scrubbing an hour ${when}: slowest, ms`, figure: Math.max(...timesMs), atMost: 300 },
+  ]);
 }
 
 async function cost(host, viewer, open) {
@@ -79,19 +85,27 @@ async function cost(host, viewer, open) {
   const pace = async () => 10_000 / (await secondsOf(() => run.advance(10_000)));
   await pace();
   const baseline = ["no page", await pace()];
+  const socket = new WebSocket(viewer.url.replace("http", "ws"));
+  const ask = () => socket.send(JSON.stringify({ id: 1, method: "frame", params: { run: run.id } }));
+  socket.on("open", ask).on("message", () => setTimeout(ask, 16));
+  const asked = await pace();
+  socket.on("error", () => {}).terminate();
   const page = await open(run);
   const watched = await pace();
   const debugging = await page.context().newCDPSession(page);
   await debugging.send("Debugger.enable");
   await debugging.send("Debugger.pause");
   return [
-    { what: "Viewer, village flat out with a page open, ticks a second", figure: watched, baseline },
-    { what: "Viewer, village flat out with a page that has hung, ticks a second", figure: await pace(), baseline },
+    { what: "village flat out, asked for 60 frames a second, ticks/s", figure: asked, baseline },
+    { what: "village flat out, with Chromium drawing it, ticks/s", figure: watched, baseline },
+    { what: "village flat out, with a page that has hung, ticks/s", figure: await pace(), baseline },
   ];
 }
 
 if (executablePath) {
-  const host = await createHost({ db: sqlite(join(scratchFolder(), "runs.db")) });
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "world.lua"), SWARM);
+  const host = await createHost({ db: sqlite(join(folder, "runs.db")) });
   const [viewer, browser] = [await openViewer(host, { port: 0 }), await chromium.launch({ executablePath })];
   const open = async (run) => {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
@@ -100,7 +114,17 @@ if (executablePath) {
     return page;
   };
   try {
-    report([...(await crowd(host, viewer, open)), ...(await hour(host, open)), ...(await cost(host, viewer, open))]);
+    report([
+      ...(await crowd(
+        await host.found("village", { params: { people: 1000, settle: 500 } }),
+        "1,000 villagers",
+        viewer,
+        open,
+      )),
+      ...(await crowd(await host.found(folder), "1,000 bodies, all moving", viewer, open)),
+      ...(await hour(host, open)),
+      ...(await cost(host, viewer, open)),
+    ]);
   } finally {
     await browser.close();
     await viewer.close();
