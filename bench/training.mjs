@@ -12,7 +12,7 @@ const NEVER = { every_steps: 1e12 };
 const AS_TOWNLET = {
   brain: { layers: [256, 128] },
   training: {
-    algorithm: "dqn",
+    algorithm: { type: "dqn", target_every: 1000 },
     lanes: 8,
     optimizer: { rate: 1e-4 },
     schedule: "constant",

@@ -84,3 +84,30 @@ test("run and play refuse a world that has changed, and show action values once 
   const { stdout } = await moonvale(["export", "last", "--table", "proposals", "--format", "jsonl"], { cwd });
   expect(JSON.parse(stdout)).toMatchObject({ model: "policy", policy: { measure: "value" } });
 });
+
+test("its body never falls back on the habit, and is its own again in each episode", async () => {
+  const world = meadowWith("count = 1 })", "count = 1, habit = function(me) me.energy = 0 end })", [
+    "ticks = 40",
+    "ticks = 5, count = 3",
+  ]);
+  const run = await (
+    await hostWith((await trained({ world })).checkpoint)
+  ).found(world, {
+    law: ["UP", "DOWN", "LEFT", "RIGHT", "INTERACT"].map((never) => ({ never })),
+  });
+  await run.cast("hare 1", { mind: "trained" });
+  await run.advance(100);
+  expect([run.outcome, run.tick]).toEqual(["retired", 17]);
+  expect(new Set((await run.ledger()).map(({ name }) => name))).toEqual(new Set(["hare 1", "hare 2", "hare 3"]));
+});
+
+test("a body that is given to another policy starts with no memory", async () => {
+  const [recurrent, flat] = [await trained({ brain: RECURRENT }), await trained()];
+  const minds = { recurrent: policy(recurrent.checkpoint), flat: policy(flat.checkpoint) };
+  const run = await (await hostWith(SHIPPED, { minds })).found(lesson("meadow"));
+  for (const mind of ["recurrent", "flat"]) {
+    await run.cast(1, { mind });
+    await run.advance(1);
+  }
+  expect((await run.ledger()).map(({ model }) => model)).toEqual(["recurrent", "flat"]);
+});

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { evaluate, type Progress, readCheckpoint, train, type TrainOptions } from "../dist/learn/index.js";
@@ -165,19 +165,50 @@ describe("a checkpoint", () => {
   });
 });
 
+test("resuming never writes over another training's checkpoint", async () => {
+  const [{ checkpoint }, other] = [await trained(), await trained({ seed: 2 })];
+  writeFileSync(checkpoint, readFileSync(other.checkpoint));
+  await expect(train({ world, checkpoint, resume: true, steps: 512 })).rejects.toThrow("would be lost");
+  rmSync(checkpoint);
+  await expect(trained({ checkpoint })).rejects.toThrow("trained.resume.safetensors is there already");
+});
+
+test("naming the type that a table has anyway keeps its other keys", async () => {
+  const { checkpoint } = await trained({
+    brain: { type: "feedforward" },
+    training: { algorithm: PPO, optimizer: "adam" },
+  });
+  expect(readCheckpoint(checkpoint).manifest).toMatchObject({
+    brain: { layers: [32] },
+    training: { optimizer: { rate: 0.005 } },
+  });
+});
+
+test("a training's own limit on episodes does not flatter its score", async () => {
+  const { checkpoint } = await trained({ episodeTicks: 5 });
+  expect(await evaluate({ world, checkpoint, episodes: 2 })).toMatchObject({
+    episodeTicks: 40,
+    baselines: { still: { life: 13 } },
+  });
+});
+
 test.each([
+  [{ training: { algorithm: "dqn" } }, "it would never learn"],
+  [{ training: { curriculum: "adversarial" }, world: lesson("fork") }, "this world has none"],
+  [{ checkpoint: dirname(world) }, "it is a folder"],
+  [
+    { training: { algorithm: { ...PPO, epochs: 1, batch: 256 }, optimizer: { type: "sgd", rate: 1e39 } } },
+    "has diverged",
+  ],
   [{ training: { algorithm: { clipp: 1 } } }, 'there is no key "clipp". Did you mean "clip"?'],
   [{ training: { optimizer: "adamm" } }, "choose from: adam, adamw, sgd, rmsprop"],
   [{ training: { novelty: { featurs: 1 } } }, 'Did you mean "features"?'],
   [{ training: { novelty: true } }, "novelty does nothing unless the reward weighs it"],
   [{ brain: { type: "dueling" } }, 'needs algorithm = "dqn"'],
-  [{ brain: RECURRENT, training: { algorithm: "dqn" } }, "go together"],
+  [{ brain: RECURRENT, training: { algorithm: dqn() } }, "go together"],
   [{ brain: RECURRENT, training: { algorithm: { rollout: 10 } } }, "rollout must be a multiple of sequence"],
   [{ brain: { type: "token_set", heads: 2 } }, "heads does nothing"],
-  [
-    { training: { algorithm: { type: "dqn", replay: { size: 16_000_000 } } }, world: "survival" },
-    "over the limit of 2 GB",
-  ],
+  [{ training: { algorithm: dqn({ size: 16_000_000 }) }, world: "survival" }, "over the limit of 2 GB"],
   [{ training: { algorithm: PPO, optimizer: { type: "sgd", rate: 1e30 } } }, "the training has diverged"],
 ])("%j is refused", async (options, message) => {
   await expect(trained(options)).rejects.toThrow(message);

@@ -88,6 +88,12 @@ function Run:reset()
   self.changing = true
   beginning.clear(self)
   beginning.lay_out(self)
+  -- Across episodes, a body is known by its order of arrival.
+  local casts = self.kept.lasting and self.kept.lasting.casts
+  for _, me in ipairs(casts and population.living(self) or {}) do
+    local driver = casts[me.id - self.kept.first_id + 1]
+    if driver and (me.persona or not (driver.model or driver.temperature)) then self:cast(me.id, driver) end
+  end
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
@@ -184,7 +190,15 @@ function Run:cast(who, driver)
   end
   me.mind, me.model, me.temperature = driver.mind, driver.model, driver.temperature
   population.announce(self, me)
+  local episode, kept = self.world.design.episode, self.kept
+  if not episode or episode.count == 1 then return end
+  kept.lasting.casts = kept.lasting.casts or {}
+  kept.lasting.casts[me.id - kept.first_id + 1] = driver
 end
+
+---Keeps a body from its habit for this tick, as a learner is kept in training: if it has no step, it does nothing.
+---@param who string|integer
+function Run:hold(who) population.named(self, who)._held = self.w.tick end
 
 ---@param who string|integer
 ---@return table

@@ -141,7 +141,7 @@ function steps.attend(run, me, kind, tick)
   if step then return continue(run, me, step, tick) end
   if kind.sight > 0 and tick >= (me._look or 0) then witness.look(run, me, kind.sight) end
   if me._plan and follow_plan(run, me) then return end
-  if kind.habit and not kind.turns and (me.away or not me.player) then
+  if kind.habit and not kind.turns and (me.away or not me.player) and me._held ~= tick then
     local habitual, verb = steps.habit_step(run, me, kind)
     if habitual and verb then start(run, me, verb, habitual, false) end
   end

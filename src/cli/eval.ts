@@ -20,9 +20,9 @@ export default async function evaluateCheckpoint(world: string, flags: Flags): P
     sample: flags.sample,
   });
   if (flags.json) return sayJson(result);
-  const { level, digest, steps, episodes, baselines } = result;
+  const { level, digest, steps, episodes, episodeTicks, baselines } = result;
   say(
-    `${result.world}${level === undefined ? "" : `, level ${level}`}: ${figure(episodes)} episodes that no training has met`,
+    `${result.world}${level === undefined ? "" : `, level ${level}`}: ${figure(episodes)} episodes of up to ${figure(episodeTicks)} ticks, on unseen seeds`,
     `checkpoint ${digest.slice(0, 16)}, trained for ${figure(steps)} steps`,
     "",
     ...table([

@@ -15,9 +15,12 @@ const variant = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 
 type Variant = z.ZodObject<{ type: z.ZodLiteral<string> }>;
 
+const DEFAULT_TYPES = new Set<unknown>();
+
 /** A table whose keys depend on its `type`. The first is the default, and a bare name stands for `{ type = name }`. */
 function oneOf<const Variants extends readonly [Variant, ...Variant[]]>(...variants: Variants) {
   const types = variants.map(({ shape }) => shape.type.value);
+  DEFAULT_TYPES.add(types[0]);
   const typed = (value: unknown): unknown => {
     const written = typeof value === "string" ? { type: value } : emptyAsRecord(value ?? {});
     return isTable(written) ? { type: types[0], ...written } : written;
@@ -95,7 +98,7 @@ const Algorithm = oneOf(
     double: z.boolean().default(true),
     batch: count(256, 65_536),
     update_every: count(4),
-    target_every: count(1000),
+    target_every: z.int().min(1).optional(),
     loss: oneOf(
       variant("smooth_l1", { beta: positive(1) }),
       variant("huber", { delta: positive(1) }),
@@ -136,7 +139,7 @@ const everySteps = z.int().min(1).optional();
 export const Training = table({
   algorithm: Algorithm,
   steps: count(1_000_000, Number.MAX_SAFE_INTEGER),
-  lanes: count(64),
+  lanes: count(64, 65_536),
   discount: share(0.99),
   optimizer: Optimizer,
   schedule: Schedule,
@@ -163,26 +166,43 @@ export interface Settings {
 export type Changes = Record<string, unknown>;
 
 function changed(declared: unknown, change: unknown): unknown {
-  const base = typeof declared === "string" ? { type: declared } : declared;
-  if (!isTable(base) || !isTable(change) || (change["type"] ?? base["type"]) !== base["type"]) return change;
-  return { ...base, ...Object.fromEntries(Object.entries(change).map(([key, to]) => [key, changed(base[key], to)])) };
+  const [base, to] = [declared, change].map((value) => (typeof value === "string" ? { type: value } : value));
+  if (!isTable(base) || !isTable(to) || !(isTable(declared) || isTable(change))) return change;
+  const { type = base["type"] } = to;
+  if (base["type"] === undefined ? type !== undefined && !DEFAULT_TYPES.has(type) : type !== base["type"])
+    return change;
+  return { ...base, ...Object.fromEntries(Object.entries(to).map(([key, each]) => [key, changed(base[key], each)])) };
 }
 
+const declaredIn = ({ families }: Inspection, family: string): unknown[] =>
+  families.find(({ name }) => name === family)?.declarations ?? [];
+
 function asksForNovelty(inspection: Inspection): boolean {
-  const [reward] = inspection.families.find(({ name }) => name === "reward")?.declarations ?? [];
+  const [reward] = declaredIn(inspection, "reward");
   const intrinsic = isTable(reward) && reward["intrinsic"];
   return isTable(intrinsic) && (intrinsic["novelty"] ?? "trainer") === "trainer";
 }
 
 /** The first setting that would have no effect beside the others, or that cannot work with them. */
-function clash({ brain, training: { algorithm, novelty } }: Settings, inspection: Inspection): string | undefined {
+function clash({ brain, training }: Settings, inspection: Inspection): string | undefined {
+  const { algorithm, novelty, curriculum, checkpoints, steps } = training;
   const isRecurrent = brain.type === "recurrent";
   if ("pool" in brain && brain.pool === "mean" && brain.heads) return 'heads does nothing without pool = "attention"';
+  if (brain.layers.length === 0 && (brain.dropout > 0 || brain.layer_norm))
+    return "dropout and layer_norm do nothing without layers";
+  if (checkpoints.keep > 0 && (checkpoints.every_steps ?? 0) >= steps)
+    return "no checkpoint comes before the last, so there is none to keep. Lower every_steps";
+  if (
+    curriculum.type === "adversarial" &&
+    !declaredIn(inspection, "meters").some((meter) => isTable(meter) && meter["passive"])
+  )
+    return "a curriculum scales the meters' passive drains, and this world has none";
   if (novelty && !asksForNovelty(inspection))
     return "novelty does nothing unless the reward weighs it. Give the reward intrinsic = { weight = 0.1 }";
   if (algorithm.type === "dqn") {
     const { replay } = algorithm;
-    if (replay.min_size > replay.size) return "the replay's min_size is above its size, so it would never learn";
+    if (replay.min_size > Math.min(replay.size, steps))
+      return "the replay's min_size is above its size or the steps, so it would never learn";
     return isRecurrent === (replay.type === "sequence")
       ? undefined
       : 'a recurrent brain and replay = "sequence" go together. Declare both or neither';
@@ -201,7 +221,12 @@ function clash({ brain, training: { algorithm, novelty } }: Settings, inspection
  */
 export function settingsOf(
   inspection: Inspection,
-  changes: { brain?: Changes | undefined; training?: Changes | undefined; kept?: Brain | undefined } = {},
+  changes: {
+    brain?: Changes | undefined;
+    training?: Changes | undefined;
+    steps?: number | undefined;
+    kept?: Brain | undefined;
+  } = {},
   pathOf = (file: string): string => file,
 ): Settings {
   const placeOf = (key: keyof Settings): string => {
@@ -209,13 +234,18 @@ export function settingsOf(
     return file === undefined || changes[key] ? key : `${pathOf(file)}:${line}: ${key}`;
   };
   const read = <T>(key: keyof Settings, schema: z.ZodType<T>): T => {
-    const [declared = {}] = inspection.families.find(({ name }) => name === key)?.declarations ?? [];
+    const [declared = {}] = declaredIn(inspection, key);
     const written = changed(emptyAsRecord(declared), changes[key] ?? {});
     return parse(schema, written, placeOf(key), changes[key] ? UsageError : MoonvaleError);
   };
   const settings = { brain: changes.kept ?? read("brain", Brain), training: read("training", Training) };
+  settings.training.steps = changes.steps ?? settings.training.steps;
   const problem = clash(settings, inspection);
   if (problem) throw new MoonvaleError(`${placeOf("training")}: ${problem}`);
   settings.training.novelty ??= asksForNovelty(inspection) && Novelty.parse({});
+  const { algorithm, steps, lanes } = settings.training;
+  // A value reaches one step further back with each copy, so even a short training needs some dozens.
+  if (algorithm.type === "dqn")
+    algorithm.target_every ??= Math.min(1000, Math.ceil(steps / lanes / algorithm.update_every / 50));
   return settings;
 }

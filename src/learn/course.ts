@@ -1,7 +1,7 @@
 // One training under way: its rounds, and the reports, evaluations and checkpoints that fall due between them.
 import type { Db } from "../ports/db.js";
 import { noteTraining, type TrainingRecord } from "../store/trainings.js";
-import { rateAt } from "./algorithms/descent.js";
+import { diverged, rateAt } from "./algorithms/descent.js";
 import type { Learner, Lesson } from "./algorithms/learner.js";
 import { playingBy } from "./brains/player.js";
 import { stored } from "./brains/tensors.js";
@@ -85,13 +85,13 @@ export class Course {
         if (practice.steps < total && passed(checkpoints.every_steps ?? total / USUAL_CHECKPOINTS))
           await this.#save(checkpoints.keep);
       }
+      const digest = await this.#save(0);
+      await this.#note(practice.steps < total ? "stopped" : "ended");
+      return digest;
     } catch (error) {
       await this.#note("failed").catch(() => {});
       throw error;
     }
-    const digest = await this.#save(0);
-    await this.#note(practice.steps < total ? "stopped" : "ended");
-    return digest;
   }
 
   async #note(status: TrainingRecord["status"], curves?: Record<string, number>): Promise<void> {
@@ -124,6 +124,7 @@ export class Course {
       weights: stored(this.learner.weights),
       scaling: network.scaling,
     };
+    if (!Object.values(policy.weights).every(({ data }) => data.every(Number.isFinite))) throw diverged();
     const state: CourseState = {
       id,
       startedAt,

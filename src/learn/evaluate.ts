@@ -30,6 +30,8 @@ export interface Evaluation extends Score {
   /** How many steps the checkpoint was trained for. */
   steps: number;
   episodes: number;
+  /** The longest that a life could be. */
+  episodeTicks: number;
   /** Random allowed actions and standing still, on the same layouts. */
   baselines: { random: Score; still: Score };
 }
@@ -44,7 +46,8 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   const { manifest, digest } = checkpoint;
   if (sample && manifest.training.algorithm.type !== "ppo")
     throw new UsageError(`${checkpoint.file} gives action values, not probabilities, so it cannot be sampled`);
-  const { stage, spec } = await stageOf(given, transfer ? undefined : manifest);
+  // A limit that was set to hurry the training along would flatter every score.
+  const { stage, spec } = await stageOf(given, { ...manifest, episodeTicks: undefined });
   checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
 
   const [network, weights] = [
@@ -52,9 +55,18 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
     loaded(checkpoint.weights),
   ];
   const score = (player: Player): Promise<Score> => scoreOf(player, stage, episodes, seed);
-  const own = await score(playingBy(network, weights, sample ? new Chance(seed) : undefined)).finally(() =>
-    release(weights),
+  const own = await score(playingBy(network, weights, sample ? new Chance(seed) : undefined)).finally(
+    () => (release(weights), network.close()),
   );
   const baselines = { random: await score(playingAtRandom(new Chance(seed))), still: await score(standingStill) };
-  return { world: spec.world, level: spec.level, digest, steps: manifest.steps, episodes, ...own, baselines };
+  return {
+    world: spec.world,
+    level: spec.level,
+    digest,
+    steps: manifest.steps,
+    episodes,
+    episodeTicks: (spec.episodeTicks ?? stage.episodeTicks)!,
+    ...own,
+    baselines,
+  };
 }

@@ -104,6 +104,7 @@ export class Novelty {
   close(): void {
     release(this.#frozen);
     this.#descent.close();
+    this.#measure.dispose();
   }
 
   #learn(observation: Float32Array, features: Float32Array): void {

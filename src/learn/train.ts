@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../errors.js";
-import { isFile, shown } from "../host/files.js";
+import { shown } from "../host/files.js";
 import { parseArgument } from "../parse.js";
 import type { Db } from "../ports/db.js";
 import { newRunId } from "../store/openings.js";
@@ -14,8 +14,8 @@ import { Network } from "./brains/network.js";
 import { measureScaling, scalingOf } from "./brains/scaling.js";
 import { loaded } from "./brains/tensors.js";
 import { Chance } from "./chance.js";
-import { type Checkpoint, readCheckpoint } from "./checkpoints/checkpoint.js";
-import { resumeFileOf } from "./checkpoints/files.js";
+import { type Checkpoint, checkWritable } from "./checkpoints/checkpoint.js";
+import { earlierCheckpoint } from "./checkpoints/earlier.js";
 import { checkFit, familiesOf } from "./checkpoints/fit.js";
 import { Course, type CourseState, type Progress } from "./course.js";
 import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
@@ -26,6 +26,7 @@ import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
 
 /** A file cannot be read back whole above 2 GiB. */
 const MOST_KEPT_BYTES = 2e9;
+const BOOKKEEPING_BYTES = 48;
 
 const Changes = z.record(z.string(), z.unknown());
 
@@ -64,27 +65,6 @@ export interface Trained {
   finished: boolean;
 }
 
-function earlierCheckpoint({ checkpoint, resume, startFrom, ...options }: TrainOptions): Checkpoint | undefined {
-  if (options.transfer && startFrom === undefined)
-    throw new UsageError("name the checkpoint to transfer, with --start-from");
-  if (!resume) {
-    if (checkpoint !== undefined && isFile(checkpoint))
-      throw new UsageError(`${shown(checkpoint)} is there already. Go on from it with --resume, or name another file`);
-    if (startFrom !== undefined && options.brain)
-      throw new UsageError("a training that starts from a checkpoint keeps its brain");
-    return startFrom === undefined ? undefined : readCheckpoint(startFrom);
-  }
-  if (checkpoint === undefined) throw new UsageError("name the checkpoint to resume, with --checkpoint");
-  if (startFrom ?? options.brain ?? options.training)
-    throw new UsageError(
-      "a resumed training keeps its settings, all but its steps. To change them, begin anew with --start-from",
-    );
-  const earlier = readCheckpoint(resumeFileOf(checkpoint));
-  if ((options.seed ?? earlier.manifest.seed) !== earlier.manifest.seed)
-    throw new UsageError(`${shown(checkpoint)} has the seed ${earlier.manifest.seed}, and keeps it`);
-  return earlier;
-}
-
 function settingsFor(options: TrainOptions, spec: EnvironmentSpec, earlier: Checkpoint | undefined): Settings {
   if (earlier) checkFit(earlier, spec, options.resume ? "resume" : options.transfer ? "transfer" : "serve");
   const { brain, training } =
@@ -93,9 +73,11 @@ function settingsFor(options: TrainOptions, spec: EnvironmentSpec, earlier: Chec
       : settingsOf(spec.inspection, { ...options, kept: earlier?.manifest.brain }, pathsIn(options.world));
   const { algorithm, lanes } = training;
   const kept = algorithm.type === "dqn" ? algorithm.replay.size : algorithm.rollout * lanes * spec.learners.length;
-  if (4 * kept * spec.layout.size > MOST_KEPT_BYTES)
+  const bytesEach =
+    4 * spec.layout.size + spec.actions.length + ("memory" in brain ? 8 * brain.memory : 0) + BOOKKEEPING_BYTES;
+  if (kept * bytesEach > MOST_KEPT_BYTES)
     throw new UsageError(
-      `keeping ${kept} observations of ${spec.layout.size} numbers is over the limit of 2 GB. Lower the replay's size, or the rollout and lanes`,
+      `keeping ${kept} steps of ${bytesEach} bytes is over the limit of 2 GB. Lower the replay's size, or the rollout and lanes`,
     );
   return { brain, training: { ...training, steps: options.steps ?? training.steps } };
 }
@@ -133,6 +115,7 @@ export async function train(given: TrainOptions): Promise<Trained> {
   const { id = newRunId(), startedAt = new Date().toISOString() } = state ?? {};
   const checkpoint = resolve(options.checkpoint ?? join(".moonvale", "checkpoints", `${id}.safetensors`));
   const record = { id, world, level, algorithm: algorithm.type, seed, startedAt, checkpoint };
+  checkWritable(checkpoint);
   if (db) await migrate(db);
 
   const environment = await openEnvironment({
@@ -141,14 +124,15 @@ export async function train(given: TrainOptions): Promise<Trained> {
     seed: trainingSeed(seed),
     starts: "starts" in families ? "varied" : "normal",
   });
-  let [practice, learner]: [Practice | undefined, Learner | undefined] = [undefined, undefined];
+  const parts: { close(): void }[] = [];
   try {
     const scaling = earlier ? scalingOf(earlier, layout) : await measureScaling(environment, new Chance(~seed));
     const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling)];
-    practice = await Practice.begin(environment, training, scaling, chance);
+    const practice = await Practice.begin(environment, training, scaling, chance);
     const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, chance);
     const lesson = { network, weights, training, practice, chance };
-    learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);
+    const learner: Learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);
+    parts.push(learner, practice, network);
     const course = new Course(lesson, learner, { manifest, stage, record, db, onProgress });
     if (state) await course.load(state);
     const digest = await course.run(() => signal?.aborted ?? false);
@@ -163,8 +147,7 @@ export async function train(given: TrainOptions): Promise<Trained> {
       finished: steps >= training.steps,
     };
   } finally {
-    learner?.close();
-    practice?.close();
+    for (const part of parts) part.close();
     await environment.close();
   }
 }

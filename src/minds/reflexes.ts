@@ -12,7 +12,8 @@ export const hasPolicy = ({ mind }: Member, { policies }: Source): boolean =>
   mind !== undefined && policies.includes(mind);
 
 export class Reflexes {
-  readonly #bodies = new Set<number>();
+  /** Which policy drives each. */
+  readonly #bodies = new Map<number, string>();
   readonly #memories: Map<number, number[]>;
 
   constructor(
@@ -27,22 +28,24 @@ export class Reflexes {
   }
 
   meet(member: Member): void {
-    if (member.alive && !member.player && hasPolicy(member, this.dispatch.source))
-      return void this.#bodies.add(member.id);
-    this.#bodies.delete(member.id);
-    this.#memories.delete(member.id);
+    const { id, mind, alive, player } = member;
+    const isDriven = alive && !player && hasPolicy(member, this.dispatch.source);
+    if (!isDriven || (this.#bodies.get(id) ?? mind) !== mind) this.#memories.delete(id);
+    if (isDriven) this.#bodies.set(id, mind!);
+    else this.#bodies.delete(id);
   }
 
   /** While the asking is paused, only a question of the world's is answered. */
   async act(isPaused: boolean): Promise<void> {
     const { stage, source } = this.dispatch;
     if (stage.tick > source.lastTick) return;
-    for (const body of [...this.#bodies].sort((a, b) => a - b)) {
+    for (const body of [...this.#bodies.keys()].sort((a, b) => a - b)) {
       const isAsked = stage.questions.some((question) => question.body === body);
       if (isPaused && !isAsked) continue;
       const flight = await this.dispatch.send(await this.#jobFor(body, isAsked), await stage.reading(body));
       if (flight.passage.landsAt() === Infinity) return;
       const landed = await this.dispatch.receive(flight);
+      await stage.hold(body);
       // Asked again, it would only say the same.
       if (isAsked && !("verdict" in landed && landed.verdict.ok)) await stage.takeDefault(body);
     }

@@ -34,6 +34,8 @@ export interface Stage {
   reading(body: number): Promise<Reading>;
   observe(body: number): Promise<Observation>;
   inspect(): Promise<Inspection>;
+  /** Keeps the body from its habit for this tick. */
+  hold(body: number): Promise<unknown>;
   judge(body: number, steps: unknown, grounding: Grounding): Promise<Verdict>;
   takeDefault(body: number): Promise<void>;
   enter(entry: LedgerEntry): void;

@@ -107,6 +107,10 @@ export class Chronicle implements Stage {
     return this.call("inspect", [], Inspection);
   }
 
+  hold(body: number): Promise<unknown> {
+    return this.call("hold", [body], z.unknown());
+  }
+
   judge(body: number, steps: unknown, grounding?: Grounding): Promise<Verdict> {
     return this.call("propose", [body, steps, grounding], Verdict);
   }

@@ -5,11 +5,16 @@ import { ROOT, scratch } from "./scratch.js";
 
 export const lesson = (name: "meadow" | "fork" | "corridor"): string => join(ROOT, "test", "lessons", `${name}.lua`);
 
-/** A copy of the meadow with one piece of its text replaced. */
-export function meadowWith(text: string, replacement: string): string {
-  const source = readFileSync(lesson("meadow"), "utf8");
-  if (!source.includes(text)) throw new Error(`the meadow has no "${text}"`);
-  return join(scratch({ "world.lua": source.replace(text, replacement) }), "world.lua");
+/** A copy of the meadow with some pieces of its text replaced. */
+export function meadowWith(text: string, replacement: string, ...more: [string, string][]): string {
+  const source = [[text, replacement] as const, ...more].reduce(
+    (edited, [from, to]) => {
+      if (!edited.includes(from)) throw new Error(`the meadow has no "${from}"`);
+      return edited.replace(from, to);
+    },
+    readFileSync(lesson("meadow"), "utf8"),
+  );
+  return join(scratch({ "world.lua": source }), "world.lua");
 }
 
 export const PPO = { type: "ppo", rollout: 16, batch: 128, epochs: 4 };

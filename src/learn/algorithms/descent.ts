@@ -67,6 +67,11 @@ export function rateAt(
   }
 }
 
+export const diverged = (): MoonvaleError =>
+  new MoonvaleError(
+    "the training has diverged: its numbers have grown past all bounds. Lower the optimizer's rate, or the size of the rewards",
+  );
+
 export class Descent<Batch extends Record<string, Tensor | Weights>> {
   updates = 0;
   #moments: Weights[];
@@ -112,9 +117,7 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
     [this.weights, this.#moments] = [result.weights, result.moments];
     const readings = mapped(result.readings, numbersOf);
     if (Number.isFinite(readings["loss"]![0])) return readings;
-    throw new MoonvaleError(
-      "the training has diverged: its loss is no longer a number. Lower the optimizer's rate, or the size of the rewards",
-    );
+    throw diverged();
   }
 
   save(): DescentState {
@@ -122,11 +125,12 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
   }
 
   load({ weights, moments, updates }: DescentState): void {
-    this.close();
+    [this.weights, ...this.#moments].forEach(release);
     [this.weights, this.#moments, this.updates] = [loaded(weights), moments.map(loaded), updates];
   }
 
   close(): void {
-    for (const each of [this.weights, ...this.#moments]) release(each);
+    [this.weights, ...this.#moments].forEach(release);
+    this.#step.dispose();
   }
 }

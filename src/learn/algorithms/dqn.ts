@@ -76,7 +76,7 @@ export class Dqn implements Learner<State> {
     for (let step = 0; step < update_every; step++) await this.#act();
     if (this.lesson.practice.steps < replay.min_size) return;
     this.#learn();
-    if (this.#descent.updates % target_every > 0) return;
+    if (this.#descent.updates % target_every! > 0) return;
     release(this.#target);
     this.#target = shared(this.weights);
   }
@@ -100,6 +100,7 @@ export class Dqn implements Learner<State> {
   close(): void {
     release(this.#target);
     this.#descent.close();
+    this.#scoresOf.dispose();
   }
 
   #see(row: number, observations: Float32Array, masks: Uint8Array): void {

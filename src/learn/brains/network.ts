@@ -1,4 +1,4 @@
-import { numpy as np } from "@jax-js/jax";
+import { jit, numpy as np } from "@jax-js/jax";
 import { rowOf } from "../choosing.js";
 import type { Layout } from "../env/index.js";
 import type { Brain } from "../../host/learning.js";
@@ -33,6 +33,8 @@ export class Network {
   readonly outputs: number;
   /** How many numbers each body carries from step to step. */
   readonly memorySize: number;
+  /** `forward`, compiled once for each size of batch. */
+  readonly compiled = jit((weights: Weights, input: Input) => this.forward(weights, input));
   readonly #senses: Senses;
   readonly #lstm: Lstm | undefined;
   readonly #layers: Layer;
@@ -81,6 +83,10 @@ export class Network {
 
   valuesOf(scores: Tensor): Tensor {
     return np.where(np.arange(this.outputs).equal(this.actions), scores, 0).sum(1);
+  }
+
+  close(): void {
+    this.compiled.dispose();
   }
 
   #dueled(head: Tensor): Tensor {

@@ -1,6 +1,6 @@
 // A checkpoint file: weights, a manifest of what they were trained on, and a digest of both. docs/training.md has the format.
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
@@ -71,6 +71,23 @@ function digestOf({ tensors, metadata }: Safetensors): string {
   return hash.digest("hex");
 }
 
+function writing(path: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw new MoonvaleError(`cannot write ${shown(path)}: ${messageOf(error)}. Name another file with --checkpoint`);
+  }
+}
+
+/** Makes the file's folder, so that a path that will not do is refused before any training is lost to it. */
+export function checkWritable(path: string): void {
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(dirname(path), constants.W_OK);
+    if (existsSync(path) && !isFile(path)) throw new Error("it is a folder");
+  });
+}
+
 /** Replaces the file whole or not at all, and gives the digest. The typed arrays in `state` are stored as tensors. */
 export function writeCheckpoint(path: string, { manifest, weights, scaling }: Learned, state?: unknown): string {
   const tensors: Record<string, Stored> = {
@@ -93,12 +110,7 @@ export function writeCheckpoint(path: string, { manifest, weights, scaling }: Le
     ...(state !== undefined && { state: stateText }),
   };
   const digest = digestOf({ tensors, metadata });
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, encodeSafetensors({ tensors, metadata: { ...metadata, digest } }));
-  } catch (error) {
-    throw new MoonvaleError(`cannot write ${shown(path)}: ${messageOf(error)}. Name another file with --checkpoint`);
-  }
+  writing(path, () => writeFileAtomic.sync(path, encodeSafetensors({ tensors, metadata: { ...metadata, digest } })));
   return digest;
 }
 
