@@ -89,9 +89,12 @@ return function(office)
     end,
     tick = function(me, w)
       me.breath = me.breath - SMOKE_HARM * w.smoke:at(me) - FIRE_HARM * w.fire:at(me)
-      if me.breath <= 0 or w.route:at(me) > 0 then return end
-      me.is_out, w.state.escaped = true, w.state.escaped + 1
-      w:leave(me)
+      if me.breath <= 0 then
+        w.state.dead = w.state.dead + 1
+      elseif w.route:at(me) == 0 then
+        me.is_out, w.state.escaped = true, w.state.escaped + 1
+        w:leave(me)
+      end
     end,
   })
 end

@@ -16,6 +16,7 @@ end
 
 scenario("a locked exit costs lives", function(s)
   local open, locked = after(100, lit(s, CORRIDOR, {})), after(100, lit(s, CORRIDOR, { locked = true }))
+  s:equal(locked.dead + locked.escaped + locked.inside, 60)
   s:less(open.dead + 10, locked.dead)
 end)
 

@@ -13,13 +13,6 @@ local function is_shut(w, x, y) return w.door:at(x, y) == 1 and w:count({ x = x,
 ---@param office WorldBuilder
 return function(office)
   office:field({
-    name = "door",
-    colour = "saddlebrown",
-    hidden = true,
-    initial = function(w, x, y) return not w.params.propped and w:is_at({ x = x, y = y }, "door") and 1 or 0 end,
-  })
-
-  office:field({
     name = "smoke",
     colour = "dimgray",
     glyph = function(smoke) return smoke > 0.3 and "~" or nil end,
@@ -43,6 +36,12 @@ return function(office)
       if fire == 1 or hottest == 0 then return fire end
       return math.random() < (is_shut(w, x, y) and DOOR_CATCH_CHANCE or CATCH_CHANCE) and 1 or 0
     end,
+  })
+
+  office:field({
+    name = "door",
+    hidden = true,
+    initial = function(w, x, y) return not w.params.propped and w:is_at({ x = x, y = y }, "door") and 1 or 0 end,
   })
 
   -- Each cell costs what its cheapest neighbour does, and its own danger besides, so the way out is always downhill.

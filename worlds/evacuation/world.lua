@@ -39,7 +39,7 @@ local office = world.new({
     locked = { default = false, what = "whether the east exit is locked" },
     fires = { default = 1, type = "integer", min = 0, max = 10, what = "how many break out, at random" },
   },
-  state = { escaped = 0, ringing = false },
+  state = { escaped = 0, dead = 0, ringing = false },
   hz = 5,
   measure_every = 5,
 })
@@ -80,7 +80,7 @@ office:episode({ ticks = 300 })
 
 office:measure("escaped", function(w) return w.state.escaped end)
 office:measure("inside", function(w) return #w:bodies() end)
-office:measure("dead", function(w) return w.params.people + #STAFF - w.state.escaped - #w:bodies() end)
+office:measure("dead", function(w) return w.state.dead end)
 office:measure("burning", function(w) return w.fire:count() end)
 office:measure("smoky", function(w) return w.smoke:count(0.3) end)
 
