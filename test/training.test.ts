@@ -133,7 +133,7 @@ describe("a checkpoint", () => {
     const { checkpoint } = await trained({ level: "harsh" });
     expect(await evaluate({ world, checkpoint, episodes: 2 })).toMatchObject({ level: "harsh" });
     await expect(evaluate({ world, checkpoint, level: "crowded" })).rejects.toThrow(
-      'at the level "harsh", not at "crowded"',
+      'at the level "harsh", not at the level "crowded"',
     );
     await expect(evaluate({ world: lesson("fork"), checkpoint })).rejects.toThrow(
       'in the world "meadow", not in "fork"',

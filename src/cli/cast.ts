@@ -12,12 +12,17 @@ export async function policyFrom({ checkpoint, transfer, from }: Flags): Promise
   return { policy: (await import("../learn/index.js")).policy(checkpoint, { transfer }) };
 }
 
-/** Unless `--cast` gives the policy to someone, it drives the bodies that it was trained in. */
-async function usualCast({ checkpoint, cast = [] }: Flags, run: Run): Promise<string[]> {
+/** Unless `--cast` gives the policy to someone, it drives the kinds or bodies that learned, but for any that a model plays. */
+async function usualCast({ checkpoint, cast = [], live }: Flags, run: Run): Promise<string[]> {
   const isCast = cast.some((text) => /=\s*policy\s*$/.test(text)) || run.members.some(({ mind }) => mind === "policy");
   if (checkpoint === undefined || isCast) return [];
   const { bodies } = (await import("../learn/index.js")).readCheckpoint(checkpoint).manifest;
-  const present = (await run.bodies()).filter(({ name }) => bodies.includes(name));
+  const played = new Set(
+    run.members.filter((member) => member.player || (live && member.has_persona)).map(({ id }) => id),
+  );
+  const present = (await run.bodies()).filter(
+    ({ id, name, kind }) => !played.has(id) && bodies.some((each) => each === name || each === kind),
+  );
   if (present.length === 0) throw new UsageError("say whom the checkpoint drives, with --cast NAME=policy");
   return present.map(({ name }) => `${name}=policy`);
 }

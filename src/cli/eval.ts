@@ -5,8 +5,13 @@ import { say, sayJson } from "./output.js";
 import { numberFlag } from "./settings.js";
 import { stageOf } from "./stage.js";
 
-function row(name: string, { life, lifeError, reward, survived }: Score): string[] {
-  return [name, `${figure(life)} ± ${figure(lifeError)}`, figure(reward), `${figure(100 * survived)}%`];
+function row(name: string, { life, lifeError, reward, rewardError, survived }: Score): string[] {
+  return [
+    name,
+    `${figure(life)} ± ${figure(lifeError)}`,
+    `${figure(reward)} ± ${figure(rewardError)}`,
+    `${figure(100 * survived)}%`,
+  ];
 }
 
 export default async function evaluateCheckpoint(world: string, flags: Flags): Promise<void> {
@@ -26,7 +31,7 @@ export default async function evaluateCheckpoint(world: string, flags: Flags): P
     `checkpoint ${digest.slice(0, 16)}, trained for ${figure(steps)} steps`,
     "",
     ...table([
-      ["", "mean life ± its error", "mean reward", "survived"],
+      ["", "mean life", "mean reward", "survived"],
       row("the checkpoint", result),
       row("at random", baselines.random),
       row("standing still", baselines.still),

@@ -33,7 +33,7 @@ const asking = under("Minds", {
 });
 
 const checkpoint = under("Minds", {
-  "--checkpoint <file>": 'a trained policy, as the mind "policy"; by default it drives the bodies that it learned in',
+  "--checkpoint <file>": 'a trained policy, as the mind "policy"; by default it drives the kinds that learned',
   "--transfer": "use the checkpoint though the world or level differs from its own",
 });
 

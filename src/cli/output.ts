@@ -62,6 +62,9 @@ export function headerOf(run: Run, flags: Flags): string[] {
     : ["no model is attached"];
   if (flags.agent && !run.members.some(({ mind }) => mind === "agent"))
     minds.push('no body has the mind "agent" yet; --cast NAME=agent gives it to one');
+  const driven = run.members.filter(({ mind, alive }) => alive && mind === "policy").map((member) => member.name);
+  if (flags.checkpoint)
+    minds.push(`${flags.checkpoint} drives ${driven.length > 4 ? `${driven.length} bodies` : driven.join(", ")}`);
   if (flags.from) minds.unshift(`answers from the tape ${flags.from}, with no model server`);
   return [...lines, ...[...minds, ...typed.map((text) => `${text}, from the command line`)].map((line) => `  ${line}`)];
 }

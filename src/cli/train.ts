@@ -26,29 +26,33 @@ function changesOf(flags: Flags): Changes {
 const COLUMNS = {
   life: "life",
   reward: "reward",
-  entropy: "entropy",
   steps_per_second: "steps/s",
-  eval_life: "life in eval",
+  eval_life: "eval life",
+  eval_reward: "eval reward",
 };
+
+const WIDTH = 12;
 
 const row = (cells: string[]): string =>
   cells
-    .map((cell) => cell.padStart(12))
+    .map((cell) => cell.padStart(WIDTH))
     .join("")
     .trimEnd();
 
-/** A line for each evaluation stays. In a terminal, the reports between them overwrite one another. */
+/** A line stays for each tenth of the way, and for each evaluation. In a terminal, the reports between them overwrite one another. */
 function progressLines(): (progress: Progress) => void {
   const latest: Record<string, number> = {};
-  let isHeaded = false;
-  return ({ steps, seconds, curves }) => {
-    if (!isHeaded) note(row(["steps", "seconds", ...Object.values(COLUMNS)].map((name) => ` ${name}`)));
-    isHeaded = true;
-    Object.assign(latest, { eval_life: undefined }, curves);
+  let tenths: number | undefined;
+  return ({ steps, totalSteps, seconds, curves }) => {
+    if (tenths === undefined) note(row(["steps", "seconds", ...Object.values(COLUMNS)]));
+    const reached = Math.floor((10 * steps) / totalSteps);
+    const stays = "eval_life" in curves || reached > (tenths ?? 0);
+    tenths = reached;
+    Object.assign(latest, { eval_life: undefined, eval_reward: undefined }, curves);
     const values = [steps, seconds, ...Object.keys(COLUMNS).map((name) => latest[name])];
     const line = row(values.map((value) => (value === undefined ? "" : figure(value))));
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}${"eval_life" in curves ? "\n" : ""}`);
-    else if ("eval_life" in curves) note(line);
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}${stays ? "\n" : ""}`);
+    else if (stays) note(line);
   };
 }
 

@@ -177,6 +177,11 @@ function changed(declared: unknown, change: unknown): unknown {
 const declaredIn = ({ families }: Inspection, family: string): unknown[] =>
   families.find(({ name }) => name === family)?.declarations ?? [];
 
+export function rewardedKinds(inspection: Inspection): string[] {
+  const [reward] = declaredIn(inspection, "reward") as { kinds?: string | string[] }[];
+  return [reward?.kinds ?? (declaredIn(inspection, "kinds") as { name: string }[]).map(({ name }) => name)].flat();
+}
+
 function asksForNovelty(inspection: Inspection): boolean {
   const [reward] = declaredIn(inspection, "reward");
   const intrinsic = isTable(reward) && reward["intrinsic"];

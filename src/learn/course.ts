@@ -14,6 +14,7 @@ import { MOST_SEED, type Stage } from "./stage.js";
 
 const REPORTS = 100;
 const USUAL_EVALUATIONS = 10;
+const MOST_EVALUATING_SHARE = 0.25;
 const USUAL_CHECKPOINTS = 10;
 /** No `evaluate` has this seed, so watching a training tunes nothing to the layouts that it will be scored on. */
 const WATCHED_SEED = MOST_SEED + 1;
@@ -74,13 +75,16 @@ export class Course {
   async run(shouldStop: () => boolean): Promise<string> {
     const { practice, training } = this.lesson;
     const { steps: total, evaluation, checkpoints } = training;
+    const { learners, episodeTicks } = practice.environment.spec;
+    const affordable = (evaluation.episodes * learners.length * episodeTicks!) / MOST_EVALUATING_SHARE;
+    const evaluationSteps = evaluation.every_steps ?? Math.max(total / USUAL_EVALUATIONS, affordable);
     await this.#note("open");
     try {
       while (practice.steps < total && !shouldStop()) {
         const before = practice.steps;
         await this.learner.round();
         const passed = (every: number): boolean => Math.floor(practice.steps / every) > Math.floor(before / every);
-        const evaluates = practice.steps >= total || passed(evaluation.every_steps ?? total / USUAL_EVALUATIONS);
+        const evaluates = practice.steps >= total || passed(evaluationSteps);
         if (evaluates || passed(total / REPORTS)) await this.#report(evaluates);
         if (practice.steps < total && passed(checkpoints.every_steps ?? total / USUAL_CHECKPOINTS))
           await this.#save(checkpoints.keep);

@@ -15,9 +15,11 @@ export type Player = (spec: EnvironmentSpec) => (seen: Batch) => Int32Array;
 export interface Score {
   /** The mean number of steps, the fatal one included. */
   life: number;
-  /** The standard error of that mean. */
-  lifeError: number;
+  /** The mean of the episodes' whole rewards. */
   reward: number;
+  /** The standard errors of those means. */
+  lifeError: number;
+  rewardError: number;
   /** The share of lives that did not end in death. */
   survived: number;
 }
@@ -60,10 +62,13 @@ export async function scoreOf(player: Player, stage: Stage, episodes: number, se
   }
   const mean = (read: (episode: Episode) => number): number =>
     lives.reduce((sum, each) => sum + read(each), 0) / lives.length;
+  const error = (key: "life" | "reward"): number =>
+    deviationOf(spreadOf(lives.map((each) => each[key]))) / Math.sqrt(lives.length);
   return {
     life: mean(({ life }) => life),
-    lifeError: deviationOf(spreadOf(lives.map(({ life }) => life))) / Math.sqrt(lives.length),
     reward: mean(({ reward }) => reward),
+    lifeError: error("life"),
+    rewardError: error("reward"),
     survived: mean(({ ending }) => (ending === "died" ? 0 : 1)),
   };
 }

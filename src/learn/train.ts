@@ -21,7 +21,7 @@ import { Course, type CourseState, type Progress } from "./course.js";
 import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
 import { trainingSeed } from "./episodes.js";
 import { Practice } from "./practice.js";
-import { type Settings, settingsOf } from "../host/learning.js";
+import { rewardedKinds, type Settings, settingsOf } from "../host/learning.js";
 import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
 
 /** A file cannot be read back whole above 2 GiB. */
@@ -103,7 +103,7 @@ export async function train(given: TrainOptions): Promise<Trained> {
     level,
     params,
     learners,
-    bodies: spec.learners,
+    bodies: learners ?? rewardedKinds(spec.inspection),
     episodeTicks,
     families,
     layout,

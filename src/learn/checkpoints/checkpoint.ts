@@ -30,7 +30,7 @@ const Manifest = z.object({
   world: z.string(),
   level: z.string().optional(),
   params: Params,
-  /** As they were asked for, if they were, and then the names of the bodies that learned. */
+  /** As they were asked for, if they were, and then the bodies or kinds that learned. */
   learners: z.array(z.string()).optional(),
   bodies: z.array(z.string()),
   episodeTicks: z.int().optional(),

@@ -19,11 +19,14 @@ export function familiesOf({ families }: Inspection): Record<string, string> {
 
 const listed = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);
 
+const levelCalled = (name: string | undefined): string =>
+  name === undefined ? "the world's own level" : `the level "${name}"`;
+
 function change({ manifest }: Checkpoint, inspection: Inspection, free: string[]): string | undefined {
   if (manifest.world !== inspection.name)
     return `was trained in the world "${manifest.world}", not in "${inspection.name}"`;
   if (manifest.level !== inspection.level)
-    return `was trained at the level "${manifest.level ?? ""}", not at "${inspection.level ?? ""}"`;
+    return `was trained at ${levelCalled(manifest.level)}, not at ${levelCalled(inspection.level)}`;
   const families = familiesOf(inspection);
   const changed = Object.keys({ ...families, ...manifest.families }).filter(
     (name) => families[name] !== manifest.families[name] && !free.includes(name),
