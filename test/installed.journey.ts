@@ -17,7 +17,8 @@ const EXAMPLES = join(ROOT, "..", "shared", "examples");
 const SQLITE_BUILD = "node_modules/better-sqlite3/build/Release/better_sqlite3.node";
 const BIN = "node_modules/moonvale/dist/cli/main.js";
 
-const cwd = mkdtempSync(join(tmpdir(), "moonvale é #1 "));
+// A # would end a careless file URL. SQLite's makefile cannot be run under one.
+const cwd = mkdtempSync(join(tmpdir(), FROM ? "moonvale é " : "moonvale é #1 "));
 const shell = (command: string, folder = cwd) => promisify(exec)(command, { cwd: folder });
 const installed = (args: string[], input = ""): Promise<Finished> => node([BIN, ...args], { cwd, input });
 
