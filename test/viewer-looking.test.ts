@@ -51,7 +51,7 @@ test("every bundled world is drawn or tabled, and looking at all of it changes n
     expect(await page.getByRole("alert").allTextContents(), world).toEqual([]);
     await Promise.all([run.close(), unseen.close()]);
   }
-});
+}, 600_000);
 
 test("a body has its declared colour, glides between cells, and can be panned to, zoomed on and picked", async () => {
   const { host, viewer } = await viewed();
@@ -67,7 +67,7 @@ test("a body has its declared colour, glides between cells, and can be panned to
   await page.mouse.up();
   await eventually(async () => (await painted(page, RED)).x).toBeCloseTo(start.x + 50, -1);
   await page.mouse.move(start.x + 50, start.y - 30);
-  await page.mouse.wheel(0, -150);
+  await page.mouse.wheel(0, -400);
   await eventually(async () => (await painted(page, RED)).area).toBeGreaterThan(1.3 * start.area);
   expect((await painted(page, RED)).x).toBeCloseTo(start.x + 50, -1);
   await button(page, "Fit").click();

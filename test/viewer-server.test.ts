@@ -52,7 +52,7 @@ test("it is on loopback, and refuses other origins and hosts", async () => {
     expect(await statusOf(url, "/", headers), JSON.stringify(headers)).toBe(403);
     await expect(connected(url, { headers })).rejects.toThrow("403");
   }
-  expect(await (await connected(url, { origin })).call("featured")).toEqual({ id: 1, result: null });
+  expect(await (await connected(url, { origin })).call("featured")).toMatchObject({ id: 1, result: {} });
 });
 
 test("it serves the page's own files and no other", async () => {
@@ -192,7 +192,7 @@ test("view opens on a stored run, ends cleanly, and says what is wrong with its 
   const cwd = scratch();
   const { run } = JSON.parse((await moonvale(["run", "orchard", "--ticks", "40", "--json"], { cwd })).stdout);
   const { url, child, ended } = await viewCommand(["last"], cwd);
-  expect((await (await connected(url)).call("featured")).result).toBe(run);
+  expect((await (await connected(url)).call("featured")).result.run).toBe(run);
   const refusals = [
     [["--port", new URL(url).port], 1, "another program is using it. Name another, or 0 for any"],
     [["--port", "70000"], 2, "from 0 to 65535"],

@@ -224,7 +224,7 @@ test("a saved file is taken up, an error shows with its line, and a run that it 
   await page.getByText("live", { exact: true }).waitFor();
 });
 
-test("a page that loses its server says so, and shows the true state once it is back", async () => {
+test("a page that loses its server says so, and shows the true state once it or another is back", async () => {
   const host = await testHost();
   const [run, first] = [await host.found(counter()), await openViewer(host, { port: 0 })];
   await first.watch(run).advance(5, { hz: 0 });
@@ -234,11 +234,18 @@ test("a page that loses its server says so, and shows the true state once it is 
   await shows(page.getByRole("alert")).toContain("Moonvale has stopped or cannot be reached");
 
   await run.advance(200);
-  const second = await openViewer(host, { port: Number(new URL(first.url).port) });
+  const port = Number(new URL(first.url).port);
+  const second = await openViewer(host, { port });
   onTestFinished(() => second.close());
   second.watch(run);
   await shows(page.getByRole("tabpanel")).toContain("n205Plan");
   expect([await tickShown(page), await page.getByRole("alert").count()]).toEqual([205, 0]);
+
+  await second.close();
+  const [next, third] = [await host.found("orchard"), await openViewer(host, { port })];
+  onTestFinished(() => third.close());
+  third.watch(next);
+  await page.getByRole("heading", { name: "orchard" }).waitFor();
 });
 
 const atTerminal = needs(

@@ -1,4 +1,5 @@
 // Every call that the page can make. The page takes its types from this table.
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { bundledWorlds, type Step } from "../index.js";
 import { briefsOf, decisionOf } from "./decisions.js";
@@ -81,10 +82,11 @@ function steering(shelf: Shelf) {
 }
 
 function browsing(shelf: Shelf) {
-  const { host } = shelf;
+  const [{ host }, server] = [shelf, randomUUID()];
   const isLive = (id: string): boolean => shelf.watches.get(id)?.run.isOver === false;
   return {
-    featured: method({}, () => shelf.featured ?? null),
+    // By `server`, a page that reconnects can tell that the command was run again.
+    featured: method({}, () => ({ server, run: shelf.featured })),
     runs: method({}, async () => ({
       worlds: bundledWorlds(),
       runs: (await host.runs({ limit: MOST_RUNS })).map((stored) => ({ ...stored, isLive: isLive(stored.run) })),

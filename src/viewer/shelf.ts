@@ -50,7 +50,12 @@ export class Shelf {
   constructor(readonly host: Host) {}
 
   watch(run: Run, options: WatchOptions): Watch {
-    for (const [id, watch] of this.watches) if (watch.run.isOver && !watch.isSteered) this.watches.delete(id);
+    // The latest that are over stay, to say what stopped them and to start again when a file is saved.
+    const over = [...this.watches.values()].filter((each) => each.run.isOver);
+    for (const old of over.slice(0, -MOST_OWN_RUNS)) {
+      old.close();
+      this.watches.delete(old.run.id);
+    }
     const watch = this.watches.get(run.id)?.run === run ? this.watches.get(run.id)! : new Watch(run, this, options);
     this.watches.set((this.featured = run.id), watch);
     return watch;

@@ -1,9 +1,9 @@
 // A viewer and a page on it, for one test. A test file shares one Chromium.
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
+import { executablePath } from "../../scripts/chromium.mjs";
 import type { HostOptions } from "../../src/index.js";
 import { openViewer } from "../../src/viewer/index.js";
 import { needs } from "./needs.js";
@@ -11,11 +11,6 @@ import { CLI, ROOT, scratch, testHost } from "./scratch.js";
 
 /** Only a hang should run into this, however busy the machine is. */
 const PATIENCE_MS = 60_000;
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
 
 export const hasChromium = executablePath !== undefined;
 export const inChromium = needs("Chromium", hasChromium);

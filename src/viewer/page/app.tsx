@@ -6,7 +6,7 @@ import { useKeys } from "./keys.js";
 import { call, complaint, link } from "./link.js";
 import { IconButton } from "./parts/controls.js";
 import { Help } from "./parts/help.js";
-import { amend, hrefOf, route } from "./route.js";
+import { amend, go, hrefOf, route } from "./route.js";
 import { isDark, toggleTheme } from "./theme.js";
 import { Runs } from "./views/runs.js";
 import { Sweeps } from "./views/sweeps.js";
@@ -22,6 +22,18 @@ const VIEWS = [
 
 const [viewName, shownRun] = [computed(() => route.value.view), computed(() => route.value.run)];
 
+let knownServer: string | undefined;
+
+/** Opens on the server's own run. A page that was following a world moves on to the next server's, too. */
+async function findBearings(): Promise<void> {
+  const { server, run: featured } = await call("featured", {});
+  const [{ view, run, tick, tab }, isAnother] = [route.peek(), (knownServer ?? server) !== server];
+  knownServer = server;
+  if (VIEWS.some(({ name }) => name === view)) return;
+  if (!run) amend(featured ? { run: featured } : { view: "runs" });
+  else if (isAnother && featured && featured !== run && tick === undefined) go({ run: featured, tab });
+}
+
 export function App() {
   const [isHelping, setHelping] = useState(false);
   const [view, run] = [VIEWS.find(({ name }) => name === viewName.value), shownRun.value];
@@ -29,12 +41,8 @@ export function App() {
   useKeys({ "?": () => setHelping(true) });
   useEffect(() => setLastRun(run ?? lastRun), [run]);
   useEffect(() => {
-    if (view || run || link.value !== "open") return;
-    call("featured", {}).then(
-      (featured) => amend(featured ? { run: featured } : { view: "runs" }),
-      () => {},
-    );
-  }, [view, run, link.value]);
+    if (link.value === "open") findBearings().catch(() => {});
+  }, [!view && !run, link.value]);
 
   return (
     <>

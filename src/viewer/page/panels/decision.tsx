@@ -51,7 +51,7 @@ function Recalled({ row, playhead }: { row: Row; playhead: Playhead }) {
       </ol>
       {row.recalled.length === 0 && <p class="faint">It had no memories yet.</p>}
       {row.recalled.length > 0 && row.recalled.every(({ scores }) => scores.relevance === 0) && (
-        <small>Relevance is 0 where no vector was used, as when every row fits.</small>
+        <small>Relevance is 0 because no vectors were used.</small>
       )}
     </Section>
   );
