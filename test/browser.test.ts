@@ -1,10 +1,11 @@
 // The browser entry, installed as a user would have it, served by Vite with no special headers, in Chromium.
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { build, createServer, preview, type PreviewServer } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { executablePath } from "../scripts/chromium.mjs";
 import type * as Entry from "../src/browser/index.js";
 import { bundledWorlds } from "../src/host/worlds.js";
 import { needs } from "./support/needs.js";
@@ -13,10 +14,6 @@ import { ROOT, testHost } from "./support/scratch.js";
 /** What the page puts on `window`. */
 declare const moonvale: typeof Entry;
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
 const test = needs("Chromium", executablePath !== undefined);
 const LOCAL = { host: "127.0.0.1", port: 0 };
 
