@@ -183,6 +183,9 @@ for (const store of STORES) {
     expect((await host.samples(run.id, 200))["picked"]!.steps).toEqual([200, 400, 500]);
     const fork = await host.fork(run.id, { at: 20 });
     expect((await host.weighing(fork.id, first!))!.chosen).toBe(JSON.parse(first!.proposal)[0].verb);
+    const anew = await host.fork(run.id, { at: 0, seed: 9, replayInputs: "casts" });
+    expect([anew.seed, (await anew.body("Ash"))["mind"]]).toEqual([9, "agent"]);
+    await expect(host.fork(run.id, { at: 1, seed: 9 })).rejects.toThrow("Fork at tick 0");
     for (let i = 0; i < 2; i++) await host.sweep("beacon", { seeds: [1], ticks: 5 });
     expect(await host.sweeps()).toMatchObject([{ world: "beacon", done: 1 }]);
   });
@@ -203,6 +206,13 @@ test("view opens on a stored run, ends cleanly, and says what is wrong with its 
     expect(await moonvale(["view", ...words], { cwd })).toMatchObject({ code, stderr: expect.stringContaining(text) });
   child.kill("SIGINT");
   expect(await ended).toBe(0);
+});
+
+test("view holds a world at its start until a page shows it", async () => {
+  const { call } = await connected((await viewCommand(["orchard", "--hz", "0"])).url);
+  const { run } = (await call("featured")).result;
+  expect((await call("frame", { run })).result).toMatchObject({ tick: 0, live: { isSteered: true } });
+  await eventually(async () => (await call("frame", { run })).result.tick).toBeGreaterThan(0);
 });
 
 test("closing the viewer closes the runs that the page started, and no other", async () => {

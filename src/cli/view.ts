@@ -21,21 +21,27 @@ async function playWorld(host: Host, viewer: Viewer, world: string, flags: Flags
   const run = await host.found(world, options);
   await castFrom(flags, run);
   note(...headerOf(run, flags));
-  void watchOf(viewer, run, options).play();
+  const watch = watchOf(viewer, run, options);
+  await watch.advance(0);
+  // A short world would be over before its address had been copied.
+  void watch.seen.then(() => watch.play());
 }
 
 export default async function view(what: string | undefined, flags: Flags): Promise<void> {
   const signal = interruption();
   await withHost(flags, (host) =>
     withViewer(host, flags, async (viewer) => {
-      if (what !== undefined && !(await isRun(host, what))) await playWorld(host, viewer, what, flags);
+      const isWorld = what !== undefined && !(await isRun(host, what));
+      if (isWorld) await playWorld(host, viewer, what, flags);
       else {
         const idle = WORLD_FLAGS.find((flag) => flags[flag] !== undefined);
         if (idle) throw new UsageError(`--${idle} is for a new run. Name a world, as in: moonvale view village`);
         if (what !== undefined) await viewer.show(what);
       }
-      say(`The viewer is at ${viewer.url}`);
-      note("Press Ctrl-C to stop.");
+      say(
+        `The viewer is at ${viewer.url}`,
+        `${isWorld ? "The world starts when you open it. " : ""}Press Ctrl-C to stop.`,
+      );
       await aborted(signal);
     }),
   );

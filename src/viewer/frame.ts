@@ -169,6 +169,7 @@ export async function frameOf(
   const setting = await settingOf(onlooker);
   const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting, watch));
   const { tick } = picture.scene;
+  watch?.noteSeen();
   return {
     tick,
     first,

@@ -16,6 +16,7 @@ const MOST_UNANSWERED = 32;
 
 // From dist/ and from src/ alike, this is the built page.
 const PAGE = new URL("../../dist/viewer/page/", import.meta.url);
+const UNBUILT = "The viewer's page has not been built. Run: npm run build";
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript; charset=utf-8",
@@ -58,7 +59,7 @@ function sendFile(files: Files, request: IncomingMessage, response: ServerRespon
   response.setHeader("x-content-type-options", "nosniff");
   if (!isOwn(request)) return refuse(403, "The viewer answers only its own page, at the address that it printed.");
   if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "Only GET and HEAD are served.");
-  if (files.size === 0) return refuse(503, "The viewer's page has not been built. Run: npm run build");
+  if (files.size === 0) return refuse(503, UNBUILT);
   const file = files.get(request.url!.split("?")[0]!);
   if (!file) return refuse(404, "There is no such file.");
   const sources = `default-src 'self'; connect-src ws://${request.headers.host}; object-src 'none'`;
@@ -99,6 +100,7 @@ export async function serve(handlers: Handlers, port: number | undefined): Promi
   if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65535))
     throw new UsageError(`a port is a whole number from 0 to 65535, and this is ${port}`);
   const files = pageFiles();
+  if (files.size === 0) process.emitWarning(UNBUILT);
   const server = createServer((request, response) => sendFile(files, request, response));
   const pages = new WebSocketServer({ noServer: true, maxPayload: MOST_CALL_BYTES });
   server.on("upgrade", (request, socket, head) => {

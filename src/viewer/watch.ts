@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../index.js";
 import { Edits, type Trouble, troubleOf } from "./edits.js";
@@ -29,6 +30,9 @@ export class Watch {
   successor: string | undefined;
   /** @internal Whether the watch itself drives the run, and no program is waiting to. */
   isPlayed = false;
+  readonly #sighting = new AbortController();
+  /** Resolves when a page first shows the run. */
+  readonly seen: Promise<unknown> = once(this.#sighting.signal, "abort");
   readonly #shelf: Shelf;
   readonly #tell: (text: string) => void;
   #edits: Edits | undefined;
@@ -76,6 +80,11 @@ export class Watch {
       await run.close().catch(() => {});
       this.#report(error, true);
     }
+  }
+
+  /** @internal */
+  noteSeen(): void {
+    if (!this.#sighting.signal.aborted) this.#sighting.abort();
   }
 
   /** @internal */

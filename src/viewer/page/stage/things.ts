@@ -65,14 +65,15 @@ function paintAffordance(context: Context, { name, x, y, side, glyph }: Laid): v
   if (side >= LEAST_LETTERED_PX) context.fillText(glyph ?? initialOf(name), x, y + (isNamed ? side * 0.08 : 0));
 }
 
-/** Names stand at the top of their cell. A place is named once, however many cells it covers. */
+/** Names stand at the top of their cell. A place is named once for each patch of it, at the upper left corner. */
 function paintCaptions(context: Context, laid: Laid[], scale: number): void {
-  const [cells, places] = [new Map<string, Laid[]>(), new Set<string>()];
+  const [cells, taken] = [new Map<string, Laid[]>(), new Set(laid.map(({ name, at }) => `${name} ${at.join()}`))];
+  const isCorner = ({ name, at }: Laid): boolean =>
+    at.every((value, axis) => !taken.has(`${name} ${at.with(axis, value - 1).join()}`));
   for (const thing of laid) {
-    const { sort, name, side, at } = thing;
-    if (sort === "item" || (sort === "place" ? places.has(name) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX))
+    const { sort, side, at } = thing;
+    if (sort === "item" || (sort === "place" ? !isCorner(thing) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX))
       continue;
-    if (sort === "place") places.add(name);
     cells.set(String(at), [...(cells.get(String(at)) ?? []), thing]);
   }
   [context.fillStyle, context.font] = [ink.peek().text, `500 ${scale < 80 ? 10 : 12}px ${FONT}`];
