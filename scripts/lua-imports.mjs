@@ -6,7 +6,7 @@ const CORE = new URL("../core/", import.meta.url);
 /** A module may require its own folder, and any of a lower rank. The files at the top of core/ have rank 0. */
 const RANKS = { sandbox: 1, tablua: 1, ports: 1, "arock-log": 2, world: 2, agent: 3, host: 4 };
 
-for (const file of readdirSync(CORE, { recursive: true }).filter((name) => name.endsWith(".lua"))) {
+for (const file of readdirSync(CORE, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".lua"))) {
   const [own] = file.split(/[\\/]/);
   const code = readFileSync(new URL(file, CORE), "utf8").replace(/^\s*--.*/gm, "");
   for (const [, name] of code.matchAll(/require\("([\w.-]+)"\)/g)) {

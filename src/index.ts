@@ -10,22 +10,26 @@ export { type HostOptions, readLaw, readModels, readThought, type RunOptions } f
 export { type Scenario, scenarioFiles, type ScenarioOptions, scenariosIn } from "./host/scenarios.js";
 export type { ScriptOptions } from "./host/script-job.js";
 export type { Finding } from "./host/servers.js";
+export { type StepMachine, stepMachine, type StepMachineOptions } from "./host/step-machine.js";
 export type { RunDiff } from "./host/stored/diff.js";
 export { csvOf, type ExportOptions } from "./host/stored/export.js";
 export type { ForkOptions } from "./host/stored/fork.js";
 export type { StoredRun } from "./host/stored/listing.js";
 export type { ResumeOptions } from "./host/stored/resume.js";
+export type { Review } from "./host/stored/review.js";
+export type { StoredSweep } from "./host/stored/sweeps.js";
 export type { Estimate } from "./host/sweep/interval.js";
 export { MOST_RUNS as MOST_SWEEP_RUNS } from "./host/sweep/plan.js";
 export type { SweepCell } from "./host/sweep/results.js";
 export type { SweepOptions, SweepProgress, SweepResult } from "./host/sweep/sweep.js";
 export type { JobEvent, WorkOptions } from "./host/sweep/worker.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/traces.js";
-export { type StepMachine, stepMachine, type StepMachineOptions } from "./host/step-machine.js";
+export { bundledWorlds } from "./host/worlds.js";
 export { parsedJson, stableJson } from "./json.js";
 export type { LuaValue } from "./lua/codec.js";
 export { LimitError, LuaError } from "./lua/lua-error.js";
 export type { RuntimeName } from "./lua/runtimes.js";
+export type { Looks, Portrait, Scene } from "./lua/scene-messages.js";
 export type { Limits } from "./lua/vm.js";
 export type {
   BodyView,
@@ -33,8 +37,11 @@ export type {
   Inspection,
   Member,
   Observation,
+  Question,
   Reading,
   Step,
+  Stumble,
+  Verb,
   Verdict,
   WorldDescription,
   WorldEvent,
@@ -56,15 +63,10 @@ export { postgres, type PostgresOptions } from "./ports/postgres.js";
 export { sqlite } from "./ports/sqlite.js";
 export type { RunEvents } from "./run/events.js";
 export type { Hearing } from "./run/looking.js";
-export type { Run } from "./run/run.js";
-export type { Summary } from "./run/summary.js";
-export { TABLE_NAMES } from "./store/tables.js";
-export type { Review } from "./host/stored/review.js";
-export type { StoredSweep } from "./host/stored/sweeps.js";
-export { bundledWorlds } from "./host/worlds.js";
-export type { Looks, Portrait, Scene } from "./lua/scene-messages.js";
-export type { Question, Stumble, Verb } from "./lua/world-messages.js";
 export type { MindsReport } from "./run/minds-report.js";
 export type { Onlooker } from "./run/onlooker.js";
+export type { Run } from "./run/run.js";
+export type { Summary } from "./run/summary.js";
 export type { Weighing } from "./store/readings.js";
+export { TABLE_NAMES } from "./store/tables.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";

@@ -13,7 +13,7 @@ const village = (param: string, path: string): [string, RunOptions] => [
   { params: { settle: 0, roll: "3", [param]: path } },
 ];
 
-const SAMPLES: Record<string, { text: string; found(path: string): [string, RunOptions] }> = {
+const SAMPLES: Record<string, { text: string; found: (path: string) => [string, RunOptions] }> = {
   "roll.json": { text: shipped("configs/village/roll-3.json"), found: (path) => village("roll", path) },
   "law.yaml": {
     text: "- never: take\n  unless: bandit\n- never: hand\n  over:\n    grams: 5\n",

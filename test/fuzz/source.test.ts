@@ -126,7 +126,7 @@ test("a damaged file keeps its bytes, and an edit to it is made or refused", { t
 });
 
 test("JSON is refused just when JavaScript refuses it", { timeout: FUZZ_TIMEOUT_MS }, async () => {
-  const scraps = [...'{}[]",:\\-.e01 \n\0é', "\\u", "null", "true"];
+  const scraps = [...'{}[]",:\\-.e01 \n\0é'.split(""), "\\u", "null", "true"];
   // A number too large to hold is the one thing that it reads and we refuse.
   const check = `function(case)
     local _, why = require("json").decode(case[1])
