@@ -48,7 +48,9 @@ function refusalOf(bytes: string): string | undefined {
 
 test("the host reads damaged bytes or refuses them", { timeout: FUZZ_TIMEOUT_MS }, () => {
   fc.assert(
-    fc.property(broken, (bytes) => expect(refusalOf(bytes) ?? REFUSAL).toBe(REFUSAL)),
+    fc.property(broken, (bytes) => {
+      expect(refusalOf(bytes) ?? REFUSAL).toBe(REFUSAL);
+    }),
     cases(3000),
   );
 });
