@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { CLI, node, project } from "./support/scratch.js";
 
-const UNWANTED = /[/ ](src|dist)\/(learn|viewer)\/|node_modules\/(pg|graphile-worker|@jax-js|fengari|ml-matrix|yaml)\//;
+const UNWANTED =
+  /[/ ](src|dist)\/(learn|viewer)\/|node_modules\/(pg|ws|graphile-worker|@jax-js|fengari|ml-matrix|yaml)\//;
 
 const EMBEDS = `import { createHost } from "moonvale";
   const host = await createHost();
