@@ -4,6 +4,7 @@ local api = require("world.api")
 local args = require("world.args")
 local asking = require("world.asking")
 local beginning = require("world.beginning")
+local casting = require("world.casting")
 local compile_tick = require("world.tick")
 local describe = require("world.describe")
 local digest = require("world.digest")
@@ -88,12 +89,7 @@ function Run:reset()
   self.changing = true
   beginning.clear(self)
   beginning.lay_out(self)
-  -- Across episodes, a body is known by its order of arrival.
-  local casts = self.kept.lasting and self.kept.lasting.casts
-  for _, me in ipairs(casts and population.living(self) or {}) do
-    local driver = casts[me.id - self.kept.first_id + 1]
-    if driver and (me.persona or not (driver.model or driver.temperature)) then self:cast(me.id, driver) end
-  end
+  casting.carry_over(self)
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
@@ -182,19 +178,8 @@ function Run:take_default(who) asking.take_default(self, population.named(self, 
 
 ---Changes what drives a body. What `driver` leaves out goes back to the usual.
 ---@param who string|integer
----@param driver { mind?: string, model?: string, temperature?: number }
-function Run:cast(who, driver)
-  local me = population.named(self, who)
-  if (driver.model or driver.temperature) and not me.persona then
-    faults.raise(Body.name(me) .. " has no persona, so no model can play it")
-  end
-  me.mind, me.model, me.temperature = driver.mind, driver.model, driver.temperature
-  population.announce(self, me)
-  local episode, kept = self.world.design.episode, self.kept
-  if not episode or episode.count == 1 then return end
-  kept.lasting.casts = kept.lasting.casts or {}
-  kept.lasting.casts[me.id - kept.first_id + 1] = driver
-end
+---@param driver Driver
+function Run:cast(who, driver) casting.cast(self, population.named(self, who), driver) end
 
 ---Keeps a body from its habit for this tick, as a learner is kept in training: if it has no step, it does nothing.
 ---@param who string|integer
