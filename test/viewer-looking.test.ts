@@ -1,8 +1,9 @@
 // What the page shows, in Chromium.
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { bundledWorlds, sqlite, stepMachine } from "../src/index.js";
 import { noteTraining } from "../src/store/trainings.js";
+import { openViewer } from "../src/viewer/index.js";
 import { chatReply, fakeOllama } from "./support/fake-ollama.js";
 import { ROOT, scratch, worldWith } from "./support/scratch.js";
 import {
@@ -262,4 +263,33 @@ test("a phone needs no sideways scrolling, and the theme follows the system unti
   await button(page, "Light theme").tap();
   await page.reload();
   await eventually(backdrop).toBe("rgb(239, 237, 230)");
+});
+
+test("on a phone, a reply is not hidden by the words that it answers", async () => {
+  const page = await bandit(57);
+  await page.setViewportSize({ width: 390, height: 780 });
+  await shows(page.locator(".bubble:visible")).toMatch(/^Rusk to you[^\n]*$/);
+});
+
+test("a run says what error stopped it, both to its watcher and from the store", async () => {
+  const { host, viewer } = await viewed();
+  const run = await host.found(
+    worldWith('it:kind({ name = "k", count = 1, tick = function(_, w) assert(w.tick < 30, "boom") end })'),
+  );
+  await expect(run.advance(40)).rejects.toThrow("boom");
+  const told = /An error stopped.*world\.lua:3: at tick 30.*boom/;
+  viewer.watch(run);
+  await shows((await pageAt(viewer.url)).getByRole("alert")).toMatch(told);
+  await run.close();
+  const later = await openViewer(host, { port: 0 });
+  onTestFinished(() => later.close());
+  await shows((await pageAt(`${later.url}#run=${run.id}`)).getByRole("alert")).toMatch(told);
+});
+
+test("an address with the start of a live run's id shows it live", async () => {
+  const { host, viewer } = await viewed();
+  const { run } = viewer.watch(await host.found("beacon"));
+  const page = await pageAt(`${viewer.url}#run=${run.id.slice(0, 6)}`);
+  await page.getByText("live", { exact: true }).waitFor();
+  await eventually(() => page.url()).toContain(run.id);
 });

@@ -92,6 +92,20 @@ test("a stored run is scrubbed, forked with a change, and compared with its fork
   await shows(page.getByRole("tabpanel")).toContain("n501Plan");
 });
 
+test("two runs that were alike can be compared again once they have gone on", async () => {
+  const { host, viewer } = await viewed();
+  const world = counter();
+  const [a, b] = [await host.found(world), await host.found(world)];
+  const advance = (ticks: number) => Promise.all([a, b].map((run) => viewer.watch(run).run.advance(ticks)));
+  await advance(5);
+  const page = await pageAt(`${viewer.url}#run=${a.id}&beside=${b.id}`);
+  await button(page, "Find where they part").click();
+  await shows(page.locator(".parting")).toBe("They are alike at every tick up to 5.");
+  await advance(4);
+  await button(page, "Look again").click();
+  await shows(page.locator(".parting")).toBe("They are alike at every tick up to 9.");
+});
+
 test("a changed parameter restarts the world, and a wrong one is refused in the form", async () => {
   const { host, run, page } = await playing("village");
   await button(page, "Restart").click();
@@ -175,6 +189,8 @@ test("in a game of turns the world waits for your answer, and keeps the others' 
     ({ text }) => /divined|chose to maul/.test(text) && !own.some((row) => row.text === text),
   )!;
   expect(await page.locator("main").textContent()).not.toContain(secret.text);
+  const roles = (await page.locator("td.value").allTextContents()).filter((text) => /wolf|seer|villager/.test(text));
+  expect(roles).toEqual([(await run.body(run.members.find(({ player }) => player)!.id))["role"]]);
   const asked = run.tick;
   await button(page, "Pass").click();
   await eventually(() => run.tick).toBeGreaterThan(asked);
@@ -192,6 +208,44 @@ test("a recording is taken part in through a fork", async () => {
   await button(page, "Say").click();
   await page.getByText(/no mind is there to answer/).waitFor();
   expect([run.tick, (await host.storedRun(runShown(page))).forkedAt]).toEqual([30, 30]);
+});
+
+test("a game that is over is taken part in from its first tick, at the pace that was asked for", async () => {
+  const { host, viewer } = await viewed();
+  const run = await host.found("werewolf");
+  await viewer.watch(run, { hz: 0 }).play();
+  const page = await pageAt(viewer.url);
+  await button(page, "Take part").click();
+  await submit(page, "Fork");
+  await page.getByText("your turn").waitFor();
+  expect(await page.getByLabel("Speed").inputValue()).toBe("0");
+  const isSeated = await (
+    await host.review(runShown(page))
+  ).at(0, ({ members }) => [...members.values()].some(({ player }) => player));
+  expect(isSeated).toBe(true);
+});
+
+test("a save starts one run however many are over, and the one that it follows can still be opened", async () => {
+  const world = counter();
+  const { host, viewer } = await viewed();
+  const runs = [await host.found(world), await host.found(world)];
+  for (const run of runs)
+    await viewer
+      .watch(run)
+      .advance(3, { hz: 0 })
+      .then(() => run.close());
+  const [page, { id }] = [await pageAt(viewer.url), runs[1]!];
+  await page.getByText("stored", { exact: true }).waitFor();
+  writeFileSync(world, readFileSync(world));
+  await page.getByText("live", { exact: true }).waitFor();
+  await eventually(() => tickShown(page)).toBeGreaterThan(3);
+  expect(await host.runs()).toHaveLength(3);
+
+  await page.getByRole("link", { name: "Runs" }).click();
+  await page.getByRole("link", { name: `trial ${id.slice(0, 6)}` }).click();
+  await button(page, "Step back").click();
+  await eventually(() => tickShown(page)).toBe(2);
+  await page.getByTitle(id).waitFor();
 });
 
 test("a saved file is taken up, an error shows with its line, and a run that it stopped starts again", async () => {

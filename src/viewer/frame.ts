@@ -1,6 +1,6 @@
 // One picture of a run: all that the page draws on its stage.
 import { createHash } from "node:crypto";
-import type { Looks, Onlooker, Question, Scene, WorldDescription } from "../index.js";
+import { type Looks, messageOf, type Onlooker, type Question, type Scene, type WorldDescription } from "../index.js";
 import type { Trouble } from "./edits.js";
 import { walkingIn } from "./player.js";
 import type { Sight } from "./shelf.js";
@@ -61,6 +61,8 @@ export interface Frame {
   /** Set while the run is going on. */
   live: Liveness | undefined;
   trouble: (Trouble & { isFatal: boolean }) | undefined;
+  /** The error that stopped the run, unless `trouble` tells of it. */
+  failure: string | undefined;
   successor: string | undefined;
 }
 
@@ -163,12 +165,14 @@ function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness 
 }
 
 export async function frameOf(
-  { onlooker, first, last, watch, isPresent }: Sight,
+  { onlooker, first, last, watch, isPresent, failure }: Sight,
   known: { setting?: string | undefined; picture?: string | undefined },
 ): Promise<Frame> {
   const setting = await settingOf(onlooker);
   const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting, watch));
   const { tick } = picture.scene;
+  // The store learns of an error only when the run is closed.
+  const stoppedBy = watch?.run.failure === undefined ? failure : messageOf(watch.run.failure);
   watch?.noteSeen();
   return {
     tick,
@@ -180,6 +184,7 @@ export async function frameOf(
     picture: picture.stamp === known.picture ? undefined : picture,
     live: watch && !watch.run.isOver ? livenessOf(watch) : undefined,
     trouble: watch?.trouble,
+    failure: watch?.trouble?.isFatal ? undefined : stoppedBy,
     successor: watch?.successor,
   };
 }

@@ -75,8 +75,9 @@ function steering(shelf: Shelf) {
     restart: method({ run, ...Changes, seed: z.int().min(0).optional() }, ({ run, ...changes }) =>
       shelf.restart(run, changes),
     ),
-    fork: method({ run, at: z.int().min(0), ...Changes, replayInputs: z.boolean() }, ({ run, ...options }) =>
-      shelf.fork(run, options),
+    fork: method(
+      { run, at: z.int().min(0), ...Changes, replayInputs: z.boolean(), takesPart: z.boolean().optional() },
+      ({ run, takesPart, ...options }) => shelf.fork(run, options, takesPart),
     ),
   };
 }

@@ -10,7 +10,6 @@ export class Pace {
   isPaused = false;
   /** A multiple of `hz`. 0 is flat out. */
   speed: number;
-  readonly #hz: number | undefined;
   #steps = 0;
   #movedMs = -Infinity;
   #askedMs: number | undefined;
@@ -18,9 +17,9 @@ export class Pace {
   /** `hz` is the world's own by default. */
   constructor(
     readonly run: Run,
-    hz: number | undefined,
+    readonly hz: number | undefined,
   ) {
-    [this.#hz, this.speed] = [hz || undefined, hz === 0 ? 0 : 1];
+    this.speed = hz === 0 ? 0 : 1;
   }
 
   /** How long the run has been at one tick while asked to go on, as it is while it waits for an answer. */
@@ -34,7 +33,7 @@ export class Pace {
   }
 
   /** Runs some of `ticks`, or else waits a little. Says whether the run stopped short, as it does for a player's turn. */
-  async slice(ticks: number, hz = (this.#hz ?? this.run.world.hz) * this.speed): Promise<"went" | "waited" | "stuck"> {
+  async slice(ticks: number, hz = (this.hz || this.run.world.hz) * this.speed): Promise<"went" | "waited" | "stuck"> {
     const isStep = this.#steps > 0;
     // A slow pace is kept out here, since no input can reach a run that is asleep in `advance`.
     const isSlow = hz > 0 && 1000 / hz > 3 * SLICE_MS;

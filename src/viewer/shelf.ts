@@ -8,6 +8,7 @@ import {
   type Run,
   type Stumble,
 } from "../index.js";
+import { Player } from "./player.js";
 import { Watch, type WatchOptions } from "./watch.js";
 
 /** Each holds a Lua of its own. The one that has gone longest unseen makes room. */
@@ -30,6 +31,8 @@ export interface Sight {
   /** Set if the run is or was watched, whatever the tick. */
   watch: Watch | undefined;
   isPresent: boolean;
+  /** The error that the store has for the run. */
+  failure?: string | undefined;
 }
 
 function touch<T>(map: Map<string, T>, key: string): T | undefined {
@@ -61,6 +64,11 @@ export class Shelf {
     return watch;
   }
 
+  /** Whether no run of the same world has been watched since this one. */
+  isLatest(watch: Watch): boolean {
+    return [...this.watches.values()].findLast(({ run }) => run.world.name === watch.run.world.name) === watch;
+  }
+
   steered(run: string): Watch {
     const watch = this.watches.get(run);
     if (!watch || watch.run.isOver) throw new MoonvaleError("this run is over. Fork it to go on from here");
@@ -81,7 +89,7 @@ export class Shelf {
     const [first, last] = [review.firstTick, live?.tick ?? (await review.lastTick())];
     const stumbles = (): Iterable<Stumble> => review.stumbles.values();
     const seen = await review.at(Math.max(first, Math.min(last, tick ?? last)), (onlooker) =>
-      see({ onlooker, first, last, stumbles, watch, isPresent: false }),
+      see({ onlooker, first, last, stumbles, watch, isPresent: false, failure: review.failure }),
     );
     if (last >= opened.surveyed + SURVEY_TICKS) {
       opened.surveyed = last;
@@ -95,8 +103,16 @@ export class Shelf {
     return this.#adopt(await this.host.found(world));
   }
 
-  async fork(run: string, options: ForkOptions, isPaused = false): Promise<string> {
-    return this.#adopt(await this.host.fork(run, options), isPaused);
+  /** A fork keeps its parent's pace. One who takes part has a body before its first tick, and so misses no turn. */
+  async fork(run: string, options: ForkOptions, takesPart = false): Promise<string> {
+    const [hz, fork] = [this.watches.get(run)?.pace.hz, await this.host.fork(run, options)];
+    try {
+      if (takesPart) await new Player(fork).join();
+    } catch (error) {
+      await fork.close();
+      throw error;
+    }
+    return this.#adopt(fork, { hz });
   }
 
   /** Founds a run's world again, from its files as they are now. A run that was started here makes way. */
@@ -116,10 +132,9 @@ export class Shelf {
     await Promise.allSettled([...reviews, ...[...this.#own.values()].map(({ run }) => run.close())]);
   }
 
-  async #adopt(run: Run, isPaused = false): Promise<string> {
+  async #adopt(run: Run, options: WatchOptions = {}): Promise<string> {
     if (this.#isClosed) return run.close().then(() => run.id);
-    const watch = this.watch(run, {});
-    watch.pace.isPaused = isPaused;
+    const watch = this.watch(run, options);
     void watch.play();
     const [oldest] = this.#own.set(run.id, watch).values();
     if (this.#own.size > MOST_OWN_RUNS) {

@@ -103,6 +103,8 @@ export class Watch {
   /** Says whether the files are now sound. */
   async #takeUpEdits(): Promise<boolean> {
     const { run } = this;
+    // One save must not start a run for each that is over, unseen and perhaps asking a model.
+    if (run.isOver && !this.#shelf.isLatest(this)) return true;
     try {
       if (run.isOver) this.successor = await this.#shelf.restart(run.id, {});
       else await run.reload();

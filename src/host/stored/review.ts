@@ -52,6 +52,11 @@ export class Review {
     launcher.open.add(this);
   }
 
+  /** The error that stopped the run, if one had when its end was last sought. */
+  get failure(): string | undefined {
+    return this.#record.error;
+  }
+
   /** How far the run has come by now. */
   async lastTick(): Promise<number> {
     const { run } = this.#record;

@@ -37,31 +37,46 @@ export function ComparePicker({ run, world, onClose }: { run: string; world: str
 }
 
 export function Parting({ playhead, other }: { playhead: Playhead; other: string }) {
-  const [isAsked, setAsked] = useState(false);
-  const { data, error } = useCall("diff", isAsked ? { a: playhead.run, b: other } : undefined);
+  const [askings, setAskings] = useState(0);
+  const ask = (): void => setAskings(askings + 1);
   return (
     <div class="parting" role="status">
-      {!isAsked ? (
-        <button type="button" class="link" onClick={() => setAsked(true)}>
+      {askings === 0 ? (
+        <button type="button" class="link" onClick={ask}>
           Find where they part
         </button>
-      ) : !data ? (
-        sentence(error ?? "Replaying both…")
-      ) : data.tick === undefined ? (
-        `They are alike at every tick up to ${figure(data.to)}.`
       ) : (
-        <>
-          <button type="button" class="link" onClick={() => playhead.seek(data.tick!)}>
-            They part at tick {figure(data.tick)}
-          </button>
-          {data.values.slice(0, 3).map(({ path, a, b }) => (
-            <span key={path}>
-              <code>{path}</code> {a} <span class="faint">against</span> {b}
-            </span>
-          ))}
-          {data.values.length === 0 && <span>in their {data.tables.join(" and ")}</span>}
-        </>
+        <Difference key={askings} playhead={playhead} other={other} askAgain={ask} />
       )}
     </div>
+  );
+}
+
+function Difference({ playhead, other, askAgain }: { playhead: Playhead; other: string; askAgain: () => void }) {
+  const { data, error } = useCall("diff", { a: playhead.run, b: other });
+  if (!data) return sentence(error ?? "Replaying both…");
+  if (data.tick === undefined)
+    return (
+      <>
+        <span>They are alike at every tick up to {figure(data.to)}.</span>
+        {(playhead.pane.frame.value?.last ?? 0) > data.to && (
+          <button type="button" class="link" onClick={askAgain}>
+            Look again
+          </button>
+        )}
+      </>
+    );
+  return (
+    <>
+      <button type="button" class="link" onClick={() => playhead.seek(data.tick!)}>
+        They part at tick {figure(data.tick)}
+      </button>
+      {data.values.slice(0, 3).map(({ path, a, b }) => (
+        <span key={path}>
+          <code>{path}</code> {a} <span class="faint">against</span> {b}
+        </span>
+      ))}
+      {data.values.length === 0 && <span>in their {data.tables.join(" and ")}</span>}
+    </>
   );
 }

@@ -52,7 +52,9 @@ export function NewRun({
   what: Exclude<Undertaking, "compare">;
   onClose: () => void;
 }) {
-  const [[at, setting], { run }] = [useState(() => [pane.frame.peek()!.tick, pane.setting.peek()!] as const)[0], pane];
+  const [[frame, setting], { run }] = [useState(() => [pane.frame.peek()!, pane.setting.peek()!] as const)[0], pane];
+  const [takesPart, hasEnded] = [what === "take over", frame.outcome !== undefined];
+  const at = takesPart && hasEnded ? frame.first : frame.tick;
   const [{ data: record }, isRestart] = [useCall("record", { run }), what === "restart"];
   const [[error, setError], [isBusy, setBusy]] = [useState<string>(), useState(false)];
 
@@ -69,8 +71,7 @@ export function NewRun({
     const seed = textOf("seed") ? Number(textOf("seed")) : undefined;
     const made = await (isRestart
       ? call("restart", { ...changes, seed })
-      : call("fork", { ...changes, at, replayInputs: form.has("inputs") }));
-    if (what === "take over") await call("join", { run: made });
+      : call("fork", { ...changes, at, replayInputs: form.has("inputs"), takesPart }));
     go({ run: made, beside: form.has("beside") ? run : undefined, tab: route.peek().tab });
   }
 
@@ -86,7 +87,8 @@ export function NewRun({
         }}
       >
         <p class="faint">
-          {what === "take over" && "A recording has no answer to anything new, so you take part in a fork of it. "}
+          {takesPart &&
+            `${hasEnded ? "This world has ended" : "A recording has no answer to anything new"}, so you take part in a fork of it. `}
           {isRestart
             ? "A new run starts at tick 0, from the world’s files as they are now."
             : "A new run goes on from this tick."}{" "}
@@ -96,7 +98,7 @@ export function NewRun({
           <label class="field">
             <span>Minds</span>
             <select name="minds">
-              {what !== "take over" && <option value="same">As in this run</option>}
+              {!takesPart && <option value="same">As in this run</option>}
               <option value="habits">Habits alone</option>
               <option value="models">Ask the model server</option>
             </select>

@@ -66,7 +66,7 @@ export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: 
           min={first}
           max={last}
           value={tick}
-          style={{ "--share": last > first ? (tick - first) / (last - first) : 1 }}
+          style={{ "--share": last > first ? (tick - first) / (last - first) : 0 }}
           onInput={(event) => playhead.seek(event.currentTarget.valueAsNumber)}
         />
         <label class="clock">

@@ -4,6 +4,8 @@ import type { Mover } from "./crowd.js";
 const [EDGE_PX, GAP_PX, TAIL_PX, TAIL_INSET_PX, CEILING_PX] = [8, 4, 10, 17, 44];
 /** In square pixels of overlap: what covering a speaker costs, and what keeps a bubble from hopping about. */
 const [SPEAKER_WEIGHT, LOYALTY] = [6, 250];
+/** The share of a bubble that newer ones may cover before it gives way. The story still has its words. */
+const MOST_COVERED = 0.12;
 
 interface Box {
   x: number;
@@ -30,7 +32,7 @@ function placesRound(x: number, y: number, reach: number, width: number, height:
   ].map((place, index) => ({ ...place, index, width, height }));
 }
 
-/** Puts each bubble by its speaker: overhead if it can be, and else wherever it covers least. */
+/** Puts each bubble, newest first, by its speaker: overhead if it can be, and else wherever it covers least. */
 export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, placing: Placing, radius: number): void {
   const { left, top, scale } = placing;
   const stage = { x: EDGE_PX, y: CEILING_PX, width: placing.width - 2 * EDGE_PX, height: placing.height - CEILING_PX };
@@ -50,9 +52,12 @@ export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, pla
       taken.reduce((sum, other) => sum + overlap(box, other), box.index) -
       (dataset["place"] === String(box.index) ? LOYALTY : 0);
     const place = placesRound(x, y, radius + TAIL_PX, width, height).reduce((a, b) => (costOf(b) < costOf(a) ? b : a));
-    taken.push(place);
+    const covered = taken.reduce((sum, other) => sum + overlap(place, other), 0) / (width * height);
+    const isShown = x >= 0 && y >= 0 && x <= placing.width && y <= placing.height && covered <= MOST_COVERED;
+    if (isShown) taken.push(place);
     [dataset["side"], dataset["place"]] = [place.side, String(place.index)];
-    style.visibility = x < 0 || y < 0 || x > placing.width || y > placing.height ? "hidden" : "visible";
+    style.visibility = isShown ? "visible" : "hidden";
+    style.zIndex = String(bubbles.length - taken.length);
     style.translate = `${Math.round(place.x)}px ${Math.round(place.y)}px`;
     style.setProperty("--tail", `${place.tail}px`);
   }

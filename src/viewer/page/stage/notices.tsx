@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { isColour } from "../colours.js";
 import type { Pane } from "../pane.js";
 import type { Playhead } from "../playhead.js";
-import { counted, sentence } from "../words.js";
+import { counted, figure, sentence } from "../words.js";
 
 interface NoticeProps {
   icon: LucideIcon;
@@ -25,7 +25,7 @@ function Notice({ icon: Icon, tone, title, children }: NoticeProps) {
 }
 
 export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | undefined }) {
-  const { trouble, live, isPresent, outcome, tick = 0, first = 0 } = pane.frame.value ?? {};
+  const { trouble, failure, live, isPresent, outcome, tick = 0, first = 0, last = 0 } = pane.frame.value ?? {};
   const { kinds = [], fields = [], affordances = [], items = [] } = pane.setting.value?.looks ?? {};
   const miscoloured = [...kinds, ...fields, ...affordances, ...items].find(
     ({ colour }) => colour !== undefined && !isColour(colour),
@@ -59,6 +59,12 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
               ))}
             </pre>
           )}
+        </Notice>
+      )}
+      {failure !== undefined && (
+        <Notice icon={CircleAlert} tone="bad" title="An error stopped this run.">
+          It is stored up to tick {figure(last)}. A fork goes on from there, and can be paused and stepped.
+          <p class="message">{failure}</p>
         </Notice>
       )}
       {live?.fault && (

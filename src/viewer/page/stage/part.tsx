@@ -140,12 +140,13 @@ function openRun({ frame }: Pane): Liveness | undefined {
 }
 
 export function Join({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
-  const live = openRun(pane);
-  const isBarred = live && isReplaying(live, pane.frame.value!.tick);
-  if (!live || (live.you !== undefined && !isBarred)) return null;
+  const [live, { outcome, tick = 0 } = {}] = [openRun(pane), pane.frame.value];
+  // A short game is over before anyone could reach the button.
+  const needsFork = live ? isReplaying(live, tick) : outcome !== undefined;
+  if (!needsFork && (!live || live.you !== undefined)) return null;
   const join = (): void => void order("join", { run: pane.run }).then(pane.refresh);
   return (
-    <button type="button" class="join floating" onClick={isBarred ? takeOver : join}>
+    <button type="button" class="join floating" onClick={needsFork ? takeOver : join}>
       <UserPlus size={15} /> Take part
     </button>
   );

@@ -1,6 +1,7 @@
 // A world with no space is a table of its bodies.
 import type { Pane } from "../pane.js";
 import { Avatar, Bar, Tag } from "../parts/controls.js";
+import type { Figure } from "../protocol.js";
 import { route, wholeOf } from "../route.js";
 import { figure } from "../words.js";
 
@@ -15,11 +16,9 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
   const { figures = [], state = [] } = table ?? {};
   // What the others keep to themselves would spoil the game for someone who is playing it.
   const isPlaying = live?.you !== undefined && !live.isDead;
-  const names = [
-    ...new Set(
-      figures.flatMap((each) => each.state.filter(({ hidden }) => !hidden || !isPlaying).map(({ name }) => name)),
-    ),
-  ].slice(0, MOST_COLUMNS);
+  const known = (body: Figure): Figure["state"] =>
+    body.state.filter(({ hidden }) => !hidden || !isPlaying || body.player);
+  const names = [...new Set(figures.flatMap(known).map(({ name }) => name))].slice(0, MOST_COLUMNS);
   const [drafts, speaks] = [isPresent ? (live?.drafts ?? []) : [], hasPersonas || speech.length > 0];
 
   const things = [...new Set(scene.things.map(({ name }) => name))];
@@ -67,7 +66,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                     </button>
                   </th>
                   {names.map((name) => {
-                    const { text, share } = each.state.find((value) => value.name === name) ?? {};
+                    const { text, share } = known(each).find((value) => value.name === name) ?? {};
                     return (
                       <td key={name} class="value">
                         {text}

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { useCall } from "../asking.js";
 import { useKeys } from "../keys.js";
 import { Pane } from "../pane.js";
 import { Side } from "../panels/side.js";
@@ -22,17 +23,32 @@ function usePanes(run: string, beside: string | undefined): [Playhead, Pane | un
   return [playhead, other];
 }
 
+/** Moves on to the run that a saved file starts. Someone who opens this run afterwards has asked for this one. */
+function followSuccessor(pane: Pane): () => void {
+  let wasWithout = false;
+  return pane.frame.subscribe((frame) => {
+    if (wasWithout && frame?.successor) amend({ run: frame.successor, tick: undefined, decision: undefined });
+    wasWithout = frame !== undefined && !frame.successor;
+  });
+}
+
+/** An address may have "last" or the start of an id, but only by its whole id is a run known to be live. */
+function useWholeId(run: string): void {
+  const whole = useCall("record", { run }).data?.run;
+  useEffect(() => {
+    if (whole !== undefined && whole !== run) amend({ run: whole });
+  }, [whole]);
+}
+
 export function World({ run }: { run: string }) {
   const [playhead, other] = usePanes(run, besideRun.value);
   const [{ pane }, camera] = [playhead, useMemo(() => new Camera(), [])];
   const [undertaking, open] = useState<Undertaking>();
   const [focused, name] = [other && focus.value ? other : pane, pane.setting.value?.world.name];
-  const successor = useMemo(() => computed(() => pane.frame.value?.successor), [pane]).value;
   const close = (): void => open(undefined);
 
-  useEffect(() => {
-    if (successor) amend({ run: successor, tick: undefined, decision: undefined });
-  }, [successor]);
+  useWholeId(run);
+  useEffect(() => followSuccessor(pane), [pane]);
   useEffect(() => {
     document.title = name ? `${name} · Moonvale` : "Moonvale";
     return () => void (document.title = "Moonvale");
