@@ -1,4 +1,4 @@
--- What drives a body, where that is said from outside the world. Across episodes, a body is known by its order of arrival.
+-- What drives a body, as set from outside the world. Across episodes, a body is known by its order of arrival.
 local Body = require("world.body")
 local faults = require("sandbox.faults")
 local population = require("world.population")
