@@ -38,7 +38,7 @@ test.each([
   expect(after.hash === before.hash).toBe(moved.length === 0);
 });
 
-test("the names, order and formats of included files change nothing", async () => {
+test("the names, order and formats of included files change nothing but where a family is said to be", async () => {
   const [one, two] = ["zest", "alarm"].map((name) => ({ meters: [{ name, initial: 1, max: 2 }] }));
   const including = (files: string) => worldOf(GRID, `it:kind({ name = "a" }) it:include({ ${files} })`);
   const first = await inspected({
@@ -51,7 +51,11 @@ test("the names, order and formats of included files change nothing", async () =
     "parts/x.lua": `return function(it) it:meter({ name = "alarm", initial = 1, max = 2 }) end`,
     "y.yml": stringify(one),
   });
-  expect(second).toEqual(first);
+  const placeless = ({ families, ...rest }: typeof first) => [
+    rest,
+    families.map(({ file: _file, line: _line, ...family }) => family),
+  ];
+  expect(placeless(second)).toEqual(placeless(first));
 });
 
 test("fengari gives survival the hashes that wasmoon does", async () => {

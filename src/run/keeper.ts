@@ -12,7 +12,7 @@ const COMMIT_EVERY_MS = 50;
 const MOST_BACKLOG = 5000;
 /** A resume replays the work done since the last snapshot, so this bounds how long it takes. */
 const LEAST_WORK_MS = 100;
-const WORK_PER_SNAPSHOT_COST = 40;
+const WORK_PER_SNAPSHOT_COST = 25;
 /** A low guess, for before a snapshot has been timed. */
 const SNAPSHOT_MS_PER_MEMBER = 0.05;
 const SNAPSHOTS_PER_DOUBLING = 16;
