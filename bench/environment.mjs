@@ -43,7 +43,7 @@ const scale = (await yardstick(host)) / TOWNLET.yardstick;
 await host.close();
 
 const [few, middling, many] = [await stepsPerSecond(8), await stepsPerSecond(256), await stepsPerSecond(4096)];
-const what = (lanes) => `Survival environment, ${lanes} lanes, steps a second`;
+const what = (lanes, how = "") => `survival, ${lanes} lanes, ${how}steps/s`;
 const best = ["Townlet at its best, scaled", TOWNLET.best * scale];
 const rows = [
   { what: what(8), figure: few, baseline: ["Townlet at 8, scaled", TOWNLET.eightLanes * scale], atLeast: 10 },
@@ -55,7 +55,7 @@ const script = fileURLToPath(new URL("baselines/environment.py", import.meta.url
 const python = spawnSync(process.env.PYTHON ?? "python3", [script, runtime, `${ROUNDS}`, `${ROUND_SECONDS}`]);
 if (python.status === 0)
   rows.push({
-    what: `${what(256)}, from Python`,
+    what: what(256, "from Python, "),
     figure: Number(python.stdout),
     baseline: ["TypeScript", middling],
     atLeast: 0.5,
