@@ -1,10 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { evaluate, type Progress, readCheckpoint, train, type TrainOptions } from "../dist/learn/index.js";
 import { curvesOf, newestTrainings } from "../src/store/trainings.js";
 import { dqn, lesson, meadowWith, PPO, RECURRENT, trained } from "./support/lessons.js";
-import { moonvale, scratch } from "./support/scratch.js";
+import { CLI, moonvale, scratch } from "./support/scratch.js";
 import { dbAt, STORES } from "./support/stores.js";
 
 const world = lesson("meadow");
@@ -238,4 +240,14 @@ test("the command line trains with changes, and scores beside both baselines", a
   });
   const { stdout } = await moonvale(["eval", world, "--checkpoint", checkpoint, "--episodes", "4"], { cwd });
   expect(stdout).toMatch(/the checkpoint +\d.*\nat random +\d.*\nstanding still +13 /);
+});
+
+test("one Ctrl-C that arrives twice, as under npx, still saves", async () => {
+  const child = spawn(process.execPath, [CLI, "train", world, "--checkpoint", "it.safetensors"], { cwd: scratch() });
+  const interrupt = () => child.kill("SIGINT");
+  child.stderr.once("data", () => {
+    interrupt();
+    child.stderr.on("data", (text: Buffer) => text.includes("Stopping") && interrupt());
+  });
+  expect(await once(child, "exit")).toEqual([130, null]);
 });

@@ -7,6 +7,7 @@ import { databaseOf, hostOptions } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
 export const INTERRUPTED = 130;
+const SAME_INTERRUPT_MS = 1000;
 
 export async function withHost<T>(
   flags: Flags,
@@ -27,7 +28,9 @@ export async function withHost<T>(
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   const stop = (): void => {
-    process.off("SIGINT", stop).off("SIGTERM", stop);
+    if (controller.signal.aborted) return;
+    // Under npx, one Ctrl-C can arrive twice: from the terminal, and passed on by npm.
+    setTimeout(() => process.off("SIGINT", stop).off("SIGTERM", stop), SAME_INTERRUPT_MS).unref();
     note("Stopping. Press Ctrl-C again to stop without waiting.");
     controller.abort();
   };

@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "moonvale"
-version = "0.1.0-1"
+version = "0.2.0-1"
 -- It is installed from a clone: `luarocks make`, in this folder.
 source = { url = "file://." }
 description = {
