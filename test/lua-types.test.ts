@@ -98,7 +98,8 @@ needs("the Lua language server", spawnSync(SERVER, ["--version"]).status === 0)(
       `require("scenario")("it runs", function(s) s:found("world.lua"):advnce(1) end)`,
     ];
     appendFileSync(join(cwd, "hill", "wrong.lua"), wrong.join("\n"));
-    expect((await warnings(join(cwd, "hill"))).sort()).toEqual([
+    // The server now and then reports a file twice.
+    expect([...new Set(await warnings(join(cwd, "hill")))].sort()).toEqual([
       "1 assign-type-mismatch",
       "2 missing-fields",
       "3 param-type-mismatch",
