@@ -1,37 +1,39 @@
-// Stored masks and actions, as the tensors that both algorithms' losses take.
+// Stored masks and actions, as the tensors that the losses take.
 import { numpy as np } from "@jax-js/jax";
 import type { Network } from "../brains/network.js";
 import { type Tensor, tensor } from "../brains/tensors.js";
+import { rowOf } from "../choosing.js";
 
 /** The score of a masked action. It is finite, so that a row with every action masked still gives numbers. */
 export const FORBIDDEN = -1e9;
 
 export type Decisions = {
-  masks: Tensor;
   /** 1 in the column of the action taken. */
   choices: Tensor;
   /** How much each decision weighs in the loss. */
   counted: Tensor;
 };
 
+/** With every action masked a body does nothing, and the column after the actions stands for that. */
 export function decisionsOf(
   { actions, outputs }: Network,
-  stored: { masks: Uint8Array; actions: Int32Array },
+  taken: Int32Array,
   entries: Int32Array,
   counted: Float32Array,
 ): Decisions {
-  const [masks, choices] = [new Float32Array(entries.length * outputs), new Float32Array(entries.length * outputs)];
+  const choices = new Float32Array(entries.length * outputs);
+  entries.forEach((at, i) => (choices[i * outputs + (taken[at]! < 0 ? actions : taken[at]!)] = 1));
+  return { choices: tensor(choices, entries.length, outputs), counted: tensor(counted, entries.length) };
+}
+
+export function masksOf({ actions, outputs }: Network, stored: Uint8Array, entries: Int32Array): Tensor {
+  const masks = new Float32Array(entries.length * outputs);
   entries.forEach((at, i) => {
-    for (let action = 0; action < actions; action++) masks[i * outputs + action] = stored.masks[at * actions + action]!;
-    // With every action masked a body does nothing, and the column after the actions stands for that.
-    choices[i * outputs + (stored.actions[at]! < 0 ? actions : stored.actions[at]!)] = 1;
-    if (!stored.masks.subarray(at * actions, (at + 1) * actions).includes(1)) masks[i * outputs + actions] = 1;
+    const mask = rowOf(stored, at, actions);
+    masks.set(mask, i * outputs);
+    if (!mask.includes(1)) masks[i * outputs + actions] = 1;
   });
-  return {
-    masks: tensor(masks, entries.length, outputs),
-    choices: tensor(choices, entries.length, outputs),
-    counted: tensor(counted, entries.length),
-  };
+  return tensor(masks, entries.length, outputs);
 }
 
 export const weightedMean = (values: Tensor, counted: Tensor): Tensor => np.mean(values.mul(counted.ref));

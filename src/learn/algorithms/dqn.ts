@@ -21,7 +21,7 @@ import type { Learner, Lesson } from "./learner.js";
 import { OUTCOME, Replay, type Sample } from "./replay.js";
 
 type Settings = AlgorithmOf<"dqn">;
-type Batch = Omit<Decisions, "masks"> & { input: Input; targets: Tensor };
+type Batch = Decisions & { input: Input; targets: Tensor };
 
 interface State {
   descent: DescentState;
@@ -144,8 +144,7 @@ export class Dqn implements Learner<State> {
     const taken = sample.entries.subarray(0, -sequences);
     const input = network.inputOf(replay.kept, taken, sequences);
     if (network.brain.dropout > 0) input["key"] = random.key(chance.below(2 ** 31));
-    const { masks, ...decisions } = decisionsOf(network, replay.kept, taken, sample.counted);
-    masks.dispose();
+    const decisions = decisionsOf(network, replay.kept.actions, taken, sample.counted);
     const batch = { input, ...decisions, targets: tensor(this.#targetsOf(sample, sequences), taken.length) };
     const { loss, errors } = this.#descent.step(batch, rateAt(training, practice.steps));
     practice.readings.note("loss", loss![0]!);

@@ -6,12 +6,19 @@ import { scalar, type Tensor, tensor, type Weights } from "../brains/tensors.js"
 import { drawn, entropyShare, oddsOf, rowOf } from "../choosing.js";
 import { type AlgorithmOf, USUAL_SEQUENCE } from "../../host/learning.js";
 import { add, deviationOf, type Spread, spreadOf } from "../spread.js";
-import { type Decisions, decisionsOf, FORBIDDEN, weightedMean } from "./decisions.js";
+import { type Decisions, decisionsOf, FORBIDDEN, masksOf, weightedMean } from "./decisions.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
 import type { Learner, Lesson } from "./learner.js";
 import { Rollout } from "./rollout.js";
 
-type Batch = Decisions & { input: Input; logOdds: Tensor; advantages: Tensor; returns: Tensor; entropyWeight: Tensor };
+type Batch = Decisions & {
+  input: Input;
+  masks: Tensor;
+  logOdds: Tensor;
+  advantages: Tensor;
+  returns: Tensor;
+  entropyWeight: Tensor;
+};
 
 interface State {
   descent: DescentState;
@@ -159,9 +166,10 @@ export class Ppo implements Learner<State> {
     const deviation = deviationOf(spread) + 1e-8;
     return {
       input: network.inputOf(rollout, entries, starts.length, carried),
+      masks: masksOf(network, rollout.masks, entries),
       ...decisionsOf(
         network,
-        rollout,
+        rollout.actions,
         entries,
         column((at) => rollout.active[at]!),
       ),
