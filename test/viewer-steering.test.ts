@@ -293,7 +293,7 @@ test("a page that loses its server says so, and shows the true state once it or 
   onTestFinished(() => second.close());
   second.watch(run);
   await shows(page.getByRole("tabpanel")).toContain("n205Plan");
-  expect([await tickShown(page), await page.getByRole("alert").count()]).toEqual([205, 0]);
+  await eventually(async () => [await tickShown(page), await page.getByRole("alert").count()]).toEqual([205, 0]);
 
   await second.close();
   const [next, third] = [await host.found("orchard"), await openViewer(host, { port })];
