@@ -3,13 +3,16 @@ local Body = require("world.body")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
+local names = require("names")
 local plain = require("world.plain")
 local slips = require("world.slips")
 local spelling = require("spelling")
 
-local lower, match, next, type = string.lower, string.match, next, type
+local match, next, remove, type = string.match, next, table.remove, type
 
 local population = {}
+
+local NO_BODIES = {}
 
 -- What `w:spawn` takes beside a kind's own state.
 local OPTIONS = {
@@ -69,7 +72,12 @@ local function check_name(run, name)
   if name == "" or match(name, "^[ \t]") or match(name, "[ \t\r\n]$") then
     faults.raise(expect.show(name) .. " cannot be typed as a name. Give one with no space at either end")
   end
-  if run.by_name[lower(name)] then faults.raise('two bodies are named "' .. name .. '". Give each its own name') end
+  for _, other in ipairs(run.by_name[names.unaccented(name)] or NO_BODIES) do
+    if names.folded(other.name) == names.folded(name) then
+      local likeness = other.name == name and "" or ', which is the same name as "' .. other.name .. '"'
+      faults.raise('two bodies are named "' .. name .. '"' .. likeness .. ". Give each its own name")
+    end
+  end
 end
 
 ---Makes a body known to the run, and to the host if it can have memories or a mind.
@@ -80,9 +88,28 @@ function population.enrol(run, body)
   local bodies = kind.bodies
   run.by_id[body.id] = body
   local name = body.name
-  if name then run.by_name[lower(name)] = body end
+  if name then
+    local key = names.unaccented(name)
+    local alike = run.by_name[key] or {}
+    alike[#alike + 1] = body
+    run.by_name[key] = alike
+  end
   if body.alive then bodies[#bodies + 1] = body end
   if kind.sight > 0 or name or Body.thinks(body) then population.announce(run, body) end
+end
+
+---Undoes `enrol` for a body that has retired: neither its id nor its name finds it, and its name is free.
+---@param run Run
+---@param body Body
+function population.forget(run, body)
+  run.by_id[body.id] = nil
+  if not body.name then return end
+  local key = names.unaccented(body.name)
+  local alike = run.by_name[key] or NO_BODIES
+  for i = #alike, 1, -1 do
+    if alike[i] == body then remove(alike, i) end
+  end
+  if not alike[1] then run.by_name[key] = nil end
 end
 
 ---@param run Run
@@ -113,9 +140,9 @@ function population.spawn(run, kind_name, fields, at)
   local space, types = world.space, kind.usual_types or usual_types(kind, world.space)
   -- Every key is named here, so that the table is made at its full size once.
   local body = { id = run.next_id, kind = kind_name, alive = true, _next = run.w.tick, x = nil, y = nil, _cell = nil }
-  local state, names, axes = kind.state, kind.state_names, space.axes
-  for i = 1, #names do
-    local name = names[i]
+  local state, state_names, axes = kind.state, kind.state_names, space.axes
+  for i = 1, #state_names do
+    local name = state_names[i]
     body[name] = types[name] == "table" and plain.clone(state[name]) or state[name]
   end
   if at and #axes == 2 then
@@ -204,15 +231,28 @@ function population.living(run, kind_name)
   return list
 end
 
+---Every body that a name, or a label such as "picker 3", may mean.
 ---@param run Run
----@param reference any a body, an id, a name in any case, or a label such as "picker 3"
+---@param name string
+---@return Body[]
+function population.matching(run, name)
+  local alike = run.by_name[names.unaccented(name)]
+  local found = alike and names.matching(name, alike, Body.name)
+  if found and found[1] then return found end
+  local numbered = run.by_id[tonumber(match(name, " ([0-9]+)$") or "") or 0]
+  return numbered and names.matching(name, { numbered }, Body.name) or NO_BODIES
+end
+
+---A name that could mean several bodies is refused.
+---@param run Run
+---@param reference any a body, an id, a name or a label
 ---@return Body?
 function population.find(run, reference)
   if Body.is(reference) then return reference end
   if type(reference) ~= "string" then return reference and run.by_id[reference] or nil end
-  local name = lower(reference)
-  local numbered = run.by_id[tonumber(match(name, " ([0-9]+)$") or "") or 0]
-  return run.by_name[name] or numbered and lower(Body.name(numbered)) == name and numbered or nil
+  local found = population.matching(run, reference)
+  if found[2] then faults.raise(names.ambiguity(reference, found, Body.name)) end
+  return found[1]
 end
 
 ---@param run Run
@@ -221,11 +261,13 @@ end
 function population.named(run, reference)
   local body = population.find(run, reference)
   if not body then
-    local names = {}
-    for i, key in ipairs(keys.sorted(run.by_name)) do
-      names[i] = run.by_name[key].name
+    local known = {}
+    for _, key in ipairs(keys.sorted(run.by_name)) do
+      for _, other in ipairs(run.by_name[key]) do
+        known[#known + 1] = other.name
+      end
     end
-    faults.raise("there is no body " .. expect.show(reference) .. ". " .. spelling.hint(reference, names))
+    faults.raise("there is no body " .. expect.show(reference) .. ". " .. spelling.hint(reference, known))
   end
   return body --[[@as Body]]
 end

@@ -4,13 +4,14 @@ local args = require("world.args")
 local expect = require("world.expect")
 local keys = require("keys")
 local law = require("world.law")
+local names = require("names")
 local numbers = require("numbers")
 local population = require("world.population")
 local sight = require("world.space.sight")
 local spelling = require("spelling")
 local verbs = require("world.verbs")
 
-local format, lower, show, type = string.format, string.lower, expect.show, type
+local format, show, type = string.format, expect.show, type
 
 ---@class Grounding: Point What a body could perceive when it was asked.
 ---@field tick integer
@@ -42,12 +43,12 @@ function seam.grounding(run, me)
   return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }
 end
 
----@param name string
----@param names string[]
+---@param value any
+---@param list any[]
 ---@return boolean
-local function is_among(name, names)
-  for _, other in ipairs(names) do
-    if other == name then return true end
+local function is_among(value, list)
+  for _, other in ipairs(list) do
+    if other == value then return true end
   end
   return false
 end
@@ -86,16 +87,55 @@ local function not_in_vocabulary(run, me, name)
   return Body.label(me) .. " has no verb " .. show(name) .. ". " .. spelling.hint(name, known)
 end
 
+---@alias Naming { body: Body, name: string } A body, and one thing that it goes by.
+
+---@param naming Naming
+---@return string
+local function name_in(naming) return naming.name end
+
+---The bodies in sight that a name may mean, by their own names or by what they are called. Bodies that are called
+---exactly alike cannot be told apart by any spelling, so the first stands for all.
 ---@param run Run
----@param reference any
+---@param name string
 ---@param grounding Grounding
----@return Body?
-local function perceived(run, reference, grounding)
-  local named, label = population.find(run, reference), type(reference) == "string" and lower(reference)
+---@return Body[]
+local function perceived_as(run, name, grounding)
+  local namings, in_sight, is_taken = {}, {}, {}
+  local named = population.matching(run, name)
   for _, id in ipairs(grounding.ids) do
     local body = run.by_id[id]
-    if body and (body == named or label == lower(Body.label(body))) then return body end
+    if body then
+      in_sight[body] = true
+      namings[#namings + 1] = { body = body, name = Body.label(body) }
+      if is_among(body, named) then namings[#namings + 1] = { body = body, name = Body.name(body) } end
+    end
   end
+  -- Those out of sight compete too, so that the name of one who is absent never falls to a near namesake.
+  for _, body in ipairs(named) do
+    if not in_sight[body] then namings[#namings + 1] = { body = body, name = Body.name(body) } end
+  end
+  local found = {}
+  for _, naming in ipairs(names.matching(name, namings, name_in)) do
+    if in_sight[naming.body] and not is_taken[naming.name] and not is_among(naming.body, found) then
+      found[#found + 1] = naming.body
+      is_taken[naming.name] = true
+    end
+  end
+  return found
+end
+
+---@param run Run
+---@param reference any
+---@param grounding? Grounding
+---@return Body? body, string? ambiguity
+local function body_meant(run, reference, grounding)
+  if type(reference) ~= "string" then
+    local body = population.find(run, reference)
+    return body and (not grounding or is_among(body.id, grounding.ids)) and body or nil
+  end
+  local found = grounding and perceived_as(run, reference, grounding) or population.matching(run, reference)
+  if found[2] then return nil, names.ambiguity(reference, found, Body.label) end
+  return found[1]
 end
 
 ---Turns each name in the step into its body.
@@ -110,7 +150,8 @@ local function ground(run, me, verb, step, grounding)
   for _, arg in ipairs(verb.args) do
     local value = step[arg.name]
     if arg.type == "body" then
-      local body = grounding and perceived(run, value, grounding) or not grounding and population.find(run, value)
+      local body, ambiguity = body_meant(run, value, grounding)
+      if ambiguity then return ambiguity end
       -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
       if not body then return show(value) .. " is no one that " .. Body.label(me) .. " could see" end
       if arg.where and not arg.where(body, me, run.w) then return show(body) .. " cannot be named as " .. arg.name end

@@ -168,8 +168,7 @@ function steps.leave(run, body, witnessed)
   population.retire(run, body)
   if body._left then return end
   if witnessed then return witness.death(run, body) end
-  run.by_id[body.id] = nil
-  if body.name then run.by_name[string.lower(body.name)] = nil end
+  population.forget(run, body)
 end
 
 return steps
