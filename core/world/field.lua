@@ -1,10 +1,13 @@
 -- A number on every cell. Each method takes a body, any table with x and y, or x and y themselves.
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
+local geometry = require("world.space.geometry")
+local is_shut_corner = require("world.space.walls").is_shut_corner
 
-local floor, type = math.floor, type
+local floor, max, min, type = math.floor, math.max, math.min, type
 
 local NO_WALLS = {}
+local ROUND_UP = geometry.ROUND_UP
 
 ---@class Field
 ---@field name string
@@ -114,13 +117,52 @@ function Field:count(least)
   return count
 end
 
+---The columns or rows within `reach` of one, each once. Where the space wraps, they may lie beyond its ends.
+---@param centre integer
+---@param reach number
+---@param extent integer
+---@param wraps boolean
+---@return integer first, integer last
+local function span(centre, reach, extent, wraps)
+  if not wraps then return max(0, centre - reach), min(extent - 1, centre + reach) end
+  if 2 * reach >= extent then return 0, extent - 1 end
+  return centre - reach, centre + reach
+end
+
+---`peak` under any boundary and metric.
+---@param field Field
+---@param point Point
+---@param radius number
+---@return integer x, integer y, number value
+local function peak_by_distance(field, point, radius)
+  local space, cells, width, height = field.space, field.cells, field.width, field.height
+  local left, right = span(point.x, floor(radius), width, space.boundary == "wrap")
+  local top, bottom = span(point.y, floor(radius), height, space.boundary == "wrap")
+  local cell, best_x, best_y, best = {}, point.x, point.y, nil
+  for row = top, bottom do
+    for column = left, right do
+      local x, y = column % width, row % height
+      local value = cells[y * width + x + 1]
+      if not best or value > best or value == best and y * width + x < best_y * width + best_x then
+        cell.x, cell.y = x, y
+        if space.distance(point, cell) <= radius then
+          best_x, best_y, best = x, y, value
+        end
+      end
+    end
+  end
+  return best_x, best_y, best --[[@as number]]
+end
+
 ---The cell within `radius` that holds the most; of equals, the first row by row.
 ---@param point Point
 ---@param radius number
 ---@return integer x, integer y, number value
 function Field:peak(point, radius)
+  local space = self.space
+  if space.boundary == "wrap" or space.metric ~= "euclidean" then return peak_by_distance(self, point, radius) end
   local x0, y0, width, cells, reach = point.x, point.y, self.width, self.cells, floor(radius)
-  local best_x, best_y, best, limit = x0, y0, nil, radius * radius
+  local best_x, best_y, best, limit = x0, y0, nil, radius * ROUND_UP * radius
   local left, right = x0 < reach and 0 or x0 - reach, x0 + reach >= width and width - 1 or x0 + reach
   for y = y0 < reach and 0 or y0 - reach, y0 + reach >= self.height and self.height - 1 or y0 + reach do
     local row, room = y * width + 1, limit - (y - y0) * (y - y0)
@@ -134,7 +176,7 @@ function Field:peak(point, radius)
   return best_x, best_y, best --[[@as number]]
 end
 
----What the cells one move away hold, walls left out. A wall, or a cell that is walled in, gets its own value.
+---What the cells one move away hold, each once and walls left out. A wall, or a cell walled in, gets its own value.
 ---@param x Point|integer
 ---@param y? integer
 ---@return number least, number most, number mean
@@ -145,6 +187,9 @@ function Field:around(x, y)
   end
   local space, cells, width, height, own = self.space, self.cells, self.width, self.height, cell_of(self, x, y)
   local walls, moves, wraps = space.walls or NO_WALLS, space.moves, space.boundary == "wrap"
+  local corners = space.corners
+  -- Round a grid this narrow, two moves can end on one cell, or where they began.
+  local counted = wraps and (width < 3 or height < 3) and { [own - 1] = true }
   local least, most, sum, count = nil, nil, 0, 0
   for i = 1, walls[own - 1] and 0 or #moves do
     local delta = moves[i].delta
@@ -154,7 +199,10 @@ function Field:around(x, y)
     end
     local cell = to_y * width + to_x
     local value = to_x >= 0 and to_x < width and not walls[cell] and cells[cell + 1]
-    if value then
+    if
+      value and not (corners and is_shut_corner(space, x, y, x + delta[1], y + delta[2]) or counted and counted[cell])
+    then
+      if counted then counted[cell] = true end
       if not least or value < least then least = value end
       if not most or value > most then most = value end
       sum, count = sum + value, count + 1

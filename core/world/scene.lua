@@ -291,4 +291,16 @@ function scene.way(run, asked)
   return move and move.name
 end
 
+---How far a body is from each of some others, by the space's own measure.
+---@param run Run
+---@param asked { body: integer, to: (integer|number[])[] } each an id, or a point's coordinates
+---@return number[]
+function scene.distances(run, asked)
+  local space, me, distances = run.world.space, population.named(run, asked.body), {}
+  for i, to in ipairs(asked.to) do
+    distances[i] = space.distance(me, type(to) == "table" and space:point(to) or population.named(run, to))
+  end
+  return distances
+end
+
 return scene

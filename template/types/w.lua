@@ -108,9 +108,9 @@
 ---@field sees fun(self, me: Body, point: Point): boolean
 ---
 ---@field place fun(self, body: Body, to: Point|number, ...: number)
----@field move fun(self, body: Body, dx: number, ...: number)
+---@field move fun(self, body: Body, dx: number, ...: number) In a straight line, unless a wall is in the way
 ---@field wander fun(self, body: Body) One unobstructed move, at random
----@field approach fun(self, body: Body, target: Point) At most one along each axis, heedless of walls
+---@field approach fun(self, body: Body, target: Point) At most one along each axis. It seeks no way round a wall
 ---@field inside fun(self, at: Point|number, ...: number): boolean Whether a body could stand there
 ---@field distance fun(self, a: Point, b: Point): number
 ---@field offset fun(self, from: Point, to: Point): number, number, number The shortest way, by axis

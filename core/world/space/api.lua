@@ -33,7 +33,7 @@ return function(run, w)
     return space:wander(body, generator)
   end
 
-  ---Moves toward a body or point by at most one along each axis, heedless of walls.
+  ---Moves toward a body or point by at most one along each axis. It seeks no way round a wall.
   ---@param body Body
   ---@param target Point
   function w:approach(body, target)

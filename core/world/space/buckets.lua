@@ -1,5 +1,7 @@
 -- Bodies on a plane, filed in square buckets. Each bucket is kept in id order, so that neither a list of neighbours
 -- nor a sum over them depends on how the bodies came to be where they are.
+local ROUND_UP = require("world.space.geometry").ROUND_UP
+
 local floor = math.floor
 
 ---@class Buckets
@@ -104,7 +106,7 @@ end
 ---@param except any
 function Buckets:gather(found, x, y, radius, except)
   local left, right, top, bottom = self:box(x, y, radius)
-  local lists, length, limit, count = self.lists, self.length, radius * 1.0 * radius, #found
+  local lists, length, limit, count = self.lists, self.length, radius * ROUND_UP * radius, #found
   for row = top, bottom, self.across do
     for key = row + left, row + right do
       local list = lists[key]
@@ -130,7 +132,7 @@ end
 ---@return integer count, number dx, number dy, number first_sum, number second_sum
 function Buckets:total(x, y, radius, me, first, second)
   local left, right, top, bottom = self:box(x, y, radius)
-  local lists, limit, count, sum_x, sum_y, a, b = self.lists, radius * 1.0 * radius, 0, 0.0, 0.0, 0.0, 0.0
+  local lists, limit, count, sum_x, sum_y, a, b = self.lists, radius * ROUND_UP * radius, 0, 0.0, 0.0, 0.0, 0.0
   for row = top, bottom, self.across do
     for key = row + left, row + right do
       local list = lists[key]

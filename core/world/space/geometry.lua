@@ -33,6 +33,10 @@ geometry.METRICS = {
   chebyshev = { add = function(total, gap) return gap > total and gap or -gap > total and -gap or total end },
 }
 
+-- Squares are compared to save a root. The square of a rounded root, such as that of 13, can fall just short, so a
+-- radius's square is multiplied by this.
+geometry.ROUND_UP = 1 + 1 / 2251799813685248.0
+
 ---The shorter way from one coordinate to another.
 ---@param gap number
 ---@param extent number|false false where the space does not wrap

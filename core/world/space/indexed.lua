@@ -4,6 +4,7 @@ local Buckets = require("world.space.buckets")
 local Census = require("world.space.census")
 local Space = require("world.space.space")
 local geometry = require("world.space.geometry")
+local is_shut_corner = require("world.space.walls").is_shut_corner
 local plain = require("world.plain")
 
 local floor = math.floor
@@ -123,7 +124,7 @@ end
 ---@param body Body
 ---@param target Point
 function Indexed:approach(body, target)
-  if self.boundary == "wrap" then return Space.approach(self, body, target) end
+  if self.boundary == "wrap" or self.corners then return Space.approach(self, body, target) end
   local dx, dy = target.x - body.x, target.y - body.y
   return self:place(
     body,
@@ -203,7 +204,11 @@ function Indexed:place_at(body, point) return self:place(body, point.x, point.y)
 ---@param body Body
 ---@param dx number
 ---@param dy? number
-function Indexed:move(body, dx, dy) return self:place(body, body.x + dx, body.y + (dy or 0)) end
+function Indexed:move(body, dx, dy)
+  local x, y = body.x + dx, body.y + (dy or 0)
+  if self.walls and self:is_walled_off(body, x, y) then return end
+  return self:place(body, x, y)
+end
 
 ---@param body Body
 ---@param generator Generator
@@ -216,7 +221,7 @@ function Indexed:wander(body, generator)
     local x, y = old_x + delta[1], old_y + delta[2]
     if x >= 0 and y >= 0 and x < width and y < self.height then
       local cell = y * width + x
-      if not (walls and walls[cell]) then
+      if not (walls and (walls[cell] or self.corners and is_shut_corner(self, old_x, old_y, x, y))) then
         -- This is `put`, written out for the commonest move of all.
         body.x, body.y, body._cell = x, y, cell
         local indexes = self.members[body.kind].indexes

@@ -3,6 +3,7 @@ local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
 local numbers = require("numbers")
+local walls = require("world.space.walls")
 
 local concat, floor = table.concat, math.floor
 
@@ -24,6 +25,7 @@ local concat, floor = table.concat, math.floor
 ---@field moves Move[]
 ---@field cells? integer how many a grid has
 ---@field walls? table<integer, true>
+---@field corners? table<integer, true> where two walls meet with floor on both sides
 ---@field opaque? boolean whether walls stop sight
 ---@field places? table<string, Point[]>
 ---@field is_one_room? boolean
@@ -45,6 +47,7 @@ function Shape.new(space)
   space.width, space.height, space.cells = space.size[1], space.size[2], space.type == "grid" and cells or nil
   space.text = concat(extents, " by ") .. (space.cells and "" or ", continuous")
   space.distance = geometry.ruler(space, space.metric)
+  space.corners = space.walls and walls.corners(space)
   return setmetatable(space, Shape)
 end
 
@@ -153,6 +156,20 @@ function Shape:bounded(i, value, old)
   return geometry.BOUNDARIES[self.boundary](value, old, self.cells and extent - 1 or extent, extent)
 end
 
+---On a map, whether walls lie between a point and where a body that aims for x, y would end up.
+---@param from Point
+---@param x number
+---@param y number
+---@return boolean
+function Shape:is_walled_off(from, x, y)
+  local to_x, to_y = self:bounded(1, x, from.x), self:bounded(2, y, from.y)
+  -- A move over a wrapped edge goes the way that it was aimed, which need not be the short way.
+  if self.boundary == "wrap" then
+    to_x, to_y = floor(x), floor(y)
+  end
+  return not walls.is_clear(self, from, to_x - from.x, to_y - from.y)
+end
+
 ---@param point Point
 ---@param delta number[]
 ---@return Point destination, boolean obstructed whether an edge or a wall is in the way
@@ -164,6 +181,7 @@ function Shape:step_from(point, delta)
     obstructed = obstructed or not self:spans(i, aim) and (self.boundary == "clamp" or self.boundary == "sticky")
   end
   if not self:holds(destination) then return point, true end
+  if self.walls and self:is_walled_off(point, point.x + delta[1], point.y + (delta[2] or 0)) then return point, true end
   return destination, obstructed
 end
 
