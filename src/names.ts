@@ -30,7 +30,7 @@ export function unaccented(name: string): string {
  * All that `typed` may mean: those spelt exactly so; or else those of the same name; or else those whose name it is
  * with the accents left out. A wrong accent matches nothing.
  */
-export function matching<T>(typed: string, all: readonly T[], nameOf: (each: T) => string): T[] {
+function matching<T>(typed: string, all: readonly T[], nameOf: (each: T) => string): T[] {
   const exact = all.filter((each) => nameOf(each) === typed);
   if (exact.length > 0) return exact;
   const key = folded(typed);
@@ -38,12 +38,15 @@ export function matching<T>(typed: string, all: readonly T[], nameOf: (each: T) 
   return same.length > 0 ? same : all.filter((each) => unaccented(nameOf(each)) === key);
 }
 
-/** The one that `typed` means, if any. It is refused if it could mean several. */
+/**
+ * The one that `typed` means, if any. It is refused if it could mean several. Of those spelt alike the last counts,
+ * as a name is free again once its body has gone.
+ */
 export function oneNamed<T>(typed: string, all: readonly T[], nameOf: (each: T) => string): T | undefined {
   const found = matching(typed, all, nameOf);
-  if (found.length <= 1) return found[0];
-  const candidates = found.map((each) => `"${nameOf(each)}"`).join(" or ");
-  throw new MoonvaleError(`"${typed}" could be ${candidates}. Spell it exactly`);
+  const candidates = new Set(found.map((each) => `"${nameOf(each)}"`));
+  if (candidates.size <= 1) return found.at(-1);
+  throw new MoonvaleError(`"${typed}" could be ${[...candidates].join(" or ")}. Spell it exactly`);
 }
 
 /** Whether two names are the same but for their case and accents. */

@@ -1,5 +1,6 @@
 import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { Question, Step, Verb } from "../lua/world-messages.js";
+import { oneNamed, unaccented } from "../names.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";
 import { LEAST_WEIGHT, Narrator, type NarratorOptions } from "./narrator.js";
@@ -78,10 +79,10 @@ export class Console {
     const typed = words.next();
     const name = typed.toLowerCase();
     if (name === "" || name.startsWith("#")) return;
-    const command = this.run.world.commands.find((each) => each.name.toLowerCase() === name);
-    const verb = this.verbNamed(name);
+    const command = oneNamed(typed, this.run.world.commands, (each) => each.name);
     if (command) return this.#worldCommand(command.name, words);
     if (Object.hasOwn(COMMANDS, name)) return COMMANDS[name]!.run(this, words, COMMANDS[name]!.usage);
+    const verb = this.verbNamed(typed);
     if (name === "pass" && this.question && !verb) return this.run.pass(this.you);
     if (verb) return this.#verb(verb, stepFrom(verb, words, this.run.members));
     throw new UsageError(
@@ -137,13 +138,13 @@ export class Console {
           ? this.run.world.verbs.map(({ name }) => name)
           : names;
     return [
-      choices.filter((choice) => choice.toLowerCase().startsWith(word.toLowerCase())).map((choice) => `${choice} `),
+      choices.filter((choice) => unaccented(choice).startsWith(unaccented(word))).map((choice) => `${choice} `),
       word,
     ];
   }
 
   verbNamed(name: string): Verb | undefined {
-    return this.run.world.verbs.find((verb) => verb.name.toLowerCase() === name.toLowerCase());
+    return oneNamed(name, this.run.world.verbs, (verb) => verb.name);
   }
 
   advance(ticks: number, hz?: number): Promise<void> {

@@ -1,7 +1,7 @@
 // Turns a typed line into words, and words into a step.
 import { UsageError } from "../errors.js";
 import type { Argument, Member, Step, Verb } from "../lua/world-messages.js";
-import { isSameName } from "../names.js";
+import { oneNamed } from "../names.js";
 import { usageOf } from "./wording.js";
 
 const BOOLEANS = new Map([
@@ -11,12 +11,15 @@ const BOOLEANS = new Map([
   ["no", false],
 ]);
 
+/** What may follow a name. */
+const NAME_ENDS = /[\s,:]|$/g;
+
 /** A line that is read from the left, a word at a time. */
 export class Words {
   #rest: string;
 
   constructor(line: string) {
-    this.#rest = line.normalize().trim();
+    this.#rest = line.trim();
   }
 
   get isEmpty(): boolean {
@@ -26,29 +29,25 @@ export class Words {
   next(): string {
     const [word = ""] = this.#rest.split(/\s/, 1);
     this.#rest = this.#rest.slice(word.length).trimStart();
-    return word;
+    return word.normalize();
   }
 
   rest(): string {
     const rest = this.#rest;
     this.#rest = "";
-    return rest;
+    return rest.normalize();
   }
 
   /** The longest name that the line goes on with, since a name may have spaces; or else the next word. */
   name(members: readonly Member[]): string {
-    const [fit] = members
-      .map(({ name }) => ({ name, length: name.normalize().length }))
-      .filter(
-        ({ name, length }) =>
-          /^[\s,:]?$/.test(this.#rest.charAt(length)) && isSameName(this.#rest.slice(0, length), name),
-      )
-      .sort(
-        (a, b) => b.length - a.length || Number(this.#rest.startsWith(b.name)) - Number(this.#rest.startsWith(a.name)),
-      );
-    if (!fit) return this.next();
-    this.#rest = this.#rest.slice(fit.length).replace(/^[,:]?\s*/, "");
-    return fit.name;
+    const mostEnds = members.reduce((most, { name }) => Math.max(most, name.match(NAME_ENDS)!.length), 0);
+    for (const { index } of [...this.#rest.matchAll(NAME_ENDS)].slice(0, mostEnds).reverse()) {
+      const member = oneNamed(this.#rest.slice(0, index), members, ({ name }) => name);
+      if (!member) continue;
+      this.#rest = this.#rest.slice(index).replace(/^[,:]?\s*/, "");
+      return member.name;
+    }
+    return this.next();
   }
 
   count(usage: string): number {
@@ -69,7 +68,7 @@ function valueOf(arg: Argument, words: Words, members: readonly Member[]): unkno
   if (arg.type === "text") return words.rest();
   const word = words.next();
   if (arg.type === "boolean") return BOOLEANS.get(word.toLowerCase()) ?? word;
-  if (arg.type === "choice") return arg.options?.find((option) => isSameName(String(option), word)) ?? word;
+  if (arg.type === "choice") return oneNamed(word, arg.options ?? [], String) ?? word;
   if (arg.type !== "place") return Number.isFinite(Number(word)) ? Number(word) : word;
   const [, x, y] = /^(\d+),(\d+)$/.exec(word) ?? [];
   return x ? { x: Number(x), y: Number(y) } : word;
