@@ -77,7 +77,7 @@ describe.each(Object.entries(WAYS))("by way of the %s", (_, reach) => {
 
   test("a save from 0.2.0 whose names are now the same loads, and each exact spelling finds its own", async () => {
     const world = scratch({ "world.lua": worldOf(ROOM, people(["Anyone"])) });
-    const run = await (await testHost()).load(readFileSync("test/released/0.2.0/same-names.save"), { world });
+    const run = await (await testHost()).load(readFileSync("test/released/0.2.0-names/same-names.save"), { world });
     for (const name of ["Иван", "иван", "Émile", NFD_EMILE]) expect(await reach(run, name)).toBe(name);
     await expect(reach(run, "ИВАН")).rejects.toThrow('"ИВАН" could be "Иван" or "иван"');
   });
