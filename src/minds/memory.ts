@@ -21,47 +21,19 @@ export const MemoryRow = z.object({
 });
 export type MemoryRow = z.infer<typeof MemoryRow>;
 
-/** Every body's stream. Streams only grow. */
-export class Memory {
-  readonly #rows: MemoryRow[] = [];
-  readonly #streams = new Map<number, MemoryRow[]>();
-
-  /** Every row, in the order written. */
-  get rows(): readonly MemoryRow[] {
-    return this.#rows;
-  }
-
-  stream(body: number): readonly MemoryRow[] {
-    return this.#streams.get(body) ?? [];
-  }
-
-  write(fields: Omit<MemoryRow, "id">): MemoryRow {
-    return this.keep({ ...fields, id: this.#rows.length + 1 });
-  }
-
-  /** Takes a row that has its id already, as the next of an earlier run's. */
-  keep(row: MemoryRow): MemoryRow {
-    this.#rows.push(row);
-    const stream = this.#streams.get(row.body);
-    if (stream) stream.push(row);
-    else this.#streams.set(row.body, [row]);
-    return row;
-  }
-
-  /** Writes one row for each of an event's audience. */
-  witness({ tick, name, text, weight, by, about, audience, data, speech }: WorldEvent): MemoryRow[] {
-    return audience.map((body, i) =>
-      this.write({
-        tick,
-        body,
-        kind: body === by ? "did" : speech ? "heard" : "saw",
-        event: name,
-        text,
-        weight: speech?.weights[i] ?? weight,
-        about,
-        ...(speech && { saidBy: by }),
-        ...(data !== undefined && { data }),
-      }),
-    );
-  }
+/** One row for each of an event's audience, numbered from `firstId`. */
+export function rowsOf(event: WorldEvent, firstId: number): MemoryRow[] {
+  const { tick, name, text, weight, by, about, audience, data, speech } = event;
+  return audience.map((body, i) => ({
+    id: firstId + i,
+    tick,
+    body,
+    kind: body === by ? "did" : speech ? "heard" : "saw",
+    event: name,
+    text,
+    weight: speech?.weights[i] ?? weight,
+    about,
+    ...(speech && { saidBy: by }),
+    ...(data !== undefined && { data }),
+  }));
 }

@@ -12,46 +12,59 @@ import {
   type WorldDescription,
 } from "../lua/world-messages.js";
 import type { WorldVm } from "../lua/world-vm.js";
+import { isMinded } from "../minds/casting.js";
 import type { LedgerEntry, LedgerRow } from "../minds/ledger.js";
-import { Memory, type MemoryRow } from "../minds/memory.js";
+import { type MemoryRow, rowsOf } from "../minds/memory.js";
+import { hasPolicy } from "../minds/reflexes.js";
 import type { Scheduler } from "../minds/scheduler.js";
 import type { MindEvents, Stage } from "../minds/stage.js";
 import { isSameName } from "../names.js";
+import type { BodyName, RowQuery } from "../store/archive.js";
 import type { RunLog } from "../store/run-log.js";
 import { Emitter, type RunEvents } from "./events.js";
 import type { Who } from "./inputs.js";
+import type { Roster } from "./roster.js";
+import type { Written } from "./written.js";
 
 /** What a run knows: it takes in each report from the world, and passes it to memory, the log, the minds and listeners. */
 export class Chronicle implements Stage {
-  readonly memory = new Memory();
-  readonly ledger: LedgerRow[] = [];
-  readonly members = new Map<number, Member>();
   readonly events = new Emitter();
   scheduler: Scheduler | undefined;
   unprinted: string[] = [];
   questions: Question[] = [];
   tick = 0;
   outcome: string | undefined;
+  /** The whole streams of the bodies that minds are asked for, and of no others. */
+  readonly streams = new Map<number, MemoryRow[]>();
 
   constructor(
     public vm: WorldVm,
     public world: WorldDescription,
     readonly log: RunLog | undefined,
     readonly seed: number,
+    readonly roster: Roster,
+    readonly written: Written,
   ) {}
+
+  get members(): ReadonlyMap<number, Member> {
+    return this.roster.members;
+  }
 
   takeIn(report: Report): void {
     [this.tick, this.outcome, this.questions] = [report.tick, report.outcome, report.questions ?? []];
     for (const member of report.arrivals) {
       if (!this.members.has(member.id)) this.log?.body(member.id, member.name);
-      this.members.set(member.id, member);
+      // A newcomer has no rows, so none need be looked for.
+      if (member.id > this.roster.lastBody && this.#needsStream(member)) this.streams.set(member.id, []);
+      this.roster.meet(member);
       this.scheduler?.meet(member);
     }
     for (const event of report.events) {
-      const rows = this.memory.witness(event);
+      const rows = rowsOf(event, this.written.counts.memories + 1);
+      for (const row of rows) this.#keep(row);
       this.scheduler?.witnessed(event, rows);
       this.events.emit("event", event);
-      for (const row of rows) this.#wrote(row);
+      for (const row of rows) this.events.emit("row", row);
     }
     for (const stumble of report.stumbles) {
       this.scheduler?.overruled(stumble.body);
@@ -61,6 +74,16 @@ export class Chronicle implements Stage {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
     for (const line of [...this.unprinted.splice(0), ...report.printed]) this.events.emit("print", line);
+  }
+
+  /** Lets go of the rows and the bodies that no one needs now. Called after each stretch. */
+  release(): void {
+    const idle = [...this.streams.keys()].filter((body) => !this.#needsStream(this.member(body)));
+    const errands = idle.length > 0 ? this.scheduler!.state.errands : [];
+    for (const body of idle) if (!errands.some(({ turn }) => turn.body === body)) this.streams.delete(body);
+    const forgotten = this.roster.forget(({ id, player = false }) => player || this.streams.has(id));
+    this.written.addNames(this.tick, forgotten);
+    this.written.release();
   }
 
   async call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
@@ -87,15 +110,66 @@ export class Chronicle implements Stage {
     );
   }
 
+  /** As `idOf`, but it also finds a body that died long ago. */
+  async idOfAny(who: Who): Promise<number> {
+    if (typeof who === "number" || this.find(who) !== undefined) return this.idOf(who);
+    let exact = 0;
+    let alike = 0;
+    for await (const page of this.written.names(this.roster.lastBody)) {
+      for (const { id, name } of page) {
+        if (name === who) exact = Math.max(exact, id);
+        else if (isSameName(name, who)) alike = Math.max(alike, id);
+      }
+    }
+    return exact || alike || this.idOf(who);
+  }
+
+  /** The bodies that are no longer members, or those of `ids` that are not. */
+  async forgotten(ids?: readonly number[]): Promise<BodyName[]> {
+    const wanted = ids && new Set(ids.filter((id) => !this.members.has(id)));
+    if (wanted?.size === 0) return [];
+    const found = new Map<number, BodyName>();
+    for await (const page of this.written.names(this.roster.lastBody, wanted && [...wanted])) {
+      for (const body of page) if (wanted?.has(body.id) ?? !this.members.has(body.id)) found.set(body.id, body);
+    }
+    return [...found.values()].sort((a, b) => a.id - b.id);
+  }
+
+  /** Gives a way to name each of these bodies, however long ago it died. */
+  async namesOf(ids: readonly number[]): Promise<(body: number) => string> {
+    const names = new Map(ids.map((id) => [id, this.member(id).name]));
+    for (const { id, name } of await this.forgotten(ids)) names.set(id, name);
+    return (body) => names.get(body) ?? this.member(body).name;
+  }
+
   member(body: number): Member {
     return this.members.get(body) ?? { id: body, name: `body ${body}`, alive: true, has_persona: false };
   }
 
   stream(body: number): readonly MemoryRow[] {
-    return this.memory.stream(body);
+    return this.streams.get(body) ?? [];
   }
 
-  reading(body: number): Promise<Reading> {
+  /** A whole stream that is held need not be read back. */
+  async memories(query: RowQuery): Promise<MemoryRow[]> {
+    const { bodies, after, before, latest } = query;
+    const held = bodies?.length === 1 && (after ?? before ?? latest) === undefined && this.streams.get(bodies[0]!);
+    return held ? [...held] : this.written.memories(query);
+  }
+
+  /** Reads back the streams of these bodies, and in the same pass those of all others that a mind may be asked for. */
+  async holdStreams(wanted: readonly number[]): Promise<void> {
+    if (wanted.every((body) => this.streams.has(body))) return;
+    const minded = [...this.members.values()].filter((member) => this.#needsStream(member)).map(({ id }) => id);
+    const bodies = [...new Set([...wanted, ...minded])].filter((body) => !this.streams.has(body));
+    const rows = await this.written.memories({ bodies });
+    for (const body of bodies) this.streams.set(body, []);
+    for (const row of rows) this.streams.get(row.body)!.push(row);
+  }
+
+  /** Every request to a mind begins with a reading, so this is when a stream is first needed. */
+  async reading(body: number): Promise<Reading> {
+    if (this.#needsStream(this.member(body))) await this.holdStreams([body]);
     return this.call("reading", [body], Reading);
   }
 
@@ -121,22 +195,34 @@ export class Chronicle implements Stage {
   }
 
   enter(entry: LedgerEntry & Partial<LedgerRow>): void {
-    const row = { tick: this.tick, name: this.member(entry.body).name, ...entry, id: this.ledger.length + 1 };
-    this.ledger.push(row);
+    const id = this.written.counts.proposals + 1;
+    const row = { tick: this.tick, name: this.member(entry.body).name, ...entry, id };
+    this.written.addProposal(row);
     this.log?.proposal(row);
     this.events.emit("verdict", row);
   }
 
-  remember(row: Omit<MemoryRow, "id">): void {
-    this.#wrote(this.memory.write(row));
+  remember(fields: Omit<MemoryRow, "id">): void {
+    const row = { id: this.written.counts.memories + 1, ...fields };
+    this.#keep(row);
+    this.events.emit("row", row);
   }
 
   tell<Name extends keyof MindEvents>(name: Name, event: MindEvents[Name]): void {
     this.events.emit(name, event as RunEvents[Name]);
   }
 
-  #wrote(row: MemoryRow): void {
+  /** A policy goes by its observation alone. */
+  #needsStream(member: Member): boolean {
+    const source = this.scheduler?.source;
+    return (
+      source !== undefined && this.tick <= source.lastTick && isMinded(member, source) && !hasPolicy(member, source)
+    );
+  }
+
+  #keep(row: MemoryRow): void {
+    this.written.addMemory(row);
+    this.streams.get(row.body)?.push(row);
     this.log?.memory(row);
-    this.events.emit("row", row);
   }
 }

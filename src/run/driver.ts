@@ -72,6 +72,7 @@ export class Driver {
       const beforeMs = options.timer.nowMs();
       chronicle.takeIn(await chronicle.vm.advance(stretch));
       this.#pacer.ran(chronicle.tick - tick, hz);
+      chronicle.release();
       await this.#applyScripted();
       await options.keeper?.afterStretch(options.timer.nowMs() - beforeMs);
       if (until?.()) break;

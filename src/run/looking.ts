@@ -23,12 +23,15 @@ export async function recalled(
   return retrieve(rows, tick, relevanceTo(asked, texts, vectors), thought);
 }
 
-export function hearings(chronicle: Chronicle, rows: MemoryRow[], words: string): Hearing[] {
-  const [first, nameOf] = [new Map<number, Hearing>(), (id: number) => chronicle.member(id).name];
-  for (const { kind, body, saidBy, tick, text } of rows) {
-    const spoken = kind === "heard" ? text.slice(text.indexOf('"')).toLowerCase() : "";
-    if (spoken && !first.has(body) && spoken.includes(words.toLowerCase()))
-      first.set(body, { body: nameOf(body), from: nameOf(saidBy!), tick, text });
+export async function hearings(chronicle: Chronicle, words: string): Promise<Hearing[]> {
+  const first = new Map<number, MemoryRow>();
+  for await (const page of chronicle.written.memoryPages()) {
+    for (const row of page) {
+      const spoken = row.kind === "heard" ? row.text.slice(row.text.indexOf('"')).toLowerCase() : "";
+      if (spoken && !first.has(row.body) && spoken.includes(words.toLowerCase())) first.set(row.body, row);
+    }
   }
-  return [...first.values()];
+  const rows = [...first.values()];
+  const nameOf = await chronicle.namesOf(rows.flatMap(({ body, saidBy }) => [body, saidBy!]));
+  return rows.map(({ body, saidBy, tick, text }) => ({ body: nameOf(body), from: nameOf(saidBy!), tick, text }));
 }

@@ -6,8 +6,15 @@ import { isMinded } from "../minds/casting.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Models } from "../minds/settings.js";
+import { parseArgument } from "../parse.js";
+import type { ProposalQuery, RowQuery } from "../store/archive.js";
 import type { Chronicle } from "./chronicle.js";
 import { type MindsReport, mindsReport } from "./minds-report.js";
+import type { Verdicts } from "./written.js";
+
+const Count = z.int().min(0);
+const Rows = z.strictObject({ bodies: z.array(z.int()), after: Count, before: Count, latest: Count }).partial();
+const Proposals = Rows.extend({ ok: z.boolean().optional() });
 
 /**
  * A run as it stands this instant. Unlike calls on the run, these do not wait for an `advance` to end, so they answer
@@ -51,17 +58,31 @@ export class Onlooker {
     return this.#chronicle.members;
   }
 
-  /** Every memory row so far. A row's id is one more than its index, as in `ledger`. */
-  get rows(): readonly MemoryRow[] {
-    return this.#chronicle.memory.rows;
+  /** How many rows there are so far. Ids count up from 1, so these are also the latest ids. */
+  get counts(): { memories: number; proposals: number } {
+    return this.#chronicle.written.counts;
   }
 
-  get ledger(): readonly LedgerRow[] {
-    return this.#chronicle.ledger;
+  /**
+   * Memory rows, oldest first.
+   * @example const rows = await run.onlooker.memories({ bodies: [3], latest: 20 });
+   */
+  async memories(query: RowQuery = {}): Promise<MemoryRow[]> {
+    return this.#chronicle.memories(parseArgument(Rows, query, "memories"));
   }
 
-  stream(body: number): readonly MemoryRow[] {
-    return this.#chronicle.stream(body);
+  /** Rows of the ledger, oldest first. */
+  async proposals(query: ProposalQuery = {}): Promise<LedgerRow[]> {
+    return this.#chronicle.written.proposals(parseArgument(Proposals, query, "proposals"));
+  }
+
+  verdicts(): Promise<Verdicts> {
+    return this.#chronicle.written.verdicts();
+  }
+
+  /** Gives a way to name each of these bodies, even one that died too long ago to be among `members`. */
+  namesOf(bodies: readonly number[]): Promise<(body: number) => string> {
+    return this.#chronicle.namesOf(bodies);
   }
 
   /** Whether a model or a mind of the user's own is asked for this body. */

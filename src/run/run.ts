@@ -28,7 +28,7 @@ import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
 import { type Hearing, hearings, recalled } from "./looking.js";
 import { Onlooker } from "./onlooker.js";
-import { encodeSave, type Origin, pastOf } from "./save.js";
+import { type Origin, saveOf } from "./save.js";
 import { type Summary, summaryOf } from "./summary.js";
 
 const CLOSING_PATIENCE_MS = 2000;
@@ -115,7 +115,7 @@ export class Run {
     return this.#closing !== undefined || this.#stopped !== undefined;
   }
 
-  /** The bodies that have a name, sight or a mind, the dead among them. */
+  /** The bodies that have a name, sight or a mind: all the living, and the latest 2,000 to have died or left. */
   get members(): Member[] {
     return [...this.#chronicle.members.values()];
   }
@@ -251,14 +251,15 @@ export class Run {
 
   /** One body's stream, or every row of the run. */
   memories(who?: Who): Promise<MemoryRow[]> {
-    return this.#inTurn(async () => [
-      ...(who === undefined ? this.#chronicle.memory.rows : this.#chronicle.stream(this.#chronicle.idOf(who))),
-    ]);
+    const chronicle = this.#chronicle;
+    return this.#inTurn(async () =>
+      chronicle.memories(who === undefined ? {} : { bodies: [await chronicle.idOfAny(who)] }),
+    );
   }
 
   /** Every proposal with its verdict. */
   ledger(): Promise<LedgerRow[]> {
-    return this.#inTurn(async () => [...this.#chronicle.ledger]);
+    return this.#inTurn(() => this.#chronicle.written.proposals());
   }
 
   /** Whether a body owes an answer that may still come. */
@@ -272,8 +273,8 @@ export class Run {
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */
-  async trace(words: string): Promise<Hearing[]> {
-    return hearings(this.#chronicle, await this.memories(), words);
+  trace(words: string): Promise<Hearing[]> {
+    return this.#inTurn(() => hearings(this.#chronicle, words));
   }
 
   summary(): Promise<Summary> {
@@ -282,8 +283,7 @@ export class Run {
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
   save(): Promise<Uint8Array> {
-    const minds = [...(this.#chronicle.scheduler?.source.minds ?? [])];
-    return this.#inTurn(async () => encodeSave({ ...this.#origin, ...(await pastOf(this.#chronicle)), minds }));
+    return this.#inTurn(() => saveOf(this.#chronicle, this.#origin));
   }
 
   /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */

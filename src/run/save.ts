@@ -2,13 +2,13 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { decode, encode } from "../lua/codec.js";
-import { Member } from "../lua/world-messages.js";
 import { LedgerRow } from "../minds/ledger.js";
 import { MemoryRow } from "../minds/memory.js";
 import { SchedulerState } from "../minds/scheduler.js";
 import { Params } from "../minds/tape/format.js";
 import { parse } from "../parse.js";
 import type { Chronicle } from "./chronicle.js";
+import { RosterState } from "./roster.js";
 
 const VERSION = 1;
 const CHECKSUM_BYTES = 4;
@@ -19,30 +19,30 @@ export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
 export const Origin = z.object({ seed: z.int(), params: Params, law: z.array(z.unknown()).optional() });
 export type Origin = z.infer<typeof Origin>;
 
-const State = z.object({ snapshot: Snapshot, members: z.array(Member), scheduler: SchedulerState.optional() });
+const State = RosterState.extend({ snapshot: Snapshot, scheduler: SchedulerState.optional() });
 const Checkpoint = State.extend({ memories: z.int(), proposals: z.int() });
-const Past = State.extend({ rows: z.array(MemoryRow), ledger: z.array(LedgerRow) });
-const Save = Past.extend({
+const Contents = z.object({
+  rows: z.array(MemoryRow),
+  ledger: z.array(LedgerRow),
+  /** The bodies that died too long ago to be members. */
+  forgotten: z.array(z.object({ id: z.int(), name: z.string() })).default([]),
+});
+const Slot = State.extend({
+  ...Contents.shape,
   ...Origin.shape,
   /** The minds of the user's own that were attached. */
   minds: z.array(z.string()),
 });
 
-export type Checkpoint = z.infer<typeof Checkpoint>;
-/** All that a run goes on from. */
-export type Past = z.infer<typeof Past>;
-export type Save = z.infer<typeof Save>;
+type Checkpoint = z.infer<typeof Checkpoint>;
+/** All that a run goes on from. It only counts its rows, which the store has, unless it came from a save. */
+export type Past = Checkpoint & { contents?: z.infer<typeof Contents> };
+export type Save = Past & Origin & { minds: string[] };
 
-export async function pastOf(chronicle: Chronicle): Promise<Past> {
-  const { memory, ledger, members, scheduler } = chronicle;
+export async function pastOf(chronicle: Chronicle): Promise<Checkpoint> {
+  const { roster, scheduler, written } = chronicle;
   const snapshot = await chronicle.call("snapshot", [], Snapshot);
-  return {
-    snapshot,
-    members: [...members.values()],
-    scheduler: scheduler?.state,
-    rows: memory.rows as MemoryRow[],
-    ledger,
-  };
+  return { snapshot, ...roster.state, scheduler: scheduler?.state, ...written.counts };
 }
 
 /** The codec has one nil, which comes back as null; the schemas speak of fields that are absent. */
@@ -73,8 +73,17 @@ function checksumOf(bytes: Uint8Array): Uint8Array {
   return Uint8Array.of(sum, sum >> 8, sum >> 16, sum >> 24);
 }
 
-export function encodeSave(save: Save): Uint8Array {
-  const body = encode(["moonvale save", VERSION, save]);
+export async function saveOf(chronicle: Chronicle, origin: Origin): Promise<Uint8Array> {
+  const { memories: _, proposals: __, ...state } = await pastOf(chronicle);
+  const slot: z.infer<typeof Slot> = {
+    ...origin,
+    ...state,
+    rows: await chronicle.written.memories(),
+    ledger: await chronicle.written.proposals(),
+    forgotten: await chronicle.forgotten(),
+    minds: [...(chronicle.scheduler?.source.minds ?? [])],
+  };
+  const body = encode(["moonvale save", VERSION, slot]);
   const bytes = new Uint8Array(body.length + CHECKSUM_BYTES);
   bytes.set(body);
   bytes.set(checksumOf(body), body.length);
@@ -85,12 +94,10 @@ export function encodeSave(save: Save): Uint8Array {
 export function decodeSave(bytes: Uint8Array): Save {
   const body = bytes.subarray(0, -CHECKSUM_BYTES);
   const isChecked = checksumOf(body).every((byte, i) => byte === bytes[body.length + i]);
-  return decodeAs("save", Save, isChecked ? body : bytes);
+  const { rows, ledger, forgotten, ...state } = decodeAs("save", Slot, isChecked ? body : bytes);
+  return { ...state, memories: rows.length, proposals: ledger.length, contents: { rows, ledger, forgotten } };
 }
 
-export function encodeCheckpoint({ rows, ledger, ...state }: Past): Uint8Array {
-  const checkpoint: Checkpoint = { ...state, memories: rows.length, proposals: ledger.length };
-  return encode(["moonvale checkpoint", VERSION, checkpoint]);
-}
+export const encodeCheckpoint = (state: Checkpoint): Uint8Array => encode(["moonvale checkpoint", VERSION, state]);
 
 export const decodeCheckpoint = (bytes: Uint8Array): Checkpoint => decodeAs("checkpoint", Checkpoint, bytes);

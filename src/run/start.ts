@@ -8,6 +8,7 @@ import { Scheduler } from "../minds/scheduler.js";
 import type { Thought } from "../minds/settings.js";
 import type { Source } from "../minds/tape/source.js";
 import type { Timer } from "../ports/clock.js";
+import type { Archive } from "../store/archive.js";
 import type { SetupTexts } from "../store/openings.js";
 import type { RunLog } from "../store/run-log.js";
 import { Chronicle } from "./chronicle.js";
@@ -15,8 +16,10 @@ import { Driver, type Vet } from "./driver.js";
 import type { Scripted } from "./inputs.js";
 import { Keeper } from "./keeper.js";
 import { reload } from "./reload.js";
+import { Roster } from "./roster.js";
 import { Run } from "./run.js";
 import type { Origin, Past } from "./save.js";
+import { Written } from "./written.js";
 
 export interface StartOptions {
   id: string;
@@ -33,6 +36,8 @@ export interface StartOptions {
   past?: Past | undefined;
   /** How much of `past` the log holds already. */
   logged?: "rows" | "all" | undefined;
+  /** Where a stored run that is played again, with no log, finds its rows. */
+  archive?: Archive | undefined;
   /** Called once the world has been founded. Without a log, the run is kept nowhere. */
   openLog?: ((world: WorldDescription, tick: number) => Promise<RunLog>) | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
@@ -42,19 +47,22 @@ export interface StartOptions {
   reread?: (() => { files: WorldFiles; texts: () => SetupTexts }) | undefined;
 }
 
-function takeUp(chronicle: Chronicle, past: Past, log: RunLog | undefined): void {
-  for (const member of past.members) {
-    chronicle.members.set(member.id, member);
-    log?.body(member.id, member.name);
-  }
-  for (const row of past.rows) {
-    chronicle.memory.keep(row);
+/** A save brings its rows with it, and they go into the log. Those of any other past are in the archive. */
+function writtenOf(past: Past | undefined, tick: number, log: RunLog | undefined, archive = log?.archive): Written {
+  if (!past?.contents) return new Written(archive, past);
+  const { rows, ledger, forgotten } = past.contents;
+  const written = new Written(archive);
+  written.addNames(tick, forgotten);
+  for (const { id, name } of [...forgotten, ...past.members]) log?.body(id, name);
+  for (const row of rows) {
+    written.addMemory(row);
     log?.memory(row);
   }
-  for (const row of past.ledger) {
-    chronicle.ledger.push(row);
+  for (const row of ledger) {
+    written.addProposal(row);
     log?.proposal(row);
   }
+  return written;
 }
 
 const Drivers = z.array(z.object({ id: z.int(), mind: z.string().optional(), model: z.string().optional() }));
@@ -74,15 +82,17 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
     const { world, report } = await vm.found({ ...origin, snapshot: past?.snapshot });
     const prompts = new Prompts(world);
     const log = await options.openLog?.(world, report.tick);
-    const chronicle = new Chronicle(vm, world, log, origin.seed);
+    const written = writtenOf(past, report.tick, log, options.archive);
+    const chronicle = new Chronicle(vm, world, log, origin.seed, new Roster(past), written);
     chronicle.tick = report.tick;
-    if (past) takeUp(chronicle, past, logged ? undefined : log);
 
     source = options.openSource(world, log);
     chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: past?.scheduler });
     chronicle.takeIn({ ...report, printed: [] });
     if (vet) await vetBodies(chronicle, vet);
-    await chronicle.scheduler?.takeUp(past?.scheduler?.errands ?? []);
+    const errands = (source && past?.scheduler?.errands) ?? [];
+    await chronicle.holdStreams(errands.map(({ turn }) => turn.body));
+    await chronicle.scheduler?.takeUp(errands);
 
     const keeper = log && new Keeper(chronicle, log, timer);
     if (past && logged !== "all") await keeper?.snapshot();

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { type Check, Measures, Tally } from "../lua/world-messages.js";
+import { Measures, Tally } from "../lua/world-messages.js";
 import type { Scheduler, SchedulerState } from "../minds/scheduler.js";
 import type { ServerUse } from "../ports/models/pool.js";
 import type { Chronicle } from "./chronicle.js";
 import type { Driver } from "./driver.js";
+import type { Verdicts } from "./written.js";
 
 export interface Summary {
   run: string;
@@ -18,7 +19,7 @@ export interface Summary {
   alive: number;
   rows: number;
   measures: Record<string, number>;
-  verdicts: { accepted: number; refused: Partial<Record<Check, number>> };
+  verdicts: Verdicts;
   /** Questions that got no acceptable answer. */
   defaults: number;
   steps: {
@@ -45,17 +46,14 @@ function mindsOf({ state, source }: Scheduler, served: number): Summary["minds"]
   return { ...counts, faults: Object.fromEntries(faults), served, server: source.use };
 }
 
-function countsOf(
-  { ledger, memory, scheduler }: Chronicle,
+async function countsOf(
+  { written, scheduler }: Chronicle,
   tally: Tally,
-): Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds"> {
-  const refused: Summary["verdicts"]["refused"] = {};
-  for (const { check } of ledger) if (check) refused[check] = (refused[check] ?? 0) + 1;
-  const served = new Set(ledger.filter(({ kind }) => kind !== "direct").map(({ body }) => body)).size;
+): Promise<Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds">> {
   return {
     alive: tally.alive,
-    rows: memory.rows.length,
-    verdicts: { accepted: ledger.filter(({ ok }) => ok).length, refused },
+    rows: written.counts.memories,
+    verdicts: await written.verdicts(),
     defaults: tally.defaults,
     steps: {
       bodyTicks: tally.body_ticks,
@@ -64,7 +62,7 @@ function countsOf(
       refusedHabits: tally.refused_habits,
       lastRefusedHabit: tally.last_refused_habit,
     },
-    minds: scheduler && mindsOf(scheduler, served),
+    minds: scheduler && mindsOf(scheduler, await written.served()),
   };
 }
 
@@ -72,6 +70,6 @@ export async function summaryOf({ chronicle, options, ticks, seconds }: Driver):
   const { world, seed, tick, outcome } = chronicle;
   const digest = await chronicle.call("digest", [], z.string());
   const measures = await chronicle.call("measures", [], Measures);
-  const counts = countsOf(chronicle, await chronicle.call("tally", [], Tally));
+  const counts = await countsOf(chronicle, await chronicle.call("tally", [], Tally));
   return { run: options.id, world: world.name, seed, tick, ticks, seconds, digest, outcome, measures, ...counts };
 }

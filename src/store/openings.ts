@@ -5,7 +5,7 @@ import { MEMORY_COLUMNS, PROPOSAL_COLUMNS } from "./rows.js";
 import { insert, select, statement, write } from "./sql.js";
 
 /** The last id that a run has used in each table that numbers its own rows. */
-export type LastIds = Record<"setups" | "snapshots" | "inputs" | "tape" | "vectors", number>;
+export type LastIds = Record<"setups" | "snapshots" | "inputs" | "memories" | "proposals" | "tape" | "vectors", number>;
 
 /** Where a log takes up its run. */
 export interface Opening {
@@ -15,6 +15,8 @@ export interface Opening {
   lastIds: LastIds;
   /** They go in with the first commit. */
   statements: Statement[];
+  /** The run whose rows those statements copy. */
+  parent?: string;
 }
 
 export interface RunFacts {
@@ -45,7 +47,7 @@ export interface Extent {
   lastBody: number;
 }
 
-const NO_IDS: LastIds = { setups: 0, snapshots: 0, inputs: 0, tape: 0, vectors: 0 };
+const NO_IDS: LastIds = { setups: 0, snapshots: 0, inputs: 0, memories: 0, proposals: 0, tape: 0, vectors: 0 };
 
 export const newRunId = (): string => crypto.randomUUID().slice(-12);
 
@@ -114,6 +116,7 @@ export async function resumedRun(
   const cleared = (anew ? ["memories", "measures"] : []).map((table) =>
     statement(`delete from ${table} where run = ?`, run),
   );
+  if (anew) lastIds.memories = 0;
   return { run, writer, lastIds, statements: [settled, ...cleared, setAside(run, tick)] };
 }
 
@@ -155,5 +158,5 @@ export async function forkedRun(
     copy("vectors", "id, model, text, vector", "id <= ?", last.vectors),
     setAside(run, tick),
   ];
-  return { run, writer, lastIds: { ...last, setups: setup + 1, inputs }, statements };
+  return { run, writer, lastIds: { ...last, setups: setup + 1, inputs, memories, proposals }, statements, parent };
 }

@@ -3,8 +3,7 @@ import { stableJson } from "../json.js";
 import { decode, encode, type LuaValue } from "../lua/codec.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Db, SqlValue } from "../ports/db.js";
-import { select } from "./sql.js";
+import type { SqlValue } from "../ports/db.js";
 
 export const MEMORY_COLUMNS = "id, tick, body, kind, event, text, weight, about, said_by, data, evidence, exact_data";
 export const PROPOSAL_COLUMNS =
@@ -39,15 +38,11 @@ type StoredMemory = Pick<MemoryRow, "id" | "tick" | "body" | "kind" | "event" | 
   exact_data?: Uint8Array;
 };
 
-/** What the port makes of a page this small is garbage before the collector would have to copy it. */
-const PAGE_ROWS = 1000;
-
-export async function memoriesThrough(db: Db, run: string, lastTick: number): Promise<MemoryRow[]> {
-  const sql = `select ${MEMORY_COLUMNS} from memories where run = ? and tick <= ? and id > ? order by id limit ${PAGE_ROWS}`;
+export function memoryReader(): (stored: StoredMemory) => MemoryRow {
   // A long run has a great many rows and few distinct texts, which are shared to spare memory.
   const [texts, lists] = [new Map<string, string>(), new Map<string, number[]>()];
   const shared = <T extends string>(text: T): T => (texts.get(text) ?? (texts.set(text, text), text)) as T;
-  const memoryOf = (stored: StoredMemory): MemoryRow => {
+  return (stored) => {
     const { id, tick, body, kind, event, text, weight, said_by, data, evidence, exact_data } = stored;
     if (!lists.has(stored.about)) lists.set(stored.about, JSON.parse(stored.about) as number[]);
     const about = lists.get(stored.about)!;
@@ -66,12 +61,6 @@ export async function memoriesThrough(db: Db, run: string, lastTick: number): Pr
     if (evidence !== undefined) row.evidence = JSON.parse(evidence) as number[];
     return row;
   };
-  const rows: MemoryRow[] = [];
-  for (;;) {
-    const page = await select<StoredMemory>(db, sql, run, lastTick, rows.at(-1)?.id ?? 0);
-    for (const stored of page) rows.push(memoryOf(stored));
-    if (page.length < PAGE_ROWS) return rows;
-  }
 }
 
 type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
@@ -80,14 +69,14 @@ type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
   policy?: string;
 };
 
-export async function proposalsThrough(db: Db, run: string, lastTick: number): Promise<LedgerRow[]> {
-  const sql = `select id, tick, asked, body, name, kind, model, tokens_in as "tokensIn", tokens_out as "tokensOut",
-      verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy
-    from proposals where run = ? and tick <= ? order by id`;
-  return (await select<StoredProposal>(db, sql, run, lastTick)).map(({ verdict, recalled, policy, ...row }) => ({
+export const PROPOSAL_FIELDS = `id, tick, asked, body, name, kind, model, tokens_in as "tokensIn", tokens_out as "tokensOut",
+  verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy`;
+
+export function proposalOf({ verdict, recalled, policy, ...row }: StoredProposal): LedgerRow {
+  return {
     ...row,
     ok: verdict === "accepted",
     ...(recalled !== undefined && { recalled: JSON.parse(recalled) as LedgerRow["recalled"] }),
     ...(policy !== undefined && { policy: JSON.parse(policy) as LedgerRow["policy"] }),
-  }));
+  };
 }

@@ -4,6 +4,7 @@ import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { TapeRecord } from "../minds/tape/format.js";
 import { ConnectionLost, type Db, type SqlValue, type Statement } from "../ports/db.js";
+import { Archive, type Stored } from "./archive.js";
 import { type LastIds, type Opening, setupRows, type SetupTexts } from "./openings.js";
 import { MEMORY_COLUMNS, memoryValues, PROPOSAL_COLUMNS, proposalValues } from "./rows.js";
 import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js";
@@ -51,20 +52,25 @@ function grouped(statements: readonly Statement[]): Statement[] {
  * transaction, so the database holds whole stretches only. What minds answered need not wait.
  */
 export class RunLog {
+  /** What has been committed. */
+  readonly archive: Archive;
   readonly #run: string;
   readonly #last: LastIds;
   #opening: Statement[];
   #writer: string;
   #unsealed: Statement[] = [];
   #sealed: Statement[] = [];
-  #tick = 0;
+  /** What the database will have once the sealed rows are in it. */
+  #whole: Stored;
   #committedTick = -Infinity;
 
   constructor(
     readonly db: Db,
-    { run, writer, lastIds, statements }: Opening,
+    { run, writer, lastIds, statements, parent }: Opening,
   ) {
     [this.#run, this.#writer, this.#last, this.#opening] = [run, writer, { ...lastIds }, statements];
+    this.#whole = { run, tick: 0, memories: lastIds.memories, proposals: lastIds.proposals };
+    this.archive = new Archive(db, { ...this.#whole, run: parent ?? run });
   }
 
   get inputs(): number {
@@ -85,10 +91,12 @@ export class RunLog {
   }
 
   memory(row: MemoryRow): void {
+    this.#last.memories = row.id;
     this.#add(this.#unsealed, SQL.memory, ...memoryValues(row));
   }
 
   proposal(row: LedgerRow): void {
+    this.#last.proposals = row.id;
     this.#add(this.#unsealed, SQL.proposal, ...proposalValues(row));
   }
 
@@ -116,14 +124,17 @@ export class RunLog {
   }
 
   seal(tick: number): void {
-    this.#tick = tick;
+    this.#whole = { run: this.#run, tick, memories: this.#last.memories, proposals: this.#last.proposals };
     for (const each of this.#unsealed.splice(0)) this.#sealed.push(each);
   }
 
   /** Without a `standing`, it is put off while there is little to tell. After a failure, the rows still wait. */
   async commit(standing?: Standing): Promise<void> {
-    if (this.#sealed.length === 0 && !standing && this.#tick - this.#committedTick < QUIET_TICKS) return;
-    const [run, tick, count, writer] = [this.#run, this.#tick, this.#sealed.length, crypto.randomUUID()];
+    const whole = this.#whole;
+    const { run, tick } = whole;
+    const count = this.#sealed.length;
+    if (count === 0 && !standing && tick - this.#committedTick < QUIET_TICKS) return;
+    const writer = crypto.randomUUID();
     const { status = "open", outcome, error, summary } = standing ?? {};
     const state = [tick, status, summary?.digest, outcome, error, summary && JSON.stringify(summary)];
     await this.#writeOnce(writer, [
@@ -134,6 +145,7 @@ export class RunLog {
     ]);
     [this.#opening, this.#writer, this.#committedTick] = [[], writer, tick];
     this.#sealed.splice(0, count);
+    this.archive.stored = whole;
   }
 
   /** Every commit leaves a new `writer`, which tells afterwards whether one that lost its connection went through. */

@@ -1,9 +1,10 @@
 // A row of the ledger, with all that led to it and all that came of it.
-import type { Host, LedgerRow, Onlooker, Stumble, Weighing } from "../index.js";
+import type { Host, LedgerRow, MemoryRow, Onlooker, Stumble, Weighing } from "../index.js";
 import type { Sight } from "./shelf.js";
 import { type Memory, memoryOf, type StepText, stepText } from "./telling.js";
 
 const MOST_CONSEQUENCES = 12;
+const PAGE_ROWS = 200;
 
 export interface Brief extends Pick<LedgerRow, "id" | "tick" | "body" | "name" | "kind" | "model" | "ok" | "check"> {
   /** Empty if the answer could not be read, or is a reflection. */
@@ -38,31 +39,38 @@ function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
   return { id, tick, body, name, kind, model, ok, check, steps };
 }
 
-/** The latest rows that pass a test, newest first. */
-export function briefsOf(onlooker: Onlooker, test: (row: LedgerRow) => boolean, most: number): Brief[] {
-  const [{ ledger }, briefs] = [onlooker, [] as Brief[]];
-  for (let i = ledger.length - 1; i >= 0 && briefs.length < most; i--)
-    if (test(ledger[i]!)) briefs.push(briefOf(onlooker, ledger[i]!));
-  return briefs;
+/** Newest first. */
+export async function briefsOf(onlooker: Onlooker, query: Parameters<Onlooker["proposals"]>[0]): Promise<Brief[]> {
+  return (await onlooker.proposals(query)).reverse().map((row) => briefOf(onlooker, row));
 }
 
-function aftermathOf(
+/** The plan that a body was next given, if it was by the tick `by`. */
+async function nextPlan(onlooker: Onlooker, { id, body }: LedgerRow, by: number): Promise<LedgerRow | undefined> {
+  for (let after = id; after < onlooker.counts.proposals; after += PAGE_ROWS) {
+    const page = await onlooker.proposals({ after, before: after + PAGE_ROWS + 1 });
+    const next = page.find((each) => each.body === body && each.ok && each.kind !== "reflect");
+    if (next || page.at(-1)!.tick > by) return next;
+  }
+  return undefined;
+}
+
+async function aftermathOf(
   { onlooker, stumbles }: Sight,
   row: LedgerRow,
-): Pick<Decision, "consequences" | "stumble" | "replacedBy" | "isUnderWay"> {
-  const { id, tick, body, ok, kind, ticks = 0 } = row;
+  stream: readonly MemoryRow[],
+): Promise<Pick<Decision, "consequences" | "stumble" | "replacedBy" | "isUnderWay">> {
+  const { tick, body, ok, kind, ticks = 0 } = row;
   const isPlan = ok && kind !== "reflect";
-  const next = onlooker.ledger.slice(id).find((each) => each.body === body && each.ok && each.kind !== "reflect");
   // A plan may have to wait for a step that cannot be cut short, so it can end later than its span says.
   const longest = tick + ticks + Math.max(0, ...onlooker.world.verbs.map((verb) => verb.ticks));
+  const next = await nextPlan(onlooker, row, longest);
   const end = Math.min(next?.tick ?? Infinity, longest, onlooker.tick);
   const during = (each: { tick: number }): boolean => each.tick >= tick && each.tick <= end;
   const stumble = isPlan
     ? [...stumbles()].find((each) => each.body === body && during(each) && each.tick < end)
     : undefined;
   const verbs = new Set(proposed(row).map((step) => step?.["verb"]));
-  const consequences = onlooker
-    .stream(body)
+  const consequences = stream
     .filter((each) =>
       isPlan
         ? each.kind === "did" && verbs.has(each.event) && during(each)
@@ -82,14 +90,18 @@ function aftermathOf(
 /** Gives nothing for a row that has yet to be written at this tick. */
 export async function decisionOf(host: Host, run: string, sight: Sight, id: number): Promise<Decision | undefined> {
   const { onlooker } = sight;
-  const row = onlooker.ledger[id - 1];
+  const [row] = await onlooker.proposals({ after: id - 1, before: id + 1 });
   if (!row) return undefined;
+  const stream = await onlooker.memories({ bodies: [row.body] });
   const isOwnMind = row.kind !== "direct" && row.prompt === undefined && !row.policy;
   return {
     ...row,
     ...briefOf(onlooker, row),
-    ...aftermathOf(sight, row),
-    recalled: (row.recalled ?? []).map(({ row: at, ...scores }) => ({ ...memoryOf(onlooker.rows[at - 1]!), scores })),
+    ...(await aftermathOf(sight, row, stream)),
+    recalled: (row.recalled ?? []).map(({ row: at, ...scores }) => ({
+      ...memoryOf(stream.findLast((each) => each.id === at)!),
+      scores,
+    })),
     statements: row.kind === "reflect" ? proposed(row).map((statement) => String(statement["text"])) : [],
     sentence: row.clause === undefined ? undefined : onlooker.world.law[row.clause - 1],
     weighing: isOwnMind ? await host.weighing(run, row) : undefined,

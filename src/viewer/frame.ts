@@ -4,7 +4,7 @@ import { type Looks, messageOf, type Onlooker, type Question, type Scene, type W
 import type { Trouble } from "./edits.js";
 import { walkingIn } from "./player.js";
 import type { Sight } from "./shelf.js";
-import { type Figure, figuresOf, nameOf, rowsFor, type Speech, speechOf, textOf } from "./telling.js";
+import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./telling.js";
 import type { Watch } from "./watch.js";
 
 const SPEECH_SECONDS = 6;
@@ -93,7 +93,7 @@ async function pictureOf(
 ): Promise<Picture> {
   const scene = await onlooker.scene();
   const isRoom = looks.type === "aspatial";
-  const speech = speechOf(onlooker, rowsFor(onlooker, watch), isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
+  const speech = await speechOf(onlooker, watch, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
     figures: await figuresOf(onlooker, ids),

@@ -40,9 +40,9 @@ function looking(shelf: Shelf) {
     ),
     minds: method(At, (at) => shelf.look(at, mindsOf)),
     ledger: method({ ...At, onlyRefused: z.boolean(), before: id.optional() }, (at) =>
-      shelf.look(at, ({ onlooker }) => {
-        const { onlyRefused, before = Infinity } = at;
-        const rows = briefsOf(onlooker, (row) => row.id < before && !(onlyRefused && row.ok), LEDGER_PAGE + 1);
+      shelf.look(at, async ({ onlooker }) => {
+        const ok = at.onlyRefused ? false : undefined;
+        const rows = await briefsOf(onlooker, { before: at.before, ok, latest: LEDGER_PAGE + 1 });
         return { rows: rows.slice(0, LEDGER_PAGE), hasMore: rows.length > LEDGER_PAGE };
       }),
     ),

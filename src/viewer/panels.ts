@@ -1,18 +1,8 @@
 // What the side panels show of a run at one tick. Each answer has a bounded size.
-import type { Check, MindsReport } from "../index.js";
+import type { Check, MemoryRow, MindsReport } from "../index.js";
 import { type Brief, briefsOf } from "./decisions.js";
 import type { Sight } from "./shelf.js";
-import {
-  type Figure,
-  figuresOf,
-  latestRows,
-  type Memory,
-  memoryOf,
-  nameOf,
-  rowsFor,
-  type Speech,
-  spoken,
-} from "./telling.js";
+import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./telling.js";
 
 const MOST_LISTED = 80;
 /** Sightings and meals would drown out the rest. */
@@ -34,15 +24,21 @@ function matcher(search: string): (text: string) => boolean {
   return (text) => words.length === 0 || (seen.get(text) ?? seen.set(text, test(text)).get(text)!);
 }
 
-export function storyOf({ onlooker, watch }: Sight): Happening[] {
-  const told = new Map<string, Happening>();
-  for (const row of latestRows(rowsFor(onlooker, watch))) {
-    if (told.size === MOST_LISTED) break;
-    if (row.kind === "reflected" || (row.weight < LEAST_WEIGHT && row.saidBy === undefined)) continue;
-    told.set(`${row.tick} ${row.text}`, { tick: row.tick, text: row.text, speech: spoken(onlooker, row) });
+export async function storyOf({ onlooker, watch }: Sight): Promise<Happening[]> {
+  const distinct = new Map<string, MemoryRow>();
+  for await (const page of latestRows(onlooker, watch)) {
+    for (const row of page) {
+      if (distinct.size === MOST_LISTED) break;
+      if (row.kind === "reflected" || (row.weight < LEAST_WEIGHT && row.saidBy === undefined)) continue;
+      distinct.set(`${row.tick} ${row.text}`, row);
+    }
+    if (distinct.size === MOST_LISTED) break;
   }
+  const rows = [...distinct.values()];
+  const speech = await spoken(onlooker, rows);
+  const told = rows.map(({ tick, text }, i) => ({ tick, text, speech: speech[i] }));
   const notes = (watch?.hearsay.notes ?? []).filter(({ tick }) => tick <= onlooker.tick).reverse();
-  const all = [...notes.map((note) => ({ ...note, isNote: true })), ...told.values()];
+  const all = [...notes.map((note) => ({ ...note, isNote: true })), ...told];
   return all.sort((a, b) => b.tick - a.tick).slice(0, MOST_LISTED);
 }
 
@@ -74,15 +70,17 @@ export interface Dossier {
 }
 
 export async function dossierOf({ onlooker }: Sight, body: number, search: string): Promise<Dossier> {
-  const [[figure], stream, matches] = [await figuresOf(onlooker, [body]), onlooker.stream(body), matcher(search)];
+  const [figure] = await figuresOf(onlooker, [body]);
+  const stream = await onlooker.memories({ bodies: [body] });
+  const matches = matcher(search);
   const found = stream.filter(({ text }) => matches(text));
   return {
     figure,
-    name: figure?.name ?? nameOf(onlooker, body),
+    name: figure?.name ?? (await onlooker.namesOf([body]))(body),
     memories: found.slice(-MOST_LISTED).reverse().map(memoryOf),
     found: found.length,
     total: stream.length,
-    decisions: briefsOf(onlooker, (row) => row.body === body, 4),
+    decisions: await briefsOf(onlooker, { bodies: [body], latest: 4 }),
   };
 }
 
@@ -97,13 +95,9 @@ export interface Minds {
   refused: Partial<Record<Check, number>>;
 }
 
-export function mindsOf({ onlooker, watch, isPresent }: Sight): Minds {
-  const [report, refused] = [onlooker.minds(), {} as Minds["refused"]];
-  let accepted = 0;
-  for (const { check } of onlooker.ledger) {
-    if (check) refused[check] = (refused[check] ?? 0) + 1;
-    else accepted++;
-  }
+export async function mindsOf({ onlooker, watch, isPresent }: Sight): Promise<Minds> {
+  const { accepted, refused } = await onlooker.verdicts();
+  const report = onlooker.minds();
   const named = (list: MindsReport["queue"]): Named =>
     list.slice(0, MOST_LISTED).map((each) => ({ ...each, name: nameOf(onlooker, each.body) }));
   // A question is in flight from when its mind is asked, which only someone listening can know.

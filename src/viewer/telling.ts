@@ -1,9 +1,10 @@
 // Puts bodies, steps and speech into the plain words that the page shows.
-import { figure, type MemoryRow, type Onlooker, oneLine, type Portrait, stableJson } from "../index.js";
+import { figure, type LedgerRow, type MemoryRow, type Onlooker, oneLine, type Portrait, stableJson } from "../index.js";
 import type { Watch } from "./watch.js";
 
 /** How far back a search for recent rows goes, so that its cost does not grow with the run. */
 const MOST_ROWS_SCANNED = 20_000;
+const PAGE_ROWS = 1000;
 const MOST_SPEAKERS = 24;
 /** A policy leaves a row for each of its bodies at each tick, so a body's latest is among this many. */
 const MOST_BODIES = 200;
@@ -58,47 +59,56 @@ export function stepText(onlooker: Onlooker, step: unknown): StepText {
   return { verb: textOf(verb), args };
 }
 
-/** Every row, but for someone who is playing a game of turns, to whom the others' rows would give it away. */
-export function rowsFor(onlooker: Onlooker, watch: Watch | undefined): readonly MemoryRow[] {
+/** The latest rows, newest first. Someone who is playing a game of turns gets only their own, lest it be given away. */
+export async function* latestRows(onlooker: Onlooker, watch: Watch | undefined): AsyncGenerator<MemoryRow[]> {
   const you = watch?.isSteered && !watch.run.isOver && !watch.player.isBarred ? watch.player.id : undefined;
   const { turns, alive } = onlooker.members.get(you ?? 0) ?? {};
-  return turns && alive ? onlooker.stream(you!) : onlooker.rows;
+  const bodies = turns && alive ? [you!] : undefined;
+  for (let before = onlooker.counts.memories + 1, scanned = 0; scanned < MOST_ROWS_SCANNED; scanned += PAGE_ROWS) {
+    const page = await onlooker.memories({ bodies, before, latest: PAGE_ROWS });
+    yield page.toReversed();
+    if (page.length < PAGE_ROWS) return;
+    before = page[0]!.id;
+  }
 }
 
-export function* latestRows(rows: readonly MemoryRow[]): Generator<MemoryRow> {
-  for (let i = rows.length - 1; i >= Math.max(0, rows.length - MOST_ROWS_SCANNED); i--) yield rows[i]!;
-}
-
-/** A row of speech ends with the words in double quotes, and has none among them. */
-export function spoken(onlooker: Onlooker, { saidBy, tick, text, about: [to] }: MemoryRow): Speech | undefined {
-  if (saidBy === undefined) return undefined;
-  const words = text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);
-  return { tick, by: saidBy, name: nameOf(onlooker, saidBy), to: to === undefined ? to : nameOf(onlooker, to), words };
+/** What each row says, if it is one of speech. Such a row ends with the words in double quotes, and has none among them. */
+export async function spoken(onlooker: Onlooker, rows: readonly MemoryRow[]): Promise<(Speech | undefined)[]> {
+  const name = await onlooker.namesOf(
+    rows.flatMap(({ saidBy, about }) => (saidBy === undefined ? [] : [saidBy, ...about.slice(0, 1)])),
+  );
+  return rows.map(({ saidBy, tick, text, about: [to] }) => {
+    if (saidBy === undefined) return undefined;
+    const words = text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);
+    return { tick, by: saidBy, name: name(saidBy), to: to === undefined ? to : name(to), words };
+  });
 }
 
 /** The last thing that each body has said since a tick, newest first. */
-export function speechOf(onlooker: Onlooker, rows: readonly MemoryRow[], since: number): Speech[] {
-  const said = new Map<number, Speech>();
-  for (const row of latestRows(rows)) {
-    if (row.tick < since || said.size === MOST_SPEAKERS) break;
-    if (row.saidBy !== undefined && !said.has(row.saidBy)) said.set(row.saidBy, spoken(onlooker, row)!);
+export async function speechOf(onlooker: Onlooker, watch: Watch | undefined, since: number): Promise<Speech[]> {
+  const said = new Map<number, MemoryRow>();
+  for await (const page of latestRows(onlooker, watch)) {
+    const recent = page.filter(({ tick }) => tick >= since);
+    for (const row of recent) if (row.saidBy !== undefined && !said.has(row.saidBy)) said.set(row.saidBy, row);
+    if (recent.length < page.length || said.size >= MOST_SPEAKERS) break;
   }
-  return [...said.values()];
+  return (await spoken(onlooker, [...said.values()].slice(0, MOST_SPEAKERS))) as Speech[];
 }
 
-function driverOf(onlooker: Onlooker, { id, player, mind, model, has_habit }: Portrait): string {
+function driverOf(onlooker: Onlooker, { id, player, mind, model, has_habit }: Portrait, latest: LedgerRow[]): string {
   if (player) return "you";
   if (!onlooker.isMinded(id)) return has_habit ? "its habit" : "the world’s rules";
-  const checkpoint = mind && onlooker.ledger.slice(-MOST_BODIES).findLast((row) => row.body === id)?.policy?.checkpoint;
+  const checkpoint = mind && latest.findLast((row) => row.body === id)?.policy?.checkpoint;
   if (mind !== undefined) return `the mind “${mind}”${checkpoint ? `, from ${checkpoint}` : ""}`;
   const { hero, small } = onlooker.models!;
   return model ?? (hero.name === small.name ? hero.name : `${hero.name} for lines, ${small.name} for plans`);
 }
 
 export async function figuresOf(onlooker: Onlooker, ids: readonly number[]): Promise<Figure[]> {
+  const latest = await onlooker.proposals({ latest: MOST_BODIES });
   return (await onlooker.portraits(ids)).map((portrait) => ({
     ...portrait,
-    driver: driverOf(onlooker, portrait),
+    driver: driverOf(onlooker, portrait, latest),
     state: portrait.state.map(({ name, value, meter, hidden }) => ({
       name,
       hidden,

@@ -4,6 +4,7 @@ import { stableJson } from "../../json.js";
 import { changedModels, changedThought, ModelChanges, ThoughtChanges } from "../../minds/settings.js";
 import { parseArgument } from "../../parse.js";
 import type { Scripted } from "../../run/inputs.js";
+import { lastBodyOf } from "../../run/roster.js";
 import type { Run } from "../../run/run.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
 import { forkedRun, newRunId } from "../../store/openings.js";
@@ -126,14 +127,13 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
   if (!hasSameModels) answers?.landings.clear();
   const opening: Launch["opening"] = async (world) => {
     const facts = { ...(await launcher.factsOf(id, world.name, setup)), fork: { parent: parent.run, tick } };
-    const { rows = [], ledger = [], members = [] } = past ?? {};
-    const lastBody = members.reduce((most, member) => Math.max(most, member.id), 0);
+    const { memories = 0, proposals = 0 } = past ?? {};
     const extent = {
       ...moment,
       setup: past ? stored.id : 0,
-      memories: rows.length,
-      proposals: ledger.length,
-      lastBody,
+      memories,
+      proposals,
+      lastBody: past ? lastBodyOf(past) : 0,
     };
     return forkedRun(db, facts, extent, textsOf(setup), hasSameModels);
   };

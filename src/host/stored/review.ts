@@ -5,7 +5,7 @@ import type { Stumble } from "../../lua/world-messages.js";
 import type { Driver } from "../../run/driver.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
-import { type Past, pastOf } from "../../run/save.js";
+import { pastOf } from "../../run/save.js";
 import { firstTick, footholdAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -15,6 +15,7 @@ import { type Foothold, Rewind } from "./rewind.js";
 const FIRST_SPACING_MS = 25;
 const MOST_KEYFRAMES = 400;
 const MOST_KEYFRAME_BYTES = 64 * 2 ** 20;
+const BYTES_PER_MEMBER = 150;
 const MOST_STUMBLES = 10_000;
 
 interface Keyframe extends Moment {
@@ -34,7 +35,6 @@ export class Review {
   readonly #rewind: Rewind;
   #record: RunRecord;
   #keyframes: Keyframe[] = [];
-  #written: Pick<Past, "rows" | "ledger"> = { rows: [], ledger: [] };
   #spacingMs = FIRST_SPACING_MS;
   /** How many ticks can be replayed in about the time that it takes to start from a keyframe. */
   #leapTicks = 500;
@@ -142,15 +142,18 @@ export class Review {
   }
 
   async #keep(rewind: Rewind, { chronicle }: Driver, moment: Moment): Promise<void> {
-    const [{ stored, setup }, { rows, ledger, scheduler, ...state }] = [rewind.origin, await pastOf(chronicle)];
-    // Rows only ever grow, so all keyframes share one list of them. The scheduler's state is changed in place.
-    const [rowCount, ledgerCount, saved] = [rows.length, ledger.length, structuredClone(scheduler)];
-    this.#written = { rows, ledger };
-    const foothold = (): Foothold => {
-      const past = { rows: this.#written.rows.slice(0, rowCount), ledger: this.#written.ledger.slice(0, ledgerCount) };
-      return { ...moment, stored, setup, rows: [], past: { ...state, ...past, scheduler: structuredClone(saved) } };
-    };
-    this.#keyframes.push({ ...moment, setup: stored.id, bytes: state.snapshot.length, foothold });
+    const { stored, setup } = rewind.origin;
+    const { scheduler, ...state } = await pastOf(chronicle);
+    // The scheduler's state is changed in place.
+    const saved = structuredClone(scheduler);
+    const foothold = (): Foothold => ({
+      ...moment,
+      stored,
+      setup,
+      past: { ...state, scheduler: structuredClone(saved) },
+    });
+    const size = state.snapshot.length + BYTES_PER_MEMBER * state.members.length;
+    this.#keyframes.push({ ...moment, setup: stored.id, bytes: size, foothold });
 
     const bytes = this.#keyframes.reduce((sum, each) => sum + each.bytes, 0);
     if (this.#keyframes.length < MOST_KEYFRAMES && bytes < MOST_KEYFRAME_BYTES) return;

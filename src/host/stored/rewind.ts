@@ -7,6 +7,7 @@ import type { Driver } from "../../run/driver.js";
 import { Input } from "../../run/inputs.js";
 import { decodeCheckpoint, type Past, pastOf } from "../../run/save.js";
 import { startDriver } from "../../run/start.js";
+import { Archive, storedOf } from "../../store/archive.js";
 import {
   footholdAt,
   inputsAfter,
@@ -16,7 +17,6 @@ import {
   type StoredInput,
   type StoredSetup,
 } from "../../store/history.js";
-import { memoriesThrough, proposalsThrough } from "../../store/rows.js";
 import type { RunRecord } from "../../store/runs.js";
 import { oldestAsking, pastTape } from "../journal.js";
 import type { Launcher } from "../launcher.js";
@@ -28,8 +28,6 @@ export interface Foothold extends Moment {
   stored: StoredSetup;
   setup: Setup;
   past: Past | undefined;
-  /** The stored memories up to the moment's tick, which may run past the foothold. */
-  rows: MemoryRow[];
 }
 
 export const inputOf = (run: string, { id, input }: StoredInput): Input =>
@@ -39,12 +37,8 @@ async function footholdBefore({ parts: { db } }: Launcher, run: string, moment: 
   const stored = await setupAt(db, run, moment);
   if (!stored) throw new MoonvaleError(`run ${run} began from a save, after tick ${moment.tick}. Name a later tick`);
   const [setup, snapshot] = [setupFrom(run, stored), await snapshotBefore(db, run, stored.id, moment)];
-  const rows = await memoriesThrough(db, run, moment.tick);
-  if (!snapshot) return { stored, setup, rows, past: undefined, tick: 0, inputs: 0 };
-  const { memories, proposals, ...state } = decodeCheckpoint(snapshot.state);
-  const ledger = (await proposalsThrough(db, run, snapshot.tick)).slice(0, proposals);
-  const past = { ...state, rows: rows.slice(0, memories), ledger };
-  return { stored, setup, rows, past, tick: snapshot.tick, inputs: snapshot.inputs };
+  if (!snapshot) return { stored, setup, past: undefined, tick: 0, inputs: 0 };
+  return { stored, setup, past: decodeCheckpoint(snapshot.state), tick: snapshot.tick, inputs: snapshot.inputs };
 }
 
 type Origin = Pick<Foothold, "stored" | "setup">;
@@ -52,6 +46,7 @@ type Origin = Pick<Foothold, "stored" | "setup">;
 /** A stored run that is played again, and kept nowhere. */
 export class Rewind {
   #open: { driver: Driver; from: Origin; inputs: StoredInput[]; made: number } | undefined;
+  #archive: Archive | undefined;
 
   constructor(
     readonly launcher: Launcher,
@@ -95,7 +90,10 @@ export class Rewind {
     const tape = asksMinds(setup.minding)
       ? await pastTape(db, run, tapeHeader(setup, world), oldestAsking(past, tick), stored.until ?? Infinity)
       : tapeOf(setup);
-    const options = { id: run, past, scripted: [], openSource: () => tape && new Replay(tape) };
+    const extent = await storedOf(db, run);
+    const archive = (this.#archive ??= new Archive(db, extent));
+    archive.stored = extent;
+    const options = { id: run, past, archive, scripted: [], openSource: () => tape && new Replay(tape) };
     const later = await inputsAfter(db, run, inputs);
     const driver = await startDriver({ ...this.launcher.basicsOf(setup, false), ...options });
     this.#open = { driver, from: { stored, setup }, inputs: later, made: inputs };
@@ -108,17 +106,38 @@ export interface Recalled extends Pick<Foothold, "stored" | "setup" | "past"> {
   wasReplayed: boolean;
 }
 
+const PAGE_ROWS = 5000;
+
+/** Carries FNV-1a over a row, so that two long series of rows can be compared without holding either. */
+function hashOn(hash: number, { tick, text }: MemoryRow): number {
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return Math.imul(hash ^ tick, 0x01000193);
+}
+
+async function storedHash(archive: Archive, after: number, last: number): Promise<number> {
+  let hash = 0;
+  for (; after < last; after += PAGE_ROWS)
+    hash = (await archive.memories({ after, before: Math.min(after + PAGE_ROWS, last) + 1 })).reduce(hashOn, hash);
+  return hash;
+}
+
 /** `isEnd` says that the store has no row past this moment. */
 export async function pastAt(launcher: Launcher, record: RunRecord, moment: Moment, isEnd: boolean): Promise<Recalled> {
   const from = await footholdBefore(launcher, record.run, moment);
   if (from.tick === moment.tick && from.inputs === moment.inputs) return { ...from, wasReplayed: false };
-  const rewind = new Rewind(launcher, record);
+  let counted = 0;
+  let hash = 0;
+  const rewind = new Rewind(launcher, record, ({ chronicle }) => {
+    counted = chronicle.written.counts.memories;
+    chronicle.events.on("row", (row) => (hash = hashOn(hash, row)));
+  });
   try {
     const { chronicle } = await rewind.seek(moment, () => from);
     const past = await pastOf(chronicle);
-    const next = from.rows[past.rows.length];
-    const isAlike = past.rows.every(({ tick, text }, i) => tick === from.rows[i]?.tick && text === from.rows[i].text);
-    if (isAlike && chronicle.tick === moment.tick && (!next || (!isEnd && next.tick === moment.tick)))
+    const archive = chronicle.written.archive!;
+    const [next] = await archive.memories({ after: past.memories, before: past.memories + 2 });
+    const isAlike = hash === (await storedHash(archive, counted, past.memories));
+    if (isAlike && chronicle.tick === moment.tick && (!next || next.tick >= moment.tick + Number(isEnd)))
       return { ...from, past, wasReplayed: true };
     throw new MoonvaleError(
       `run ${record.run} does not repeat itself from tick ${from.tick} to ${moment.tick}. Its world probably keeps state in a local variable, which \`moonvale check\` finds. A fork at tick ${from.tick} needs no replay`,
