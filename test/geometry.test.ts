@@ -174,7 +174,7 @@ test("on a small grid, every query takes each cell within its radius once", asyn
     const height = rows.length;
     const values = rows.flat();
     const world = worldOf(
-      `{ type = "grid", size = { ${width}, ${height} }, metric = "${metric}", boundary = "${wraps ? "wrap" : "clamp"}" }`,
+      `{ type = "grid", size = { ${width}, ${height} }, metric = "${metric}", boundary = "${wraps ? "wrap" : "clamp"}" }, vision = { bodies = 64 }`,
       `it:field({ name = "f", initial = function(w, x, y) return ({ ${values.join()} })[y * w.width + x + 1] end })
       it:kind({ name = "p", sight = ${radius}, state = { value = 0 } })
       it:setup(function(w)
@@ -190,8 +190,10 @@ test("on a small grid, every query takes each cell within its radius once", asyn
     const gap = (a: number, b: number, extent: number): number =>
       wraps ? Math.min(mod(a - b, extent), mod(b - a, extent)) : Math.abs(a - b);
     const cells = cellsOf(width, height).map(([x, y], i) => ({ x, y, value: values[i]! }));
+    type Point = { x: number; y: number };
+    const distance = (a: Point, b: Point): number => METRICS[metric](gap(a.x, b.x, width), gap(a.y, b.y, height));
     const expected = cells.map((me) => {
-      const near = cells.filter(({ x, y }) => METRICS[metric](gap(x, me.x, width), gap(y, me.y, height)) <= radius);
+      const near = cells.filter((cell) => distance(cell, me) <= radius);
       const peak = near.reduce((best, cell) => (cell.value > best.value ? cell : best));
       const others = near.length - 1;
       return [
@@ -205,7 +207,17 @@ test("on a small grid, every query takes each cell within its radius once", asyn
       ];
     });
     expect((await run.onlooker.state())["answers"]).toEqual(expected);
-    expect((await run.reading(1)).grounding.ids).toHaveLength(expected[0]![0]! + 1);
+
+    const { tokens, layout } = await run.observe(1);
+    const column = layout.groups.find(({ type }) => type === "body")!.columns.indexOf("distance");
+    const observed = tokens.find(({ type }) => type === "body")!.rows.filter(([isPresent]) => isPresent);
+    const inSight = cells
+      .slice(1)
+      .map((cell) => distance(cell, cells[0]!))
+      .filter((each) => each <= radius);
+    expect(observed.map((row) => row[column])).toEqual(
+      inSight.sort((a, b) => a - b).map((each) => each / METRICS[metric](width, height)),
+    );
     await run.close();
   };
   await fc.assert(fc.asyncProperty(rowsOf(fc.nat(5), 8), fc.boolean(), metrics, radii, check), {

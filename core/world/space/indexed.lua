@@ -205,8 +205,11 @@ function Indexed:place_at(body, point) return self:place(body, point.x, point.y)
 ---@param dx number
 ---@param dy? number
 function Indexed:move(body, dx, dy)
-  local x, y = body.x + dx, body.y + (dy or 0)
-  if self.walls and self:is_walled_off(body, x, y) then return end
+  dy = dy or 0
+  local x, y = body.x + dx, body.y + dy
+  -- A single step has nothing to cross but a corner.
+  local may_cross = self.walls and (self.corners or dx < -1 or dx > 1 or dy < -1 or dy > 1)
+  if may_cross and self:is_walled_off(body, x, y) then return end
   return self:place(body, x, y)
 end
 
