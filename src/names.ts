@@ -30,7 +30,7 @@ export function unaccented(name: string): string {
  * All that `typed` may mean: those spelt exactly so; or else those of the same name; or else those whose name it is
  * with the accents left out. A wrong accent matches nothing.
  */
-function matching<T>(typed: string, all: readonly T[], nameOf: (each: T) => string): T[] {
+export function matching<T>(typed: string, all: readonly T[], nameOf: (each: T) => string): T[] {
   const exact = all.filter((each) => nameOf(each) === typed);
   if (exact.length > 0) return exact;
   const key = folded(typed);
@@ -47,9 +47,4 @@ export function oneNamed<T>(typed: string, all: readonly T[], nameOf: (each: T) 
   const candidates = new Set(found.map((each) => `"${nameOf(each)}"`));
   if (candidates.size <= 1) return found.at(-1);
   throw new MoonvaleError(`"${typed}" could be ${[...candidates].join(" or ")}. Spell it exactly`);
-}
-
-/** Whether two names are the same but for their case and accents. */
-export function isSameName(one: string, other: string): boolean {
-  return unaccented(one) === unaccented(other);
 }

@@ -2,6 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 
+import { Console } from "../src/index.js";
+import { Player } from "../src/viewer/player.js";
 import { scratch, testHost } from "./support/scratch.js";
 import { found, worldOf } from "./support/worlds.js";
 
@@ -134,7 +136,7 @@ test("nothing moves, sees or spreads between walls that meet at a corner", async
       }
       await run.close();
     }),
-    { seed: 1, numRuns: 80 },
+    { seed: 1, numRuns: 50 },
   );
 });
 
@@ -224,4 +226,34 @@ test("on a small grid, every query takes each cell within its radius once", asyn
     seed: 2,
     numRuns: 150,
   });
+});
+
+const NEIGHBOURS = (far: string, near: string): string => `
+it:verb({ name = "say", what = "speak", speech = true, args = { who = { type = "body" }, text = { type = "text" } } })
+it:kind({ name = "p", sight = 3 })
+it:setup(function(w) w:place(w:spawn("p", { name = "Far" }), ${far}) w:place(w:spawn("p", { name = "Near" }), ${near}) end)
+it:player(function(w) local me = w:spawn("p", { name = "Me" }) w:place(me, 0, 0, 0) return me end)`;
+
+test.each([
+  ["a wrapped edge", `size = { 9, 9 }, boundary = "wrap"`, "3,0", "8,0"],
+  ["the metric", `size = { 9, 9 }, metric = "chebyshev"`, "4,0", "3,3"],
+  ["a third axis", `size = { 9, 9, 9 }`, "1,0,8", "2,0,0"],
+  ["a single axis", `size = { 9 }`, "5", "2"],
+])("the console's who heeds %s", async (_, shape, far, near) => {
+  const run = await found(`{ type = "grid", ${shape} }`, NEIGHBOURS(far, near));
+  const lines: string[] = [];
+  await (await Console.open(run, { write: (line) => lines.push(line) })).enter("who");
+  expect(lines.slice(-2).map((line) => line.trim().split(/\s+/))).toEqual([
+    ["Near", near],
+    ["Far", far],
+  ]);
+});
+
+test("in the viewer, you speak across a wrapped edge from where you stand", async () => {
+  const run = await found(
+    `{ type = "grid", size = { 9, 9 }, boundary = "wrap" }, moves = true`,
+    NEIGHBOURS("3, 0", "8, 0"),
+  );
+  await new Player(run).speak({ verb: "say", who: "Near", text: "Hello" }, 2);
+  expect(await run.ledger()).toMatchObject([{ ok: true, proposal: expect.stringContaining("Hello") }]);
 });

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Console, type Run } from "../src/index.js";
 import { folded, oneNamed, unaccented } from "../src/names.js";
+import { MOST_DEPARTED } from "../src/run/roster.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 import { scratch, testHost } from "./support/scratch.js";
 import { found, worldOf } from "./support/worlds.js";
@@ -28,6 +29,7 @@ async function printedBy(run: Run, work: () => Promise<unknown>): Promise<string
 
 /** Each way of naming a body. It gives the name of the body that was reached, or throws why none was. */
 const WAYS: Record<string, (run: Run, typed: string) => Promise<string | undefined>> = {
+  library: async (run, typed) => (await run.body(typed)).name,
   seam: (run, typed) =>
     printedBy(run, async () => {
       const { ok, why } = await run.propose("Me", [{ verb: "give", who: typed }]);
@@ -103,6 +105,24 @@ test("removing a body frees its name, and leaves its near namesake", async () =>
     end)`,
   );
   expect((await run.bodies()).map(({ name }) => name)).toEqual(["Hạ", "HÀ"]);
+});
+
+test("the name of a body that went long ago does not fall to a near namesake", async () => {
+  const run = await found(
+    ROOM,
+    `it:kind({ name = "p", sight = 1 }) it:setup(function(w)
+      for _, name in ipairs({ "Zoe", "Zoë", "Hà", "Hạ" }) do
+        w:event("note", { text = name, to = w:spawn("p", { name = name }) })
+      end
+      w:remove(w:body("Zoe"))
+      w:remove(w:body("Hà"))
+      for _ = 1, ${MOST_DEPARTED} do w:remove(w:spawn("p")) end
+    end)`,
+  );
+  await run.advance(1);
+  expect(run.members.map(({ name }) => name)).not.toContain("Zoe");
+  expect((await run.memories("zoe")).map(({ text }) => text)).toEqual(["Zoe"]);
+  await expect(run.memories("ha")).rejects.toThrow('could be "Hà" or "Hạ"');
 });
 
 test("the seam's refusal names no one out of sight, and an absent body's name does not fall to another", async () => {

@@ -81,15 +81,25 @@ export const COMMANDS: Record<string, Command> = {
       words.end(usage);
       const [you, bodies] = [await console.run.body(console.you), await console.run.bodies()];
       const shown = new Set((await console.run.reading(console.you)).state.map(({ name }) => name));
-      const distance = ({ x, y }: BodyView): number => (you.x === undefined ? 0 : Math.hypot(x - you.x, y - you.y));
       // Where bodies take turns, another's state or step could give away a sealed bid or a deed done at night.
       const takesTurns = console.run.members.some(({ turns }) => turns);
-      const nearest = bodies.sort((a, b) => distance(a) - distance(b)).slice(0, MOST_LISTED);
+      const { onlooker } = console.run;
+      const distances = await onlooker.distances(
+        you.id,
+        bodies.map(({ id }) => id),
+      );
+      const nearest = bodies
+        .map((body, i) => ({ body, distance: distances[i] ?? Number.MAX_VALUE }))
+        .sort((a, b) => a.distance - b.distance)
+        .slice(0, MOST_LISTED)
+        .map(({ body }) => body);
+      const portraits = await onlooker.portraits(nearest.map(({ id }) => id));
+      const places = new Map(portraits.map(({ id, at }) => [id, at.join(",")]));
       console.write(
         ...table(
           nearest.map((body) => [
             body.name,
-            ...(body.x === undefined ? [] : [`${body.x},${body.y}`]),
+            ...(body.x === undefined ? [] : [places.get(body.id) ?? ""]),
             ...(takesTurns && body.id !== you.id
               ? ["", "", ""]
               : [body.profile ?? "", describeState(body, shown), body.doing ?? ""]),

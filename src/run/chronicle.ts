@@ -18,7 +18,7 @@ import { type MemoryRow, rowsOf } from "../minds/memory.js";
 import { hasPolicy } from "../minds/reflexes.js";
 import type { Scheduler } from "../minds/scheduler.js";
 import type { MindEvents, Stage } from "../minds/stage.js";
-import { isSameName } from "../names.js";
+import { matching, oneNamed } from "../names.js";
 import type { BodyName, RowQuery } from "../store/archive.js";
 import type { RunLog } from "../store/run-log.js";
 import { Emitter, type RunEvents } from "./events.js";
@@ -92,11 +92,10 @@ export class Chronicle implements Stage {
     return value;
   }
 
-  /** The id of a body that the host knows of, however its name's case and accents are typed. */
+  /** The id of a body that the host knows of, if there is one. A name that could mean several is refused. */
   find(who: Who): number | undefined {
     if (typeof who === "number") return who;
-    const members = [...this.members.values()];
-    return (members.findLast(({ name }) => name === who) ?? members.findLast(({ name }) => isSameName(name, who)))?.id;
+    return oneNamed(who, [...this.members.values()], ({ name }) => name)?.id;
   }
 
   idOf(who: Who): number {
@@ -112,16 +111,15 @@ export class Chronicle implements Stage {
 
   /** As `idOf`, but it also finds a body that died long ago. */
   async idOfAny(who: Who): Promise<number> {
-    if (typeof who === "number" || this.find(who) !== undefined) return this.idOf(who);
-    let exact = 0;
-    let alike = 0;
-    for await (const page of this.written.names(this.roster.lastBody)) {
-      for (const { id, name } of page) {
-        if (name === who) exact = Math.max(exact, id);
-        else if (isSameName(name, who)) alike = Math.max(alike, id);
-      }
+    if (typeof who === "number") return who;
+    const nameOf = ({ name }: BodyName): string => name;
+    let found = matching<BodyName>(who, [...this.members.values()], nameOf);
+    if (found[0]?.name !== who) {
+      for await (const page of this.written.names(this.roster.lastBody))
+        found = matching(who, [...found, ...page], nameOf);
     }
-    return exact || alike || this.idOf(who);
+    found.sort((a, b) => a.id - b.id);
+    return oneNamed(who, found, nameOf)?.id ?? this.idOf(who);
   }
 
   /** The bodies that are no longer members, or those of `ids` that are not. */

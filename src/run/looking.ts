@@ -2,6 +2,7 @@
 import type { MemoryRow } from "../minds/memory.js";
 import { type Recalled, relevanceTo, retrieve } from "../minds/retrieval.js";
 import type { Thought } from "../minds/settings.js";
+import { folded } from "../names.js";
 import type { Chronicle } from "./chronicle.js";
 
 /** How one body first came to hear of something. */
@@ -24,11 +25,12 @@ export async function recalled(
 }
 
 export async function hearings(chronicle: Chronicle, words: string): Promise<Hearing[]> {
+  const sought = folded(words);
   const first = new Map<number, MemoryRow>();
   for await (const page of chronicle.written.memoryPages()) {
     for (const row of page) {
-      const spoken = row.kind === "heard" ? row.text.slice(row.text.indexOf('"')).toLowerCase() : "";
-      if (spoken && !first.has(row.body) && spoken.includes(words.toLowerCase())) first.set(row.body, row);
+      const spoken = row.kind === "heard" ? folded(row.text.slice(row.text.indexOf('"'))) : "";
+      if (spoken && !first.has(row.body) && spoken.includes(sought)) first.set(row.body, row);
     }
   }
   const rows = [...first.values()];

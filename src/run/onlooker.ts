@@ -117,6 +117,12 @@ export class Onlooker {
     return (await this.#show("way", { body, to }, z.string().nullish())) ?? undefined;
   }
 
+  /** How far a body is from each of some bodies or points, as `w:distance` has it. Undefined for one that is gone. */
+  async distances(body: number, to: readonly (number | readonly number[])[]): Promise<(number | undefined)[]> {
+    const distances = await this.#show("distances", { body, to }, z.array(z.number().or(z.literal(false))));
+    return distances.map((distance) => (distance === false ? undefined : distance));
+  }
+
   async #show<T>(part: string, argument: unknown, schema: z.ZodType<T>): Promise<T> {
     return (await this.#chronicle.vm.call("show", [part, argument], schema)).value;
   }

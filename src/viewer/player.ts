@@ -101,9 +101,9 @@ export class Player {
 
   async #leg(me: number, errand: Errand): Promise<void> {
     const { to, near, deed } = errand;
-    const [from, other] = await this.run.onlooker.portraits(typeof to === "number" ? [me, to] : [me]);
+    const [other] = typeof to === "number" ? await this.run.onlooker.portraits([to]) : [];
     const goal = typeof to === "number" ? other?.at : to;
-    const distance = from && goal ? Math.hypot(...goal.map((value, axis) => value - (from.at[axis] ?? 0))) : 0;
+    const [distance = 0] = goal ? await this.run.onlooker.distances(me, [goal]) : [];
     const isThere = !goal || distance <= (other ? near : 0) || errand.legs++ >= MOST_LEGS;
     const { steps, again } = isThere ? {} : await this.#stepsToward(me, goal, other?.name);
     if (steps && (await this.#propose(me, steps)).ok && (again || deed)) return;
