@@ -3,15 +3,18 @@ import type { Socket } from "node:net";
 import { AwaitedAnswer } from "./awaited.js";
 import { readCore } from "./core-files.js";
 import { frame, onFrames } from "./frames.js";
+import { processorMsOfProcess } from "./processor-time.js";
 import { OutOfMemory, type StateOptions } from "./runtime.js";
 import type { Vessel } from "./spares.js";
 
 // A Lua in an endless loop would never notice that its host had been killed. So a shell starts it and then waits
-// on a pipe from the host, which closes however the host ends. Lua's own input is descriptor 3.
+// on a pipe from the host, which closes however the host ends. Lua's own input is descriptor 3, and the shell
+// tells Lua's process id on 4.
 const KEEPER = `
   [ -z "$1" ] || ulimit -d "$1" 2>/dev/null; shift
-  "$@" <&3 3<&- &
-  exec >&- 2>&- 3<&-
+  "$@" <&3 3<&- 4>&- &
+  echo $! >&4
+  exec >&- 2>&- 3<&- 4>&-
   read -r _; kill -9 $!; wait`;
 
 const MOST_COMPLAINT = 600;
@@ -29,6 +32,7 @@ export class Child implements Vessel {
   onCall: StateOptions["onCall"] | undefined;
   readonly #keeper: ChildProcess;
   readonly #pipes: [lifeline: Socket, output: Socket, errors: Socket, input: Socket];
+  #pid: number | undefined;
   readonly #closed: Promise<unknown>;
   readonly #awaited = new AwaitedAnswer();
   readonly renew: Vessel["renew"];
@@ -38,12 +42,13 @@ export class Child implements Vessel {
     const dataKb = dataBytes === undefined ? "" : String(Math.ceil(dataBytes / 1024));
     const { PATH, ERL_LIBS } = process.env;
     this.#keeper = spawn("/bin/sh", ["-c", KEEPER, "moonvale-keeper", dataKb, ...command], {
-      stdio: ["pipe", "pipe", "pipe", "pipe"],
+      stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
       env: { PATH, ERL_LIBS, ERL_CRASH_DUMP_SECONDS: "0" },
       // Out of the terminal's process group, so that after Ctrl-C the host can still close its run.
       detached: true,
     });
-    this.#pipes = this.#keeper.stdio as unknown as [Socket, Socket, Socket, Socket];
+    this.#pipes = this.#keeper.stdio.slice(0, 4) as [Socket, Socket, Socket, Socket];
+    this.#keeper.stdio[4]!.on("data", (digits: Buffer) => (this.#pid = Number(digits.toString())));
     this.#closed = new Promise((resolve) => this.#keeper.on("close", resolve).on("error", resolve));
     this.#keeper.on("error", (error) => this.#awaited.fail(error));
     for (const pipe of this.#pipes) pipe.on("error", () => {});
@@ -71,6 +76,10 @@ export class Child implements Vessel {
 
   exchange(message: Uint8Array): Promise<Uint8Array> {
     return this.#answerTo(frame("m", message));
+  }
+
+  processorMs(): Promise<number> {
+    return processorMsOfProcess(this.#pid!);
   }
 
   async kill(): Promise<void> {

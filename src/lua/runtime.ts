@@ -4,6 +4,8 @@ export interface LuaState {
   exchange(message: Uint8Array): Promise<Uint8Array>;
   /** Ends the state at once, even in the middle of an endless loop. */
   kill(): Promise<void>;
+  /** The processor time that its thread or process has used, even in the middle of a loop. A browser cannot tell. */
+  processorMs?(): Promise<number>;
 }
 
 export interface StateOptions {

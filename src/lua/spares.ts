@@ -9,6 +9,7 @@ const KEEP_MS = 2000;
 export interface Vessel extends LuaState {
   onCall: StateOptions["onCall"] | undefined;
   readonly isIdle: boolean;
+  processorMs(): Promise<number>;
   /** Throws its state away and boots another. Left out where that is no quicker than a new vessel. */
   renew?: (() => Promise<unknown>) | undefined;
 }
@@ -40,6 +41,7 @@ export class Spares {
     let ended: Promise<void> | undefined;
     return {
       exchange: (message) => vessel.exchange(message),
+      processorMs: () => vessel.processorMs(),
       kill: () => (ended ??= this.#retire(vessel, memoryBytes)),
     };
   };

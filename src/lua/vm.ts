@@ -35,7 +35,11 @@ export class Vm {
 
   constructor(options: VmOptions) {
     this.#options = options;
-    this.#watchdog = new Watchdog(options.limits.timeMs, () => void this.#end(this.#pastLimit("time")));
+    this.#watchdog = new Watchdog(
+      options.limits.timeMs,
+      async () => this.#started?.processorMs?.(),
+      () => void this.#end(this.#pastLimit("time")),
+    );
     this.#state = options.runtime.start({ ...options.limits, onCall: (message) => this.#answer(message) });
     // A failure to start is reported by the first request.
     this.#state.catch(() => {});
@@ -86,13 +90,14 @@ export class Vm {
       );
       throw await this.#end(error instanceof OutOfMemory ? this.#pastLimit("memory") : crash);
     } finally {
-      this.#watchdog.pause();
+      this.#watchdog.stop();
     }
   }
 
   async #answer(message: Uint8Array): Promise<Uint8Array> {
-    this.#watchdog.pause();
     const [name, count, ...args] = decode(message) as [string, number, ...LuaValue[]];
+    const isProgress = !NO_PROGRESS.has(name);
+    if (isProgress) this.#watchdog.stop();
     try {
       const port = this.#options.ports?.[name];
       if (!port) throw new MoonvaleError(`there is no port "${name}" here`);
@@ -100,9 +105,7 @@ export class Vm {
     } catch (error) {
       return encode([false, messageOf(error)]);
     } finally {
-      if (this.#ended) this.#watchdog.pause();
-      else if (NO_PROGRESS.has(name)) this.#watchdog.resume();
-      else this.#watchdog.start();
+      if (isProgress && !this.#ended) this.#watchdog.start();
     }
   }
 

@@ -1,34 +1,57 @@
-// A stretch hands back control within this long of finishing a tick. The same wait lets in an answer that
-// arrived while the host's own thread was busy.
+const LOOK_EVERY_MS = 100;
+/** A look that comes later than this found the host asleep, and Lua may have slept too. */
+const MOST_PER_LOOK_MS = 2 * LOOK_EVERY_MS;
+/** A stretch hands back control within this long of finishing a tick. */
 const GRACE_MS = 100;
 
-/** Counts the time that Lua runs, and calls `bite` once it passes the limit. */
+interface Look {
+  wallMs: number;
+  processorMs: number | undefined;
+}
+
+/** Where the system does not tell processor time, all the time for which the host was awake counts. */
+function spentBetween(earlier: Look, later: Look): number {
+  const awakeMs = Math.min(later.wallMs - earlier.wallMs, MOST_PER_LOOK_MS);
+  if (earlier.processorMs === undefined || later.processorMs === undefined) return awakeMs;
+  return Math.min(later.processorMs - earlier.processorMs, awakeMs);
+}
+
+/**
+ * Counts the processor time that Lua uses, and calls `bite` once it passes the limit. Counting begins at the first
+ * look, so a request that is answered before then reads no clock.
+ */
 export class Watchdog {
-  #spentMs = 0;
-  #since: number | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly limitMs: number,
+    readonly processorMs: () => Promise<number | undefined>,
     readonly bite: () => void,
   ) {}
 
+  /** Counts from nothing. */
   start(): void {
-    this.#spentMs = 0;
-    this.resume();
+    this.stop();
+    this.#lookLater(0);
   }
 
-  resume(): void {
+  stop(): void {
     clearTimeout(this.#timer);
-    this.#since = performance.now();
-    // A loop of port calls would never leave a timer standing long enough to fire.
-    if (this.#spentMs > this.limitMs) return this.bite();
-    this.#timer = setTimeout(() => (this.#timer = setTimeout(this.bite, GRACE_MS)), this.limitMs - this.#spentMs);
+    this.#timer = undefined;
   }
 
-  pause(): void {
-    clearTimeout(this.#timer);
-    if (this.#since !== undefined) this.#spentMs += performance.now() - this.#since;
-    this.#since = undefined;
+  #lookLater(spentMs: number, last?: Look): void {
+    this.#timer = setTimeout(() => void this.#look(spentMs, last), LOOK_EVERY_MS);
+  }
+
+  async #look(earlierMs: number, last: Look | undefined): Promise<void> {
+    const timer = this.#timer;
+    const processorMs = await this.processorMs().catch(() => undefined);
+    // Lua may have answered while its clock was being read.
+    if (timer !== this.#timer) return;
+    const look = { wallMs: performance.now(), processorMs };
+    const spentMs = last ? earlierMs + spentBetween(last, look) : 0;
+    if (spentMs > this.limitMs + GRACE_MS) this.bite();
+    else this.#lookLater(spentMs, look);
   }
 }

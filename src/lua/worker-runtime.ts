@@ -4,6 +4,7 @@ import { PACKAGE_ROOT } from "../package-root.js";
 import { AwaitedAnswer } from "./awaited.js";
 import { encode } from "./encode.js";
 import { DEFAULT_MEMORY_BYTES, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
+import { processorMsOfThread } from "./processor-time.js";
 import { OutOfMemory, type Runtime } from "./runtime.js";
 import { Spares, type Vessel } from "./spares.js";
 import type { WorkerSetup } from "./worker.js";
@@ -14,8 +15,9 @@ const WORKER = join(PACKAGE_ROOT, "dist", "lua", "worker.js");
 async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number, first?: Uint8Array): Promise<Vessel> {
   const { port1: calls, port2 } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
+  const systemId = new Int32Array(new SharedArrayBuffer(4));
   const worker = new Worker(WORKER, {
-    workerData: { engine, memoryBytes, first, calls: port2, answered } satisfies WorkerSetup,
+    workerData: { engine, memoryBytes, first, calls: port2, answered, systemId } satisfies WorkerSetup,
     transferList: [port2],
     env: {},
     execArgv: [],
@@ -55,6 +57,7 @@ async function startWorker(engine: WorkerSetup["engine"], memoryBytes: number, f
     },
     exchange: send,
     renew: () => send("renew"),
+    processorMs: () => processorMsOfThread(worker, Atomics.load(systemId, 0)),
     async kill() {
       calls.close();
       worker.removeAllListeners("message");

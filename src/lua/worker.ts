@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { readCore } from "./core-files.js";
 import { limitByteArrays, limitWasmMemory, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
+import { ownThreadId } from "./processor-time.js";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
 import { wasmoonBoot } from "./wasmoon.js";
 
@@ -14,10 +15,13 @@ export interface WorkerSetup {
   calls: MessagePort;
   /** Raised by the host each time it has posted the answer to a call. */
   answered: Int32Array;
+  /** Where the thread writes the system's number for it, by which the host reads its processor time. */
+  systemId: Int32Array;
 }
 
-const { engine, memoryBytes, first, calls, answered } = workerData as WorkerSetup;
+const { engine, memoryBytes, first, calls, answered, systemId } = workerData as WorkerSetup;
 const host = parentPort!;
+Atomics.store(systemId, 0, ownThreadId());
 
 const link: BootLink = {
   readCore,
