@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -38,10 +39,22 @@ async function attempt(console: Console, line: string): Promise<void> {
   }
 }
 
+/** Read as bytes, since readline would put U+FFFD in the place of whatever is not UTF-8. */
+async function* pipedLines(): AsyncGenerator<string> {
+  let count = 0;
+  for await (const line of createInterface({ input: process.stdin.setEncoding("latin1"), crlfDelay: Infinity })) {
+    const bytes = Buffer.from(line, "latin1");
+    count++;
+    if (!isUtf8(bytes))
+      throw new MoonvaleError(`cannot read line ${count} of the piped input: it is not UTF-8 text. Save it as UTF-8`);
+    yield new TextDecoder().decode(bytes);
+  }
+}
+
 /** With no keyboard, the world runs only as each line asks, so the same lines give the same run. */
 async function playPiped(run: Run): Promise<void> {
   const console = await Console.open(run, { write: say, patient: true });
-  for await (const line of createInterface({ input: process.stdin })) {
+  for await (const line of pipedLines()) {
     if (isQuit(line) || run.outcome !== undefined) break;
     console.write(`> ${line}`);
     await attempt(console, line);
