@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { clearScreenDown, type Completer, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
+import { createPrivateFolder, OWNER_ONLY } from "../private-files.js";
 
 const HISTORY_LINES = 500;
 
@@ -26,8 +27,8 @@ export class Terminal {
       this.#draft = undefined;
       this.lines.prompt();
       if (!historyFile || !line.trim()) return;
-      mkdirSync(dirname(historyFile), { recursive: true });
-      appendFileSync(historyFile, `${line}\n`);
+      createPrivateFolder(dirname(historyFile));
+      appendFileSync(historyFile, `${line}\n`, { mode: OWNER_ONLY });
     });
     this.lines.prompt();
   }

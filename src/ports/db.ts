@@ -23,6 +23,8 @@ export interface Db {
   batch(statements: readonly Statement[]): Awaitable<unknown>;
   /** Whether it is some other program's, and so no place for the run log's tables. */
   isForeign?(): Awaitable<boolean>;
+  /** Rewrites the storage of these tables, so that deleted rows leave no trace in it and their room is given back. */
+  compact?(tables: readonly string[]): Awaitable<void>;
   close?(): Awaitable<void>;
 }
 

@@ -110,11 +110,24 @@ export function postgres(url: string, { patienceMs = 60_000 }: PostgresOptions =
     }
   }
 
+  async function compact(tables: readonly string[]): Promise<void> {
+    const client = await connect();
+    try {
+      // While it waits for a table, every run that writes to that table waits behind it.
+      await client.query(`set lock_timeout = ${Math.ceil(patienceMs) || 1}`);
+      // The planner's statistics hold samples of the rows, so they are taken again.
+      await client.query(`vacuum (full, analyze) ${tables.join(", ")}`);
+    } finally {
+      client.release(true);
+    }
+  }
+
   return {
     label,
     pool,
     exec: async (sql, params = []) => run(queriesOf({ sql, params })),
     batch: async (statements) => run([{ sql: "begin" }, ...joined(statements), { sql: "commit" }].flatMap(queriesOf)),
+    compact,
     async close() {
       const opened = await opening;
       if (opened && !opened.ending) await opened.end();

@@ -1,8 +1,9 @@
-import { mkdirSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type Database from "better-sqlite3";
 import { messageOf, MoonvaleError } from "../errors.js";
+import { createPrivateFile, createPrivateFolder, makePrivate } from "../private-files.js";
 import { type Db, openTransaction, type Row, rowOf, type SqlValue } from "./db.js";
 import { type Piece, statementsOf } from "./sql.js";
 
@@ -59,15 +60,37 @@ function adopt(database: Database.Database): void {
   }
 }
 
+/** SQLite gives a new log and index the permissions of their database, but those of a killed process are still there. */
+function makeFilesPrivate(path: string): void {
+  const real = realpathSync(path);
+  for (const ending of ["", "-wal", "-shm"]) makePrivate(real + ending);
+}
+
+/**
+ * A deleted row lingers in free pages, in the unused parts of pages that it has passed through, and in the log. Only
+ * writing the whole file anew reaches them all, whatever wrote it before.
+ */
+function compact(database: Database.Database): void {
+  database.exec("vacuum");
+  const isBusy = database.pragma("wal_checkpoint(truncate)", { simple: true }) === 1;
+  if (isBusy) throw new Error("another program is in the middle of reading it");
+}
+
 function open(path: string): Database.Database {
   let database: Database.Database | undefined;
+  const isFile = path !== ":memory:";
   try {
-    if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
+    if (isFile) {
+      createPrivateFolder(dirname(path));
+      createPrivateFile(path);
+    }
     // Required, since importing a CommonJS package costs a start 7 ms more.
     const Sqlite = createRequire(import.meta.url)("better-sqlite3") as typeof Database;
     database = new Sqlite(path, { timeout: PATIENCE_MS });
     // Another program's file can be read by a script, and is left as it is.
-    if (!database.transaction(isForeign)(database)) adopt(database);
+    if (database.transaction(isForeign)(database)) return database;
+    if (isFile) makeFilesPrivate(path);
+    adopt(database);
     return database;
   } catch (error) {
     database?.close();
@@ -125,6 +148,7 @@ export function sqlite(path: string): Db {
         .transaction(() => statements.forEach(({ sql, params }) => run(sql, params)))
         .immediate();
     },
+    compact: () => compact(database()),
     close() {
       opened?.close();
     },
