@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig(({ mode }) => ({
@@ -7,5 +8,7 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // The tests' viewers keep their token apart from the user's own.
+    env: { XDG_STATE_HOME: join(import.meta.dirname, "node_modules", ".cache", "state") },
   },
 }));

@@ -36,10 +36,10 @@ async function connected(url: string, options?: WebSocket.ClientOptions) {
 
 test("it is on loopback, and refuses other origins and hosts", async () => {
   const { url } = (await viewed()).viewer;
-  const { host, port, origin } = new URL(url);
+  const { host, port, origin, search } = new URL(url);
   expect(host).toBe(`127.0.0.1:${port}`);
   for (const headers of [{}, { origin }, { host: `localhost:${port}` }] as Record<string, string>[])
-    expect(await statusOf(url, "/", headers)).toBe(200);
+    expect(await statusOf(url, `/${search}`, headers)).toBe(200);
   const foreign: Record<string, string>[] = [
     { host: "elsewhere.example" },
     { host: `elsewhere.example:${port}`, origin: `http://elsewhere.example:${port}` },
@@ -49,7 +49,7 @@ test("it is on loopback, and refuses other origins and hosts", async () => {
     { origin: "null" },
   ];
   for (const headers of foreign) {
-    expect(await statusOf(url, "/", headers), JSON.stringify(headers)).toBe(403);
+    expect(await statusOf(url, `/${search}`, headers), JSON.stringify(headers)).toBe(403);
     await expect(connected(url, { headers })).rejects.toThrow("403");
   }
   expect(await (await connected(url, { origin })).call("featured")).toMatchObject({ id: 1, result: {} });

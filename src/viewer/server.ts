@@ -7,6 +7,7 @@ import { extname } from "node:path";
 import { type WebSocket, WebSocketServer } from "ws";
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../index.js";
+import { carries, viewerToken } from "./token.js";
 
 const [LOOPBACK, USUAL_PORT] = ["127.0.0.1", 4747];
 const MOST_PAGES = 32;
@@ -17,6 +18,9 @@ const MOST_UNANSWERED = 32;
 // From dist/ and from src/ alike, this is the built page.
 const PAGE = new URL("../../dist/viewer/page/", import.meta.url);
 const UNBUILT = "The viewer's page has not been built. Run: npm run build";
+const NO_TOKEN =
+  "This address lacks the viewer's token, or has an old one.\n" +
+  "Open the whole address that Moonvale printed, with its ?token=, and bookmark that.";
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript; charset=utf-8",
@@ -53,21 +57,25 @@ function isOwn({ headers: { host, origin }, socket: { localPort } }: IncomingMes
   return names.includes(host?.toLowerCase() ?? "") && (origin === undefined || origin === `http://${host}`);
 }
 
-function sendFile(files: Files, request: IncomingMessage, response: ServerResponse): void {
+/** The page's scripts and styles need no token: they are the same in every copy of the package. */
+function sendFile(files: Files, token: string, request: IncomingMessage, response: ServerResponse): void {
   const refuse = (status: number, text: string): void =>
     void response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
   response.setHeader("x-content-type-options", "nosniff");
   if (!isOwn(request)) return refuse(403, "The viewer answers only its own page, at the address that it printed.");
   if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "Only GET and HEAD are served.");
   if (files.size === 0) return refuse(503, UNBUILT);
-  const file = files.get(request.url!.split("?")[0]!);
+  const path = request.url!.split("?")[0]!;
+  const file = files.get(path);
   if (!file) return refuse(404, "There is no such file.");
+  if (path === "/" && !carries(request.url!, token)) return refuse(403, NO_TOKEN);
   const sources = `default-src 'self'; connect-src ws://${request.headers.host}; object-src 'none'`;
   response
     .writeHead(200, {
       "content-type": file.type,
       "content-security-policy": `${sources}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
       "cross-origin-resource-policy": "same-origin",
+      "referrer-policy": "no-referrer",
       "cache-control": "no-cache",
     })
     .end(file.bytes);
@@ -101,11 +109,13 @@ export async function serve(handlers: Handlers, port: number | undefined): Promi
     throw new UsageError(`a port is a whole number from 0 to 65535, and this is ${port}`);
   const files = pageFiles();
   if (files.size === 0) process.emitWarning(UNBUILT);
-  const server = createServer((request, response) => sendFile(files, request, response));
+  const token = viewerToken();
+  const server = createServer((request, response) => sendFile(files, token, request, response));
   const pages = new WebSocketServer({ noServer: true, maxPayload: MOST_CALL_BYTES });
   server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
-    const status = !isOwn(request) ? "403 Forbidden" : pages.clients.size >= MOST_PAGES && "503 Service Unavailable";
+    const isAllowed = isOwn(request) && carries(request.url!, token);
+    const status = !isAllowed ? "403 Forbidden" : pages.clients.size >= MOST_PAGES && "503 Service Unavailable";
     if (status) socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`, () => socket.destroy());
     else pages.handleUpgrade(request, socket, head, (page) => attend(handlers, page));
   });
@@ -117,7 +127,7 @@ export async function serve(handlers: Handlers, port: number | undefined): Promi
     throw new MoonvaleError(`the viewer cannot have port ${port}: ${why}. Name another, or 0 for any`);
   });
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {
       for (const page of pages.clients) page.terminate();
       const closed = new Promise((resolve) => server.close(resolve));

@@ -19,7 +19,10 @@ export class Viewer {
     [this.#shelf, this.#server] = [shelf, server];
   }
 
-  /** The page opens on the run that was last watched or shown, or else on the list of runs. */
+  /**
+   * The page opens on the run that was last watched or shown, or else on the list of runs. The address carries the
+   * user's token, so whoever has it can read and start runs.
+   */
   get url(): string {
     return this.#server.url;
   }

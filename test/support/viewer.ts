@@ -11,6 +11,7 @@ import { CLI, ROOT, scratch, testHost } from "./scratch.js";
 
 /** Only a hang should run into this, however busy the machine is. */
 const PATIENCE_MS = 60_000;
+const ADDRESS = /http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}/;
 
 export const hasChromium = executablePath !== undefined;
 export const inChromium = needs("Chromium", hasChromium);
@@ -56,8 +57,8 @@ export async function serving(command: string, args: string[], cwd = scratch()) 
     child.kill();
     await ended;
   });
-  await eventually(() => output).toMatch(/http:\/\/127\.0\.0\.1:\d+\//);
-  return { child, ended, output: () => output, url: /http:\S+?:\d+\//.exec(output)![0] };
+  await eventually(() => output).toMatch(ADDRESS);
+  return { child, ended, output: () => output, url: ADDRESS.exec(output)![0] };
 }
 
 export const viewCommand = (args: string[], cwd?: string) =>

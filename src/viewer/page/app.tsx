@@ -72,7 +72,8 @@ export function App() {
       </header>
       {link.value === "lost" && (
         <p class="strip" role="alert">
-          Moonvale has stopped or cannot be reached, so this is the last that was seen. The page keeps trying.
+          Moonvale has stopped or cannot be reached, so this is the last that was seen. The page keeps trying. If
+          Moonvale is running, open the address that it printed.
         </p>
       )}
       {view ? <view.View /> : run && <World key={run} run={run} />}

@@ -20,7 +20,8 @@ const waiting = new Map<number, { resolve: (result: never) => void; reject: (err
 let [socket, calls] = [connect(), 0];
 
 function connect(): WebSocket {
-  const opened = new WebSocket(`ws://${location.host}/`);
+  // The query holds the token. The page's own places differ only in their fragment, so it stays in the address.
+  const opened = new WebSocket(`ws://${location.host}/${location.search}`);
   opened.onopen = () => (link.value = "open");
   opened.onmessage = ({ data }: MessageEvent<string>) => {
     const { id, result, error } = JSON.parse(data) as { id: number; result: never; error?: string };
