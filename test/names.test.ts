@@ -224,10 +224,12 @@ describe.each(RUNTIME_NAMES)("on %s", (runtime) => {
   });
 });
 
-on("lua5.4")("Unicode's tables are loaded only for a name that is not ASCII", () => {
+const PLAIN_LUA = "lua5.4";
+
+on(PLAIN_LUA)("Unicode's tables are loaded only for a name that is not ASCII", () => {
   const program = `package.path = "core/?.lua;core/?/init.lua"
     local run = require("world").found("worlds/orchard")
     print(run:body("ASH").name, package.loaded.unicode ~= nil)
     print(pcall(run.body, run, "Åsh") or package.loaded.unicode ~= nil)`;
-  expect(execFileSync("lua5.4", ["-e", program], { encoding: "utf8" })).toBe("Ash\tfalse\ntrue\n");
+  expect(execFileSync(PLAIN_LUA, ["-e", program], { encoding: "utf8" })).toBe("Ash\tfalse\ntrue\n");
 });

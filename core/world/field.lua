@@ -187,6 +187,7 @@ function Field:around(x, y)
   end
   local space, cells, width, height, own = self.space, self.cells, self.width, self.height, cell_of(self, x, y)
   local walls, moves, wraps = space.walls or NO_WALLS, space.moves, space.boundary == "wrap"
+  ---@cast x integer
   local corners = space.corners
   -- Round a grid this narrow, two moves can end on one cell, or where they began.
   local counted = wraps and (width < 3 or height < 3) and { [own - 1] = true }
