@@ -159,7 +159,7 @@ test("diff finds a parting that leaves no row, and refuses to compare nothing", 
   const { tick, state } = await host.diff(runs[0]!.id, runs[1]!.id);
   const before = await host.fork(runs[0]!.id, { at: tick! - 1 });
   expect([await before.state(), await (await ranTo(before, tick!)).state()]).toEqual([{}, { hit: true }]);
-  expect(state).toEqual([{ path: "w.state.hit", a: true }]);
+  expect(state).toEqual([{ path: "w.state.hit", a: true, aText: "true", bText: "nothing" }]);
   await expect(host.diff(runs[1]!.id, runs[2]!.id)).rejects.toThrow("nothing to compare");
 });
 

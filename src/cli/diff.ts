@@ -4,28 +4,39 @@ import { withHost } from "./going-on.js";
 import { say } from "./output.js";
 
 const MOST_VALUES = 12;
+const VALUE_WIDTH = 60;
+const COLUMN_WIDTH = 120;
 
-const shown = (value: unknown): string => (value === undefined ? "nothing" : oneLine(stableJson(value), 60));
+/** As much of a text as fits, from shortly before where it first differs from `other`. */
+function excerpt(text: string, other: string, width: number): string {
+  const letters = Array.from(text);
+  const others = Array.from(other);
+  const alike = letters.findIndex((letter, i) => letter !== others[i]);
+  const start = (alike < 0 ? letters.length : alike) - width / 2;
+  return oneLine(start > 0 && text !== other ? `…${letters.slice(start).join("")}` : text, width);
+}
 
 function rowLines({ a, b }: RunDiff, { table: name, a: left, b: right }: RunDiff["rows"][number]): string[] {
   const differs = ([column, value]: [string, unknown]): boolean =>
     column !== "id" &&
     column !== "tick" &&
     (column === "name" || value !== left?.[column] || value !== right?.[column]);
-  const said = (row: typeof left): string =>
+  const said = (row: typeof left, other: typeof left): string =>
     row
       ? Object.entries(row)
           .filter(differs)
-          .map(([column, value]) => `${column}: ${oneLine(String(value), 120)}`)
+          .map(([column, value]) => `${column}: ${excerpt(String(value), String(other?.[column] ?? ""), COLUMN_WIDTH)}`)
           .join(", ")
       : "none";
-  return ["", `the first of their ${name} to differ:`, `  ${a}  ${said(left)}`, `  ${b}  ${said(right)}`];
+  return ["", `the first of their ${name} to differ:`, `  ${a}  ${said(left, right)}`, `  ${b}  ${said(right, left)}`];
 }
 
 function describe(diff: RunDiff): string[] {
   const { a, b, from, to, tick, state, rows } = diff;
   if (diff.same) return [`runs ${a} and ${b} agree from tick ${from} to ${to}, which is all that they both have`];
-  const values = state.slice(0, MOST_VALUES).map((each) => [each.path, shown(each.a), shown(each.b)]);
+  const values = state
+    .slice(0, MOST_VALUES)
+    .map(({ path, aText, bText }) => [path, excerpt(aText, bText, VALUE_WIDTH), excerpt(bText, aText, VALUE_WIDTH)]);
   return [
     `runs ${a} and ${b} part at tick ${tick}`,
     ...(values.length > 0 ? ["", ...table([[`at tick ${diff.stateTick}`, a, b], ...values])] : []),

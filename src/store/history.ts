@@ -25,15 +25,20 @@ export interface StoredInput {
   input: string;
 }
 
+const SETUP_COLUMNS = [
+  "id, tick, inputs, settings",
+  ...["files", "tape", "script"].map((name) => `(select text from sources where digest = s.${name}) as ${name}`),
+  "(select min(tick) from setups where run = s.run and id > s.id) as until",
+].join(", ");
+
 /** Gives nothing for a tick before the run began, as in one that was loaded from a save. */
 export async function setupAt(db: Db, run: string, { tick, inputs }: Moment): Promise<StoredSetup | undefined> {
-  const texts = ["files", "tape", "script"].map(
-    (name) => `(select text from sources where digest = s.${name}) as ${name}`,
-  );
-  const until = "(select min(tick) from setups where run = s.run and id > s.id) as until";
-  const sql = `select id, tick, inputs, settings, ${texts.join(", ")}, ${until} from setups s
-    where run = ? and tick <= ? and inputs <= ? order by id desc limit 1`;
+  const sql = `select ${SETUP_COLUMNS} from setups s where run = ? and tick <= ? and inputs <= ? order by id desc limit 1`;
   return (await select<StoredSetup>(db, sql, run, tick, inputs))[0];
+}
+
+export function setupsOf(db: Db, run: string): Promise<StoredSetup[]> {
+  return select(db, `select ${SETUP_COLUMNS} from setups s where run = ? order by id`, run);
 }
 
 export async function momentAt(db: Db, run: string, tick: number, itsInputs: "before" | "after"): Promise<Moment> {
@@ -74,6 +79,13 @@ export function tapeSince(
   tick: number,
 ): Promise<{ tick: number; record: string; spare: number }[]> {
   return select(db, "select tick, record, spare from tape where run = ? and tick >= ? order by id", run, tick);
+}
+
+/** The tick of the first asking or landing that took effect in `run` and not in `other`, or Infinity. */
+export async function firstUnsharedAnswer(db: Db, run: string, other: string): Promise<number> {
+  const records = "select tick, record from tape where run = ? and spare = 0";
+  const sql = `select min(tick) as tick from (${records} except ${records}) as unshared`;
+  return (await select<{ tick?: number }>(db, sql, run, other))[0]!.tick ?? Infinity;
 }
 
 export async function vectorsOf(db: Db, run: string, model: string): Promise<Map<string, Float32Array>> {

@@ -1,4 +1,6 @@
 // A run's rows as people read them: with bodies by name, in pages, and side by side with another run's.
+import { decode } from "../lua/codec.js";
+import { exactText } from "../lua/exact-text.js";
 import type { Db, Row } from "../ports/db.js";
 import { select } from "./sql.js";
 
@@ -39,8 +41,13 @@ export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "reca
 
 export const columnsOf = (table: TableName): string[] => TABLES[table].columns;
 
-export async function* pagesOf(db: Db, run: string, table: TableName): AsyncGenerator<Row[]> {
-  const { key, columns, derived }: Table = TABLES[table];
+export async function* pagesOf(
+  db: Db,
+  run: string,
+  table: TableName,
+  columns = columnsOf(table),
+): AsyncGenerator<Row[]> {
+  const { key, derived }: Table = TABLES[table];
   const listed = columns.map((name) => (derived?.[name] ? `${derived[name]} as ${name}` : name)).join(", ");
   for (let last: Row | undefined; ;) {
     const after = last ? `and (${key.join(", ")}) > (${key.map(() => "?").join(", ")})` : "";
@@ -60,22 +67,35 @@ export interface RowDifference {
   b?: Row | undefined;
 }
 
-async function* rowsOf(db: Db, run: string, table: TableName): AsyncGenerator<Row, undefined> {
-  for await (const page of pagesOf(db, run, table)) yield* page;
+const tickOf = (row: Row | undefined): number => Number(row?.["tick"] ?? Infinity);
+
+/** Where JSON could not hold all of a memory's data, the row has the exact text in its place. */
+function withExactData(row: Row): Row {
+  if (!row["exact_data"]) return row;
+  const { exact_data: exact, ...rest } = row;
+  return { ...rest, data: exactText(decode(exact as Uint8Array)) };
 }
 
-/** The first row of a table in which two runs differ. */
+async function* rowsOf(db: Db, run: string, table: TableName, afterTick: number): AsyncGenerator<Row, undefined> {
+  const columns = [...columnsOf(table), ...(table === "memories" ? ["exact_data"] : [])];
+  for await (const page of pagesOf(db, run, table, columns))
+    yield* page.filter((row) => tickOf(row) > afterTick).map(withExactData);
+}
+
+/** The first row of a table in which two runs differ. Ids only number the rows, and are not compared. */
 export async function firstDifference(
   db: Db,
   table: TableName,
   runs: [string, string],
+  afterTick = -1,
 ): Promise<RowDifference | undefined> {
-  const [left, right] = [rowsOf(db, runs[0], table), rowsOf(db, runs[1], table)];
-  const tickOf = (row: Row | undefined): number => Number(row?.["tick"] ?? Infinity);
+  const left = rowsOf(db, runs[0], table, afterTick);
+  const right = rowsOf(db, runs[1], table, afterTick);
+  const compared = columnsOf(table).filter((name) => name !== "id");
   for (;;) {
     const [{ value: a }, { value: b }] = [await left.next(), await right.next()];
     if (!a && !b) return undefined;
-    if (columnsOf(table).every((name) => a?.[name] === b?.[name])) continue;
+    if (compared.every((name) => a?.[name] === b?.[name])) continue;
     const tick = Math.min(tickOf(a), tickOf(b));
     return { table, tick, a: tickOf(a) === tick ? a : undefined, b: tickOf(b) === tick ? b : undefined };
   }
