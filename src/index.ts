@@ -1,6 +1,6 @@
 export { Console, type ConsoleOptions } from "./console/console.js";
 export { Narrator, type NarratorOptions } from "./console/narrator.js";
-export { describeSummary, figure, oneLine, printable, table } from "./console/wording.js";
+export { describeSummary, figure, oneLine, printable, table, troublesOf } from "./console/wording.js";
 export { hint, messageOf, MoonvaleError, UsageError } from "./errors.js";
 export { checkWorld, type CheckOptions } from "./host/check.js";
 export { editUnit, readUnit, type Unit, unitsOf } from "./host/edit.js";
@@ -46,6 +46,7 @@ export type {
   WorldDescription,
   WorldEvent,
 } from "./lua/world-messages.js";
+export { MindFailed } from "./minds/dispatch.js";
 export type { Mind, MindRequest, Spend } from "./minds/jobs/job.js";
 export type { Policy, PolicyScores } from "./minds/jobs/policy.js";
 export type { LedgerRow } from "./minds/ledger.js";

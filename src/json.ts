@@ -11,10 +11,19 @@ export function stableJson(value: unknown): string {
   return JSON.stringify(value, plainer) ?? "null";
 }
 
-/** Gives nothing for text that is not JSON. */
+/** Deeper than Lua takes, and far from what overflows the stack of any code that walks a value. */
+const MOST_DEPTH = 200;
+
+function isWithin(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth > 0 && Object.values(value).every((item) => isWithin(depth - 1, item));
+}
+
+/** Gives nothing for text that is not JSON, or is nested too deep to be safe to use. */
 export function parsedJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isWithin(MOST_DEPTH, value) ? value : undefined;
   } catch {
     return undefined;
   }

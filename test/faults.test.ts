@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Run } from "../src/index.js";
+import { PLAIN_TEXT } from "../src/minds/vectors.js";
 import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, seeded } from "./support/fake-ollama.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";
 
@@ -73,6 +74,8 @@ test.each(Array.from({ length: LAST - FIRST + 1 }, (_, i) => FIRST + i))("seed %
 
   const server = fakeOllama(async (call) => {
     const isEmbedding = call.path === "/api/embed";
+    // These faults are the server's own, so it fails the check that follows one.
+    if (isEmbedding && call.input[0] === PLAIN_TEXT) return Response.json({ error: "busy" }, { status: 500 });
     await timer.wait(random() < 0.1 && !isCalm ? (CAP + 20 * random()) * TICK_MS : 3 * TICK_MS * random());
     if (random() < rate && !isCalm) {
       const wrongSize: Fault[] = [["vector_size", () => embedReply(call.input, oddSize++)]];

@@ -103,11 +103,11 @@ test.each([
     "the reply is over 33554432 bytes",
     () => new Response(`${" ".repeat(1023)}\n`.repeat(40 * 1024)),
   ],
-])("%s: %s, and the run goes on", async (_, message, reply) => {
+])("%s: %s, which is a failed call", async (_, message, reply) => {
   const env = { OLLAMA_HOST: await served(fakeOllama(reply).fetch) };
   const flags = ["--live", "--lockstep", "--model", "hero", "--embedding", "none", "--ticks", "30"];
   expect(await capped(["run", "orchard", ...flags], {}, env)).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining(message),
+    code: 1,
+    stderr: expect.stringContaining(message),
   });
 });

@@ -331,12 +331,7 @@ describe("servers", () => {
             { status: 401 },
           ),
     );
-    const [{ run }, messages] = [
-      await square({ servers: [openai(`${url}/v1`, { key: "sk-secret" })] }),
-      [] as string[],
-    ];
-    run.on("fault", ({ message }) => messages.push(message));
-    await run.advance(21);
-    expect(messages[0]).toMatch(/status 401: bad Bearer \[key\]$/);
+    const { run } = await square({ servers: [openai(`${url}/v1`, { key: "sk-secret" })], timer: fakeTimer() });
+    await expect(run.advance(21)).rejects.toThrow(/status 401: bad Bearer \[key\]$/);
   });
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type HostOptions, type Run, sqlite, stepMachine } from "../src/index.js";
-import { served } from "./support/fake-ollama.js";
+import { fakeTimer, served } from "./support/fake-ollama.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
 import { worldOf } from "./support/worlds.js";
 
@@ -120,6 +120,28 @@ test("a model picks its verbs and arguments, and the tape replays with no server
   const replay = await (await testHost()).found(folder, { from: tape });
   await replay.advance(6);
   expect([await replay.digest(), await replay.ledger()]).toEqual([digest, ledger]);
+});
+
+test("its model's failure fails a run in lockstep, and an answer with no counts is estimated", async () => {
+  let status = 429;
+  const url = await served(async (path, { body }) => {
+    if (path.endsWith("/api/tags")) return Response.json({ models: [{ name: "m:latest" }] });
+    const [forced] = ((await new Response(body).json()) as { format: { enum?: string[] } }).format.enum ?? [];
+    return Response.json(
+      { done: true, message: { content: JSON.stringify(forced ?? {}) }, logprobs: [{ logprob: -1 }] },
+      { status },
+    );
+  });
+  const { host, folder } = await mine({ servers: [url], models: MODELS, timer: fakeTimer() });
+  const failed = await host.found(folder, { live: true, lockstep: true });
+  await expect(failed.advance(2)).rejects.toThrow(/waiting for Ada.*HTTP 429/);
+  await failed.close();
+  status = 200;
+  const resumed = await host.resume(failed.id);
+  await resumed.advance(2);
+  const { minds } = await resumed.summary();
+  expect(minds).toMatchObject({ landings: 2, estimated: 2 });
+  expect(minds!.tokensIn).toBeGreaterThan(100);
 });
 
 test("its model's calls are in the summary and the ledger, and the budget stops them, in a replay too", async () => {

@@ -110,11 +110,11 @@ test("the command ends in a table, and a run that fails is counted apart", async
   const args = ["sweep", walk(), "--seeds", "1..2, 7", "--set", "stride=1,13", "--ticks", "50", "--out", "runs.csv"];
   const { code, stdout, stderr } = await moonvale(args, { cwd });
   expect(stdout).toMatch(
-    /stride +runs +far +outcomes +refusals +defaults\n1 +3 +[\d.]+ ± [\d.]+ +none +none +0\n13 +0 /,
+    /stride +runs +far +outcomes +faults +refusals +defaults\n1 +3 +[\d.]+ ± [\d.]+ +none +none +none +0\n13 +0 \(3 failed\)\n/,
   );
   expect([code, stderr]).toEqual([1, expect.stringMatching(/3 of the runs failed.*an unlucky stride/)]);
   expect(readFileSync(join(cwd, "runs.csv"), "utf8")).toMatch(
-    /^run,seed,stride,tick,digest,outcome,defaults,far\n(.*\n){3}$/,
+    /^run,seed,stride,tick,digest,outcome,faults,refusals,defaults,far\n(.*\n){3}$/,
   );
   expect((await moonvale(["sweep", "orchard", "--seeds", "5..1"])).code).toBe(2);
 });

@@ -46,14 +46,14 @@ test("a differing prompt stops the replay with the body, the tick and a diff", a
   );
 });
 
-test("recording over a tape asks only what changed, and leaves no other file", async () => {
+test("recording over a tape asks only what changed, and one that is as good leaves no other file", async () => {
   const first = await record();
   const same = await record(first.tape);
   expect([same.chats, same.recorded]).toEqual([0, first.recorded]);
+  expect(readdirSync(dirname(first.tape))).toEqual(["village.tape"]);
   const changed = await record(first.tape, "Good night.");
   expect(changed.chats).toBeGreaterThan(0);
   expect(changed.chats).toBeLessThanOrEqual(first.chats - 5);
-  expect(readdirSync(dirname(first.tape))).toEqual(["village.tape"]);
 });
 
 test("a recording that stops short loses none of the tape that it was replacing", async () => {

@@ -14,6 +14,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 ---@field default? any
 ---@field min? number
 ---@field max? number for text, in characters
+---@field has_own_max? boolean for text, whether the world declared it
 ---@field suggest? number[] the values offered to a model
 ---@field options? string[]
 ---@field within? number
@@ -128,7 +129,10 @@ local function compile_one(what, written, place)
     arg[key] = value
   end
   arg.options = arg.options and expect.list_of(arg.options)
-  if arg.type == "text" then arg.max = arg.max or LONGEST_TEXT end
+  if arg.type == "text" then
+    arg.has_own_max = arg.max ~= nil
+    arg.max = arg.max or LONGEST_TEXT
+  end
   if arg.min and arg.max and arg.min > arg.max then faults.raise(what .. ": min is above max", place, "min") end
   for _, values in ipairs({ arg.suggest or {}, { arg.default } }) do
     for _, value in ipairs(values) do

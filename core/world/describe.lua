@@ -41,6 +41,7 @@ function describe.world(world)
     inputs = keys.sorted(world.input_named),
     params = {},
     verbs = {},
+    text_limits = {},
     commands = {},
   }
   for i, param in ipairs(world.design.declared_params) do
@@ -49,6 +50,11 @@ function describe.world(world)
   end
   for i, verb in ipairs(world.verbs) do
     described.verbs[i] = verbs.describe(verb)
+    for _, arg in ipairs(verb.args) do
+      if arg.has_own_max then
+        table.insert(described.text_limits, { verb = verb.name, arg = arg.name, max = arg.max })
+      end
+    end
   end
   for i, name in ipairs(keys.sorted(world.command_named)) do
     local command = world.command_named[name]

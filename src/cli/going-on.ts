@@ -1,8 +1,16 @@
 // What `run`, `resume`, `fork`, `sweep` and `worker` share.
-import { createHost, describeSummary, type Host, type HostOptions, type Run } from "../index.js";
+import {
+  createHost,
+  describeSummary,
+  type Host,
+  type HostOptions,
+  MindFailed,
+  type Run,
+  type Summary,
+} from "../index.js";
 import { policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { note, say, sayJson } from "./output.js";
+import { note, reportError, say, sayJson } from "./output.js";
 import { databaseOf, hostOptions } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
@@ -60,15 +68,33 @@ function resuming(run: Run, flags: Flags, ticks: number): string {
     .join(" ");
 }
 
+/** Gives the exit code of a run that went its whole way. */
+export function reportUnanswered({ minds }: Summary): number {
+  if (minds?.unanswered === undefined) return 0;
+  note(`error: ${minds.unanswered}`);
+  return 1;
+}
+
 /** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
 export async function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
-  if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
+  const offerToResume = (): void => {
+    if (flags.db !== ":memory:")
+      note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
+  };
+  try {
+    if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
+  } catch (error) {
+    if (!(error instanceof MindFailed)) throw error;
+    await run.close();
+    const code = reportError(error);
+    offerToResume();
+    return code;
+  }
   const summary = await run.summary();
   await run.close();
   if (flags.json) sayJson(summary);
   else say("", ...describeSummary(summary));
-  if (!signal.aborted) return 0;
-  if (flags.db !== ":memory:")
-    note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
+  if (!signal.aborted) return reportUnanswered(summary);
+  offerToResume();
   return INTERRUPTED;
 }

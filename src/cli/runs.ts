@@ -1,15 +1,21 @@
-import { oneLine, type StoredRun, table, UsageError } from "../index.js";
+import { figure, oneLine, type StoredRun, table, troublesOf, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
 import { withHost } from "./going-on.js";
 import { note, say, sayJson } from "./output.js";
 import { numberFlag } from "./settings.js";
 
+const HEADS = ["run", "started", "world", "seed", "tick", "status", "digest", "faults", "refusals", "defaults", ""];
+
 function cellsOf({ run, startedAt, world, seed, tick, status, digest, ...more }: StoredRun): string[] {
   const notes = [
     ...Object.entries(more.params).map(([name, value]) => `${name}=${value}`),
     more.parent && `fork of ${more.parent} at ${more.forkedAt}`,
-    more.outcome ?? more.error,
+    more.outcome,
+    more.error ?? more.minds?.unanswered,
   ];
+  const { verdicts, steps, defaults = 0, minds } = more;
+  // Only a run that was closed has a summary.
+  const troubles = verdicts && steps && troublesOf({ verdicts, steps, defaults, minds });
   return [
     run,
     startedAt,
@@ -18,6 +24,7 @@ function cellsOf({ run, startedAt, world, seed, tick, status, digest, ...more }:
     `${tick}`,
     status,
     digest ?? "",
+    ...(troubles ? Object.values(troubles).map(figure) : ["", "", ""]),
     oneLine(notes.filter(Boolean).join(", "), 80),
   ];
 }
@@ -33,6 +40,6 @@ export default async function runs(flags: Flags): Promise<void> {
     const stored = await host.runs({ limit });
     if (flags.json) sayJson(stored);
     else if (stored.length === 0) note("There are no runs yet. Start one with `moonvale run village`.");
-    else say(...table([["run", "started", "world", "seed", "tick", "status", "digest", ""], ...stored.map(cellsOf)]));
+    else say(...table([HEADS, ...stored.map(cellsOf)]));
   });
 }

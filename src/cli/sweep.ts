@@ -9,6 +9,7 @@ import {
   type SweepProgress,
   type SweepResult,
   table,
+  troublesOf,
   UsageError,
 } from "../index.js";
 import { writeOut } from "./export.js";
@@ -80,13 +81,22 @@ function describe({ world, ticks, cells }: SweepResult): string[] {
   const measures = measuresOf(cells);
   const rows = cells.map((cell) => [
     ...axesOf(cell).map(([, value]) => String(value)),
-    `${cell.runs.length}`,
+    `${cell.runs.length}${cell.failed.length > 0 ? ` (${cell.failed.length} failed)` : ""}`,
     ...measures.map((name) => spread(cell.measures[name], cell.runs.length)),
-    counted(cell.outcomes),
-    counted(cell.refusals),
-    figure(cell.defaults),
+    // With no run to count over, "none" would read as a clean result.
+    ...(cell.runs.length === 0
+      ? []
+      : [counted(cell.outcomes), counted(cell.faults), counted(cell.refusals), figure(cell.defaults)]),
   ]);
-  const heads = [...axesOf(cells[0]!).map(([name]) => name), "runs", ...measures, "outcomes", "refusals", "defaults"];
+  const heads = [
+    ...axesOf(cells[0]!).map(([name]) => name),
+    "runs",
+    ...measures,
+    "outcomes",
+    "faults",
+    "refusals",
+    "defaults",
+  ];
   return [
     `${world} after ${figure(ticks)} ticks: each measure's mean, ± its 95% interval`,
     "",
@@ -104,13 +114,16 @@ function runRows({ cells }: SweepResult): unknown[][] {
       run.tick,
       run.digest,
       run.outcome,
-      run.defaults,
+      ...Object.values(troublesOf(run)),
       ...measures.map((name) => run.measures[name]),
     ]),
   );
   // A parameter and a measure often share a name.
   const axes = axesOf(cells[0]!).map(([name]) => (measures.includes(name) ? `set_${name}` : name));
-  return [["run", "seed", ...axes, "tick", "digest", "outcome", "defaults", ...measures], ...rows];
+  return [
+    ["run", "seed", ...axes, "tick", "digest", "outcome", "faults", "refusals", "defaults", ...measures],
+    ...rows,
+  ];
 }
 
 export default async function sweep(world: string, flags: Flags): Promise<number> {

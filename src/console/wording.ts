@@ -48,14 +48,28 @@ export function describeProposal({ proposal }: LedgerRow): string {
   const steps = parsedJson(proposal);
   if (!Array.isArray(steps)) return oneLine(proposal, 100);
   const described = steps.map((step: Record<string, unknown> | null) => {
-    const { verb, reason: _, ...args } = step ?? {};
-    return [verb, ...Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`)].join(" ");
+    const { verb = "", reason: _, ...args } = step ?? {};
+    return [
+      typeof verb === "string" ? verb : JSON.stringify(verb),
+      ...Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`),
+    ].join(" ");
   });
   return oneLine(described.join("; "), 200);
 }
 
 const sum = (counts: Partial<Record<string, number>>): number =>
   Object.values(counts).reduce<number>((a, b = 0) => a + b, 0);
+
+/** What to look at before trusting a run's figures. Refusals are of proposals, of steps when due, and of habits. */
+export function troublesOf({
+  minds,
+  verdicts,
+  steps,
+  defaults,
+}: Pick<Summary, "minds" | "verdicts" | "steps" | "defaults">): Record<"faults" | "refusals" | "defaults", number> {
+  const refusals = sum(verdicts.refused) + sum(steps.refusedWhenDue) + sum(steps.refusedHabits);
+  return { faults: sum(minds?.faults ?? {}), refusals, defaults };
+}
 
 function breakdown(counts: Partial<Record<string, number>>): string {
   const parts = Object.entries(counts)
@@ -72,6 +86,10 @@ export function describeSummary(summary: Summary): string[] {
   const pace = ticks > 0 && seconds > 0 ? `, ${figure(ticks / seconds)} a second` : "";
   const onHabit = steps.bodyTicks > 0 ? figure(100 * (1 - sum(steps.plannedTicks) / steps.bodyTicks)) : "0";
   const server = minds?.server && minds.server.chatCalls + minds.server.embedCalls > 0 && minds.server;
+  const estimate = minds?.estimated
+    ? `; an estimate, as the server gave no count for ${figure(minds.estimated)} of the requests`
+    : "";
+  const retries = minds?.server?.retries ?? 0;
   const rows = [
     ["run", `${summary.run}, digest ${summary.digest}`],
     ["ticks", `${figure(ticks)} in ${figure(seconds)} s${pace}`],
@@ -84,7 +102,7 @@ export function describeSummary(summary: Summary): string[] {
       "verdicts",
       `${verdicts.accepted} accepted, refused ${breakdown(verdicts.refused)}; steps refused when due ${breakdown(steps.refusedWhenDue)}`,
     ],
-    summary.defaults > 0 && ["defaults", `${summary.defaults} questions got no acceptable answer`],
+    (minds || summary.defaults > 0) && ["defaults", `${summary.defaults} questions got no acceptable answer`],
     ["on habit", `${onHabit}% of body-ticks; planned ticks ${breakdown(steps.plannedTicks)}`],
     steps.lastRefusedHabit !== undefined && [
       "habits",
@@ -92,9 +110,10 @@ export function describeSummary(summary: Summary): string[] {
     ],
     minds && [
       "requests",
-      `${minds.requests} asked, ${minds.landings} landed, ${minds.drops} dropped, ${minds.served} bodies served; faults ${breakdown(minds.faults)}`,
+      `${minds.requests} asked, ${minds.landings} landed, ${minds.usable} usable, ${minds.drops} dropped, ${minds.served} bodies served; faults ${breakdown(minds.faults)}`,
     ],
-    minds && ["tokens", `${figure(minds.tokensIn)} in, ${figure(minds.tokensOut)} out`],
+    retries > 0 && ["retries", `${figure(retries)} failed calls were made again`],
+    minds && ["tokens", `${figure(minds.tokensIn)} in, ${figure(minds.tokensOut)} out${estimate}`],
     server && [
       "server",
       `${figure(server.seconds)} s in ${server.chatCalls} chat and ${server.embedCalls} embedding calls; ${server.loads} loads, ${server.evictions} of them after an eviction`,

@@ -99,7 +99,8 @@ function reusable(tapes: Tape<ScriptHeader>[]): Map<string, Call[]> {
 
 /** Writes each call to the tape as it ends. What an earlier tape at that path holds is not asked again. */
 export function recordFetch(path: string, script: string, live: Fetch): TapedFetch {
-  const { writer, earlier } = recordTape(path, { tape: "moonvale", version: TAPE_VERSION, script }, ScriptHeader);
+  const header: ScriptHeader = { tape: "moonvale", version: TAPE_VERSION, script };
+  const { writer, earlier } = recordTape(path, header, ScriptHeader, (call) => responseOf(call, path).status < 400);
   const takes = reusable(earlier);
   let asked = 0;
   return {

@@ -3,11 +3,12 @@ import { hint, UsageError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
 import type { LuaValue } from "../lua/codec.js";
 import type { Reading, Step } from "../lua/world-messages.js";
-import { stepSchema } from "../minds/answer-schemas.js";
+import { longTextTokens, stepSchema } from "../minds/answer-schemas.js";
 import type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
 import { isPolicy, type Policy } from "../minds/jobs/policy.js";
 import { parseArgument } from "../parse.js";
 import type { Fetch } from "../ports/fetch.js";
+import { usageOf } from "../ports/models/tokens.js";
 import type { Run } from "../run/run.js";
 import { Script, type ScriptHost } from "./script.js";
 import { withOllama } from "./script-job.js";
@@ -45,15 +46,22 @@ export function stepMachine(options: StepMachineOptions = {}): StepMachine {
   return new StepMachine(parseArgument(Options, options, "stepMachine"));
 }
 
-const Reply = z.object({ prompt_eval_count: z.number().default(0), eval_count: z.number().default(0) });
+const Message = z.object({ content: z.string() });
+const Chat = z.object({ messages: z.array(Message) });
+const Reply = z.object({ message: Message, prompt_eval_count: z.number().catch(0), eval_count: z.number().catch(0) });
+
+const jsonOf = (body: string | Uint8Array = ""): unknown => parsedJson(Buffer.from(body).toString());
 
 /** `host`, with its Ollama, telling `spend` of each call that is answered. */
 function metered(host: ScriptHost, spend: Spend): ScriptHost {
   const send = withOllama(host).fetch!;
   const fetch: Fetch = async (request) => {
     const response = await send(request);
-    const reply = Reply.safeParse(parsedJson(Buffer.from(response.body).toString())).data;
-    spend({ tokensIn: reply?.prompt_eval_count ?? 0, tokensOut: reply?.eval_count ?? 0 });
+    const reply = Reply.safeParse(jsonOf(response.body)).data;
+    if (reply) {
+      const reported = { tokensIn: reply.prompt_eval_count, tokensOut: reply.eval_count };
+      spend(usageOf(reported, Chat.parse(jsonOf(request.body)).messages, reply.message.content));
+    }
     return response;
   };
   return { ...host, fetch };
@@ -91,7 +99,12 @@ class Sitting {
     this.machine.checkGoal(request);
     const last = this.#fates.get(request.id);
     this.#fates.delete(request.id);
-    const menu = request.menu.map((verb) => ({ ...verb, schema: stepSchema([verb], LONGEST_TEXT, false) }));
+    const limits = { declared: this.run.world.text_limits, usual: LONGEST_TEXT };
+    const menu = request.menu.map((verb) => ({
+      ...verb,
+      schema: stepSchema([verb], limits, false),
+      text_tokens: longTextTokens([verb], limits),
+    }));
     this.#inFlight++;
     const steps = await this.#call("decide", { ...request, menu, last }, spend).finally(() => this.#inFlight--);
     // Lua sends keys in any order, and the ledger keeps a proposal as it came.

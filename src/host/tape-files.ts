@@ -2,8 +2,8 @@ import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, statSy
 import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
-import { stableJson } from "../json.js";
-import { parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
+import { parsedJson, stableJson } from "../json.js";
+import { type Call, type Landing, parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
 import type { TapeWriter } from "../minds/tape/live.js";
 import { isFile, readText, shown } from "./files.js";
 
@@ -13,7 +13,7 @@ export function readTape<Header = TapeHeader>(path: string, shape?: z.ZodType<He
   return parseTape(shown(path), readText(path, MOST_TAPE_BYTES), shape);
 }
 
-/** Tapes that were being recorded over when a recording was killed, oldest first. */
+/** Tapes that were recorded over and have yet to be matched, oldest first. */
 function setAside(path: string): string[] {
   const prefix = `${basename(path)}.earlier-`;
   const names = readdirSync(dirname(path)).filter(
@@ -24,14 +24,23 @@ function setAside(path: string): string[] {
 
 const worldOf = (header: unknown): unknown => (header as { world?: unknown }).world;
 
+const isWholeJson = ({ cut, answer }: Call): boolean => !cut && parsedJson(answer) instanceof Object;
+
+/** Each name sorts after those before it, even within one millisecond. */
+function putAside(path: string): void {
+  const last = Number(setAside(path).at(-1)?.split("-").at(-1) ?? 0);
+  renameSync(path, `${path}.earlier-${Math.max(Date.now(), last + 1)}`);
+}
+
 /**
- * Starts a tape. One that is there already is kept beside it until the new one has gone as far, so that neither a
- * kill nor a mistake loses an answer.
+ * Starts a tape. One that is there already is kept beside it until a new one has gone as far, with as many answers, so
+ * that no kill, outage or mistake loses one. `isAnswer` says whether a call on a tape is worth keeping.
  */
 export function recordTape<Header = TapeHeader>(
   path: string,
   header: NoInfer<Header>,
   shape?: z.ZodType<Header>,
+  isAnswer = isWholeJson,
 ): { writer: TapeWriter; earlier: Tape<Header>[] } {
   const writing = <T>(write: () => T): T => {
     try {
@@ -42,6 +51,7 @@ export function recordTape<Header = TapeHeader>(
         : new MoonvaleError(`cannot write the tape ${shown(path)}: ${messageOf(error)}`);
     }
   };
+  const isAnswered = ({ failure, calls }: Landing): boolean => !failure && calls.length > 0 && calls.every(isAnswer);
   return writing(() => {
     mkdirSync(dirname(path), { recursive: true });
     const isThere = isFile(path) && statSync(path).size > 0;
@@ -49,24 +59,35 @@ export function recordTape<Header = TapeHeader>(
     const earlier = [...setAside(path), ...(isThere ? [path] : [])].map((each) => readTape(each, shape));
     const foreign = earlier.find((tape) => worldOf(tape.header) !== worldOf(header));
     if (foreign) throw new MoonvaleError(`${foreign.name} is a tape of another world. Name another file, or delete it`);
-    if (isThere) renameSync(path, `${path}.earlier-${Date.now()}`);
+    if (isThere) putAside(path);
+    const olds = setAside(path).map((file, i) => {
+      const { lastTick, landings } = earlier[i]!;
+      return { file, lastTick, answers: [...landings.values()].filter(isAnswered).length };
+    });
 
     const file = openSync(path, "w");
     const append = (line: string): void => writing(() => writeFileSync(file, `${line}\n`));
     append(JSON.stringify(header));
-    let [reachedTick, landings] = [0, 0];
+    let reachedTick = 0;
+    let answers = 0;
     const writer: TapeWriter = {
       write(record) {
         append(record.type === "input" ? stableJson(record) : JSON.stringify(record));
         if ("tick" in record) reachedTick = record.tick;
-        if (record.type === "landing") landings++;
+        if (record.type === "landing" && isAnswered(record)) answers++;
       },
       close(isWhole) {
         closeSync(file);
-        const olds = setAside(path);
-        // A recording that got no answer is no replacement for one that did.
-        if (isThere && landings === 0 && earlier.at(-1)!.landings.size > 0) return renameSync(olds.at(-1)!, path);
-        for (const [i, old] of olds.entries()) if (isWhole && reachedTick >= earlier[i]!.lastTick) rmSync(old);
+        const best = olds.toSorted((a, b) => a.answers - b.answers).at(-1);
+        writing(() => {
+          // A recording that failed does not take the name of a better tape.
+          if (best && best.answers > answers && (!isWhole || answers === 0)) {
+            if (answers > 0) putAside(path);
+            renameSync(best.file, path);
+          } else if (isWhole) {
+            for (const old of olds) if (reachedTick >= old.lastTick && answers >= old.answers) rmSync(old.file);
+          }
+        });
       },
     };
     return { writer, earlier };

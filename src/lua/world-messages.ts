@@ -121,6 +121,8 @@ export const WorldDescription = z.object({
     z.object({ name: z.string(), what: luaText.optional(), default: scalar.optional(), value: scalar.optional() }),
   ),
   verbs: z.array(Verb),
+  /** The text arguments that have a `max` of their own. */
+  text_limits: z.array(z.object({ verb: z.string(), arg: z.string(), max: z.number() })),
   commands: z.array(z.object({ name: z.string(), usage: luaText, what: luaText })),
 });
 

@@ -1,10 +1,10 @@
 // Sends requests out and takes their outcomes in, keeping the counts. Who is asked, and when, is decided elsewhere.
-import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
-import type { Reading, Verdict } from "../lua/world-messages.js";
+import type { Check, Reading, Verdict } from "../lua/world-messages.js";
 import { ModelFault } from "../ports/models/server.js";
+import { type MindCounts, noCounts, whyNoneUsable } from "./counts.js";
 import type { Errand } from "./errand.js";
-import type { Request, Result } from "./jobs/job.js";
+import type { Calls, Request, Result } from "./jobs/job.js";
 import { land } from "./landing.js";
 import type { LedgerRow } from "./ledger.js";
 import type { Prompts } from "./prompts.js";
@@ -12,20 +12,8 @@ import type { Stage } from "./stage.js";
 import type { Spent } from "./tape/format.js";
 import type { Passage, Source } from "./tape/source.js";
 
-export const MindCounts = z.object({
-  requests: z.int(),
-  landings: z.int(),
-  drops: z.int(),
-  catchUps: z.int(),
-  /** Calls on chat models, counted when they are handed out. Those of a user's mind count when it answers. */
-  calls: z.int(),
-  tokensIn: z.number(),
-  tokensOut: z.number(),
-  faults: z.array(z.tuple([z.string(), z.int()])),
-  /** The user's minds that have called a model, and so are bound by the budget. */
-  spenders: z.array(z.string()).optional(),
-});
-export type MindCounts = z.infer<typeof MindCounts>;
+/** The checks that an answer fails by its form or its timing, before the world has weighed what it chose. */
+const UNUSABLE: ReadonlySet<Check | undefined> = new Set(["shape", "vocabulary", "freshness"] as const);
 
 export interface Job {
   name: Exclude<LedgerRow["kind"], "direct"> | "catch-up";
@@ -34,11 +22,18 @@ export interface Job {
   run(request: Request): Promise<Result | undefined>;
 }
 
+/** What a request's calls have had to do without. */
+interface Lacks {
+  tokenCounts: boolean;
+  vectorsOf: string[];
+}
+
 export interface Flight {
   asking: Errand["asking"];
   job: Job;
   reading: Reading;
   passage: Passage;
+  lacks: Lacks;
   outcome?: { result: Result | undefined } | { error: unknown };
   done: Promise<void>;
 }
@@ -48,8 +43,35 @@ export type Landed = { fault: ModelFault } | { caughtUp: true } | { verdict: Ver
 /** The run was closed while the world waited for an answer. */
 export class Abandoned extends MoonvaleError {}
 
+/** The world was waiting for an answer that could not be had. A resume asks for it again. */
+export class MindFailed extends MoonvaleError {
+  override name = "MindFailed";
+}
+
+/** A run that went on by habits or defaults here would report a result that no mind had chosen. */
+export function waitingInVain(stage: Stage, body: number, why: string): string {
+  return `at tick ${stage.tick} the world is waiting for ${stage.member(body).name} to answer, and cannot go on: ${why}`;
+}
+
+function noting(calls: Calls, lacks: Lacks): Calls {
+  return {
+    ...calls,
+    async chat(call, onText) {
+      const answer = await calls.chat(call, onText);
+      if (answer.estimated) lacks.tokenCounts = true;
+      return answer;
+    },
+    async embed(texts) {
+      const vectors = await calls.embed(texts);
+      lacks.vectorsOf.push(...texts.filter((_, i) => vectors[i]!.length === 0));
+      return vectors;
+    },
+  };
+}
+
 export class Dispatch {
   readonly counts: MindCounts;
+  readonly #atStart: { tick: number; counts: MindCounts };
   #isAbandoned = false;
   #stopWaiting: (() => void) | undefined;
 
@@ -59,16 +81,21 @@ export class Dispatch {
     readonly prompts: Prompts,
     saved: MindCounts | undefined,
   ) {
-    this.counts = saved ?? {
-      requests: 0,
-      landings: 0,
-      drops: 0,
-      catchUps: 0,
-      calls: 0,
-      tokensIn: 0,
-      tokensOut: 0,
-      faults: [],
-    };
+    this.counts = saved ?? noCounts();
+    this.#atStart = { tick: stage.tick, counts: { ...this.counts } };
+  }
+
+  /** Why the run is no result of its minds', if it is not: as a whole, or since it was resumed, loaded or forked. */
+  get unanswered(): string | undefined {
+    const { counts } = this;
+    const start = this.#atStart;
+    const inAll = whyNoneUsable(counts);
+    if (inAll) return `no mind gave a usable answer: ${inAll}`;
+    const lately = whyNoneUsable(counts, start.counts);
+    if (lately) return `no mind gave a usable answer after tick ${start.tick}: ${lately}`;
+    if (this.source.replays || counts.requests === counts.catchUps || counts.landings > counts.catchUps)
+      return undefined;
+    return `minds were asked, and none had answered by tick ${this.stage.tick}. Run for longer, or give them time with --hz or --lockstep`;
   }
 
   affords(chatCalls: number): boolean {
@@ -104,6 +131,7 @@ export class Dispatch {
     const passage = source.open({ seq, tick, body: name, job: job.name });
     stage.tell("ask", { tick, body: reading.id, name, job: job.name });
 
+    const lacks: Lacks = { tokenCounts: false, vectorsOf: [] };
     const request = {
       seed,
       tick,
@@ -111,7 +139,7 @@ export class Dispatch {
       stream,
       world,
       prompts,
-      calls: passage.calls,
+      calls: noting(passage.calls, lacks),
       thought: source.thought,
       models: source.models!,
     };
@@ -120,7 +148,7 @@ export class Dispatch {
       (result) => void (flight.outcome = { result }),
       (error: unknown) => void (flight.outcome = { error }),
     );
-    const flight: Flight = { asking, job, reading, passage, done };
+    const flight: Flight = { asking, job, reading, passage, lacks, done };
 
     // A replay that has left its tape stops at the asking, not at the landing.
     if (source.replays && !neverLands) await done;
@@ -133,17 +161,22 @@ export class Dispatch {
   async receive(flight: Flight): Promise<Landed> {
     if (!flight.outcome && !this.#isAbandoned)
       await new Promise<void>((resolve) => void flight.done.then((this.#stopWaiting = resolve)));
-    const [{ stage, counts }, { job, reading, passage, outcome }] = [this, flight];
+    const [{ stage, counts }, { job, reading, passage, lacks, outcome }] = [this, flight];
     if (!outcome) throw new Abandoned("this run was closed while it waited for an answer");
     const [{ tick }, body] = [stage, reading.id];
+    if ("error" in outcome && outcome.error instanceof ModelFault && passage.mustSucceed)
+      throw new MindFailed(waitingInVain(stage, body, outcome.error.message));
     const spent = passage.spent();
     await passage.landed(tick);
     counts.landings++;
     if (spent) this.#charge(spent);
+    if (lacks.tokenCounts || spent?.estimated) counts.estimated++;
+    for (const text of lacks.vectorsOf) this.#countUnembedded(text);
     if ("error" in outcome) {
       const fault = outcome.error;
       if (!(fault instanceof ModelFault)) throw fault;
       this.#count(fault.kind);
+      this.#countUnusable(fault.message);
       stage.tell("fault", { tick, body, name: stage.member(body).name, kind: fault.kind, message: fault.message });
       return { fault };
     }
@@ -157,16 +190,30 @@ export class Dispatch {
     counts.tokensOut += result.tokensOut;
     if ("unreadable" in result) this.#count(result.unreadable);
     if (job.name !== "reflect" && tick - reading.grounding.tick > stage.world.seam.fresh_ticks) this.#count("late");
-    return {
-      result,
-      verdict: await land(
-        stage,
-        { body, job: job.name },
-        spent ? { ...result, tokensIn: spent.tokensIn, tokensOut: spent.tokensOut } : result,
-        reading.grounding,
-        this.source.thought.reflection_weight,
-      ),
-    };
+    const verdict = await land(
+      stage,
+      { body, job: job.name },
+      spent ? { ...result, tokensIn: spent.tokensIn, tokensOut: spent.tokensOut } : result,
+      reading.grounding,
+      this.source.thought.reflection_weight,
+    );
+    if (UNUSABLE.has(verdict.check)) this.#countUnusable(`refused by ${verdict.check}: ${verdict.why}`);
+    return { result, verdict };
+  }
+
+  #countUnusable(why: string): void {
+    this.counts.unusable++;
+    this.counts.lastUnusable = why;
+  }
+
+  #countUnembedded(text: string): void {
+    const { counts, stage } = this;
+    if (counts.unembedded?.includes(text)) return;
+    counts.unembedded = [...(counts.unembedded ?? []), text];
+    this.#count("no_vector");
+    // The text is not quoted, since it could give a player a secret away.
+    const notice = "the embedding server refuses one text, which will be recalled by recency and weight alone";
+    stage.tell("notice", { tick: stage.tick, text: notice });
   }
 
   #charge({ mind, calls, tokensIn, tokensOut }: Spent): void {

@@ -2,6 +2,7 @@
 import { hint, MoonvaleError } from "../errors.js";
 import type { Reading, Verb, WorldDescription } from "../lua/world-messages.js";
 import { type Message, ModelFault } from "../ports/models/server.js";
+import { promptTokens } from "../ports/models/tokens.js";
 import type { Recalled } from "./retrieval.js";
 
 const BODY = ["name", "persona", "situation", "memories"] as const;
@@ -76,14 +77,6 @@ const PLAN_EXAMPLE: Message[] = [
 ];
 
 const SLOT = /\{(\w+)\}/g;
-// Far fewer than English needs, so that digits, names and other scripts fit too.
-const BYTES_PER_TOKEN = 2.5;
-const FRAMING_TOKENS = 16;
-
-function tokensOf(messages: Message[]): number {
-  const bytes = new TextEncoder().encode(messages.map(({ content }) => content).join("")).length;
-  return bytes / BYTES_PER_TOKEN + FRAMING_TOKENS * messages.length;
-}
 
 function amount(value: string | number | boolean): string {
   return typeof value === "number"
@@ -176,7 +169,7 @@ export class Prompts {
       });
       const example = this.#texts[template] === TEMPLATES.plan.text ? PLAN_EXAMPLE : [];
       const messages: Message[] = [{ role: "system", content: this.#system }, ...example, { role: "user", content }];
-      if (tokensOf(messages) <= roomTokens) return { messages, recalled: kept };
+      if (promptTokens(messages) <= roomTokens) return { messages, recalled: kept };
     }
     throw new ModelFault(
       "context",

@@ -21,7 +21,7 @@ export function relevanceTo(
   texts: readonly string[],
   vectors: readonly (Float32Array | undefined)[],
 ): (text: string) => number {
-  if (!question) return () => 0;
+  if (!question?.length) return () => 0;
   const [asked, none] = [Float64Array.from(question), new Float32Array(question.length)];
   const usable = (at: number): Float32Array => (vectors[at]?.length === asked.length ? vectors[at] : none);
   const [cosines, places] = [new Float64Array(texts.length + 3), new Map<string, number>()];

@@ -6,7 +6,8 @@ import type { Timer } from "../ports/clock.js";
 import { Agenda, AgendaState, type Turn } from "./agenda.js";
 import { Brake } from "./brake.js";
 import { checkCast, isMinded } from "./casting.js";
-import { Dispatch, type Flight, type Job, MindCounts } from "./dispatch.js";
+import { MindCounts } from "./counts.js";
+import { Dispatch, type Flight, type Job } from "./dispatch.js";
 import { Errand } from "./errand.js";
 import { textsToEmbed } from "./jobs/job.js";
 import { addressFor, line } from "./jobs/line.js";
@@ -94,6 +95,10 @@ export class Scheduler {
     }
   }
 
+  get unanswered(): string | undefined {
+    return this.#dispatch.unanswered;
+  }
+
   get inFlight(): number {
     return this.#errands.length;
   }
@@ -158,7 +163,7 @@ export class Scheduler {
     const { tick } = this.stage;
     await this.#reflexes.act(this.#state.paused);
     // Even while paused: a habit that answered in a mind's place would pass for that mind.
-    await takeTurns(this.#dispatch, (ms) => this.#timer.sleep(ms));
+    await takeTurns(this.#dispatch);
     if (this.#isPastTape) {
       this.#errands = [];
       return this.#tellOnce("the tape has run out; from here every body keeps to its habit");

@@ -35,6 +35,8 @@ export const Thought = z.strictObject({
   plan_steps: count,
   plan_reasons: z.boolean(),
   plan_speech: z.boolean(),
+  /** Absent, and so false, in a tape or a stored run that was made before there was a choice. */
+  full_texts: z.boolean().optional(),
   plans_in_a_row: count,
   lines_in_a_row: count,
   priority_per_weight: factor,

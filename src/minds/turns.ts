@@ -2,13 +2,12 @@
 import { MoonvaleError } from "../errors.js";
 import type { Question } from "../lua/world-messages.js";
 import { isMinded } from "./casting.js";
-import type { Dispatch, Flight, Job, Landed } from "./dispatch.js";
+import { type Dispatch, type Flight, type Job, type Landed, waitingInVain } from "./dispatch.js";
 import { ownMind } from "./jobs/own-mind.js";
 import { turn } from "./jobs/turn.js";
 import { hasPolicy } from "./reflexes.js";
 
 const MOST_FAILURES = 3;
-const RETRY_PAUSE_MS = 1000;
 
 interface Seat {
   question: Question;
@@ -17,12 +16,8 @@ interface Seat {
   refusal?: string | undefined;
 }
 
-/** A run that went on by defaults here would report a result that no mind had chosen. */
-function cannotGoOn({ stage }: Dispatch, { question }: Seat, why: string): MoonvaleError {
-  return new MoonvaleError(
-    `at tick ${stage.tick} the world is waiting for ${stage.member(question.body).name} to answer, and cannot go on: ${why}`,
-  );
-}
+const cannotGoOn = ({ stage }: Dispatch, { question }: Seat, why: string): MoonvaleError =>
+  new MoonvaleError(waitingInVain(stage, question.body, why));
 
 /** Gives nothing when there is no verb to answer with, and the default has been taken. */
 async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> {
@@ -42,6 +37,7 @@ async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> 
 
 /** Says whether the seat must be asked again. */
 async function settle(dispatch: Dispatch, seat: Seat, landed: Landed): Promise<boolean> {
+  // Only a tape lands a failed turn, and it holds the next try as a request of its own.
   if ("fault" in landed) {
     if (++seat.failures < MOST_FAILURES) return true;
     throw cannotGoOn(dispatch, seat, `${MOST_FAILURES} calls failed, the last with: ${landed.fault.message}`);
@@ -54,7 +50,7 @@ async function settle(dispatch: Dispatch, seat: Seat, landed: Landed): Promise<b
   return false;
 }
 
-export async function takeTurns(dispatch: Dispatch, pause: (ms: number) => Promise<void>): Promise<void> {
+export async function takeTurns(dispatch: Dispatch): Promise<void> {
   const { stage, source } = dispatch;
   const minded = stage.questions.filter(
     ({ body }) => isMinded(stage.member(body), source) && !hasPolicy(stage.member(body), source),
@@ -68,9 +64,6 @@ export async function takeTurns(dispatch: Dispatch, pause: (ms: number) => Promi
     const again: Seat[] = [];
     for (const [seat, flight] of flights)
       if (flight && (await settle(dispatch, seat, await dispatch.receive(flight)))) again.push(seat);
-    // Before the others, so that a dead server is found out in three tries rather than three for each seat.
     waiting.unshift(...again);
-    const failures = Math.max(0, ...again.map((seat) => seat.failures));
-    if (failures > 0 && !source.replays) await pause(failures * RETRY_PAUSE_MS);
   }
 }

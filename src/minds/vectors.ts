@@ -1,6 +1,12 @@
 import { ModelFault } from "../ports/models/server.js";
 
 const MOST_EXPECTED = 1024;
+/** The faults that one text can bring on its whole batch. Any other is the server's own. */
+const MAY_BE_THE_TEXT = new Set(["http_400", "http_413", "http_422", "http_500", "malformed", "vector_size"]);
+/** Any working server can embed this, so it tells a bad text from a bad server. */
+export const PLAIN_TEXT = "hello";
+/** A server that fails now and then must not cost a good text its vector. */
+const REFUSALS_OF_A_BAD_TEXT = 3;
 
 function unit(numbers: number[]): Float32Array {
   const length = Math.sqrt(numbers.reduce((sum, x) => sum + x * x, 0));
@@ -9,7 +15,10 @@ function unit(numbers: number[]): Float32Array {
   return vector;
 }
 
-/** One model's vectors, of length 1. Each distinct text is embedded once, in batches. */
+/**
+ * One model's vectors, of length 1. Each distinct text is embedded once, in batches. One that the server refuses gets
+ * an empty vector, which is kept and taped like any other, and is relevant to nothing.
+ */
 export class Vectors {
   readonly #known: Map<string, Float32Array>;
   readonly #coming = new Map<string, Promise<void>>();
@@ -24,7 +33,7 @@ export class Vectors {
     known: Iterable<[string, Float32Array]> = [],
   ) {
     this.#known = new Map(known);
-    this.#size = this.#known.values().next().value?.length;
+    this.#size = [...this.#known.values()].find(({ length }) => length > 0)?.length;
     if (this.#size) this.#sizes.set(this.#size, 1);
   }
 
@@ -48,9 +57,7 @@ export class Vectors {
 
   #fetch(wanted: string[]): Promise<void> {
     const batch = [...new Set([...wanted, ...this.#expected])].slice(0, this.batchSize);
-    const coming = this.embed(batch)
-      .then((vectors) => this.#keep(batch, vectors))
-      .finally(() => batch.forEach((text) => this.#coming.delete(text)));
+    const coming = this.#learn(batch).finally(() => batch.forEach((text) => this.#coming.delete(text)));
     for (const text of batch) {
       this.#coming.set(text, coming);
       this.#expected.delete(text);
@@ -58,7 +65,25 @@ export class Vectors {
     return coming;
   }
 
-  #keep(texts: string[], vectors: number[][]): void {
+  /** Halves a batch that is refused, until the text to blame stands alone. */
+  async #learn(texts: string[], refusals = 0): Promise<void> {
+    try {
+      const vectors = await this.#checked(texts);
+      texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
+    } catch (error) {
+      if (!(error instanceof ModelFault && MAY_BE_THE_TEXT.has(error.kind))) throw error;
+      await this.#checked([PLAIN_TEXT]).catch(() => Promise.reject(error));
+      if (texts.length > 1) {
+        const half = Math.ceil(texts.length / 2);
+        await this.#learn(texts.slice(0, half));
+        await this.#learn(texts.slice(half));
+      } else if (refusals + 1 < REFUSALS_OF_A_BAD_TEXT) await this.#learn(texts, refusals + 1);
+      else this.#known.set(texts[0]!, new Float32Array());
+    }
+  }
+
+  async #checked(texts: string[]): Promise<number[][]> {
+    const vectors = await this.embed(texts);
     const size = vectors[0]?.length ?? 0;
     const isEven = size > 0 && vectors.length === texts.length && vectors.every((vector) => vector.length === size);
     if (isEven) this.#sizes.set(size, (this.#sizes.get(size) ?? 0) + 1);
@@ -68,6 +93,6 @@ export class Vectors {
       const wanted = `${texts.length} vectors of ${this.#size ?? "one size"}`;
       throw new ModelFault("vector_size", `the server was asked for ${wanted}, and sent something else`);
     }
-    texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
+    return vectors;
   }
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Measures, Tally } from "../lua/world-messages.js";
+import { usableAnswers } from "../minds/counts.js";
 import type { Scheduler, SchedulerState } from "../minds/scheduler.js";
 import type { ServerUse } from "../ports/models/pool.js";
 import type { Chronicle } from "./chronicle.js";
@@ -31,8 +32,12 @@ export interface Summary {
     lastRefusedHabit?: string | undefined;
   };
   minds?:
-    | (Omit<SchedulerState["counts"], "faults" | "spenders"> & {
+    | (Omit<SchedulerState["counts"], "faults" | "spenders" | "unembedded" | "lastUnusable"> & {
         faults: Record<string, number>;
+        /** Answers that were in form and in time, whether or not the world then allowed them. */
+        usable: number;
+        /** Why the run's figures are not its minds' work, if they were asked and gave no usable answer. */
+        unanswered?: string | undefined;
         /** How many bodies have had an answer judged. */
         served: number;
         /** Absent in a replay. */
@@ -41,9 +46,10 @@ export interface Summary {
     | undefined;
 }
 
-function mindsOf({ state, source }: Scheduler, served: number): Summary["minds"] {
-  const { faults, spenders: _, ...counts } = state.counts;
-  return { ...counts, faults: Object.fromEntries(faults), served, server: source.use };
+function mindsOf({ state, source, unanswered }: Scheduler, served: number): Summary["minds"] {
+  const { faults, spenders: _spenders, unembedded: _unembedded, lastUnusable: _last, ...counts } = state.counts;
+  const usable = usableAnswers(state.counts);
+  return { ...counts, faults: Object.fromEntries(faults), usable, unanswered, served, server: source.use };
 }
 
 async function countsOf(

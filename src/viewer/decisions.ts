@@ -1,10 +1,21 @@
 // A row of the ledger, with all that led to it and all that came of it.
-import type { Host, LedgerRow, MemoryRow, Onlooker, Stumble, Weighing } from "../index.js";
+import { z } from "zod";
+import {
+  type Host,
+  type LedgerRow,
+  type MemoryRow,
+  type Onlooker,
+  parsedJson,
+  type Stumble,
+  type Weighing,
+} from "../index.js";
 import type { Sight } from "./shelf.js";
 import { type Memory, memoryOf, type StepText, stepText } from "./telling.js";
 
 const MOST_CONSEQUENCES = 12;
 const PAGE_ROWS = 200;
+
+const Statements = z.array(z.object({ text: z.string() }));
 
 export interface Brief extends Pick<LedgerRow, "id" | "tick" | "body" | "name" | "kind" | "model" | "ok" | "check"> {
   /** Empty if the answer could not be read, or is a reflection. */
@@ -24,14 +35,14 @@ export interface Decision extends Brief, Omit<LedgerRow, "recalled"> {
   isUnderWay: boolean;
 }
 
-function proposed({ proposal }: LedgerRow): Record<string, unknown>[] {
-  try {
-    const value: unknown = JSON.parse(proposal);
-    return Array.isArray(value) ? (value as Record<string, unknown>[]) : [];
-  } catch {
-    return [];
-  }
+/** An answer that could not be read is kept as it came, so this may be a list of anything. */
+function proposed({ proposal }: LedgerRow): unknown[] {
+  const value = parsedJson(proposal);
+  return Array.isArray(value) ? value : [];
 }
+
+const statementsOf = (row: LedgerRow): string[] =>
+  Statements.safeParse(proposed(row)).data?.map(({ text }) => text) ?? [];
 
 function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
   const { id, tick, body, name, kind, model, ok, check } = row;
@@ -69,7 +80,7 @@ async function aftermathOf(
   const stumble = isPlan
     ? [...stumbles()].find((each) => each.body === body && during(each) && each.tick < end)
     : undefined;
-  const verbs = new Set(proposed(row).map((step) => step?.["verb"]));
+  const verbs = new Set(proposed(row).map((step) => stepText(onlooker, step).verb));
   const consequences = stream
     .filter((each) =>
       isPlan
@@ -102,7 +113,7 @@ export async function decisionOf(host: Host, run: string, sight: Sight, id: numb
       ...memoryOf(stream.findLast((each) => each.id === at)!),
       scores,
     })),
-    statements: row.kind === "reflect" ? proposed(row).map((statement) => String(statement["text"])) : [],
+    statements: row.kind === "reflect" ? statementsOf(row) : [],
     sentence: row.clause === undefined ? undefined : onlooker.world.law[row.clause - 1],
     weighing: isOwnMind ? await host.weighing(run, row) : undefined,
   };

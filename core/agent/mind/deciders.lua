@@ -23,8 +23,8 @@ function deciders.model(host, options)
       if not verb.args[1] then return { verb = verb.name } end
       local user =
         string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
-      local step =
-        json.decode(mercury:chat({ user = user, json = verb.schema, temperature = 0, max_tokens = STEP_TOKENS }))
+      local tokens = STEP_TOKENS + verb.text_tokens
+      local step = json.decode(mercury:chat({ user = user, json = verb.schema, temperature = 0, max_tokens = tokens }))
       -- The seam refuses a step with no arguments, and the mind learns from that.
       return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }
     end,

@@ -5,7 +5,7 @@ local numbers = require("numbers")
 local concat, format = table.concat, string.format
 
 ---@alias agent.MenuArg { name: string, type: string, options?: any[], min?: number, max?: number, default?: any }
----@alias agent.MenuVerb { name: string, what: string, args: agent.MenuArg[], schema: table }
+---@alias agent.MenuVerb { name: string, what: string, args: agent.MenuArg[], schema: table, text_tokens: integer }
 ---@alias agent.Value { name: string, value: any, max?: number }
 
 ---A mind's request, as the host sends it.

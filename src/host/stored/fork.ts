@@ -11,7 +11,7 @@ import { forkedRun, newRunId } from "../../store/openings.js";
 import { removeRuns, type RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
 import { asksMinds, ownMindsOf } from "../minding.js";
-import { defaultModels, RunOptions } from "../options.js";
+import { defaultModels, defaultThought, RunOptions } from "../options.js";
 import { type Minding, type Setup, setupFrom, textsOf } from "../setup.js";
 import { entryOf } from "../worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
@@ -46,8 +46,10 @@ function changedMinding({ options: host }: Launcher, minding: Minding, options: 
   const { live, lockstep = minding.lockstep } = options;
   const own = ownMindsOf(host);
   const models = minding.models ?? (live ? changedModels(defaultModels(), host.models) : undefined);
+  // A run that had no model has no prompts to keep as they were, so it gains the settings that are newer than it.
+  const thought = minding.models ? minding.thought : { ...defaultThought(), ...minding.thought };
   const asked: Minding = {
-    thought: changedThought(minding.thought, options.thought),
+    thought: changedThought(thought, options.thought),
     models: models && changedModels(models, options.models),
     minds: [...new Set([...minding.minds, ...own.minds])],
     machines: { ...minding.machines, ...own.machines },

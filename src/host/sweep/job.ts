@@ -1,4 +1,5 @@
 // One run of a sweep, wherever it is done. A job is only a resume, so doing it twice does no harm.
+import type { Summary } from "../../run/summary.js";
 import { type RunRecord, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
 import { resume } from "../stored/resume.js";
@@ -12,19 +13,31 @@ export function isDone({ status, tick, summary }: RunRecord, ticks: number): boo
   return tick > ticks || (summary !== undefined && (status === "ended" || tick === ticks));
 }
 
-/** If `signal` aborts, the run is saved where it stands. */
+/** A run that was done in several sittings is judged as a whole. */
+export const whyNoResult = ({ minds }: Summary): string | undefined =>
+  minds?.usable === 0 ? minds.unanswered : undefined;
+
+/** Why a run that has reached its end is no result, if it is not. */
+export function flawOf(record: RunRecord, ticks: number): string | undefined {
+  return isDone(record, ticks) && record.summary !== undefined
+    ? whyNoResult(JSON.parse(record.summary) as Summary)
+    : undefined;
+}
+
+/** If `signal` aborts, the run is saved where it stands. Gives the reason, if it ends as no result. */
 export async function doJob(
   launcher: Launcher,
   { run: id, ticks }: Job,
   signal: AbortSignal | undefined,
-): Promise<void> {
+): Promise<string | undefined> {
   const [record] = await runsWithIds(await launcher.store(), [id]);
-  if (!record || isDone(record, ticks) || signal?.aborted) return;
+  if (!record || isDone(record, ticks) || signal?.aborted) return undefined;
   const run = await resume(launcher, id, { hz: 0 });
   try {
     await run.advance(ticks - run.tick, { until: () => signal?.aborted ?? false });
     // Closing would pass over a summary that fails.
-    await run.summary();
+    const summary = await run.summary();
+    return signal?.aborted ? undefined : whyNoResult(summary);
   } finally {
     await run.close();
   }

@@ -8,10 +8,11 @@ import { changedModels } from "../../minds/settings.js";
 import { Params } from "../../minds/tape/format.js";
 import { startDriver } from "../../run/start.js";
 import { digestOf, newRun } from "../../store/openings.js";
-import { runsWithIds } from "../../store/runs.js";
+import { removeRuns, runsWithIds } from "../../store/runs.js";
 import { write } from "../../store/sql.js";
 import type { Launcher } from "../launcher.js";
 import { type Setup, textsOf } from "../setup.js";
+import { flawOf } from "./job.js";
 import { inParallel } from "./parallel.js";
 
 export const MOST_RUNS = 100_000;
@@ -104,9 +105,13 @@ function identityOf(launcher: Launcher, { name, ticks }: Design, setup: Setup): 
   return digestOf(stableJson([version, name, ticks, origin.params, origin.law, runtime, minding, minds, files]));
 }
 
-async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup): Promise<void> {
+async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup, ticks: number): Promise<void> {
   const [db, ids] = [await launcher.store(), runs.map(({ run }) => run)];
-  const known = new Set((await runsWithIds(db, ids)).map(({ run }) => run));
+  const records = await runsWithIds(db, ids);
+  const known = new Set(records.filter((record) => flawOf(record, ticks) === undefined).map(({ run }) => run));
+  // A run that reached its end without a usable answer has nowhere to go on from, so it starts again.
+  const spoilt = records.map(({ run }) => run).filter((run) => !known.has(run));
+  if (spoilt.length > 0) await removeRuns(db, spoilt);
   const missing = runs.filter(({ run }) => !known.has(run));
   while (missing.length > 0) {
     const openings = missing.splice(0, RUNS_IN_A_BATCH).map(async ({ run, seed }) => {
@@ -145,7 +150,7 @@ export async function plan(
       run: (await digestOf(`${identity} ${seed}`)).slice(0, 12),
     }));
     cells.push({ ...point, runs: await Promise.all(runs) });
-    await enter(launcher, cells.at(-1)!, setup);
+    await enter(launcher, cells.at(-1)!, setup, design.ticks);
   }
   return cells;
 }

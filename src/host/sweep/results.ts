@@ -4,7 +4,7 @@ import { type RunRecord, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
 import { Rewind } from "../stored/rewind.js";
 import { type Estimate, estimate } from "./interval.js";
-import { isDone } from "./job.js";
+import { flawOf, isDone } from "./job.js";
 import type { Cell, Point } from "./plan.js";
 
 /** What came of one point of a sweep. The figures are over its finished runs. */
@@ -15,6 +15,8 @@ export interface SweepCell extends Point {
   /** Proposals refused by the seam, planned steps refused when due, and steps of habits refused. */
   refusals: { proposals: number; steps: number; habits: number };
   defaults: number;
+  /** By kind, as in a run's summary. */
+  faults: Record<string, number>;
   runs: Summary[];
   failed: { seed: number; run: string; error: string }[];
 }
@@ -37,9 +39,9 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
   const records = (await runsWithIds(launcher.parts.db, ids)).sort((a, b) => a.seed - b.seed);
   const [runs, failed]: [Summary[], SweepCell["failed"]] = [[], []];
   for (const record of records) {
-    const { seed, run, error } = record;
-    if (isDone(record, ticks)) runs.push(await summaryAt(launcher, record, ticks));
-    else if (error !== undefined) failed.push({ seed, run, error });
+    const error = isDone(record, ticks) ? flawOf(record, ticks) : record.error;
+    if (error !== undefined) failed.push({ seed: record.seed, run: record.run, error });
+    else if (isDone(record, ticks)) runs.push(await summaryAt(launcher, record, ticks));
   }
 
   const names = [...new Set(runs.flatMap(({ measures }) => Object.keys(measures)))].sort();
@@ -48,6 +50,9 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
   );
   const outcomes = new Map<string, number>();
   for (const { outcome } of runs) if (outcome !== undefined) outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
+  const faults = new Map<string, number>();
+  for (const [kind, count] of runs.flatMap(({ minds }) => Object.entries(minds?.faults ?? {})))
+    faults.set(kind, (faults.get(kind) ?? 0) + count);
   const total = (counts: (run: Summary) => Partial<Record<string, number>>): number =>
     sum(runs.flatMap((run) => Object.values(counts(run))));
   return {
@@ -62,6 +67,7 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
       habits: total(({ steps }) => steps.refusedHabits),
     },
     defaults: sum(runs.map(({ defaults }) => defaults)),
+    faults: Object.fromEntries(faults),
     runs,
     failed,
   };

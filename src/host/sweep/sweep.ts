@@ -8,7 +8,7 @@ import type { Launcher } from "../launcher.js";
 import { serversOf } from "../minding.js";
 import { readyModels } from "../servers.js";
 import type { Setup } from "../setup.js";
-import { doJob, isDone } from "./job.js";
+import { doJob, flawOf, isDone } from "./job.js";
 import { inParallel } from "./parallel.js";
 import { Design, plan } from "./plan.js";
 import { enqueue, queueParts } from "./queue.js";
@@ -52,8 +52,8 @@ async function runHere({ launcher, ticks, signal, settled }: Sweeping, runs: str
   await inParallel(runs, jobs, async (run) => {
     if (signal?.aborted) return;
     try {
-      await doJob(launcher, { run, ticks }, signal);
-      if (!signal?.aborted) settled("done");
+      const flaw = await doJob(launcher, { run, ticks }, signal);
+      if (!signal?.aborted) settled(flaw === undefined ? "done" : "failed");
     } catch (error) {
       if (!(error instanceof MoonvaleError) || error instanceof RunTaken) throw error;
       await markRun(await launcher.store(), run, error.message);
@@ -70,7 +70,7 @@ async function runOnWorkers({ launcher, ticks, signal, settled }: Sweeping, runs
     const records = await runsWithIds(db, left);
     left = [];
     for (const record of records) {
-      if (isDone(record, ticks)) settled("done");
+      if (isDone(record, ticks)) settled(flawOf(record, ticks) === undefined ? "done" : "failed");
       else if (record.status === "failed") settled("failed");
       else left.push(record.run);
     }

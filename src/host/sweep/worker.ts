@@ -90,9 +90,9 @@ function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions): Task {
     const { run } = job;
     onJob?.({ run, state: "started" });
     try {
-      await doJob(launcher, job, signal);
+      const error = await doJob(launcher, job, signal);
       signal?.throwIfAborted();
-      onJob?.({ run, state: "done" });
+      onJob?.(error === undefined ? { run, state: "done" } : { run, state: "failed", error });
     } catch (error) {
       // Another worker, or this one later, may have the model server that this one lacks now.
       const isFault = !(error instanceof RunTaken) && error !== signal?.reason;

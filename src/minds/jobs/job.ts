@@ -1,6 +1,7 @@
 // What every job shares: its request, its calls, and how it recalls and asks.
 import type { Reading, Step, WorldDescription } from "../../lua/world-messages.js";
 import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
+import type { Usage } from "../../ports/models/tokens.js";
 import type { MemoryRow } from "../memory.js";
 import type { PromptRequest, Prompts } from "../prompts.js";
 import { type Recalled, relevanceTo, retrieve } from "../retrieval.js";
@@ -21,7 +22,7 @@ export interface MindRequest extends Omit<Reading, "grounding"> {
 }
 
 /** Tells the run of one call that a mind has made on a model, so that it counts in the summary and the budget. */
-export type Spend = (call: { tokensIn: number; tokensOut: number }) => void;
+export type Spend = (call: Usage) => void;
 
 /** A mind of the user's own. It is scheduled, judged and taped like any other. */
 export type Mind = (request: MindRequest, spend: Spend) => Step[] | Promise<Step[]>;
@@ -30,7 +31,8 @@ export type Mind = (request: MindRequest, spend: Spend) => Step[] | Promise<Step
 export interface Calls {
   chat(call: ChatCall, onText: (textSoFar: string) => void): Promise<ChatAnswer>;
   embed(texts: string[]): Promise<Float32Array[]>;
-  mind(name: string, request: MindRequest): Promise<unknown>;
+  /** Gives what the mind returned, as JSON if it can be. */
+  mind(name: string, request: MindRequest): Promise<string>;
   /** An error here is no fault of a server's, so it stops the run. */
   policy(name: string, request: PolicyRequest, setting: PolicySetting): Promise<Choice>;
 }
@@ -100,6 +102,8 @@ export async function recallWithRecent(
 
 export interface Asking extends Pick<PromptRequest, "template" | "recalled" | "slots"> {
   role: ChatRole;
+  /** The tokens that the answer's long texts need, beyond the role's own limit. */
+  textTokens?: number;
   schema(recalled: Recalled[]): object;
   onText?(textSoFar: string): void;
 }
@@ -109,12 +113,11 @@ export async function ask(
   question: Asking,
 ): Promise<Required<Omit<Provenance, "policy">> & { cut: boolean }> {
   const { tick, reading, models, prompts } = request;
-  const { role } = question;
-  const [model, temperature, maxTokens] = [
-    reading.model ?? role.name,
-    reading.temperature ?? role.temperature,
-    role.max_tokens,
-  ];
+  const { role, textTokens = 0 } = question;
+  const model = reading.model ?? role.name;
+  const temperature = reading.temperature ?? role.temperature;
+  // However long the texts may be, the prompt needs room too.
+  const maxTokens = role.max_tokens + Math.min(textTokens, Math.floor(models.context_tokens / 2));
   const { messages, recalled } = prompts.render({
     ...question,
     reading,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parsedJson } from "../../json.js";
 import type { Reading, Verb } from "../../lua/world-messages.js";
 import type { Want } from "../agenda.js";
-import { lineLength, object, text } from "../answer-schemas.js";
+import { declaredLimit, lineLength, longTextTokens, object, textArgument, textLimits } from "../answer-schemas.js";
 import { ask, recallWithRecent, type Request, type Result, unreadable } from "./job.js";
 
 const Line = z.object({ say: z.string() });
@@ -49,7 +49,8 @@ export async function line(
   onWords: (words: string) => void,
 ): Promise<Result> {
   const role = request.models.hero;
-  const longest = lineLength(verb.args[1], role.max_tokens);
+  const limits = textLimits(request, lineLength(verb.args[1], role.max_tokens));
+  const longest = declaredLimit(limits, verb.name, verb.args[1]!.name) ?? limits.usual;
   const [me, since] = [
     request.reading.id,
     request.tick - request.thought.conversation_lines * request.world.seam.fresh_ticks,
@@ -66,12 +67,13 @@ export async function line(
     .slice(-request.thought.conversation_lines);
   const asked = await ask(request, {
     role,
+    textTokens: longTextTokens([verb], limits),
     template: want.job,
     recalled: request.prompts.hasMemories(want.job)
       ? await recallWithRecent({ ...request, stream }, want.heard || listener.name, conversation)
       : [],
     slots: { heard: want.heard, listener: listener.name },
-    schema: () => object({ say: text(longest) }),
+    schema: () => object({ say: textArgument(verb, verb.args[1]!, limits) }),
     onText: (soFar) => onWords(wordsSoFar(soFar)),
   });
   const whole = Line.safeParse(parsedJson(asked.answer)).data?.say;

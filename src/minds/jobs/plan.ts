@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parsedJson } from "../../json.js";
 import type { Verb } from "../../lua/world-messages.js";
-import { planSchema } from "../answer-schemas.js";
+import { LONGEST_IN_PLAN, longTextTokens, planSchema, textLimits } from "../answer-schemas.js";
 import { ask, recall, type Request, type Result, unreadable } from "./job.js";
 import { isAddressed } from "./line.js";
 
@@ -22,13 +22,15 @@ export async function plan(request: Request): Promise<Result> {
   const menu = plannable(request);
   const longest = Math.max(...menu.map((verb) => verb.ticks));
   const steps = Math.min(thought.plan_steps, world.seam.max_steps, Math.floor(world.seam.horizon_ticks / longest));
+  const limits = textLimits(request, LONGEST_IN_PLAN);
   const asked = await ask(request, {
     role: request.models.small,
+    textTokens: steps * longTextTokens(menu, limits),
     template: "plan",
     // The same question each time, so that its vector is made once.
     recalled: await recall(request, `What matters most to ${reading.name} now?`),
     slots: { menu: menu.map((verb) => verb.name).join(", "), steps: String(steps) },
-    schema: () => planSchema(menu, steps, thought.plan_reasons),
+    schema: () => planSchema(menu, steps, limits, thought.plan_reasons),
   });
   const parsed = Plan.safeParse(parsedJson(asked.answer));
   return parsed.success ? { ...asked, steps: parsed.data.steps } : unreadable(asked);

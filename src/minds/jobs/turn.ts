@@ -1,5 +1,5 @@
 import type { Verb } from "../../lua/world-messages.js";
-import { lineLength, stepSchema } from "../answer-schemas.js";
+import { declaredLimit, lineLength, longTextTokens, stepSchema, textLimits } from "../answer-schemas.js";
 import { ask, recallWithRecent, type Request, type Result, unreadable } from "./job.js";
 import { roundedOff } from "./line.js";
 import { Steps } from "./plan.js";
@@ -16,10 +16,11 @@ function option({ name, args }: Verb): string {
 /** Answers a question that the world has put, with one step. `refusal` is why the last answer was refused. */
 export async function turn(request: Request, question: string, refusal: string | undefined): Promise<Result> {
   const { reading, models, thought } = request;
-  const longest = lineLength(undefined, models.hero.max_tokens);
+  const limits = textLimits(request, lineLength(undefined, models.hero.max_tokens));
   const asked = await ask(request, {
     // A whole step needs more room than the words of a line.
     role: { ...models.hero, max_tokens: models.hero.max_tokens + models.small.max_tokens },
+    textTokens: longTextTokens(reading.menu, limits),
     template: "turn",
     recalled: await recallWithRecent(request, question, request.stream.slice(-thought.recent_rows)),
     slots: {
@@ -27,11 +28,12 @@ export async function turn(request: Request, question: string, refusal: string |
       menu: reading.menu.map(option).join(" or "),
       refusal: refusal === undefined ? "" : `Your last answer was refused: ${refusal}.`,
     },
-    schema: () => stepSchema(reading.menu, longest, thought.plan_reasons),
+    schema: () => stepSchema(reading.menu, limits, thought.plan_reasons),
   });
   const [step] = Steps.safeParse([parsedJson(asked.answer)]).data ?? [];
   if (!step) return unreadable(asked);
   for (const [name, value] of Object.entries(step)) {
+    const longest = Math.max(limits.usual, declaredLimit(limits, step["verb"], name) ?? 0);
     if (typeof value === "string" && value.length === longest) step[name] = roundedOff(value);
   }
   return { ...asked, steps: [step] };

@@ -30,7 +30,9 @@ export class EarlierTakes {
 
   answer(call: ChatCall, prompt: string): ChatAnswer | undefined {
     const made = this.#calls.get(keyOf(call.model, prompt, samplingOf(call)));
-    return made && { text: made.answer, cut: made.cut, tokensIn: made.tokensIn, tokensOut: made.tokensOut };
+    if (!made) return undefined;
+    const { raw, answer, cut, tokensIn, tokensOut, estimated } = made;
+    return { text: raw ?? answer, cut, tokensIn, tokensOut, estimated };
   }
 
   /** Landing where it did before keeps the later prompts as they were. */

@@ -27,6 +27,8 @@ const WorldHeader = Mark.extend({
 
 const Ask = z.object({ type: z.literal("ask"), seq: z.int(), tick: z.int(), body: z.string(), job: z.string() });
 
+const Usage = { tokensIn: z.number(), tokensOut: z.number(), estimated: z.boolean().optional() };
+
 const Call = z.object({
   /** The model, or the name of a mind of the user's own. */
   model: z.string(),
@@ -35,16 +37,17 @@ const Call = z.object({
   /** The temperature and seed, when the temperature is above 0. */
   sampling: z.tuple([z.number(), z.number()]).optional(),
   answer: z.string(),
+  /** All that the model wrote, when the answer was wrapped in more. */
+  raw: z.string().optional(),
   cut: z.boolean(),
-  tokensIn: z.number(),
-  tokensOut: z.number(),
+  ...Usage,
 });
 
 /** `step` counts the request's calls from 0, embeddings among them. */
 const Failure = z.object({ step: z.int(), kind: z.string(), message: z.string(), prompt: z.string().optional() });
 
 /** The model calls that a mind of the user's own said it had made. */
-const Spent = z.object({ mind: z.string(), calls: z.int(), tokensIn: z.number(), tokensOut: z.number() });
+const Spent = z.object({ mind: z.string(), calls: z.int(), ...Usage });
 
 const Landing = z.object({
   type: z.literal("landing"),

@@ -4,15 +4,33 @@ import { parseArgument } from "../../parse.js";
 import type { Timer } from "../../ports/clock.js";
 import { ServerPool, type ServerUse } from "../../ports/models/pool.js";
 import { ModelFault, type ModelServer } from "../../ports/models/server.js";
+import { MOST_TOKENS } from "../../ports/models/tokens.js";
 import type { Calls, Mind, MindRequest, Spend } from "../jobs/job.js";
 import type { Policy } from "../jobs/policy.js";
 import type { Models, Thought } from "../settings.js";
+import { unwrapped } from "../unwrap.js";
 import { Vectors } from "../vectors.js";
 import { EarlierTakes } from "./earlier-takes.js";
 import { type Ask, type Call, type Failure, type Spent, type Tape, type TapeRecord, vectorText } from "./format.js";
 import { chatPrompt, mindPrompt, type Passage, samplingOf, type Source } from "./source.js";
 
-const Tokens = z.strictObject({ tokensIn: z.number().min(0), tokensOut: z.number().min(0) });
+/** Before each further try of a call that the world waits for. */
+const RETRY_PAUSES_MS = [1000, 2000];
+
+const Count = z.number().min(0).max(MOST_TOKENS).transform(Math.ceil);
+const Tokens = z.strictObject({ tokensIn: Count, tokensOut: Count, estimated: z.boolean().optional() });
+
+/** What JSON cannot hold is still the mind's answer, and is refused like any other that is out of form. */
+function answerText(answer: unknown): string {
+  try {
+    return JSON.stringify(answer ?? null) ?? `a ${typeof answer}`;
+  } catch {
+    return "a value that is not plain data";
+  }
+}
+
+const faultOf = (error: unknown): ModelFault =>
+  error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
 
 export interface TapeWriter {
   /** The record is on disk when this returns. */
@@ -51,6 +69,7 @@ export class Live implements Source {
   readonly #taped = new Set<string>();
   readonly #deadlines = new Set<() => void>();
   #writer: TapeWriter | undefined;
+  #isClosed = false;
 
   constructor(options: LiveOptions) {
     const { models, thought } = (this.#options = options);
@@ -76,13 +95,15 @@ export class Live implements Source {
     let spent: Spent | undefined;
     let steps = 0;
     let earlierLanding = this.#earlier.landingOf(ask);
+    // Where the world waits, the result is meant to be the minds' own, whatever state their server is in.
+    const mustSucceed = this.#options.lockstep || ask.job === "turn";
 
     const attempt = async <T>(prompt: string | undefined, call: () => Promise<T>): Promise<T> => {
       const step = steps++;
       try {
-        return await call();
+        return await (mustSucceed ? this.#persist(call) : call());
       } catch (error) {
-        const fault = error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
+        const fault = faultOf(error);
         failure = { step, kind: fault.kind, message: fault.message, prompt };
         throw fault;
       }
@@ -94,25 +115,28 @@ export class Live implements Source {
         // A fresh answer takes the time that it takes.
         if (!earlier) earlierLanding = undefined;
         const answer = await attempt(prompt, async () => earlier ?? this.#pool.chat(call, onText));
-        const { text, ...counts } = answer;
-        made.push({ model: call.model, prompt, sampling: samplingOf(call), answer: text, ...counts });
-        return answer;
+        const { text: whole, ...counts } = answer;
+        const text = unwrapped(whole);
+        const raw = text === whole ? undefined : whole;
+        made.push({ model: call.model, prompt, sampling: samplingOf(call), answer: text, raw, ...counts });
+        return { text, ...counts };
       },
       mind: async (name, request) => {
         const prompt = mindPrompt(request);
         const spend: Spend = (call) => {
-          const { tokensIn, tokensOut } = parseArgument(Tokens, call, "spend");
+          const { tokensIn, tokensOut, estimated } = parseArgument(Tokens, call, "spend");
           const sum = spent ?? { calls: 0, tokensIn: 0, tokensOut: 0 };
           spent = {
             mind: name,
             calls: sum.calls + 1,
             tokensIn: sum.tokensIn + tokensIn,
             tokensOut: sum.tokensOut + tokensOut,
+            estimated: estimated || spent?.estimated,
           };
         };
         const answer = await attempt(prompt, () => this.#askMind(name, request, spend));
         made.push({ model: name, prompt, answer, cut: false, tokensIn: 0, tokensOut: 0 });
-        return JSON.parse(answer) as unknown;
+        return answer;
       },
       policy: async (name, request, setting) => {
         const choice = await this.#options.policies![name]!.decide(request, setting);
@@ -128,6 +152,7 @@ export class Live implements Source {
     };
     return {
       calls,
+      mustSucceed,
       landsAt: () => (this.#options.lockstep ? ask.tick + this.thought.lockstep_ticks : earlierLanding),
       spent: () => spent,
       landed: (tick) => this.#writer?.write({ type: "landing", seq: ask.seq, tick, calls: made, failure, spent }),
@@ -156,11 +181,29 @@ export class Live implements Source {
   }
 
   close(tick: number, isWhole: boolean): void {
+    this.#isClosed = true;
     this.#pool.close();
     for (const cancel of this.#deadlines) cancel();
     this.#writer?.write({ type: "end", tick });
     this.#writer?.close(isWhole);
     this.#writer = undefined;
+  }
+
+  /** A try that fails leaves nothing on the tape, so the run is the same as if it had not. */
+  async #persist<T>(call: () => Promise<T>): Promise<T> {
+    for (const pauseMs of RETRY_PAUSES_MS) {
+      try {
+        return await call();
+      } catch (error) {
+        if (!this.#isClosed) await this.#options.timer.sleep(pauseMs);
+        if (this.#isClosed) throw error;
+        this.use.retries++;
+      }
+    }
+    return call().catch((error: unknown) => {
+      const { kind, message } = faultOf(error);
+      throw new ModelFault(kind, `${RETRY_PAUSES_MS.length + 1} calls failed, the last with: ${message}`);
+    });
   }
 
   #tapeVector(text: string, vector: Float32Array): void {
@@ -179,7 +222,7 @@ export class Live implements Source {
     });
     this.#deadlines.add(cancel);
     try {
-      return JSON.stringify((await Promise.race([minds[name]!(request, spend), deadline])) ?? null);
+      return answerText(await Promise.race([minds[name]!(structuredClone(request), spend), deadline]));
     } finally {
       cancel();
       this.#deadlines.delete(cancel);

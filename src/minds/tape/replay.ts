@@ -54,6 +54,7 @@ export class Replay implements Source {
     // With no landing, it was still in flight when the recording stopped.
     return {
       calls: this.#callsOf(ask, landing ?? { calls: [] }),
+      mustSucceed: false,
       landsAt: () => landing?.tick ?? Infinity,
       spent: () => landing?.spent,
       landed: () => {},
@@ -100,15 +101,15 @@ export class Replay implements Source {
     };
     return {
       chat: async (call) => {
-        const { answer: text, cut, tokensIn, tokensOut, model, sampling } = answer(chatPrompt(call));
+        const { answer: text, cut, tokensIn, tokensOut, estimated, model, sampling } = answer(chatPrompt(call));
         const [recorded, wanted] = [
           `${model} at temperature ${sampling?.[0] ?? 0}`,
           `${call.model} at temperature ${call.temperature}`,
         ];
         if (recorded !== wanted) throw this.#mismatch(ask, `the tape holds an answer of ${recorded}, not of ${wanted}`);
-        return { text, cut, tokensIn, tokensOut };
+        return { text, cut, tokensIn, tokensOut, estimated };
       },
-      mind: async (_, request) => JSON.parse(answer(mindPrompt(request)).answer) as unknown,
+      mind: async (_, request) => answer(mindPrompt(request)).answer,
       policy: async (_, request) => parse(Choice, parsedJson(answer(mindPrompt(request)).answer), this.tape.name),
       embed: async (texts) => (step(), texts.map(vectorOf)),
     };

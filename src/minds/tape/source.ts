@@ -9,6 +9,8 @@ import type { Ask, Call, Spent } from "./format.js";
 /** One request's dealings with its source. */
 export interface Passage {
   calls: Calls;
+  /** Whether a failed call stops the run, in place of landing. A tape's failures land, as they did when it was made. */
+  mustSucceed: boolean;
   /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
   landsAt(this: void): number | undefined;
   spent(this: void): Spent | undefined;

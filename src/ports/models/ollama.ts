@@ -4,6 +4,8 @@ import { appended, asFaults, authorization, labelOf, replyBody, type ServerOptio
 import { ModelFault, type ModelServer } from "./server.js";
 
 const NANOSECONDS_PER_MS = 1e6;
+/** Ollama gives up on a model that says one token more often than this, and never says that the call is done. */
+const MOST_REPEATS = 30;
 
 const Chunk = z.object({
   message: z.object({ content: z.string() }).optional(),
@@ -69,9 +71,14 @@ export function ollama(host = "127.0.0.1:11434", { key, fetch: send = fetch }: S
       };
       const converse = async (client: Ollama) => {
         let text = "";
+        let last = { token: "", times: 0 };
         for await (const line of await client.chat(request)) {
           const chunk = Chunk.parse(line);
-          onText((text = appended(text, chunk.message?.content ?? "")));
+          const token = chunk.message?.content ?? "";
+          onText((text = appended(text, token)));
+          if (token) last = { token: token.trim(), times: token.trim() === last.token ? last.times + 1 : 1 };
+          // Asked again, the model would do the same. So this is its answer, and no failure of the server's.
+          if (last.times > MOST_REPEATS) return { text, cut: true, tokensIn: 0, tokensOut: 0 };
           if (!chunk.done) continue;
           const loadMs = chunk.load_duration / NANOSECONDS_PER_MS;
           return {

@@ -1,5 +1,6 @@
 import type { Timer } from "../clock.js";
 import { type ChatAnswer, type ChatCall, type Loading, ModelFault, type ModelServer } from "./server.js";
+import { usageOf } from "./tokens.js";
 
 // A model that is already in memory reports a few tens of milliseconds.
 const LOAD_THRESHOLD_MS = 200;
@@ -8,6 +9,8 @@ const AVOID_FAILED_MS = 30_000;
 export interface ServerUse {
   chatCalls: number;
   embedCalls: number;
+  /** Calls that failed while the world waited, and were made again. They change no result. */
+  retries: number;
   loads: number;
   /** Loads of a model that the same server had already served in this run. */
   evictions: number;
@@ -24,7 +27,7 @@ interface Seat {
 
 /** Spreads calls over servers, and gives each a deadline. */
 export class ServerPool {
-  readonly use: ServerUse = { chatCalls: 0, embedCalls: 0, loads: 0, evictions: 0, seconds: 0 };
+  readonly use: ServerUse = { chatCalls: 0, embedCalls: 0, retries: 0, loads: 0, evictions: 0, seconds: 0 };
   readonly #seats: Seat[];
   readonly #calls = new Set<AbortController>();
   #closed = false;
@@ -39,12 +42,11 @@ export class ServerPool {
 
   async chat(call: ChatCall, onText: (text: string) => void): Promise<ChatAnswer> {
     this.use.chatCalls++;
-    const { text, cut, tokensIn, tokensOut } = await this.#call(call.model, (server, signal) =>
-      server.chat(call, signal, onText),
-    );
+    const answer = await this.#call(call.model, (server, signal) => server.chat(call, signal, onText));
     // Some servers cut a long prompt and say nothing; a full context is the only sign.
-    if (tokensIn >= call.contextTokens) throw new ModelFault("context", "the prompt filled the model's whole context");
-    return { text, cut, tokensIn, tokensOut };
+    if (answer.tokensIn >= call.contextTokens)
+      throw new ModelFault("context", "the prompt filled the model's whole context");
+    return { text: answer.text, cut: answer.cut, ...usageOf(answer, call.messages, answer.text) };
   }
 
   async embed(model: string, texts: string[]): Promise<number[][]> {

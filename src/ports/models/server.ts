@@ -1,3 +1,5 @@
+import type { Usage } from "./tokens.js";
+
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
@@ -14,12 +16,11 @@ export interface ChatCall {
   seed: number;
 }
 
-export interface ChatAnswer {
+/** A server that has no count of tokens gives 0. */
+export interface ChatAnswer extends Usage {
   text: string;
   /** Whether the answer ran into `maxTokens`. */
   cut: boolean;
-  tokensIn: number;
-  tokensOut: number;
 }
 
 export interface ServerModel {

@@ -88,7 +88,7 @@ function Results({ sweep }: { sweep: Sweep }) {
           <thead>
             <tr>
               <th>Point</th>
-              {[...measures, ...outcomes].map((name, i) => (
+              {[...measures, ...outcomes, "faults", "refusals", "defaults"].map((name, i) => (
                 <th key={i} class="number">
                   {name}
                 </th>
@@ -115,6 +115,11 @@ function Results({ sweep }: { sweep: Sweep }) {
                 {outcomes.map((name) => (
                   <td key={name} class="number">
                     {cell.outcomes[name] ?? 0}
+                  </td>
+                ))}
+                {[cell.faults, cell.refusals, { defaults: cell.defaults }].map((counts, column) => (
+                  <td key={column} class="number" title={paramsText(counts ?? {})}>
+                    {counts && cell.run ? figure(Object.values(counts).reduce((a, b) => a + b, 0)) : "–"}
                   </td>
                 ))}
               </tr>

@@ -1,0 +1,47 @@
+// What a run's minds have been asked and have spent, and whether anything came of it.
+import { z } from "zod";
+
+export const MindCounts = z.object({
+  requests: z.int(),
+  landings: z.int(),
+  drops: z.int(),
+  catchUps: z.int(),
+  /** Calls on chat models, counted when they are handed out. Those of a user's mind count when it answers. */
+  calls: z.int(),
+  tokensIn: z.number(),
+  tokensOut: z.number(),
+  /** Requests whose tokens are an estimate, because their server reported none. */
+  estimated: z.int().default(0),
+  faults: z.array(z.tuple([z.string(), z.int()])),
+  /** Landings that were a failed call, or an answer that was out of form or too late. */
+  unusable: z.int().default(0),
+  lastUnusable: z.string().optional(),
+  /** The texts that the embedding server has refused. */
+  unembedded: z.array(z.string()).optional(),
+  /** The user's minds that have called a model, and so are bound by the budget. */
+  spenders: z.array(z.string()).optional(),
+});
+export type MindCounts = z.infer<typeof MindCounts>;
+
+export const noCounts = (): MindCounts => ({
+  requests: 0,
+  landings: 0,
+  drops: 0,
+  catchUps: 0,
+  calls: 0,
+  tokensIn: 0,
+  tokensOut: 0,
+  estimated: 0,
+  faults: [],
+  unusable: 0,
+});
+
+/** An answer that the world turned down by its own rules was still a mind's choice, and counts. */
+export const usableAnswers = ({ landings, catchUps, unusable }: MindCounts): number => landings - catchUps - unusable;
+
+/** Says why, if requests have landed since the counts stood at `before` and none brought a usable answer. */
+export function whyNoneUsable(counts: MindCounts, before = noCounts()): string | undefined {
+  const unusable = counts.unusable - before.unusable;
+  if (unusable === 0 || usableAnswers(counts) > usableAnswers(before)) return undefined;
+  return `${unusable === 1 ? "the one request" : `all ${unusable} requests`} came to nothing. The last: ${counts.lastUnusable}`;
+}
