@@ -190,6 +190,7 @@ describe("the command line", () => {
     for (const [args, why] of [
       [["resume", "last", "--ticks", "100"], / after tick 110: all \d+ requests/],
       [["fork", "last", "--ticks", "100"], / after tick 210: all \d+ requests/],
+      [["play", world, "--lockstep", ...FLAGS], /: all \d+ requests/],
       [["run", "werewolf", "--ticks", "3", ...FLAGS], /: all \d+ requests/],
     ] as const) {
       const { code, stderr } = await ask(...args);

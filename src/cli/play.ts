@@ -7,6 +7,7 @@ import {
   describeSummary,
   LimitError,
   LuaError,
+  MindFailed,
   MoonvaleError,
   type Run,
   type RunOptions,
@@ -15,7 +16,7 @@ import {
 import type { Viewer } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { reportUnanswered, withHost } from "./going-on.js";
 import { headerOf, note, say } from "./output.js";
 import { DEFAULT_DB, runOptions } from "./settings.js";
 import { Terminal } from "./terminal.js";
@@ -32,6 +33,7 @@ async function attempt(console: Console, line: string): Promise<void> {
   } catch (error) {
     const isFatal =
       error instanceof LimitError ||
+      error instanceof MindFailed ||
       error instanceof TapeMismatch ||
       (error instanceof LuaError && error.tick !== undefined);
     if (isFatal || !(error instanceof MoonvaleError)) throw error;
@@ -95,10 +97,10 @@ async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, fla
   }
 }
 
-export default async function play(world = "village", flags: Flags): Promise<void> {
+export default async function play(world = "village", flags: Flags): Promise<number> {
   const hasKeyboard = process.stdin.isTTY && process.stdout.isTTY;
   const options = runOptions(flags, hasKeyboard);
-  await withHost(flags, async (host) => {
+  return withHost(flags, async (host) => {
     const run = await host.found(world, options);
     await castFrom(flags, run);
     note(...headerOf(run, flags));
@@ -110,6 +112,8 @@ export default async function play(world = "village", flags: Flags): Promise<voi
         note(addressOf(viewer));
         return playPiped(run);
       });
-    say("", ...describeSummary(await run.summary()));
+    const summary = await run.summary();
+    say("", ...describeSummary(summary));
+    return reportUnanswered(summary);
   });
 }
