@@ -45,6 +45,13 @@ async function commandsOn(id, lastTick) {
   return { ...seconds, resume: median(closed), killed: median(killed) };
 }
 
+/** The worst case: a parameter that only a player feels leaves every tick in doubt, and no difference to stop at. */
+function diffOfUnlikeSetups() {
+  const hourWith = (...flags) =>
+    JSON.parse(command("run", "village", "--ticks", `${HOUR_TICKS}`, ...flags, "--json")).run;
+  return timed("diff", hourWith(), hourWith("--set", "carrying=7"));
+}
+
 const short = await commandsOn(forkAt(run.id, HOUR_TICKS, "--ticks", "0"), HOUR_TICKS);
 const long = await commandsOn(run.id, HOURS * HOUR_TICKS);
 
@@ -55,6 +62,11 @@ report([
   { what: "the file, MB", figure: fileMegabytes },
   beside("`export` of ten hours, s", "export"),
   beside("`diff` against a late fork, s", "diff"),
+  {
+    what: "`diff` of two hours that agree, set up apart, s",
+    figure: await diffOfUnlikeSetups(),
+    baseline: ["running one", HOUR_TICKS / paces[0]],
+  },
   beside("`resume --ticks 1`, s", "resume"),
   { what: "the same after a kill, s", figure: long.killed, atMost: 1 },
 ]);

@@ -1,16 +1,16 @@
 // Every call that the page can make. The page takes its types from this table.
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { bundledWorlds, type Step } from "../index.js";
+import { bundledWorlds, oneLine, type Step } from "../index.js";
 import { briefsOf, decisionOf } from "./decisions.js";
 import { frameOf } from "./frame.js";
 import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
 import type { Shelf } from "./shelf.js";
-import { textOf } from "./telling.js";
 
 const MOST_RUNS = 200;
 const LEDGER_PAGE = 60;
 const MOST_DIFFERENCES = 8;
+const LONGEST_DIFFERENCE = 300;
 
 const [run, id, search] = [z.string().max(64), z.int().min(1), z.string().max(200)];
 const At = { run, tick: z.int().min(0).optional() };
@@ -96,7 +96,13 @@ function browsing(shelf: Shelf) {
     samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => host.samples(run, everyTicks)),
     diff: method({ a: run, b: run }, async ({ a, b }) => {
       const { same, tick, to, state, rows } = await host.diff(a, b);
-      const values = state.slice(0, MOST_DIFFERENCES).map(({ path, a, b }) => ({ path, a: textOf(a), b: textOf(b) }));
+      const values = state
+        .slice(0, MOST_DIFFERENCES)
+        .map(({ path, aText, bText }) => ({
+          path,
+          a: oneLine(aText, LONGEST_DIFFERENCE),
+          b: oneLine(bText, LONGEST_DIFFERENCE),
+        }));
       return { same, tick, to, values, tables: rows.map(({ table }) => table) };
     }),
     sweeps: method({}, () => host.sweeps()),
