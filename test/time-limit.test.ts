@@ -79,21 +79,16 @@ for (const runtime of RUNTIME_NAMES) {
   });
 }
 
-for (const runtime of ["wasmoon", "lua5.4"] as const) {
-  on(runtime)(`on ${runtime}, a run that is suspended for longer than its limit goes on`, async () => {
-    const world = worldWith('it:rule({ name = "toil", run = function() for _ = 1, 2e7 do end end })');
-    const command = ["run", world, "--ticks", "100000", "--time-limit", "1", "--runtime", runtime];
-    const { child, ended, says } = started(command);
-    await says("trial");
-    await sleep(500);
-    child.kill("SIGSTOP");
-    await sleep(2000);
-    child.kill("SIGCONT");
-    await sleep(1000);
-    child.kill("SIGINT");
-    expect(await ended).toMatchObject({ code: 130, stderr: expect.stringContaining("Saved at tick") });
-  });
-}
+test("a run that is suspended early in a long tick, for longer than its limit, goes on", async () => {
+  const world = worldWith('it:rule({ name = "toil", run = function() for _ = 1, 1e8 do end end })');
+  const { child, ended, says } = started(["run", world, "--ticks", "1", "--time-limit", "4"]);
+  await says("trial");
+  await sleep(100);
+  expect(child.kill("SIGSTOP")).toBe(true);
+  await sleep(4500);
+  child.kill("SIGCONT");
+  expect(await ended).toMatchObject({ code: 0 });
+});
 
 onLinux("the clocks for other systems count a busy process and thread too", async () => {
   const child = spawn(process.execPath, ["-e", "for (;;);"]);
