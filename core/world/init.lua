@@ -5,16 +5,22 @@
 --   print(run:propose("Ash", { { verb = "pick" } }).ok, run:digest())
 local Run = require("world.run")
 local expect = require("world.expect")
+local faults = require("sandbox.faults")
 local found = require("world.found")
 local guard_run = require("sandbox.guard_run")
 local numbers = require("numbers")
 
-local find, gsub, match = string.find, string.gsub, string.match
+local find, gsub, lower, match = string.find, string.gsub, string.lower, string.match
 local unpack = table.unpack or unpack
 
 local world = {}
 
 local OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
+
+local ENDINGS = { lua = true, json = true, tmj = true, tsj = true }
+local OTHER_KIND = "with no host, a data file must be JSON, and end in .json, .tmj or .tsj. Convert it, or rename it"
+local NO_CONFIGS = "it is not in the world's folder, and only a world in worlds/NAME may look further. Copy it there"
+local OUTSIDE = "that name leaves the world's folder. Move the file there, or name it in the params that found is given"
 
 ---@param path string
 ---@return string?
@@ -27,20 +33,39 @@ local function read_file(path)
   return text
 end
 
----A world may read the Lua and JSON under its folder, a JSON file that a parameter names, and the `configs` that
----stands beside the folder of worlds.
+---@param name string
+---@return boolean
+local function is_outside(name)
+  local parts = "/" .. gsub(name, "\\", "/") .. "/"
+  -- C ends a name at a NUL, so what follows one would be checked and not read.
+  return (find(name, "^[/\\]") or find(name, "^%a:") or find(parts, "/../", 1, true) or find(name, "%c")) ~= nil
+end
+
+---A world may read the Lua and JSON under its folder, a JSON file that a parameter of the program's names, and the
+---`configs` that stands beside a folder named `worlds`.
 ---@param folder string
 ---@param params table<string, any>
 ---@param read Reader
 ---@return Reader
 local function own_files(folder, params, read)
+  local has_configs = find("/" .. folder, "[/\\]worlds[/\\][^/\\]+[/\\]+$")
   return function(name)
-    local is_json = find(name, "%.json$")
+    local function refuse(why) faults.raise('cannot read "' .. name .. '": ' .. why) end
+    local is_named = false
     for _, value in next, params do
-      if is_json and value == name then return read(name) or read(folder .. name) end
+      is_named = is_named or value == name
     end
-    if not (is_json or find(name, "%.lua$")) or find(name, "..", 1, true) then return nil end
-    return read(folder .. name) or find(name, "^configs/") and read(folder .. "../../" .. name) or nil
+    local ending = lower(match(name, "%.(%w+)$") or "")
+    is_named = is_named and ending ~= "lua"
+    if not is_named and is_outside(name) then refuse(OUTSIDE) end
+
+    local text = is_named and read(name) or read(folder .. name)
+    if not text and find(name, "^configs/") then
+      if not has_configs then refuse(NO_CONFIGS) end
+      text = read(folder .. "../../" .. name)
+    end
+    if text and not ENDINGS[ending] then refuse(OTHER_KIND) end
+    return text
   end
 end
 

@@ -1,4 +1,6 @@
 import { hint, UsageError } from "../errors.js";
+import { parsedJson } from "../json.js";
+import { RefusedFile } from "../lua/data-files.js";
 import type { WorldFiles } from "../lua/world-vm.js";
 
 const ENTRY = "world.lua";
@@ -6,13 +8,29 @@ const ENTRY = "world.lua";
 /** The name of a bundled world, or a world's files as text by their names, `world.lua` among them. */
 export type World = string | Record<string, string>;
 
+/** "./maps//a.json" and "lib/../maps/a.json" are "maps/a.json", as they are on a disk. */
+function tidied(name: string): string {
+  const parts: string[] = [];
+  for (const [i, part] of name.split("/").entries()) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "." && (part !== "" || i === 0)) parts.push(part);
+  }
+  return parts.join("/");
+}
+
 export async function filesOf(world: World): Promise<WorldFiles> {
   const bundled = (): Promise<typeof import("./bundled.js")> => import("./bundled.js");
-  const own = new Map(typeof world === "string" ? [] : Object.entries(world));
+  const own = new Map(
+    typeof world === "string" ? [] : Object.entries(world).map(([name, text]) => [tidied(name), text]),
+  );
   const folder = typeof world === "string" ? `worlds/${world.toLowerCase()}/` : "";
 
-  async function read(name: string): Promise<string | undefined> {
+  async function read(given: string): Promise<string | undefined> {
+    const name = tidied(given);
     const text = folder ? (await bundled()).bundledFile(folder + name) : own.get(name)?.replace(/^\uFEFF/, "");
+    // The page has handed these files over, so JSON is welcome under any name.
+    if (text !== undefined && !/\.(lua|json|tmj|tsj)$/i.test(name) && parsedJson(text) === undefined)
+      throw new RefusedFile(given, "in a browser, a data file must be JSON. Convert it");
     return text ?? (name.startsWith("configs/") ? (await bundled()).bundledFile(name) : undefined);
   }
 

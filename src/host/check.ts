@@ -94,7 +94,7 @@ async function comparedInTurn(hosts: Host[], found: (host: Host) => Promise<Run>
 
 /** Rejects if the world declares a brain or a training that could not be trained. */
 async function checkLearning(trial: Run, world: string): Promise<void> {
-  const files = worldFiles(entryOf(world, process.cwd()), {}, process.cwd());
+  const files = worldFiles(entryOf(world, process.cwd()));
   (await import("./learning.js")).settingsOf(await trial.inspect(), {}, (file) => files.pathOf(file));
 }
 

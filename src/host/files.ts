@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
+import { isWorldFile } from "../lua/data-files.js";
 import { parse } from "../parse.js";
 import { isYaml, yamlAsJson } from "./yaml.js";
 
@@ -50,10 +51,32 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
   }
 }
 
-/** The path of a Lua, JSON or YAML file that lies under `folder` even once links are followed. */
+/** Whether there is anything at this path, if only a link that leads nowhere. */
+function isTaken(path: string): boolean {
+  try {
+    lstatSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A path with its links followed, as far as it exists. Nothing if one of them leads nowhere. */
+function followed(path: string): string | undefined {
+  let nearest = resolve(path);
+  while (!isTaken(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
+  return existsSync(nearest) ? resolve(realpathSync(nearest), relative(nearest, path)) : undefined;
+}
+
+/** Whether a path lies under `folder` once links are followed. Whether it exists makes no difference. */
+export function liesUnder(folder: string, path: string): boolean {
+  const real = followed(path);
+  const inner = real === undefined ? ".." : relative(followed(folder) ?? folder, real);
+  return inner.split(sep)[0] !== ".." && !isAbsolute(inner);
+}
+
+/** The path of a Lua or data file that lies under `folder`. */
 export function fileUnder(folder: string, name: string): string | undefined {
   const path = resolve(folder, name);
-  if (!/\.(lua|json|ya?ml)$/i.test(name) || !isFile(path)) return undefined;
-  const inner = relative(realpathSync(folder), realpathSync(path));
-  return inner.split(sep)[0] === ".." || isAbsolute(inner) ? undefined : path;
+  return isWorldFile(name) && isFile(path) && liesUnder(folder, path) ? path : undefined;
 }

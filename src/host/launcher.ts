@@ -17,6 +17,7 @@ import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
 import { LoggedLive } from "./journal.js";
 import { asksMinds, mindingFor, serversOf, tapeHeader, tapeOf } from "./minding.js";
+import { namedFiles, vetInherited } from "./named-files.js";
 import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
 import type { ScriptHost } from "./script.js";
 import { readyModels } from "./servers.js";
@@ -81,10 +82,23 @@ export class Launcher {
     const entry = entryOf(world, this.folder);
     const { taped, ...minded } = mindingFor(this.options, options, this.folder);
     const earlier = saved ?? taped;
-    const params = { ...earlier?.params, ...options.params };
+    const given = options.params ?? {};
+    const inheritance = { source: saved ? "the save" : "the tape", inherited: earlier?.params ?? {}, given };
+    const named = { ...vetInherited(entry, this.folder, inheritance), ...namedFiles(given, this.folder) };
+    const params = { ...earlier?.params, ...given };
     const origin = { seed: options.seed ?? earlier?.seed ?? 1, params, law: options.law ?? saved?.law };
     const { runtime, limits } = this.parts;
-    return { version: 1, origin, entry, runtime: runtime.name, limits, hz: options.hz ?? 0, files: {}, ...minded };
+    return {
+      version: 1,
+      origin,
+      entry,
+      named,
+      runtime: runtime.name,
+      limits,
+      hz: options.hz ?? 0,
+      files: {},
+      ...minded,
+    };
   }
 
   async factsOf(id: string, world: string, { origin: { seed, params }, runtime }: Setup): Promise<RunFacts> {
@@ -144,7 +158,7 @@ export class Launcher {
   }
 
   #filesOf(setup: Setup, readsDisk: boolean): WorldFiles {
-    return filesOf(setup, readsDisk ? worldFiles(setup.entry, setup.origin.params, this.folder) : undefined);
+    return filesOf(setup, readsDisk ? worldFiles(setup.entry, setup.origin.params, setup.named) : undefined);
   }
 
   #reread(setup: Setup): ReturnType<NonNullable<StartOptions["reread"]>> {

@@ -30,6 +30,8 @@ const Settings = z.object({
   origin: Origin,
   /** Where the world's first file was. */
   entry: z.string(),
+  /** By parameter, the paths of the files that the user named. No others are read outside the world's folder. */
+  named: z.record(z.string(), z.string()).optional(),
   runtime: z.string(),
   limits: z.object({ timeMs: z.number(), memoryBytes: z.number() }),
   hz: z.union([z.number(), z.literal("watched")]),

@@ -5,7 +5,9 @@ import { MoonvaleError } from "../errors.js";
 import type { Run } from "../run/run.js";
 import { readJson, shown } from "./files.js";
 import type { Host } from "./host.js";
+import { vetInherited } from "./named-files.js";
 import type { RunOptions } from "./options.js";
+import { entryOf } from "./worlds.js";
 
 /** Traces come from 32-bit arithmetic, rounded to six decimals. */
 const TOLERANCE = 1e-4;
@@ -111,10 +113,10 @@ export async function replayTrace(
   options: Pick<RunOptions, "seed" | "params"> = {},
 ): Promise<TraceResult> {
   const trace = readJson(path, Trace);
-  const run = await host.found(world, {
-    ...options,
-    params: { ...(trace.level && { level: trace.level }), ...options.params },
-  });
+  const inherited = { ...(trace.level && { level: trace.level }) };
+  const given = options.params ?? {};
+  vetInherited(entryOf(world, process.cwd()), process.cwd(), { source: "the trace", inherited, given });
+  const run = await host.found(world, { ...options, params: { ...inherited, ...given } });
   const result = { steps: trace.steps.length, widestGap: 0 };
   try {
     if (run.world.affordances.length === 0)

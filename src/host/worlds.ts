@@ -1,13 +1,15 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { hint, UsageError } from "../errors.js";
+import { isDataFile, isWorldFile, OTHER_KIND, RefusedFile } from "../lua/data-files.js";
 import type { WorldFiles } from "../lua/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
-import { fileUnder, isFile, readText, shown } from "./files.js";
+import { fileUnder, isFile, liesUnder, readText, shown } from "./files.js";
 import { isYaml, yamlAsJson } from "./yaml.js";
 
 const BUNDLED = join(PACKAGE_ROOT, "worlds");
 const CONFIGS = "configs/";
+const PACKAGE_CONFIGS = join(PACKAGE_ROOT, CONFIGS);
 
 export function bundledWorlds(): string[] {
   return readdirSync(BUNDLED).filter((name) => isFile(join(BUNDLED, name, "world.lua")));
@@ -26,27 +28,58 @@ export function entryOf(world: string, from: string): string {
   );
 }
 
-/**
- * A world may read the files under its own folder, the package's `configs/`, and a data file that the user has
- * named as the value of a parameter.
- */
-export function worldFiles(entry: string, params: Record<string, unknown>, from: string): WorldFiles {
+/** By parameter, the paths of the files that the user has named. */
+export type NamedFiles = Record<string, string>;
+
+/** A world's own files are those under its folder, and the package's `configs/`. */
+export function ownFile(entry: string, name: string): string | undefined {
+  return (
+    fileUnder(dirname(entry), name) ??
+    (name.startsWith(CONFIGS) ? fileUnder(PACKAGE_CONFIGS, name.slice(CONFIGS.length)) : undefined)
+  );
+}
+
+export const isOwnPath = (entry: string, path: string): boolean =>
+  liesUnder(dirname(entry), path) || liesUnder(PACKAGE_CONFIGS, path);
+
+/** The setting may be a stranger's, so it is quoted for the shell that it will be pasted into. */
+export function howToName(param: string, value: string): string {
+  const setting = `${param}=${value}`;
+  const quoted = /^[\w@%+=:,./-]+$/.test(setting) ? setting : `'${setting.replaceAll("'", "'\\''")}'`;
+  return `Only you can name another. If this world may read it, give --set ${quoted} (in a program, params)`;
+}
+
+/** A world may read its own files, and a data file that the user has named as the value of a parameter. */
+export function worldFiles(entry: string, params: Record<string, unknown> = {}, named: NamedFiles = {}): WorldFiles {
   const folder = dirname(entry);
+  const namedPath = (name: string): string | undefined =>
+    Object.entries(named).find(([param]) => params[param] === name)?.[1];
+
   function find(name: string): string | undefined {
     if (name === basename(entry)) return entry;
-    const isNamed =
-      /\.(json|ya?ml)$/i.test(name) && Object.values(params).includes(name) && isFile(resolve(from, name));
-    if (isNamed) return resolve(from, name);
-    return (
-      fileUnder(folder, name) ??
-      (name.startsWith(CONFIGS) ? fileUnder(join(PACKAGE_ROOT, CONFIGS), name.slice(CONFIGS.length)) : undefined)
-    );
+    const path = namedPath(name);
+    return path !== undefined && isDataFile(name) && isFile(path) ? path : ownFile(entry, name);
   }
+
+  /** Nothing for a file that is missing. Whether one exists outside the folder changes nothing, unless it was named. */
+  function whyNotFound(name: string): string | undefined {
+    const path = namedPath(name);
+    if (path !== undefined && isFile(path) && !isWorldFile(name)) return OTHER_KIND;
+    const param = Object.keys(params).find((each) => params[each] === name);
+    if (param !== undefined && path === undefined && isDataFile(name))
+      return `it is not among the world's own files. ${howToName(param, name)}`;
+    const own = resolve(folder, name);
+    return liesUnder(folder, own) && isFile(own) ? OTHER_KIND : undefined;
+  }
+
   return {
     entry: basename(entry),
     async read(name) {
       const path = find(name);
-      return path && (isYaml(path) ? yamlAsJson(readText(path), shown(path)) : readText(path));
+      if (path !== undefined) return isYaml(path) ? yamlAsJson(readText(path), shown(path)) : readText(path);
+      const why = whyNotFound(name);
+      if (why !== undefined) throw new RefusedFile(name, why);
+      return undefined;
     },
     pathOf: (name) => shown(find(name) ?? resolve(folder, name)),
   };

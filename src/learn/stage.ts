@@ -1,8 +1,9 @@
 // The world that a policy is trained or scored in: all of an environment's options but its lanes and seed.
 import { z } from "zod";
+import { vetInherited } from "../host/named-files.js";
 import { entryOf, worldFiles } from "../host/worlds.js";
 import type { Manifest } from "./checkpoints/checkpoint.js";
-import { openEnvironment } from "./env/open.js";
+import { openEnvironment, paramsOf } from "./env/open.js";
 import { EnvironmentOptions, type EnvironmentSpec } from "./env/types.js";
 
 export const MOST_SEED = 2 ** 31 - 1;
@@ -26,12 +27,18 @@ export async function stageOf(options: Stage, trained?: Manifest): Promise<{ sta
   const given = z.object(StageOptions.shape).parse(options);
   const asGiven = await opened(given);
   if (asGiven.spec.world !== trained?.world) return asGiven;
-  const { level = trained.level, learners = trained.learners, episodeTicks = trained.episodeTicks } = given;
+  vetInherited(entryOf(given.world, process.cwd()), process.cwd(), {
+    source: "the checkpoint",
+    inherited: paramsOf(trained),
+    given: paramsOf(given),
+  });
+  const level = given.level ?? given.params?.["level"]?.toString() ?? trained.level;
+  const { learners = trained.learners, episodeTicks = trained.episodeTicks } = given;
   return opened({ ...given, level, learners, episodeTicks, params: { ...trained.params, ...given.params } });
 }
 
 /** Shows a file of the world's as the user would type it. */
 export function pathsIn(world: string): (file: string) => string {
-  const files = worldFiles(entryOf(world, process.cwd()), {}, process.cwd());
+  const files = worldFiles(entryOf(world, process.cwd()));
   return (file) => files.pathOf(file);
 }

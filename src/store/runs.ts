@@ -1,9 +1,8 @@
-// Finds, lists and removes stored runs.
+// Finds and lists stored runs.
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../errors.js";
 import { parseArgument } from "../parse.js";
 import type { Db } from "../ports/db.js";
-import { RUN_TABLES } from "./schema.js";
 import { labelOf, marksFor, select, statement, write } from "./sql.js";
 
 export interface RunRecord {
@@ -77,14 +76,4 @@ export async function lastSeen(db: Db, run: string): Promise<{ rows: number; mea
 export async function markRun(db: Db, run: string, error: string | undefined): Promise<void> {
   const sql = "update runs set status = ?, error = ?, digest = null, summary = null where id = ?";
   await write(db, [statement(sql, error === undefined ? "queued" : "failed", error, run)]);
-}
-
-export async function removeRuns(db: Db, ids: readonly string[]): Promise<void> {
-  const used = ["files", "tape", "script"].map((name) => `select ${name} from setups where ${name} is not null`);
-  await write(db, [
-    // The run's own row goes first, which waits for a commit under way and stops the next.
-    ...ids.map((id) => statement("delete from runs where id = ?", id)),
-    ...ids.flatMap((id) => RUN_TABLES.map((table) => statement(`delete from ${table} where run = ?`, id))),
-    statement(`delete from sources where digest not in (${used.join(" union ")})`),
-  ]);
 }

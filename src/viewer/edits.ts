@@ -72,7 +72,7 @@ export class Edits {
 
   #changed(path: string): void {
     // The mistake may lie in a file that the run has never read.
-    if (!this.#files.has(path) && (this.#isSound || !/\.(lua|json|ya?ml)$/i.test(path))) return;
+    if (!this.#files.has(path) && (this.#isSound || !/\.(lua|json|tmj|tsj|ya?ml)$/i.test(path))) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#last = this.#last.then(async () => (this.#isSound = this.#isClosed || (await this.takeUp())));

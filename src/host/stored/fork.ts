@@ -8,10 +8,12 @@ import { lastBodyOf } from "../../run/roster.js";
 import type { Run } from "../../run/run.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
 import { forkedRun, newRunId } from "../../store/openings.js";
-import { removeRuns, type RunRecord } from "../../store/runs.js";
+import { discardRuns } from "../../store/removal.js";
+import type { RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
 import { asksMinds, ownMindsOf } from "../minding.js";
 import { defaultModels, defaultThought, RunOptions } from "../options.js";
+import { namedFiles } from "../named-files.js";
 import { type Minding, type Setup, setupFrom, textsOf } from "../setup.js";
 import { entryOf } from "../worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
@@ -73,6 +75,7 @@ function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): O
   const { world, params = {}, law = setup.origin.law } = options;
   // A file that a changed parameter names is read as it is now.
   const kept = Object.entries(setup.files).filter(([name]) => !Object.values(params).includes(name));
+  const stillNamed = Object.entries(setup.named ?? {}).filter(([param]) => !Object.hasOwn(params, param));
   const minding = changedMinding(launcher, setup.minding, options);
   const becomesLive = minding.models && asksMinds(minding) && !(asksMinds(setup.minding) && setup.minding.models);
   return {
@@ -80,6 +83,7 @@ function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): O
     origin: { seed: options.seed ?? setup.origin.seed, params: { ...setup.origin.params, ...params }, law },
     entry: world === undefined ? setup.entry : entryOf(world, launcher.folder),
     files: world === undefined ? Object.fromEntries(kept) : {},
+    named: { ...Object.fromEntries(stillNamed), ...namedFiles(params, launcher.folder) },
     runtime: launcher.options.runtime === undefined ? setup.runtime : launcher.parts.runtime.name,
     hz: options.hz ?? (becomesLive ? "watched" : setup.hz),
     minding,
@@ -147,7 +151,7 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
     return run;
   } catch (error) {
     await run.close();
-    await removeRuns(db, [id]);
+    await discardRuns(db, [id]);
     throw error;
   }
 }

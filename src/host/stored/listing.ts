@@ -5,7 +5,8 @@ import type { Db } from "../../ports/db.js";
 import type { Summary } from "../../run/summary.js";
 import { setupAt } from "../../store/history.js";
 import { type Weighing, weighingOf } from "../../store/readings.js";
-import { findRun, lastSeen, newestRuns, removeRuns, type RunRecord, runsWithIds } from "../../store/runs.js";
+import { eraseRuns } from "../../store/removal.js";
+import { findRun, lastSeen, newestRuns, type RunRecord, runsWithIds } from "../../store/runs.js";
 import { setupFrom } from "../setup.js";
 
 type Unknown = "digest" | "alive";
@@ -49,6 +50,6 @@ export async function weighingBehind(db: Db, name: string, row: LedgerRow): Prom
 export async function removeNamed(db: Db, names: string[]): Promise<string[]> {
   const ids = new Set<string>();
   for (const name of names) ids.add((await findRun(db, name)).run);
-  await removeRuns(db, [...ids]);
+  await eraseRuns(db, [...ids]);
   return [...ids];
 }

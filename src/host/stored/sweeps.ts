@@ -22,12 +22,17 @@ export async function keepSweep(launcher: Launcher, result: SweepResult): Promis
   const first = cells.find(({ run }) => run)?.run;
   if (first === undefined) return result;
   const id = (await digestOf(stableJson([first, total, points]))).slice(0, 12);
-  const kept = JSON.stringify({ ticks, total, done, failed, cells });
+  // Listed so that removing any of them removes this table too.
+  const runs = result.cells.flatMap((cell) => [...cell.runs, ...cell.failed].map(({ run }) => run));
+  const kept = JSON.stringify({ ticks, total, done, failed, cells, runs });
   await noteSweep(await launcher.store(), { id, world, endedAt: await launcher.parts.clock(), result: kept });
   return result;
 }
 
 export async function listSweeps(launcher: Launcher): Promise<StoredSweep[]> {
   const records = await newestSweeps(await launcher.store(), MOST_LISTED);
-  return records.map(({ result, ...record }) => ({ ...(JSON.parse(result) as StoredSweep), ...record }));
+  return records.map(({ result, ...record }) => {
+    const { runs: _runs, ...table } = JSON.parse(result) as StoredSweep & { runs?: string[] };
+    return { ...table, ...record };
+  });
 }

@@ -8,7 +8,8 @@ import { changedModels } from "../../minds/settings.js";
 import { Params } from "../../minds/tape/format.js";
 import { startDriver } from "../../run/start.js";
 import { digestOf, newRun } from "../../store/openings.js";
-import { removeRuns, runsWithIds } from "../../store/runs.js";
+import { discardRuns } from "../../store/removal.js";
+import { runsWithIds } from "../../store/runs.js";
 import { write } from "../../store/sql.js";
 import type { Launcher } from "../launcher.js";
 import { type Setup, textsOf } from "../setup.js";
@@ -111,7 +112,7 @@ async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup, ti
   const known = new Set(records.filter((record) => flawOf(record, ticks) === undefined).map(({ run }) => run));
   // A run that reached its end without a usable answer has nowhere to go on from, so it starts again.
   const spoilt = records.map(({ run }) => run).filter((run) => !known.has(run));
-  if (spoilt.length > 0) await removeRuns(db, spoilt);
+  if (spoilt.length > 0) await discardRuns(db, spoilt);
   const missing = runs.filter(({ run }) => !known.has(run));
   while (missing.length > 0) {
     const openings = missing.splice(0, RUNS_IN_A_BATCH).map(async ({ run, seed }) => {

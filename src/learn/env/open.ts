@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
+import { namedFiles } from "../../host/named-files.js";
 import { entryOf, worldFiles } from "../../host/worlds.js";
 import { changedLimits } from "../../lua/limits.js";
 import { Contract, layoutOf } from "../../lua/observing/layout.js";
@@ -24,6 +25,11 @@ const Opened = z.object({
   episode_ticks: z.number().optional(),
 });
 
+/** To the world, its level is one more parameter. */
+export function paramsOf({ params, level }: Pick<EnvironmentOptions, "params" | "level">): Record<string, unknown> {
+  return { ...params, ...(level !== undefined && { level }) };
+}
+
 /**
  * Opens any world that has a reward as a batch of lanes.
  * @example
@@ -34,9 +40,9 @@ const Opened = z.object({
  */
 export async function openEnvironment(given: EnvironmentOptions): Promise<Environment> {
   const options = parseArgument(EnvironmentOptions, given, "openEnvironment");
-  const { lanes, level, learners, episodeTicks } = options;
-  const params = { ...options.params, ...(level !== undefined && { level }) };
-  const files = worldFiles(entryOf(options.world, process.cwd()), params, process.cwd());
+  const { lanes, learners, episodeTicks } = options;
+  const params = paramsOf(options);
+  const files = worldFiles(entryOf(options.world, process.cwd()), params, namedFiles(params, process.cwd()));
   const [runtime, limits] = [runtimeNamed(options.runtime), changedLimits(options.limits)];
   const worthwhile = Math.min(availableParallelism(), Math.ceil(lanes / LANES_WORTH_A_THREAD));
   const threads = Math.min(lanes, options.threads ?? worthwhile);

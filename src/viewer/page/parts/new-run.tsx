@@ -11,6 +11,9 @@ import type { Undertaking } from "./timeline.js";
 
 const MINDS: Record<string, boolean | undefined> = { same: undefined, habits: false, models: true };
 
+/** A field drops line breaks by itself. That must not pass for the user's typing, which can name any file. */
+const unbroken = (text: string): string => text.replace(/[\r\n]/g, "");
+
 function Param({ param, setting }: { param: Setting["world"]["params"][number]; setting: Setting }) {
   const { name, what, value } = param;
   const { type, min, max, options } = setting.looks.params.find((each) => each.name === name) ?? {};
@@ -25,7 +28,9 @@ function Param({ param, setting }: { param: Setting["world"]["params"][number]; 
       {choices ? (
         <select name={`param ${name}`}>
           {[...new Set([given, ...choices])].map((choice) => (
-            <option key={choice}>{choice}</option>
+            <option key={choice} value={choice}>
+              {choice}
+            </option>
           ))}
         </select>
       ) : (
@@ -62,7 +67,7 @@ export function NewRun({
     const textOf = (name: string): string => form.get(name) as string;
     const changed = setting.world.params
       .map(({ name, value }) => [name, textOf(`param ${name}`), String(value ?? "")] as const)
-      .filter(([, typed, given]) => typed !== "" && typed !== given);
+      .filter(([, typed, given]) => typed !== "" && unbroken(typed) !== unbroken(given));
     const changes = {
       run,
       params: Object.fromEntries(changed.map(([name, typed]) => [name, typed])),

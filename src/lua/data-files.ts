@@ -1,0 +1,17 @@
+// Which files a world may read, by their names. core/world/init.lua keeps the same rule for plain Lua.
+import { MoonvaleError } from "../errors.js";
+
+/** JSON and YAML. Tiled's maps and tilesets are JSON under endings of their own. */
+export const isDataFile = (name: string): boolean => /\.(json|tmj|tsj|ya?ml)$/i.test(name);
+
+export const isWorldFile = (name: string): boolean => /\.lua$/i.test(name) || isDataFile(name);
+
+/** A world asked for a file that it may not read, or cannot. The world may see the message, so it holds no path. */
+export class RefusedFile extends MoonvaleError {
+  constructor(name: string, why: string) {
+    super(`cannot read "${name}": ${why}`);
+  }
+}
+
+export const OTHER_KIND =
+  "a data file must be JSON or YAML, and end in .json, .tmj, .tsj, .yaml or .yml. Convert it, or rename it";
