@@ -171,7 +171,7 @@ function Shape:is_walled_off(from, x, y)
 end
 
 ---@param point Point
----@param delta number[]
+---@param delta number[] on a map, one of its moves
 ---@return Point destination, boolean obstructed whether an edge or a wall is in the way
 function Shape:step_from(point, delta)
   local destination, obstructed = {}, false
@@ -181,7 +181,7 @@ function Shape:step_from(point, delta)
     obstructed = obstructed or not self:spans(i, aim) and (self.boundary == "clamp" or self.boundary == "sticky")
   end
   if not self:holds(destination) then return point, true end
-  if self.walls and self:is_walled_off(point, point.x + delta[1], point.y + (delta[2] or 0)) then return point, true end
+  if self.corners and self:is_walled_off(point, point.x + delta[1], point.y + delta[2]) then return point, true end
   return destination, obstructed
 end
 
