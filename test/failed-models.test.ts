@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { describeSummary, type HostOptions, type Mind, MindFailed, openai, type Run } from "../src/index.js";
+import { MindCounts, usableAnswers } from "../src/minds/counts.js";
 import {
   chatReply,
   embedReply,
@@ -166,7 +167,7 @@ describe("the command line", () => {
     const server = steadyServer();
     const cwd = scratch();
     const url = await served(server.fetch);
-    const ask = (...args: string[]) => moonvale([...args, "--server", url], { cwd, input: "wait 10\n" });
+    const ask = (...args: string[]) => moonvale([...args, "--server", url], { cwd, input: "wait 60\n" });
     return { server, cwd, ask };
   }
 
@@ -220,7 +221,12 @@ test("a run that ends while its first answer is still awaited is no result", asy
   const { server, host } = await hosted();
   server.trouble = () => new Promise(() => {});
   const { counts } = await trailAt(TICKS, host.found(yard(), { live: true }));
-  expect(counts).toMatchObject({ usable: 0, unanswered: expect.stringContaining("none had answered by tick 300") });
+  expect(counts).toMatchObject({ usable: 0, unanswered: expect.stringContaining("no answer had landed by tick 300") });
+});
+
+test("faults that were stored before answers were told apart do not count as usable", () => {
+  const stored = { requests: 6, landings: 6, drops: 0, catchUps: 1, calls: 5, tokensIn: 0, tokensOut: 0 };
+  expect(usableAnswers(MindCounts.parse({ ...stored, faults: [["http_429", 2]] }))).toBe(3);
 });
 
 test("answers that the law refuses are still the model's own choices", async () => {

@@ -188,6 +188,7 @@ test("measures and sweeps are charted, and a point of a sweep leads to its run",
   const { host, viewer } = await viewed();
   const { cells } = await host.sweep("orchard", { seeds: [1, 2], ticks: 300, params: { pickers: [2, 5] }, jobs: 1 });
   const page = await pageAt(`${viewer.url}#view=sweeps`);
+  await shows(page.getByRole("table")).toMatch(/faultsrefusalsdefaults.*000$/);
   await page.getByRole("figure", { name: "picked, by pickers" }).locator("canvas").waitFor();
   await shows(page.locator("tbody tr").last()).toContain(`pickers = 5${cells[1]!.measures["picked"]!.mean} ±`);
   await page.getByRole("link", { name: "pickers = 5" }).click();
@@ -198,13 +199,11 @@ test("measures and sweeps are charted, and a point of a sweep leads to its run",
   await eventually(() => tickShown(page)).toBeCloseTo(200, -1);
 });
 
-test("a model server that hangs and then dies is said plainly, until it is back", async () => {
+test("a model server that hangs and then dies is said plainly, and stops a world that waits for it", async () => {
   const die = new AbortController();
-  let isBack = false;
   const server = fakeOllama(async () => {
     if (!die.signal.aborted) await new Promise((resolve) => die.signal.addEventListener("abort", resolve));
-    if (!isBack) throw new TypeError("fetch failed", { cause: new Error("connect ECONNREFUSED") });
-    return undefined;
+    throw new TypeError("fetch failed", { cause: new Error("connect ECONNREFUSED") });
   });
   const { host, viewer } = await viewed(server.options);
   void viewer.watch(await host.found("village", { live: true, lockstep: true }), { hz: 200 }).play();
@@ -214,6 +213,18 @@ test("a model server that hangs and then dies is said plainly, until it is back"
   await shows(region(page, "Queue")).toMatch(/^Queue23/);
   await shows(page.getByRole("status")).toMatch(/The world is waiting for a mind. Maren was asked \d+ s ago/);
   die.abort();
+  await shows(page.getByRole("alert")).toMatch(/The run has stopped.*waiting for Maren.*ECONNREFUSED/);
+});
+
+test("a dead model server is said plainly while the world runs on, until it is back", async () => {
+  let isBack = false;
+  const server = fakeOllama(() => {
+    if (!isBack) throw new TypeError("fetch failed", { cause: new Error("connect ECONNREFUSED") });
+    return undefined;
+  });
+  const { host, viewer } = await viewed(server.options);
+  void viewer.watch(await host.found("village", { live: true }), { hz: 200 }).play();
+  const page = await pageAt(viewer.url);
   await shows(page.getByRole("alert")).toMatch(/The model server is not answering.*ECONNREFUSED/);
   isBack = true;
   await page.getByRole("alert").waitFor({ state: "detached" });

@@ -1,7 +1,7 @@
 // What a run's minds have been asked and have spent, and whether anything came of it.
 import { z } from "zod";
 
-export const MindCounts = z.object({
+const Stored = z.object({
   requests: z.int(),
   landings: z.int(),
   drops: z.int(),
@@ -14,12 +14,18 @@ export const MindCounts = z.object({
   estimated: z.int().default(0),
   faults: z.array(z.tuple([z.string(), z.int()])),
   /** Landings that were a failed call, or an answer that was out of form or too late. */
-  unusable: z.int().default(0),
+  unusable: z.int().optional(),
   lastUnusable: z.string().optional(),
   /** The texts that the embedding server has refused. */
   unembedded: z.array(z.string()).optional(),
   /** The user's minds that have called a model, and so are bound by the budget. */
   spenders: z.array(z.string()).optional(),
+});
+
+/** Counts that were stored without `unusable` have their faults to go by. */
+export const MindCounts = Stored.transform((counts) => {
+  const faults = counts.faults.reduce((sum, [, count]) => sum + count, 0);
+  return { ...counts, unusable: counts.unusable ?? Math.min(faults, counts.landings - counts.catchUps) };
 });
 export type MindCounts = z.infer<typeof MindCounts>;
 
@@ -43,5 +49,6 @@ export const usableAnswers = ({ landings, catchUps, unusable }: MindCounts): num
 export function whyNoneUsable(counts: MindCounts, before = noCounts()): string | undefined {
   const unusable = counts.unusable - before.unusable;
   if (unusable === 0 || usableAnswers(counts) > usableAnswers(before)) return undefined;
-  return `${unusable === 1 ? "the one request" : `all ${unusable} requests`} came to nothing. The last: ${counts.lastUnusable}`;
+  const last = counts.lastUnusable === undefined ? "" : `. The last: ${counts.lastUnusable}`;
+  return `${unusable === 1 ? "the one request" : `all ${unusable} requests`} came to nothing${last}`;
 }

@@ -95,7 +95,7 @@ export class Dispatch {
     if (lately) return `no mind gave a usable answer after tick ${start.tick}: ${lately}`;
     if (this.source.replays || counts.requests === counts.catchUps || counts.landings > counts.catchUps)
       return undefined;
-    return `minds were asked, and none had answered by tick ${this.stage.tick}. Run for longer, or give them time with --hz or --lockstep`;
+    return `minds were asked, and no answer had landed by tick ${this.stage.tick}. Run for longer or, if the world outruns them, use --hz or --lockstep`;
   }
 
   affords(chatCalls: number): boolean {

@@ -11,7 +11,8 @@ const MOST_LISTED = 50;
 export interface StoredSweep extends Pick<SweepResult, "world" | "ticks" | "total" | "done" | "failed"> {
   id: string;
   endedAt: string;
-  cells: (Omit<SweepCell, "runs" | "failed"> & { run?: string | undefined })[];
+  /** A sweep that was stored before faults were counted has none to show. */
+  cells: (Omit<SweepCell, "runs" | "failed" | "faults"> & { run?: string | undefined; faults?: SweepCell["faults"] })[];
 }
 
 /** The same sweep, run again or finished later, takes the place of its earlier result. */
