@@ -3,6 +3,8 @@ import { closest, distance } from "fastest-levenshtein";
 /** An error whose message tells the user what to do. It is shown without a stack trace. */
 export class MoonvaleError extends Error {
   override name = "MoonvaleError";
+  /** What a world printed just before this error, if no listener has been told of it. */
+  printed?: string[];
 }
 
 /** A call or command line that asks for something in the wrong way. */

@@ -103,7 +103,7 @@ describe.each(["wasmoon", "fengari"])("determinism on %s", (runtime) => {
       for key in next, t do table.insert(s.next, tostring(key)) t[key] = nil end
       for i = 1, 20 do s.sorted[i] = i end
       table.sort(s.sorted, function(x, y) return x % 2 < y % 2 end)
-      s.refused = not pcall(pairs, { [{}] = 1 })`);
+      s.refused = not pcall(pairs, { [{}] = 1, [{}] = 1 })`);
     const order = ["2", "10", "a", "z", "true", "k 1", "k 2"];
     const counting = Array.from({ length: 10 }, (_, i) => 2 * i + 2);
     expect(state).toEqual({
@@ -156,19 +156,7 @@ describe("state", () => {
     expect(await loaded.body(1)).toMatchObject({ pot: { n: 3 }, y: 0, hat: 7 });
   });
 
-  test("what cannot be saved is named", async () => {
-    await expect(digestOf("{ f = print }")).rejects.toThrow("w.state.v.f is a function");
-  });
-
-  test("check finds state in a local, and arithmetic that differs between runtimes", async () => {
-    const hidden = await checkWorld(
-      worldWith("local n = 0 it:rule({ run = function(w) n = n + 1 w.state.n = n end })"),
-      { ticks: 10 },
-    );
-    expect(hidden[1]).toMatchObject({
-      ok: false,
-      text: expect.stringContaining("by tick 6, w.state.n is 6 in one and 1 in the other"),
-    });
+  test("check finds arithmetic that differs between runtimes", async () => {
     const wide = await checkWorld(worldWith("it:rule({ run = function(w) w.state.n = (w.state.n or 1) * 1000 end })"), {
       ticks: 6,
     });

@@ -106,7 +106,7 @@ describe.each(RUNTIME_NAMES)("on %s", (runtime) => {
 
   test("__gc is refused, so no loop can hide in one", async () => {
     const error = await failure("setmetatable({}, { __gc = function() while true do end end })");
-    expect(error.message).toContain("__gc and __mode are refused");
+    expect(error.message).toContain("__gc is refused");
   });
 
   test("endless code ends at the time limit, and the host lives on", async () => {

@@ -195,15 +195,15 @@ test("a run with a mind of the user's own goes on only where that mind is", asyn
   expect((await ranTo(await host.fork(run.id, { live: false }), 50)).inFlight).toBe(0);
 });
 
-test("state hidden in an upvalue is named by check, and by a replay that it spoils", async () => {
-  const world = worldWith(`local hidden = 0
+test("a cache that changes results is named by check, and by a replay that it spoils", async () => {
+  const world = worldWith(`local cache = world.cache({ n = 0 })
     it:kind({ name = "clerk", sight = 1 })
     it:setup(function(w) w:spawn("clerk", { name = "Ada" }) end)
-    it:rule({ every = 1, run = function(w) hidden = hidden + 1 w:event("count", { text = "n " .. hidden, to = w:bodies() }) end })`);
+    it:rule({ every = 1, run = function(w) cache.n = cache.n + 1 w:event("count", { text = "n " .. cache.n, to = w:bodies() }) end })`);
   const findings = await checkWorld(world, { ticks: 10, runtimes: ["wasmoon"] });
-  expect(findings.filter(({ ok }) => !ok)).toMatchObject([{ text: expect.stringContaining("local variable") }]);
+  expect(findings.filter(({ ok }) => !ok)).toMatchObject([{ text: expect.stringContaining("world.cache") }]);
 
-  // Time leaps, so the first stretch ends in a snapshot, which lacks the upvalue.
+  // Time leaps, so the first stretch ends in a snapshot, which lacks the cache.
   let nowMs = 0;
   const host = await testHost({ timer: { ...fakeTimer(), nowMs: () => (nowMs += 1000) } });
   const run = await ranTo(await host.found(world, { stretchTicks: 10 }), 30);

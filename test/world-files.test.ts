@@ -1,6 +1,6 @@
 // Which files a world can read, who can name one outside its folder, and what is said of one that is not read.
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -132,6 +132,16 @@ describe("a data file that exists", () => {
     for (const file of ["table.csv", "table.txt"])
       expect(await command("run", "w", "--set", `file=${file}`)).toContain(`"${file}": a data file must be JSON or`);
     expect(await command("run", "w", "--set", "file=absent.json")).toContain('there is no data file "absent.json"');
+  });
+
+  test("outside the folder is refused at its line, in the same words as one that does not", async () => {
+    const { cwd, world, command } = readerIn();
+    symlinkSync(cwd, join(world, "up"));
+    for (const file of ["../outside.json", "../absent.json", "up/outside.json", "up/absent.json"]) {
+      writeFileSync(join(world, "world.lua"), reader(JSON.stringify(file)));
+      expect(await command("run", "w")).toContain(`world.lua:3: cannot read "${file}": that name, or a link on`);
+    }
+    expect(await command("run", "w", "--set", "file=outside.json")).toBe(42);
   });
 
   test("is found in a browser by any spelling of its name, or refused for its kind", async () => {

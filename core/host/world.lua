@@ -1,4 +1,5 @@
--- The operations of a state that serves a world. It never calls the host: its files arrive with `found`.
+-- The operations of a state that serves a world. It calls the host only to print, or for a file that it was not sent.
+local faults = require("sandbox.faults")
 local found = require("world.found")
 local guard_run = require("sandbox.guard_run")
 
@@ -7,22 +8,37 @@ local unpack = table.unpack or unpack
 -- A stretch hands back control this often, so the host can tell a slow stretch from a tick that never ends.
 local STRETCH_SECONDS = 0.05
 
+-- Each of a request's first lines goes to the host at once, since a limit may end this Lua. Later ones go in batches.
+local LINES_SENT_SINGLY, BATCH_SECONDS = 50, 0.01
+
 ---@param link Link
 ---@return table<string, fun(...): any, Fault?>
 return function(link)
-  local run, sources ---@type Run, Sources
-  local operations = {}
+  local run, sources, founding ---@type Run, Sources, FoundOptions
+  local operations, sendings, sent_at = {}, 0, 0
 
-  ---@param options FoundOptions|{ files: table<string, string|false> } with `false` for a file that does not exist
+  ---@param lines string[]
+  local function send_printed(lines)
+    if sendings >= LINES_SENT_SINGLY and link.seconds() - sent_at < BATCH_SECONDS then return end
+    link.call("print", lines)
+    sendings, sent_at = sendings + 1, link.seconds()
+    for i = #lines, 1, -1 do
+      lines[i] = nil
+    end
+  end
+
+  ---@param options FoundOptions|{ files: table<string, string|false|{ refusal: string }>, has_ports: boolean }
   function operations.found(options)
-    local wanted = {}
-    options.read_core = link.read_core
+    local files, wanted = options.files, {}
+    options.read_core, options.print, founding = link.read_core, options.has_ports and send_printed or nil, options
     function options.read(name)
-      if options.files[name] == nil and not run then wanted[#wanted + 1] = name end
-      return options.files[name] or nil
+      if files[name] == nil and options.has_ports then files[name] = link.call("file", name) end
+      if files[name] == nil and not run then wanted[#wanted + 1] = name end
+      if type(files[name]) == "table" then faults.raise(files[name].refusal) end
+      return files[name] or nil
     end
     local started, known, fault = found(options)
-    -- The host sends the files that a reading of the source finds. For any other, it is asked to try again.
+    -- The host sends the files that a reading of the source finds. With no port, it tries again for any other.
     if wanted[1] then return { wanted = wanted } end
     if not started then return nil, fault end
     run, sources = started, known
@@ -31,6 +47,7 @@ return function(link)
 
   ---@param work fun(): any
   local function guarded(work)
+    sendings = 0
     local value, fault = guard_run(run, sources, work)
     if fault then return nil, fault end
     return { value = value, report = run:take_report() }
@@ -51,11 +68,28 @@ return function(link)
     return guarded(function() return run[method](run, unpack(arguments, 1, count)) end)
   end
 
+  ---Gives the run new parameters and law where it stands.
+  ---@param changed { params: table<string, any>, law?: table[] }
+  function operations.amend(changed)
+    founding.params, founding.law = changed.params, changed.law
+    return guarded(function()
+      require("world.forking").amend(run, founding)
+      return run:describe()
+    end)
+  end
+
+  ---@param before table<string, any> the parameters of the run that this one is a fork of
+  function operations.check_effect(before)
+    return guarded(function() require("world.forking").check_effect(run, founding, before) end)
+  end
+
   local lanes ---@type table<string, function>
 
   ---Makes the run into many, and then drives those. Nothing but this may be asked of it afterwards.
   ---@param method string "open" first, and then one of core/world/lanes/init.lua
   function operations.lanes(method, given)
+    -- The lanes hand over what is printed with each answer.
+    founding.print = nil
     lanes = lanes or require("world.lanes")(run)
     local value, fault = guard_run(run, sources, function() return lanes[method](given) end)
     if fault then fault.message = fault.message .. lanes.whereabouts() end

@@ -13,10 +13,13 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@field tick? integer
 ---@field body? string
 ---@field others? Fault[] more that were found with it
+---@field is_refusal? boolean whether the run is as it was, though the fault has a place in the world's files
+---@field printed? string[] what the world printed before it, that has not been handed out
 
 ---@class Sources The user's files that have been read.
 ---@field texts table<string, string> by file name
 ---@field origins table<table, string> the data file that each decoded table came from
+---@field tokens? table<string, Token[]> of the files that have been asked for them
 
 local faults = {}
 
@@ -132,7 +135,22 @@ end
 ---@return T? result, Fault? fault
 function faults.attempt(work) return faults.guard(sources, work) end
 
----The debug library is gone by the time a world's functions are hashed. Luerl has none.
-faults.debug = getinfo and { getinfo = getinfo, getupvalue = debug.getupvalue }
+---The debug library is gone by the time a world runs. Luerl as it comes has only the last two of these.
+faults.debug = {
+  getupvalue = debug.getupvalue,
+  setupvalue = debug.setupvalue,
+  getmetatable = debug.getmetatable,
+  setmetatable = debug.setmetatable,
+}
+
+---Where a function of the user's is written. Nothing for any other, or on Luerl as it comes.
+---@param fn function
+---@param known Sources
+---@return Place?, integer? last_line
+function faults.definition(fn, known)
+  local info = getinfo and getinfo(fn, "S")
+  local file = info and sub(info.source, 2)
+  if known.texts[file or false] then return { file = file, line = info.linedefined }, info.lastlinedefined end
+end
 
 return faults

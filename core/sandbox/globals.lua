@@ -42,9 +42,11 @@ return function()
   function globals.getmetatable(value) return type(value) == "table" and getmetatable(value) or nil end
 
   function globals.setmetatable(t, metatable)
-    if type(metatable) == "table" and (rawget(metatable, "__gc") or rawget(metatable, "__mode")) then
-      error("__gc and __mode are refused: they depend on when memory is collected, so no run could be repeated", 0)
+    if type(metatable) == "table" and rawget(metatable, "__gc") then
+      error("__gc is refused: it depends on when memory is collected, so no run could be repeated", 0)
     end
+    -- For the same reason, a weak table holds on to all that is put in it.
+    if type(metatable) == "table" and rawget(metatable, "__mode") then metatable.__mode = nil end
     return setmetatable(t, metatable)
   end
 

@@ -10,9 +10,9 @@ return function(run, sources, work)
   local value, fault = faults.guard(sources, work)
   if not fault then return value end
   -- A wrong name or argument from the caller is no fault of the world's, and the run can go on.
-  if run.changing or run.acting or fault.file then
+  if run.changing or run.acting or fault.file and not fault.is_refusal then
     fault.tick, fault.body = run:whereabouts()
   end
-  run.acting = nil
+  run.acting, fault.printed, run.report.printed = nil, run.report.printed, {}
   return nil, fault
 end

@@ -13,6 +13,8 @@ local require, tonumber, type, floor = require, tonumber, type, math.floor
 ---@field provided table<string, any> modules that are handed over rather than loaded
 ---@field fallback? fun(name: string): any where to look when the user has no such file
 ---@field loaded table<string, any>
+---@field rewrite? fun(sources: Sources, file: string): string the text to run in place of a file's own
+---@field on_load? fun(name: string, load: fun()) is handed the loading of each module
 local Modules = {}
 Modules.__index = Modules
 
@@ -43,6 +45,8 @@ function Modules:compile(file, text)
   if sub(text, 1, 2) == "#!" then text = "--" .. text end
   self.texts[file] = text
   local chunk, problem = load_among(text, "@" .. file, self.globals)
+  local rewritten = chunk and self.rewrite and self.rewrite(self, file) or text
+  if rewritten ~= text then chunk = load_among(rewritten, "@" .. file, self.globals) or chunk end
   if not chunk then
     local line, message = match(problem or "", ":(%d+): (.*)$")
     faults.raise("syntax error: " .. (message or problem), { file = file, line = floor(tonumber(line) or 1) })
@@ -59,22 +63,31 @@ function Modules:require(name)
   local module = self.provided[name] or self.loaded[name]
   if module == LOADING then faults.raise('"' .. name .. '" requires itself, by way of another file or directly') end
   if module ~= nil then return module end
+  if self.on_load then
+    self.on_load(name, function() self:load(name) end)
+  else
+    self:load(name)
+  end
+  return self.loaded[name]
+end
 
+---@param name string
+---@private
+function Modules:load(name)
   local path = gsub(name, "%.", "/")
   for _, file in ipairs({ path .. ".lua", path .. "/init.lua" }) do
     local text = self.read(file)
     if text then
       local chunk = self:compile(file, text)
       self.loaded[name] = LOADING
-      module = chunk(name)
+      local module = chunk(name)
       self.loaded[name] = module == nil or module
-      return self.loaded[name]
+      return
     end
   end
-  module = self.fallback and self.fallback(name)
+  local module = self.fallback and self.fallback(name)
   if module == nil then faults.raise('there is no module "' .. name .. '". Put ' .. path .. ".lua in this folder") end
   self.loaded[name] = module
-  return module
 end
 
 ---Reads a JSON file, and remembers that its tables came from there so that errors can point at it.

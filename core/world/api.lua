@@ -55,7 +55,15 @@ function api.new(run)
   local world = run.world
   local space = world.space
   ---@class World
-  local w = { tick = 0, width = space.width, height = space.height, params = world.params, state = {} }
+  local w = { tick = 0, width = space.width, height = space.height, state = {} }
+  w.params = plain.read_only(
+    world.params,
+    function(name)
+      faults.raise(
+        "w.params." .. tostring(name) .. " cannot be changed. Copy it to w.state in setup, and change it there"
+      )
+    end
+  )
 
   ---@param kind string
   ---@param fields? table the new body's state, name, profile, persona and coordinates
@@ -154,7 +162,19 @@ function api.new(run)
   ---@return Body?
   function w:body(name_or_id)
     if self ~= w then expect.colon("body") end
-    return population.find(run, name_or_id)
+    local body, forgotten = population.find(run, name_or_id), run.kept.forgotten
+    if
+      not body
+      and forgotten
+      and type(name_or_id) == "number"
+      and name_or_id >= 1
+      and name_or_id <= forgotten.last_id
+      and not forgotten.removed[name_or_id]
+    then
+      local advice = "Keep the body or its id in the state for as long as it is wanted"
+      faults.raise("body " .. expect.show(name_or_id) .. " is long dead, and has been forgotten. " .. advice)
+    end
+    return body
   end
 
   ---A draw from a named distribution, such as `w:sample("normal", 0, 1)`.

@@ -30,6 +30,7 @@ function beginning.clear(run)
   end
   population.sweep(run)
   run.by_id, run.by_name, run.outcome, run.kept = {}, {}, nil, { lasting = run.kept.lasting }
+  run.dead = { recent = 0, swept = 0 }
 end
 
 return beginning

@@ -43,9 +43,11 @@ local function mix(values, a, b, known)
   local a1, a2, m1, m2, count = A1, A2, M1, M2, #values
   a = (a * a1 + count + 1) % m1
   b = (b * a2 + a * 3 + count) % m2
+  local last, words
   for i = 1, count do
     local value = values[i]
-    local words = known[value]
+    -- A field's cells often come in long runs of one value.
+    last, words = value, value == last and words or known[value]
     if not words then
       local recurs
       words, recurs = words_of(value)
@@ -67,6 +69,9 @@ return function(nodes)
   for _, node in ipairs(nodes) do
     a, b = mix(node.list, a, b, known)
     a, b = mix(node.pairs, a, b, known)
+    if node.metatable then
+      a, b = mix({ node.metatable }, a, b, known)
+    end
   end
   return format("%08x%08x", floor(a), floor(b))
 end

@@ -1,13 +1,7 @@
--- Loads a world's code in its sandbox, and starts a run of it.
-local Modules = require("sandbox.modules")
+-- Starts a run of a world: from its founding, or from a snapshot.
+local Constants = require("world.constants")
 local Run = require("world.run")
-local compile = require("world.compile")
-local declarations = require("world.declare")
-local expect = require("world.expect")
-local faults = require("sandbox.faults")
-local new_generator = require("world.generator")
-local numbers = require("numbers")
-local world_globals = require("world.globals")
+local load_world = require("world.load")
 
 ---@class FoundOptions
 ---@field entry string the world's file, as `read` knows it
@@ -17,40 +11,19 @@ local world_globals = require("world.globals")
 ---@field params? table<string, any>
 ---@field law? table[] clauses in place of the world's own
 ---@field snapshot? string
+---@field is_unedited? boolean whether the world's files are known to be those that the snapshot was taken with
+---@field print? fun(lines: string[]) hears of each line that is printed, and may take lines from the list
 
----@param options FoundOptions
+---From here on, a module that is first required adds to the run's constants.
 ---@param run table
----@param new fun(declaration: table): table
----@return Modules
-local function sandbox(options, run, new)
-  local function print_line(line) run.report.printed[#run.report.printed + 1] = line end
-  local modules ---@type Modules
-  local world_module = { expect = expect.keys, fixed = numbers.fixed }
-  function world_module.new(declaration)
-    if declaration == world_module then faults.raise("write world.new(…) with a dot, not a colon") end
-    return new(declaration)
+local function watch_modules(run)
+  function run.sources.on_load(name, load)
+    local was_loading, before = run.is_loading, run.generator.save()
+    run.is_loading = true
+    load()
+    run.is_loading = was_loading
+    run.constants:add_module(name, run.generator.save() ~= before)
   end
-  function world_module.data(file) return modules:data(file) end
-
-  setmetatable(world_module, {
-    __index = function(_, name)
-      local advice = "It has new, data, expect and fixed. Make declarations on what world.new returns"
-      faults.raise("the module world has no " .. expect.show(name) .. ". " .. advice)
-    end,
-  })
-
-  modules = Modules.new({
-    read = options.read,
-    globals = world_globals(run.generator, print_line),
-    provided = { world = world_module },
-    -- A core module is loaded afresh in the sandbox, so it can do no more than the world's own code.
-    fallback = function(name)
-      if name == "host" then faults.raise('a world has no ports. Only a script can require "host"') end
-      local text = options.read_core and options.read_core(name)
-      return text and modules:compile("core/" .. string.gsub(name, "%.", "/") .. ".lua", text)(name)
-    end,
-  })
-  return modules
 end
 
 ---@param options FoundOptions
@@ -58,24 +31,9 @@ end
 ---@return Sources sources for `faults.guard`
 ---@return Fault? fault
 return function(options)
-  local run = { generator = new_generator(options.seed or 1), report = Run.empty_report() }
-  local modules ---@type Modules
-  local new, declared_by = declarations(function(file)
-    local module = string.match(file, "^(.*)%.lua$")
-    return module and modules:require((string.gsub(module, "/", "."))) or modules:data(file)
+  return load_world(options, function(run, declared)
+    run.constants = Constants.new(run, declared)
+    watch_modules(run)
+    return Run.start(run, options.snapshot, options.is_unedited)
   end)
-  modules = sandbox(options, run, new)
-
-  local started, fault = faults.guard(modules, function()
-    local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
-    local world = modules:compile(options.entry, text --[[@as string]])()
-    local declared = declared_by(world)
-    if not declared then
-      faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
-    end
-    ---@cast declared Declared
-    run.world, run.sources = compile(declared, options, run), modules
-    return Run.start(run, options.snapshot)
-  end)
-  return started, modules, fault
 end

@@ -5,18 +5,34 @@ local harmless_globals = require("sandbox.globals")
 local keys = require("keys")
 local maths = require("world.maths")
 local numbers = require("numbers")
+local plain = require("world.plain")
+local reserved = require("world.reserved")
 
-local getmetatable, rawget, select, tostring, type = getmetatable, rawget, select, tostring, type
+local getmetatable, rawequal, rawget, select, tostring, type = getmetatable, rawequal, rawget, select, tostring, type
 local floor, min, concat = math.floor, math.min, table.concat
 
 -- What `math` keeps as it is. The rest is replaced, or left out because it differs between Luas.
 local EXACT = { "abs", "ceil", "deg", "floor", "fmod", "huge", "max", "min", "modf", "pi", "rad", "sqrt" }
 
+local function refuse_tie(a)
+  local what = type(a) == "function" and "functions from one line" or "tables that hold the very same things"
+  faults.raise("two keys of this table are " .. what .. ", so they have no fixed order. Give each something of its own")
+end
+
 ---@param t table
----@return fun(): any, any
-local function ordered_pairs(t)
+---@param run Run
+---@return fun(): any, any step gives each key and its value in turn
+local function walk(t, run)
   if type(t) ~= "table" then faults.raise("pairs takes a table, and got " .. type(t)) end
-  local list, i = keys.sorted(t, Body.is), 0
+  t = plain.contents(t)
+  local list, objects = keys.split(t)
+  if objects then
+    require("world.key_order").sort(objects, t, run, refuse_tie)
+    for _, object in ipairs(objects) do
+      list[#list + 1] = object
+    end
+  end
+  local i = 0
   return function()
     while true do
       i = i + 1
@@ -28,23 +44,32 @@ local function ordered_pairs(t)
   end
 end
 
+---@param run Run
 ---@return fun(t: table, key?: any): any, any
-local function ordered_next()
-  -- Remembering the walk under way keeps a whole walk from sorting the keys at every step.
-  local walked, last, step
+local function ordered_next(run)
+  -- Remembering the walk under way keeps a whole walk from sorting the keys at every step. It is good for one tick
+  -- only, since no snapshot holds it.
+  local walked, last, step, walked_at
   return function(t, key)
-    if key == nil or t ~= walked or key ~= last then
-      walked, step = t, ordered_pairs(t)
-      if key ~= nil then
-        local value
-        repeat
-          last, value = step()
-        until last == nil or keys.before(key, last)
-        return last, value
+    local tick = run.w and run.w.tick
+    if key == nil then
+      step = walk(t, run)
+    elseif not (rawequal(t, walked) and rawequal(key, last) and tick == walked_at) then
+      -- The key may have been cleared since, and is put back to find its place.
+      local with_key = plain.shallow(plain.contents(t))
+      if with_key[key] == nil then with_key[key] = true end
+      local step_in_copy = walk(with_key, run)
+      repeat
+      until rawequal(step_in_copy(), key)
+      step = function()
+        for later in step_in_copy do
+          local value = rawget(plain.contents(t), later)
+          if value ~= nil then return later, value end
+        end
       end
     end
     local value
-    last, value = step()
+    walked, walked_at, last, value = t, tick, step()
     return last, value
   end
 end
@@ -93,16 +118,24 @@ local function refuse_global(_, name)
   faults.raise('"' .. text_of(name) .. '" is not declared. ' .. advice)
 end
 
----@param generator Generator
+---@param run Run
 ---@param print_line fun(line: string)
 ---@return table
-return function(generator, print_line)
+return function(run, print_line)
   local globals = harmless_globals()
-  globals.pairs, globals.next, globals.tostring = ordered_pairs, ordered_next(), text_of
+  function globals.pairs(t) return walk(t, run) end
+  globals.next, globals.tostring = ordered_next(run), text_of
   globals.table.sort = stable_sort
 
+  local guard = reserved.guard(run)
+  globals.__guard, globals.__watched = guard, reserved.WATCHED
+  function globals.rawset(t, key, value)
+    if not rawequal(plain.contents(t), t) then t[key] = value end
+    return rawset(reserved.WATCHED[key] and guard(t, key) or t, key, value)
+  end
+
   local native = globals.math
-  globals.math = { random = generator.random }
+  globals.math = { random = run.generator.random }
   for _, name in ipairs(EXACT) do
     globals.math[name] = native[name]
   end

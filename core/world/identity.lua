@@ -1,62 +1,24 @@
 -- A world's declarations as plain data, with a hash for each family. Files, lines, comments and layout count for
 -- nothing. A function counts by its tokens and by the locals that it refers to, so a changed constant moves the hash.
 local Body = require("world.body")
+local Heap = require("world.heap")
 local actions = require("world.actions")
 local digest = require("world.digest")
 local families = require("world.declare.families")
 local faults = require("sandbox.faults")
+local key_order = require("world.key_order")
 local keys = require("keys")
 local plain = require("world.plain")
-local statements = require("tablua.statements")
-
-local find, sub = string.find, string.sub
-
-local OPENS = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
+local tokens = require("world.tokens")
 
 ---@param values any[]
 ---@return string
 local function hash(values) return digest({ { list = values, pairs = {} } }) end
 
----@param text string
----@return { text: string, line: integer }[]
-local function tokens_of(text)
-  local tokens, at, line, next_break = {}, find(text, "%S"), 1, find(text, "\n", 1, true)
-  while at do
-    while next_break and next_break < at do
-      line, next_break = line + 1, find(text, "\n", next_break + 1, true)
-    end
-    local kind, after = statements.read_token(text, at)
-    local token = string.gsub(sub(text, at, after - 1), "\r", "")
-    if kind ~= "comment" then tokens[#tokens + 1] = { text = token, line = line } end
-    at = find(text, "%S", after)
-  end
-  return tokens
-end
-
----Appends the function that starts and ends on the given lines, or all such if there are several.
----@param out any[]
----@param tokens { text: string, line: integer }[]
----@param first integer
----@param last integer
-local function add_code(out, tokens, first, last)
-  for start, token in ipairs(tokens) do
-    if token.line == first and token.text == "function" then
-      local stop, depth = start, 1
-      while depth > 0 and tokens[stop + 1] do
-        stop = stop + 1
-        depth = depth + (OPENS[tokens[stop].text] or 0)
-      end
-      for i = start, tokens[stop].line == last and stop or 0 do
-        out[#out + 1] = tokens[i].text
-      end
-    end
-  end
-end
-
----@param sources Modules
+---@param run Run
 ---@return fun(value: any): string
-local function hasher(sources)
-  local tokens_in, debug, library = {}, faults.debug, {}
+local function hasher(run)
+  local sources, library = run.sources, {}
   for _, name in ipairs({ "math", "string", "table" }) do
     for _, key in ipairs(keys.sorted(sources.globals[name])) do
       library[sources.globals[name][key]] = name .. "." .. key
@@ -67,28 +29,38 @@ local function hasher(sources)
     local kind = type(value)
     if kind ~= "table" and kind ~= "function" then
       out[#out + 1] = value == nil and "nil" or value
-    elseif seen[value] or Body.is(value) or value == sources.globals or library[value] then
+    elseif
+      seen[value]
+      or Body.is(value)
+      or value == sources.globals
+      or library[value]
+      or run.opaque[value] and type(value) == "table" and string.find(run.opaque[value], "^cache ")
+    then
       out[#out + 1] = seen[value] or library[value] or kind
     elseif kind == "table" then
       seen[value], out[#out + 1] = #out, "{"
-      for _, key in ipairs(keys.sorted(value, Body.is)) do
-        add(out, key, seen)
-        add(out, rawget(value, key), seen)
+      local sorted, objects = keys.split(value)
+      key_order.sort(objects or {}, value, run, function() return false end)
+      for _, list in ipairs({ sorted, objects }) do
+        for _, key in ipairs(list) do
+          add(out, key, seen)
+          add(out, rawget(value, key), seen)
+        end
       end
       out[#out + 1], seen[value] = "}", nil
     else
-      if not (debug and debug.getupvalue) then
+      if run.constants.are_nameless then
         faults.raise("this Lua cannot look inside a function. Inspect the world on another runtime")
       end
-      local info, locals = debug.getinfo(value, "Su"), {}
-      local file = sub(info.source, 2)
       seen[value], out[#out + 1] = #out, "function"
-      if not sources.texts[file] then return end
-      tokens_in[file] = tokens_in[file] or tokens_of(sources.texts[file])
-      add_code(out, tokens_in[file], info.linedefined, info.lastlinedefined)
-      for i = 1, info.nups do
-        local name, held = debug.getupvalue(value, i)
-        if name and name ~= "_ENV" then locals[name] = held end
+      if not faults.definition(value, sources) then return end
+      for _, token in ipairs(tokens.code_of(sources, value)) do
+        out[#out + 1] = token
+      end
+      local locals = {}
+      local values, names = Heap.locals_of(value)
+      for i, name in ipairs(names) do
+        if name ~= "_ENV" then locals[name] = values[i] end
       end
       add(out, locals, seen)
     end
@@ -129,7 +101,7 @@ end
 ---@param run Run
 ---@return table
 return function(run)
-  local world, design, hash_of = run.world, run.world.design, hasher(run.sources)
+  local world, design, hash_of = run.world, run.world.design, hasher(run)
   local inspection = { name = world.name, level = design.level, families = {}, levels = {} }
   for i, level in ipairs(design.levels) do
     inspection.levels[i] = { name = level.name, what = level.what }

@@ -13,6 +13,7 @@ local match, next, remove, type = string.match, next, table.remove, type
 local population = {}
 
 local NO_BODIES = {}
+local FEWEST_DEAD_TO_SWEEP = 1000
 
 -- What `w:spawn` takes beside a kind's own state.
 local OPTIONS = {
@@ -190,6 +191,25 @@ function population.retire(run, body)
   if world.mechanics then world.mechanics:run("left", body) end
 end
 
+---@param run Run
+---@param body Body one that is dead, and stays readable
+function population.count_dead(run, body)
+  local age = body._swept and "swept" or "recent"
+  run.dead[age] = run.dead[age] + 1
+end
+
+---A sweep costs as much as all that is kept, so it waits until as many have died.
+---@param run Run
+---@return boolean
+local function has_many_dead(run)
+  local recent, kept = run.dead.recent, run.dead.swept
+  if recent < FEWEST_DEAD_TO_SWEEP then return false end
+  for _, kind in ipairs(run.world.kinds) do
+    kept = kept + #kind.bodies
+  end
+  return recent >= kept / 2
+end
+
 ---Drops the dead from each kind's list, which must not change while a tick walks it.
 ---@param run Run
 function population.sweep(run)
@@ -210,6 +230,7 @@ function population.sweep(run)
       kind.has_dead = false
     end
   end
+  if has_many_dead(run) then require("world.dead")(run) end
 end
 
 ---@param run Run

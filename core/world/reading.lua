@@ -18,7 +18,7 @@ local function own_state(me, kind)
   for _, name in ipairs(keys.sorted(kind.state)) do
     local value, meter = me[name], meter_named[name] or {}
     if Body.is(value) then value = Body.label(value) end
-    if not kind.hidden[name] and value ~= nil and type(value) ~= "table" then
+    if not kind.hidden[name] and value ~= nil and type(value) ~= "table" and type(value) ~= "function" then
       list[#list + 1] = { name = name, value = value, max = meter.max, unit = meter.unit }
     end
   end

@@ -7,16 +7,14 @@ local beginning = require("world.beginning")
 local casting = require("world.casting")
 local compile_tick = require("world.tick")
 local describe = require("world.describe")
-local digest = require("world.digest")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
+local measures = require("world.measures")
 local plain = require("world.plain")
 local population = require("world.population")
 local read = require("world.reading")
 local seam = require("world.seam")
 local settle = require("world.settle")
-local snapshot = require("world.snapshot")
-local state = require("world.state")
 local steps = require("world.steps")
 
 ---@class Report What has happened since the last report was taken.
@@ -39,6 +37,10 @@ local steps = require("world.steps")
 ---@field next_id integer
 ---@field farthest_sight number
 ---@field sources Modules
+---@field constants Constants
+---@field opaque table<any, string> by name, the engine's objects and the world's caches, whose insides are no state
+---@field dead { recent: integer, swept: integer } how many in `by_id` have died since the last sweep, and before it
+---@field sample? Sample the measures that were last logged
 ---@field kept table the state of the world's mechanics, each under a key of its own
 ---@field counts table
 ---@field report Report
@@ -62,31 +64,45 @@ function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, 
 ---@param run table
 function Run.empty(run)
   run.by_id, run.by_name, run.next_id, run.kept, run.outcome, run.has_asked = {}, {}, 1, {}, nil, nil
+  run.dead = { recent = 0, swept = 0 }
   run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
 end
 
 ---@param run table with `world`, `generator` and `report`
 ---@param saved? string a snapshot to go on from
+---@param is_unedited? boolean whether the world is known to be the one that it was taken of
 ---@return Run
-function Run.start(run, saved)
+function Run.start(run, saved, is_unedited)
   Run.empty(run)
   run.between_ticks, run.farthest_sight = true, 0
   run.w = api.new(setmetatable(run, Run))
+  run.opaque[run.w] = "w"
+  for name, member in next, run.w do
+    if name ~= "state" and (type(member) == "table" or type(member) == "function") then
+      run.opaque[member] = "w." .. name
+    end
+  end
   run.tick_once = compile_tick(run)
   for _, kind in ipairs(run.world.kinds) do
     run.farthest_sight = math.max(run.farthest_sight, kind.sight)
   end
   if saved then
-    snapshot.restore(run, saved)
+    require("world.restore")(run, saved, is_unedited)
     return run
   end
   beginning.lay_out(run)
   return run
 end
 
+---Something from outside is about to change the world.
+---@param run Run
+local function begin_change(run)
+  run.sample, run.changing = measures.unrepeatable(run), true
+end
+
 ---Starts a new episode: everything is laid out afresh but what is persistent. The tick and the generator go on.
 function Run:reset()
-  self.changing = true
+  self.sample, self.changing = nil, true
   beginning.clear(self)
   beginning.lay_out(self)
   casting.carry_over(self)
@@ -108,23 +124,7 @@ local function looking(run, me, look)
 end
 
 ---@return table<string, number>
-function Run:measures()
-  return (
-    looking(self, nil, function()
-      local values = {}
-      for _, measure in ipairs(self.world.measures) do
-        local what = expect.title("measure", measure)
-        local value, fault = faults.attempt(function() return measure.read(self.w) end)
-        -- A tail call leaves no line of the world's to name.
-        if fault and not fault.file then faults.raise(what .. ": " .. fault.message, measure.place) end
-        if fault then faults.throw(fault) end
-        expect.value("what " .. what .. " returns", value, "number", measure.place)
-        values[measure.name] = value
-      end
-      return values
-    end)
-  )
-end
+function Run:measures() return measures.now(self) end
 
 ---Runs `ticks` ticks, or fewer if the world ends or `enough` says so after one of them.
 ---@param ticks integer
@@ -134,10 +134,7 @@ function Run:advance(ticks, enough)
   settle.explaining(self, function()
     for _ = 1, self.outcome and 0 or ticks do
       self.tick_once()
-      if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then
-        local samples = self.report.samples
-        samples[#samples + 1] = { tick = w.tick, values = self:measures() }
-      end
+      if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then measures.sample(self) end
       if self.outcome or enough and enough() then return end
     end
   end)
@@ -218,7 +215,13 @@ function Run:bodies(kind)
 end
 
 ---@return table
-function Run:state() return plain.data(self.w.state) end
+function Run:state()
+  local state = {}
+  for key, value in next, self.w.state do
+    state[plain.shown(key)] = plain.shown(value)
+  end
+  return state
+end
 
 ---@param name string
 ---@param given? table
@@ -230,7 +233,7 @@ function Run:send(name, given)
     if arg.type == "body" then shaped[arg.name] = population.named(self, shaped[arg.name]) end
     if arg.type == "point" then shaped[arg.name] = self.world.space:checked_point(shaped[arg.name]) end
   end
-  self.changing = true
+  begin_change(self)
   input.run(self.w, shaped)
   population.sweep(self)
 end
@@ -243,7 +246,7 @@ function Run:set_profile(who, profile)
     if body.profile then known[body.profile] = true end
   end
   expect.known("the law", "profile", profile, known)
-  me.profile = profile
+  self.sample, me.profile = measures.unrepeatable(self), profile
 end
 
 ---Stands up the body of the person at the console.
@@ -254,7 +257,7 @@ function Run:add_player()
     if body.persona then kind = world.kind_named[body.kind] end
   end
   if not kind then faults.raise("this world has no kind of body for you to be. Declare one with world:kind") end
-  self.changing = true
+  begin_change(self)
   local me = world.player and world.player(self.w) or self.w:spawn(kind.name, { name = "you", called = "a stranger" })
   expect.value("what world:player returns", me, "body")
   me.player = true
@@ -323,13 +326,21 @@ function Run:tally()
 end
 
 ---@return string
-function Run:digest() return digest((state.flatten(self))) end
+function Run:digest() return require("world.digest")(require("world.state").flatten(self).nodes) end
 
 ---@return table<string, any>
-function Run:listing() return state.listing(self) end
+function Run:listing() return require("world.state").listing(self) end
 
 ---@return string bytes
-function Run:snapshot() return snapshot.take(self) end
+function Run:snapshot() return require("world.snapshot").take(self) end
+
+---For a host that can replay the run instead.
+---@param is_restored? boolean whether it has just come from a snapshot, and so has nothing more to lose
+---@return { snapshot?: string, obstacle?: Fault }
+function Run:try_snapshot(is_restored)
+  local bytes, obstacle = require("world.snapshot").attempt(self, is_restored and "ignore" or "refuse")
+  return { snapshot = bytes, obstacle = obstacle }
+end
 
 ---Where the run stood, for a fault raised just now.
 ---@return integer tick, string? body

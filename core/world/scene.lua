@@ -186,12 +186,7 @@ end
 
 ---@param value any
 ---@return any
-local function shown(value)
-  if Body.is(value) then return Body.name(value) end
-  local ok, data = pcall(plain.data, value)
-  if ok then return data end
-  return "(not data)"
-end
+local function shown(value) return Body.is(value) and Body.name(value) or plain.shown(value) end
 
 ---As last written: to ask for a derived variable might run the world's code.
 ---@param run Run

@@ -1,103 +1,127 @@
--- A run's state as bytes, and back into a world that may have been edited since.
-local args = require("world.args")
+-- A run's state as bytes, or the reason that no bytes could stand for it. world.restore reads them back.
 local codec = require("codec")
 local faults = require("sandbox.faults")
-local plain = require("world.plain")
-local population = require("world.population")
+local gaps = require("world.gaps")
+local keys = require("keys")
+local measures = require("world.measures")
 local state = require("world.state")
 
-local snapshot = {}
+local math_type = math.type or type
 
-local VERSION = 1
+---@class SavedNode: Node
+---@field constant? string its name, if the world's files made it
+---@field changed? boolean whether the run has changed that constant
+---@field opaque? boolean whether it has no contents here, and so must be found by its name
+---@field length? integer what `#` gave, for a list with gaps
+---@field packed? string[] a field's cells, in place of `list`
+
+local snapshot = { VERSION = 2 }
+
+local CELLS_IN_A_PIECE = 4096
+
+---A piece at a time, so that a large field is never held twice over. Equal neighbours are written once.
+---@param cells number[]
+---@return string[] pieces each the codec's bytes of a list of values, and of how often some of them repeat
+local function packed(cells)
+  local pieces, count = {}, #cells
+  for first = 1, count, CELLS_IN_A_PIECE do
+    local values, repeats, length, last = {}, {}, 0, nil
+    for i = first, math.min(count, first + CELLS_IN_A_PIECE - 1) do
+      local value = cells[i]
+      if value == last and math_type(value) == math_type(last) then
+        repeats[length] = (repeats[length] or 0) + 1
+      else
+        length = length + 1
+        values[length], last = value, value
+      end
+    end
+    pieces[#pieces + 1] = codec.encode({ values, repeats })
+  end
+  return pieces
+end
+
+---@param flat FlatState
+---@param index integer
+---@param problem string
+---@param place? Place
+---@return Fault
+local function unsavable(flat, index, problem, place)
+  local path = state.path_to(flat, flat.parents[index], flat.keys[index])
+  return { message = path .. " " .. problem, file = place and place.file, line = place and place.line }
+end
+
+---Names the constants among the nodes, and packs the fields.
+---@param run Run
+---@param flat FlatState
+---@return Fault?
+local function prepare(run, flat)
+  local constants = run.constants
+  for index, object in ipairs(flat.objects) do
+    local node = flat.nodes[index] --[[@as SavedNode]]
+    if flat.is_field[object] then
+      node.packed, node.list = packed(node.list), {}
+    elseif constants:has(object) then
+      node.constant, node.opaque =
+        constants:name_of(object), type(object) == "function" or run.opaque[object] ~= nil or nil
+      node.changed = not node.opaque and constants.heap:has_changed(object) or nil
+      if not node.constant then
+        return unsavable(flat, index, "is a constant that goes by no name. Give it a local of its own")
+      end
+    elseif type(object) == "function" then
+      local problem =
+        "is a function that was made during the run. Keep data there, or a function from the top of a file"
+      return unsavable(flat, index, problem, (faults.definition(object, run.sources)))
+    end
+  end
+end
+
+---@param world Compiled
+---@return table names what the world declares, so that a load can tell a new field from one that was cleared
+function snapshot.declared_in(world)
+  local kinds = {}
+  for _, kind in ipairs(world.kinds) do
+    kinds[kind.name] = kind.state_names
+  end
+  return { kinds = kinds, state = (keys.split(world.state)) }
+end
+
+---@param run Run
+---@param doubt "refuse"|"allow"|"ignore" a list whose length may be lost; "allow" refuses only a plain case
+---@return string? bytes, Fault? obstacle
+function snapshot.attempt(run, doubt)
+  local flat = state.flatten(run)
+  local obstacle = run.constants:hidden_change(flat.index_of) or prepare(run, flat)
+  if obstacle then return nil, obstacle end
+  local gapped, measured_at = gaps.find(flat, run.sources, doubt == "refuse")
+  if gapped and doubt ~= "ignore" then
+    local problem = "can have gaps, and so no length that could be restored. Put false in a gap, or use table.remove"
+    return nil, unsavable(flat, gapped, problem, measured_at)
+  end
+  return codec.encode({
+    version = snapshot.VERSION,
+    world = run.world.name,
+    space = run.world.space.text,
+    counts = run.counts,
+    declared = snapshot.declared_in(run.world),
+    modules = run.constants.late_modules,
+    sample = measures.unrepeatable(run),
+    nodes = flat.nodes,
+  })
+end
 
 ---@param run Run
 ---@return string bytes
 function snapshot.take(run)
-  local space = run.world.space
-  return codec.encode({
-    version = VERSION,
-    world = run.world.name,
-    space = space.text,
-    counts = run.counts,
-    nodes = (state.flatten(run)),
+  local bytes, obstacle = snapshot.attempt(run, "allow")
+  if bytes then return bytes end
+  ---@cast obstacle Fault
+  faults.throw({
+    message = "this run cannot be saved: " .. obstacle.message,
+    file = obstacle.file,
+    line = obstacle.line,
+    is_refusal = true,
   })
-end
-
----@param saved table
----@param defaults table
-local function fill_gaps(saved, defaults)
-  for name, value in next, defaults do
-    if saved[name] == nil then saved[name] = plain.clone(value) end
-  end
-end
-
----Whether an edited world still has this step's verb, with arguments that the step can fill.
----@param world Compiled
----@param step Step
----@return boolean
-local function still_fits(world, step)
-  local verb = world.verb_named[step.verb]
-  if not verb then return false end
-  local given = {}
-  for _, arg in ipairs(verb.args) do
-    given[arg.name] = step[arg.name]
-  end
-  return args.shape(verb.args, given, step) == nil
-end
-
----@param run Run
----@param body Body
-local function restore_body(run, body)
-  local world = run.world
-  local kind = world.kind_named[body.kind]
-  if not kind then
-    faults.raise('the save has a body of kind "' .. body.kind .. '", which this world lacks. Declare it')
-  end
-  fill_gaps(body, kind.state)
-  for _, step in ipairs(body._plan or {}) do
-    if not still_fits(world, step) then body._plan = nil end
-  end
-  if body._step and not (still_fits(world, body._step) and world.verb_named[body._verb].each) then body._step = nil end
-  if body._merged and not (still_fits(world, body._merged) and world.verb_named[body._merged.verb].memory) then
-    body._merged = nil
-  end
-  if not world.verb_named[body._verb or false] then body._verb = nil end
-  run.has_asked = run.has_asked or body._asked ~= nil
-  world.space:enter(body, run.generator.uniform)
-  population.enrol(run, body)
-end
-
----@param run Run a run that has not been set up
----@param bytes string
-function snapshot.restore(run, bytes)
-  local saved, world = codec.decode(bytes), run.world
-  if type(saved) ~= "table" or saved.version ~= VERSION then
-    faults.raise("this snapshot is not in format 1. It may come from a newer Moonvale; upgrade to open it")
-  end
-  if saved.world ~= world.name then
-    faults.raise(
-      'this is a save of "' .. tostring(saved.world) .. '", and cannot be loaded into "' .. world.name .. '"'
-    )
-  end
-  if saved.space ~= world.space.text then
-    faults.raise(
-      "the save's space is " .. saved.space .. ", and the world's is " .. world.space.text .. ". Make them alike"
-    )
-  end
-
-  local root = state.unflatten(saved.nodes, world.kind_named)
-  run.w.tick, run.w.state, run.next_id, run.outcome = root.tick, root.state, root.next_id, root.outcome
-  run.counts, run.kept = saved.counts, root.kept or {}
-  fill_gaps(run.w.state, world.state)
-  for _, body in ipairs(root.bodies) do
-    restore_body(run, body)
-  end
-  for _, field in ipairs(world.fields) do
-    field.cells = root.fields[field.name] or {}
-    if not root.fields[field.name] then field:fill(run.w) end
-  end
-  if world.mechanics then world.mechanics:run("prepare") end
-  run.generator.restore(root.generator[1], root.generator[2])
+  return ""
 end
 
 return snapshot

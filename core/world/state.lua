@@ -1,36 +1,43 @@
--- A run's state as a flat list of nodes, one for each table. Snapshots and digests are both made from it.
+-- A run's state as a flat list of nodes, one for each table or function. Snapshots and digests are both made from it.
 -- Nodes are numbered in the order of a walk over sorted keys, so equal states give equal lists, and a table
 -- that was shared is one node that several others refer to.
 local Body = require("world.body")
-local faults = require("sandbox.faults")
+local Constants = require("world.constants")
+local Heap = require("world.heap")
 local keys = require("keys")
-local numbers = require("numbers")
+local reserved = require("world.reserved")
+local shallow_copy = require("shallow_copy")
 
 local getmetatable, next, type = getmetatable, next, type
 
----@class Node Within one, `{ n }` stands for node n.
+---@class Node Within one, `{ n }` stands for node n. That of a function, or of anything opaque, is empty.
 ---@field body? boolean
 ---@field list any[] the values at 1, 2, 3 and on
 ---@field pairs any[] the other keys, each followed by its value
+---@field metatable? integer[]
+
+---@class FlatState
+---@field nodes Node[]
+---@field objects (table|function)[] what each node stands for
+---@field index_of table<table|function, integer>
+---@field parents integer[] the node in which each was first found
+---@field keys any[] and its key there
+---@field is_field table<table, true> the lists that are a field's cells themselves, and no copy
 
 local state = {}
 
 local IS_PLAIN = { number = true, string = true, boolean = true }
+local METATABLE = {}
 
 ---@param run Run
----@return table
+---@return table root, table<table, true> is_field
 local function root_of(run)
-  local fields, bodies = {}, {}
+  local fields, is_field, bodies = {}, {}, {}
   for _, field in ipairs(run.world.fields) do
-    fields[field.name] = field.cells
+    fields[field.name], is_field[field.cells] = field.cells, true
   end
   for i, id in ipairs(keys.sorted(run.by_id)) do
     bodies[i] = run.by_id[id]
-    if run.world.space:has_lost(bodies[i]) then
-      faults.raise(
-        Body.name(bodies[i]) .. " was moved by setting x or y, which no one else can see. Use w:move or w:place"
-      )
-    end
   end
   return {
     tick = run.w.tick,
@@ -41,46 +48,25 @@ local function root_of(run)
     fields = fields,
     kept = next(run.kept) and run.kept or nil,
     bodies = bodies,
-  }
-end
-
----@param key any
----@return string
-local function key_text(key)
-  if type(key) == "string" then return "." .. key end
-  if type(key) == "number" then return "[" .. numbers.text(key) .. "]" end
-  return "[" .. (Body.is(key) and Body.name(key) or tostring(key)) .. "]"
+  },
+    is_field
 end
 
 ---@param run Run
----@return Node[] nodes, fun(index: integer, key: any): string path_to
+---@return FlatState
 function state.flatten(run)
-  local tables, index_of, parents, keys_in_parent, nodes = { root_of(run) }, {}, {}, {}, {}
-
-  local function path_to(index, key)
-    local path = key_text(key)
-    while parents[index] and not Body.is(tables[index]) do
-      path, index = key_text(keys_in_parent[index]) .. path, parents[index]
-    end
-    return (parents[index] and Body.name(tables[index]) or "w") .. path
-  end
+  reserved.audit(run)
+  local root, is_field = root_of(run)
+  local objects, index_of, parents, keys_in_parent, nodes, opaque = { root }, {}, {}, {}, {}, run.opaque
 
   -- Counted here, because `#` walks the whole list on Luerl.
   local found, done = 1, 0
 
   local function flat(value, parent, key)
-    local kind = type(value)
-    if IS_PLAIN[kind] then return value end
-    if kind ~= "table" or getmetatable(value) ~= nil and not Body.is(value) then
-      local what = kind == "table" and "table with a metatable" or kind
-      faults.raise(
-        path_to(parent, key) .. " is a " .. what .. ", which cannot be saved. Keep plain data and bodies in state"
-      )
-    end
+    if IS_PLAIN[type(value)] then return value end
     if not index_of[value] then
       found = found + 1
-      local index = found
-      tables[index], index_of[value], parents[index], keys_in_parent[index] = value, index, parent, key
+      objects[found], index_of[value], parents[found], keys_in_parent[found] = value, found, parent, key
     end
     return { index_of[value] }
   end
@@ -104,68 +90,113 @@ function state.flatten(run)
     for key in next, t do
       if list[key] == nil then rest[key] = true end
     end
-    last_sorted[count] = keys.sorted(rest, Body.is)
-    return last_sorted[count], count
+    local scalars, object_keys = keys.split(rest)
+    if not object_keys then last_sorted[count] = scalars end
+    return scalars, #scalars, object_keys
   end
 
-  while done < found do
-    done = done + 1
-    local index = done
-    -- No table here has an `__index`, so plain reads are raw.
-    local t, list, paired, length = tables[index], {}, {}, 0
+  local function found_first(a, b) return (index_of[a] or found + 1) < (index_of[b] or found + 1) end
+
+  local function add_object_keys(index, t, object_keys)
+    local paired = nodes[index].pairs
+    require("world.key_order").sort(object_keys, t, run, found_first)
+    for _, key in ipairs(object_keys) do
+      paired[#paired + 1] = flat(key, index, key)
+      paired[#paired + 1] = flat(t[key], index, key)
+    end
+  end
+
+  -- Keys that are alike in all that they hold can still be told apart by where else they are found, so those wait.
+  local waiting, served = {}, 0
+
+  local function add_table(index, t)
+    local list, paired, length, metatable = {}, {}, 0, nil
+    local is_body = Body.is(t)
+    if not is_body and getmetatable(t) ~= nil then
+      t, metatable = shallow_copy(t), Heap.metatable_of(t)
+    end
     local item = t[1]
     while item ~= nil do
       length = length + 1
       list[length] = IS_PLAIN[type(item)] and item or flat(item, index, length)
       item = t[length + 1]
     end
-    local sorted, count = other_keys(t, list, length)
+    local sorted, count, object_keys = other_keys(t, list, length)
     for i = 1, count do
       local key = sorted[i]
       item = t[key]
-      paired[2 * i - 1] = IS_PLAIN[type(key)] and key or flat(key, index, key)
+      paired[2 * i - 1] = key
       paired[2 * i] = IS_PLAIN[type(item)] and item or flat(item, index, key)
     end
-    nodes[index] = { list = list, pairs = paired, body = Body.is(t) or nil }
+    nodes[index] = { list = list, pairs = paired, body = is_body or nil }
+    if metatable then nodes[index].metatable = flat(metatable, index, METATABLE) end
+    if not object_keys then return end
+    for _, key in ipairs(object_keys) do
+      if not Body.is(key) then return table.insert(waiting, { index, t, object_keys }) end
+    end
+    add_object_keys(index, t, object_keys)
   end
-  return nodes, path_to
+
+  while done < found or waiting[served + 1] do
+    if done < found then
+      done = done + 1
+      local object = objects[done]
+      if is_field[object] then
+        nodes[done] = { list = object, pairs = {} }
+      elseif type(object) == "table" and not opaque[object] then
+        add_table(done, object)
+      else
+        nodes[done] = { list = {}, pairs = {} }
+      end
+    else
+      served = served + 1
+      add_object_keys(waiting[served][1], waiting[served][2], waiting[served][3])
+    end
+  end
+  return {
+    nodes = nodes,
+    objects = objects,
+    index_of = index_of,
+    parents = parents,
+    keys = keys_in_parent,
+    is_field = is_field,
+  }
 end
 
----@param nodes Node[]
----@param kind_named? table<string, Kind>
----@return table root
-function state.unflatten(nodes, kind_named)
-  local tables = {}
-  for index = 1, #nodes do
-    tables[index] = {}
+---@param flat FlatState
+---@param key any
+---@return string
+local function key_text(flat, key)
+  if rawequal(key, METATABLE) then return "(metatable)" end
+  if not Heap.is_object(key) then return Constants.key_text(key) end
+  return Body.is(key) and "[" .. Body.name(key) .. "]" or string.format("[%s %d]", type(key), flat.index_of[key])
+end
+
+---How a user would write what a node holds under a key, such as `Ann.bag[2]`.
+---@param flat FlatState
+---@param index integer
+---@param key any
+---@return string
+function state.path_to(flat, index, key)
+  local path, parents = key_text(flat, key), flat.parents
+  while parents[index] and not flat.nodes[index].body do
+    path, index = key_text(flat, flat.keys[index]) .. path, parents[index]
   end
-  local function whole(value)
-    if type(value) == "table" then return tables[value[1]] end
-    return value
-  end
-  for index, node in ipairs(nodes) do
-    local t = tables[index]
-    for i = 1, #node.list do
-      t[i] = whole(node.list[i])
-    end
-    for i = 1, #node.pairs, 2 do
-      t[whole(node.pairs[i])] = whole(node.pairs[i + 1])
-    end
-    if node.body then Body.mark(t, kind_named and kind_named[t.kind]) end
-  end
-  return tables[1]
+  return (
+    parents[index] and Body.name(flat.objects[index] --[[@as Body]]) or "w"
+  ) .. path
 end
 
 ---Every plain value with its path, for saying where two states differ.
 ---@param run Run
 ---@return table<string, any>
 function state.listing(run)
-  local nodes, path_to = state.flatten(run)
-  local listing = {}
+  local flat, listing = state.flatten(run), {}
   local function note(index, key, value)
-    if type(value) ~= "table" and type(key) ~= "table" then listing[path_to(index, key)] = value end
+    if type(key) == "table" then key = flat.objects[key[1]] end
+    if type(value) ~= "table" then listing[state.path_to(flat, index, key)] = value end
   end
-  for index, node in ipairs(nodes) do
+  for index, node in ipairs(flat.nodes) do
     for i = 1, #node.list do
       note(index, i, node.list[i])
     end

@@ -166,9 +166,13 @@ function steps.leave(run, body, witnessed)
   if body._verb and body._until > run.w.tick then conclude(run, body, run.w.tick) end
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)
-  if body._left then return end
-  if witnessed then return witness.death(run, body) end
+  if witnessed then
+    population.count_dead(run, body)
+    return not body._left and witness.death(run, body)
+  end
   population.forget(run, body)
+  local forgotten = run.kept.forgotten
+  if forgotten and body.id <= forgotten.last_id then forgotten.removed[body.id] = true end
 end
 
 return steps

@@ -34,7 +34,8 @@ export async function filesOf(world: World): Promise<WorldFiles> {
     return text ?? (name.startsWith("configs/") ? (await bundled()).bundledFile(name) : undefined);
   }
 
-  if ((await read(ENTRY)) !== undefined) return { entry: ENTRY, read, pathOf: (name) => folder + name };
+  const names = [...own.keys()].filter((name) => /\.(lua|json|tmj|tsj)$/i.test(name));
+  if ((await read(ENTRY)) !== undefined) return { entry: ENTRY, read, names, pathOf: (name) => folder + name };
   if (typeof world !== "string") throw new UsageError(`a world's files must include one named "${ENTRY}"`);
   throw new UsageError(`there is no bundled world "${world}". ${hint(world, (await bundled()).bundledWorlds)}`);
 }

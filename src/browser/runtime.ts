@@ -14,6 +14,7 @@ declare class Worker {
 /** wasmoon in a Web Worker, so that the page never freezes and an endless loop can be ended. */
 export const webWorkerRuntime: Runtime = {
   name: "wasmoon",
+  isPortless: true,
   async start({ memoryBytes }) {
     const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
     const awaited = new AwaitedAnswer();

@@ -16,7 +16,7 @@ export function sayJson(value: unknown): void {
 /** Gives the exit code. Only a fault of Moonvale's own gets a stack trace. */
 export function reportError(error: unknown): number {
   if (!(error instanceof MoonvaleError)) throw error;
-  note(`error: ${error.message}`);
+  note(...(error.printed ?? []), `error: ${error.message}`);
   return error instanceof UsageError || (error instanceof LuaError && error.isUsage) ? 2 : 1;
 }
 

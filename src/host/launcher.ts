@@ -29,10 +29,12 @@ import { entryOf, worldFiles } from "./worlds.js";
 
 const STRETCH_TICKS = 500;
 
-export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "scripted" | "hz"> {
+/** When a file that a setup lacks is looked for on disk. */
+type DiskUse = "always" | "mid-run" | "never";
+
+export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "scripted" | "hz" | "parentParams"> {
   setup: Setup;
-  /** Whether a file that the setup lacks is looked for on disk. */
-  readsDisk: boolean;
+  disk: DiskUse;
   stretchTicks?: number | undefined;
   /** The tape file to write. */
   record?: string | undefined;
@@ -116,15 +118,15 @@ export class Launcher {
     const opening: Launch["opening"] = async ({ name }, tick) =>
       newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
     const { hz, script } = setup;
-    return this.launch({ id, setup, past, hz, scripted: [...script], readsDisk: true, record, stretchTicks, opening });
+    return this.launch({ id, setup, past, hz, scripted: [...script], disk: "always", record, stretchTicks, opening });
   }
 
   /** What any start from a setup needs. Limits that the host was given win over the setup's. */
-  basicsOf(setup: Setup, readsDisk: boolean): Omit<StartOptions, "id" | "scripted" | "openSource"> {
+  basicsOf(setup: Setup, disk: DiskUse): Omit<StartOptions, "id" | "scripted" | "openSource"> {
     const { timeMs = setup.limits.timeMs, memoryBytes = setup.limits.memoryBytes } = this.options.limits ?? {};
     return {
       origin: setup.origin,
-      files: this.#filesOf(setup, readsDisk),
+      files: this.#filesOf(setup, disk),
       runtime: setup.runtime === this.parts.runtime.name ? this.parts.runtime : runtimeNamed(setup.runtime),
       limits: { timeMs, memoryBytes },
       timer: this.parts.timer,
@@ -136,15 +138,16 @@ export class Launcher {
 
   /** Checks that the servers have the setup's models, and pins them there to the builds that were found. */
   async launch(launch: Launch): Promise<Run> {
-    const [{ setup, readsDisk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
+    const [{ setup, disk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
     const { minding } = setup;
     const own = new RunMinds(this.parts, asksMinds(minding) ? this.#mindsOf(launch) : {});
     if (asksMinds(minding) && minding.models)
       minding.models = await readyModels(serversOf(this.options), minding.models);
 
     const options: StartOptions = {
-      ...this.basicsOf(setup, readsDisk),
+      ...this.basicsOf(setup, disk),
       ...launch,
+      texts: () => textsOf(setup),
       stretchTicks,
       vet: asksMinds(minding) ? vetting(own, minding.models && serversOf(this.options)) : undefined,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
@@ -157,13 +160,14 @@ export class Launcher {
     return run;
   }
 
-  #filesOf(setup: Setup, readsDisk: boolean): WorldFiles {
-    return filesOf(setup, readsDisk ? worldFiles(setup.entry, setup.origin.params, setup.named) : undefined);
+  #filesOf(setup: Setup, use: DiskUse): WorldFiles {
+    const disk = worldFiles(setup.entry, setup.origin.params, setup.named);
+    return filesOf(setup, use === "always" ? disk : undefined, use === "never" ? undefined : disk);
   }
 
   #reread(setup: Setup): ReturnType<NonNullable<StartOptions["reread"]>> {
     const edited = { ...setup, files: {} };
-    return { files: this.#filesOf(edited, true), texts: () => textsOf(edited) };
+    return { files: this.#filesOf(edited, "always"), texts: () => textsOf(edited) };
   }
 
   #mindsOf({ id, setup: { minding } }: Launch): HostOptions["minds"] {

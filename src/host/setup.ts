@@ -58,17 +58,26 @@ export function setupFrom(run: string, texts: SetupTexts): Setup {
   return { ...read(Settings, texts.settings), files, tape: texts.tape, script };
 }
 
-/** Serves the setup's own files. One that it lacks is looked for on `disk`, and from then on it has that too. */
-export function filesOf({ entry, files }: Setup, disk?: WorldFiles): WorldFiles {
+/**
+ * Serves the setup's own files. One that it lacks is looked for on `disk`, and from then on it has that too.
+ * `lateDisk` is for one that is first asked for mid-run, which even a resumed run has to look for.
+ */
+export function filesOf(
+  { entry, files }: Setup,
+  disk: WorldFiles | undefined,
+  lateDisk: WorldFiles | undefined,
+): WorldFiles {
   const kept = (name: string): Setup["files"][string] | undefined =>
     Object.hasOwn(files, name) ? files[name] : undefined;
+  async function read(name: string, from: WorldFiles | undefined): Promise<string | undefined> {
+    const text = kept(name)?.text ?? (await from?.read(name));
+    if (text !== undefined) files[name] ??= { path: resolve(from!.pathOf(name)), text };
+    return text;
+  }
   return {
     entry: basename(entry),
-    async read(name) {
-      const text = kept(name)?.text ?? (await disk?.read(name));
-      if (text !== undefined) files[name] ??= { path: resolve(disk!.pathOf(name)), text };
-      return text;
-    },
+    read: (name) => read(name, disk),
+    readLate: (name) => read(name, lateDisk),
     pathOf: (name) => shown(kept(name)?.path ?? disk?.pathOf(name) ?? name),
   };
 }

@@ -11,6 +11,9 @@ const BUNDLED = join(PACKAGE_ROOT, "worlds");
 const CONFIGS = "configs/";
 const PACKAGE_CONFIGS = join(PACKAGE_ROOT, CONFIGS);
 
+const OUTSIDE =
+  "that name, or a link on the way, leaves the world's folder. Copy the file there, or name it yourself with --set";
+
 export function bundledWorlds(): string[] {
   return readdirSync(BUNDLED).filter((name) => isFile(join(BUNDLED, name, "world.lua")));
 }
@@ -69,7 +72,8 @@ export function worldFiles(entry: string, params: Record<string, unknown> = {}, 
     if (param !== undefined && path === undefined && isDataFile(name))
       return `it is not among the world's own files. ${howToName(param, name)}`;
     const own = resolve(folder, name);
-    return liesUnder(folder, own) && isFile(own) ? OTHER_KIND : undefined;
+    if (liesUnder(folder, own)) return isFile(own) ? OTHER_KIND : undefined;
+    return path === undefined ? OUTSIDE : undefined;
   }
 
   return {

@@ -10,7 +10,7 @@ const OneFault = z.object({
   body: luaText.optional(),
   given: z.boolean().optional(),
 });
-export const Fault = OneFault.extend({ others: z.array(OneFault).optional() });
+export const Fault = OneFault.extend({ others: z.array(OneFault).optional(), printed: z.array(luaText).optional() });
 export type Fault = z.infer<typeof Fault>;
 
 // The first that matches Lua's own message is the likely fix.
@@ -39,13 +39,13 @@ export class LuaError extends MoonvaleError {
   /** Whether the mistake is in a parameter or level that the caller gave, and not in the world. */
   readonly isUsage: boolean;
 
-  constructor({ message, file, line, tick, body, given = false, others = [] }: Fault) {
+  constructor({ message, file, line, tick, body, given = false, others = [], printed = [] }: Fault) {
     const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
     const moment = tick === undefined ? "" : `at tick ${tick}${body === undefined ? "" : `, in the turn of ${body}`}: `;
     const fix = FIXES.find(([pattern]) => pattern.test(message))?.[1];
     const more = others.map((other) => `\n${new LuaError(other).message}`).join("");
     super(place + moment + message + (fix ? `. ${fix}` : "") + more);
-    Object.assign(this, { file, line, tick, body });
+    Object.assign(this, { file, line, tick, body, printed });
     this.isUsage = given;
   }
 }

@@ -17,6 +17,8 @@ export interface StateOptions {
 /** Anything that can start a Lua state and exchange byte messages with it. */
 export interface Runtime {
   name: string;
+  /** Whether its Lua cannot wait for the host, and so can call no port. */
+  isPortless?: boolean;
   /** For one that is installed apart: how to install it, unless it is there. */
   whyMissing?(): string | undefined;
   start(options: StateOptions): Promise<LuaState>;

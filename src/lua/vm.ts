@@ -19,8 +19,8 @@ export interface VmOptions {
   doing(): string;
 }
 
-// A loop that only reads the clock or prints is as stuck as one that does nothing.
-const NO_PROGRESS = new Set(["clock", "now", "epoch", "print"]);
+// A loop that only reads the clock, prints or looks for files is as stuck as one that does nothing.
+const NO_PROGRESS = new Set(["clock", "now", "epoch", "print", "file"]);
 
 /** A Lua state under its limits: requests in, values out, and port calls answered in between. */
 export class Vm {

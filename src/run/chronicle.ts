@@ -30,7 +30,6 @@ import type { Written } from "./written.js";
 export class Chronicle implements Stage {
   readonly events = new Emitter();
   scheduler: Scheduler | undefined;
-  unprinted: string[] = [];
   questions: Question[] = [];
   tick = 0;
   outcome: string | undefined;
@@ -73,7 +72,7 @@ export class Chronicle implements Stage {
     for (const { tick, values } of report.samples) {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
-    for (const line of [...this.unprinted.splice(0), ...report.printed]) this.events.emit("print", line);
+    for (const line of report.printed) this.events.emit("print", line);
   }
 
   /** Lets go of the rows and the bodies that no one needs now. Called after each stretch. */

@@ -30,7 +30,7 @@ export interface DriverOptions {
   keeper: Keeper | undefined;
   vet: Vet | undefined;
   /** Gives what the run now goes by. Absent in a run with a tape, which could not be replayed across an edit. */
-  reload: (() => Promise<SetupTexts>) | undefined;
+  reload: (() => Promise<() => SetupTexts>) | undefined;
 }
 
 /** A fault that names a tick has left the world half changed. */
@@ -98,7 +98,7 @@ export class Driver {
     const result = await this.#carryOut(input);
     chronicle.log?.input(chronicle.tick, input);
     chronicle.scheduler?.source.input(chronicle.tick, input);
-    if (input.type === "reload") await this.options.keeper?.changeSetup(result as SetupTexts);
+    if (input.type === "reload") await this.options.keeper?.changeSetup(result as () => SetupTexts);
     return result;
   }
 

@@ -35,6 +35,7 @@ export class Emitter {
     notice: new Set(),
   };
   readonly #errors: unknown[] = [];
+  readonly #waiting: (() => void)[] = [];
 
   on<Name extends keyof RunEvents>(name: Name, listener: (event: RunEvents[Name]) => void): () => void {
     if (!Object.hasOwn(this.#listeners, name)) {
@@ -53,6 +54,15 @@ export class Emitter {
         this.#errors.push(error);
       }
     }
+  }
+
+  /** For what happens as a run starts, when no one can be listening yet. It waits for `emitWaiting`. */
+  emitLater<Name extends keyof RunEvents>(name: Name, event: RunEvents[Name]): void {
+    this.#waiting.push(() => this.emit(name, event));
+  }
+
+  emitWaiting(): void {
+    for (const emit of this.#waiting.splice(0)) emit();
   }
 
   rethrow(): void {

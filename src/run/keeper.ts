@@ -5,7 +5,7 @@ import type { Timer } from "../ports/clock.js";
 import type { SetupTexts } from "../store/openings.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";
 import type { Chronicle } from "./chronicle.js";
-import { encodeCheckpoint, pastOf } from "./save.js";
+import { checkpointOf, encodeCheckpoint } from "./save.js";
 import type { Summary } from "./summary.js";
 
 const COMMIT_EVERY_MS = 50;
@@ -13,8 +13,9 @@ const MOST_BACKLOG = 5000;
 /** A resume replays the work done since the last snapshot, so this bounds how long it takes. */
 const LEAST_WORK_MS = 100;
 const WORK_PER_SNAPSHOT_COST = 25;
-/** A low guess, for before a snapshot has been timed. */
+/** Low guesses, for before a snapshot has been timed. */
 const SNAPSHOT_MS_PER_MEMBER = 0.05;
+const SNAPSHOT_MS_PER_CELL = 0.0001;
 const SNAPSHOTS_PER_DOUBLING = 16;
 
 /** Early snapshots all stay and later ones thin out, so that a long run's grow only with the logarithm of its length. */
@@ -28,56 +29,64 @@ export class Keeper {
   #workMs = 0;
   #snapshotMs: number;
   #snapshots = 0;
+  #lateFiles = 0;
   #snapshotted: { tick: number; inputs: number };
 
   constructor(
     readonly chronicle: Chronicle,
     readonly log: RunLog,
     readonly timer: Timer,
+    private texts: (() => SetupTexts) | undefined,
   ) {
     this.#snapshotted = { tick: chronicle.tick, inputs: log.inputs };
-    this.#snapshotMs = SNAPSHOT_MS_PER_MEMBER * chronicle.members.size;
+    const { fields, width, height } = chronicle.world;
+    this.#snapshotMs =
+      SNAPSHOT_MS_PER_MEMBER * chronicle.members.size + SNAPSHOT_MS_PER_CELL * fields.length * width * height;
   }
 
   /** The run waits here for a slow store, so rows cannot pile up. */
   async afterStretch(workMs: number): Promise<void> {
     const { log } = this;
-    log.seal(this.chronicle.tick);
+    await this.#seal();
     this.#workMs += workMs;
     if (this.#workMs >= Math.max(LEAST_WORK_MS, WORK_PER_SNAPSHOT_COST * this.#snapshotMs)) await this.snapshot();
     if (log.backlog >= MOST_BACKLOG || this.timer.nowMs() - this.#committedMs >= COMMIT_EVERY_MS) await this.commit();
   }
 
   async commit(): Promise<void> {
-    this.log.seal(this.chronicle.tick);
+    await this.#seal();
     await this.log.commit();
     this.#committedMs = this.timer.nowMs();
   }
 
-  async snapshot(): Promise<void> {
-    const [{ chronicle, log }, startedMs] = [this, this.timer.nowMs()];
-    try {
-      const state = encodeCheckpoint(await pastOf(chronicle));
-      log.snapshot(chronicle.tick, state, !staysForGood(this.#snapshots++));
-      log.seal(chronicle.tick);
+  /** Where no snapshot can hold the world, none is taken, and a resume replays from further back. */
+  async snapshot(isRestored = false): Promise<void> {
+    const { chronicle, log } = this;
+    const startedMs = this.timer.nowMs();
+    const checkpoint = await checkpointOf(chronicle, isRestored);
+    if (!(checkpoint instanceof LuaError)) {
+      log.snapshot(chronicle.tick, encodeCheckpoint(checkpoint), !staysForGood(this.#snapshots++));
+      await this.#seal();
       this.#snapshotted = { tick: chronicle.tick, inputs: log.inputs };
-    } catch (error) {
-      // State that is not plain data must not stop a run at a moment chosen by the clock. A replay gets past it.
-      if (!(error instanceof LuaError)) throw error;
     }
-    [this.#workMs, this.#snapshotMs] = [0, this.timer.nowMs() - startedMs];
+    this.#workMs = 0;
+    this.#snapshotMs = this.timer.nowMs() - startedMs;
   }
 
-  /** A run is never replayed from one setup into the next, so each begins with a snapshot that stays. */
-  async changeSetup(texts: SetupTexts): Promise<void> {
-    await this.log.setup(this.chronicle.tick, texts);
+  /** A run cannot be replayed across an edit, so the new setup begins with a snapshot that stays. */
+  async changeSetup(texts: () => SetupTexts): Promise<void> {
+    await this.log.setup(this.chronicle.tick, texts());
+    this.texts = texts;
+    this.#lateFiles = 0;
     this.#snapshots = 0;
-    await this.snapshot();
+    await this.snapshot(true);
   }
 
-  async close(summary: Summary | undefined): Promise<void> {
-    const [{ tick, outcome }, last] = [this.chronicle, this.#snapshotted];
-    if (summary && (tick !== last.tick || this.log.inputs !== last.inputs)) await this.snapshot();
+  async close(summary: Summary): Promise<void> {
+    const { tick, outcome } = this.chronicle;
+    if (tick !== this.#snapshotted.tick || this.log.inputs !== this.#snapshotted.inputs) await this.snapshot();
+    for (const [name, value] of Object.entries(summary.measures)) this.log.closingMeasure(tick, name, value);
+    await this.#seal();
     await this.log.commit({ status: outcome === undefined ? "stopped" : "ended", outcome, summary });
   }
 
@@ -86,5 +95,13 @@ export class Keeper {
     if (error instanceof Abandoned) await this.log.commit({ status: "stopped" });
     else if (!(error instanceof RunTaken))
       await this.log.commit({ status: "failed", error: messageOf(error) }).catch(() => {});
+  }
+
+  /** A file that the world has just read is stored with the ticks that needed it. */
+  async #seal(): Promise<void> {
+    const { vm, tick } = this.chronicle;
+    if (this.texts && vm.lateFiles > this.#lateFiles) await this.log.files(this.texts().files);
+    this.#lateFiles = vm.lateFiles;
+    this.log.seal(tick);
   }
 }

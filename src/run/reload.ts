@@ -1,8 +1,7 @@
 import { MoonvaleError } from "../errors.js";
-import type { Founding, WorldVm } from "../lua/world-vm.js";
+import { type Founding, Snapshot, type WorldVm } from "../lua/world-vm.js";
 import { Prompts } from "../minds/prompts.js";
 import type { Chronicle } from "./chronicle.js";
-import { Snapshot } from "./save.js";
 
 const TRIAL_TICKS = 100;
 
@@ -25,9 +24,9 @@ export async function reload(
   origin: Founding,
   openVm: () => WorldVm,
 ): Promise<void> {
-  const founding = { ...origin, snapshot: await chronicle.call("snapshot", [], Snapshot) };
   const [old, vm] = [chronicle.vm, openVm()];
   try {
+    const founding = { ...origin, snapshot: await chronicle.call("snapshot", [], Snapshot) };
     await tryAhead(openVm(), founding);
     const { world, report } = await vm.found(founding);
     prompts.takeUp(world);

@@ -304,8 +304,11 @@ export class Run {
       stopTiming();
       const { keeper } = this.#driver.options;
       try {
-        if (this.#stopped) await keeper?.fail(this.#stopped);
-        else await keeper?.close(await summaryOf(this.#driver).catch(() => undefined));
+        const summary =
+          keeper &&
+          !this.#stopped &&
+          (await summaryOf(this.#driver).catch((error: unknown) => void (this.#stopped = error)));
+        await (summary ? keeper.close(summary) : keeper?.fail(this.#stopped));
       } finally {
         await this.#driver.close(!this.#stopped).finally(this.onClose);
       }
@@ -331,9 +334,15 @@ export class Run {
     if (this.#closing) return Promise.reject(new MoonvaleError("this run has been closed"));
     const result = this.#last.then(async () => {
       if (this.#stopped) throw this.#stopped;
-      const value = await work();
+      const { events } = this.#chronicle;
+      events.emitWaiting();
+      const value = await work().catch((error: unknown) => {
+        if (error instanceof MoonvaleError)
+          for (const line of error.printed?.splice(0) ?? []) events.emit("print", line);
+        throw error;
+      });
       await this.#driver.options.keeper?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
-      this.#chronicle.events.rethrow();
+      events.rethrow();
       return value;
     });
     this.#last = result.catch((error: unknown) => {

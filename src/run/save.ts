@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { decode, encode } from "../lua/codec.js";
+import { LuaError } from "../lua/lua-error.js";
+import { Snapshot, type WorldVm } from "../lua/world-vm.js";
 import { LedgerRow } from "../minds/ledger.js";
 import { MemoryRow } from "../minds/memory.js";
 import { SchedulerState } from "../minds/scheduler.js";
@@ -12,8 +14,6 @@ import { RosterState } from "./roster.js";
 
 const VERSION = 1;
 const CHECKSUM_BYTES = 4;
-
-export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
 
 /** What a world is founded with. */
 export const Origin = z.object({ seed: z.int(), params: Params, law: z.array(z.unknown()).optional() });
@@ -34,15 +34,23 @@ const Slot = State.extend({
   minds: z.array(z.string()),
 });
 
-type Checkpoint = z.infer<typeof Checkpoint>;
+export type Checkpoint = z.infer<typeof Checkpoint>;
+type HostState = Omit<Checkpoint, "snapshot">;
+/** A world that no snapshot can hold, in the Lua that was replayed to that point. Whoever starts from it owns that Lua. */
+export type LivePast = HostState & { vm: WorldVm; obstacle: LuaError; snapshot?: undefined; contents?: undefined };
+type SavedPast = Checkpoint & { contents?: z.infer<typeof Contents>; isUnedited?: boolean; vm?: undefined };
 /** All that a run goes on from. It only counts its rows, which the store has, unless it came from a save. */
-export type Past = Checkpoint & { contents?: z.infer<typeof Contents> };
-export type Save = Past & Origin & { minds: string[] };
+export type Past = SavedPast | LivePast;
+export type Save = SavedPast & Origin & { minds: string[] };
 
-export async function pastOf(chronicle: Chronicle): Promise<Checkpoint> {
-  const { roster, scheduler, written } = chronicle;
-  const snapshot = await chronicle.call("snapshot", [], Snapshot);
-  return { snapshot, ...roster.state, scheduler: scheduler?.state, ...written.counts };
+export function hostStateOf({ roster, scheduler, written }: Chronicle): HostState {
+  return { ...roster.state, scheduler: scheduler?.state, ...written.counts };
+}
+
+/** Gives the obstacle if no snapshot is sure to hold the world as it now is. */
+export async function checkpointOf(chronicle: Chronicle, isRestored = false): Promise<Checkpoint | LuaError> {
+  const snapshot = await chronicle.vm.trySnapshot(isRestored);
+  return snapshot instanceof LuaError ? snapshot : { snapshot, ...hostStateOf(chronicle) };
 }
 
 /** The codec has one nil, which comes back as null; the schemas speak of fields that are absent. */
@@ -74,10 +82,12 @@ function checksumOf(bytes: Uint8Array): Uint8Array {
 }
 
 export async function saveOf(chronicle: Chronicle, origin: Origin): Promise<Uint8Array> {
-  const { memories: _, proposals: __, ...state } = await pastOf(chronicle);
+  const snapshot = await chronicle.call("snapshot", [], Snapshot);
+  const { memories: _, proposals: __, ...state } = hostStateOf(chronicle);
   const slot: z.infer<typeof Slot> = {
     ...origin,
     ...state,
+    snapshot,
     rows: await chronicle.written.memories(),
     ledger: await chronicle.written.proposals(),
     forgotten: await chronicle.forgotten(),

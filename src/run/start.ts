@@ -34,6 +34,8 @@ export interface StartOptions {
   stretchTicks: number;
   scripted: Scripted[];
   past?: Past | undefined;
+  /** In a fork that changes a parameter mid-run, the parameters as they were. */
+  parentParams?: Origin["params"] | undefined;
   /** How much of `past` the log holds already. */
   logged?: "rows" | "all" | undefined;
   /** Where a stored run that is played again, with no log, finds its rows. */
@@ -42,6 +44,8 @@ export interface StartOptions {
   openLog?: ((world: WorldDescription, tick: number) => Promise<RunLog>) | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
   openSource(world: WorldDescription, log: RunLog | undefined): Source | undefined;
+  /** What the run goes by, with the files that its world has read so far. */
+  texts?: (() => SetupTexts) | undefined;
   vet?: Vet | undefined;
   /** The world's files as they are now, and what to store once they have been read. Without it, there is no reload. */
   reread?: (() => { files: WorldFiles; texts: () => SetupTexts }) | undefined;
@@ -76,10 +80,13 @@ async function vetBodies(chronicle: Chronicle, vet: Vet): Promise<void> {
 export async function startDriver(options: StartOptions): Promise<Driver> {
   const { id, origin, past, logged, timer, stretchTicks, scripted, vet, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
-  const vm = openVm(options.files);
+  const vm = past?.vm ?? openVm(options.files);
   let source: Source | undefined;
   try {
-    const { world, report } = await vm.found({ ...origin, snapshot: past?.snapshot });
+    const { world, report } = await (past?.vm
+      ? vm.takeOver(options.files, origin)
+      : vm.found({ ...origin, snapshot: past?.snapshot, isUnedited: past?.isUnedited }));
+    if (options.parentParams) await vm.checkEffect(options.parentParams);
     const prompts = new Prompts(world);
     const log = await options.openLog?.(world, report.tick);
     const written = writtenOf(past, report.tick, log, options.archive);
@@ -94,16 +101,19 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
     await chronicle.holdStreams(errands.map(({ turn }) => turn.body));
     await chronicle.scheduler?.takeUp(errands);
 
-    const keeper = log && new Keeper(chronicle, log, timer);
-    if (past && logged !== "all") await keeper?.snapshot();
+    const keeper = log && new Keeper(chronicle, log, timer, options.texts);
+    if (past?.snapshot !== undefined && logged !== "all") await keeper?.snapshot(true);
     await keeper?.commit();
-    // No one can be listening yet, so what founding printed waits for the first call.
-    chronicle.unprinted = report.printed;
+    for (const line of report.printed) chronicle.events.emitLater("print", line);
+    if (past?.vm) {
+      const text = `this run was replayed to here, which is slower than starting from a snapshot. None can hold it: ${past.obstacle.message}`;
+      chronicle.events.emitLater("notice", { tick: report.tick, text });
+    }
     const hz = options.hz === "watched" ? world.hz : options.hz;
-    const takeUpEdits = async (): Promise<SetupTexts> => {
+    const takeUpEdits = async (): Promise<() => SetupTexts> => {
       const { files, texts } = reread!();
       await reload(chronicle, prompts, origin, () => openVm(files));
-      return texts();
+      return texts;
     };
     return new Driver(chronicle, { id, timer, hz, stretchTicks, scripted, keeper, vet, reload: reread && takeUpEdits });
   } catch (error) {

@@ -31,10 +31,16 @@ const SETUP_COLUMNS = [
   "(select min(tick) from setups where run = s.run and id > s.id) as until",
 ].join(", ");
 
-/** Gives nothing for a tick before the run began, as in one that was loaded from a save. */
-export async function setupAt(db: Db, run: string, { tick, inputs }: Moment): Promise<StoredSetup | undefined> {
-  const sql = `select ${SETUP_COLUMNS} from setups s where run = ? and tick <= ? and inputs <= ? order by id desc limit 1`;
-  return (await select<StoredSetup>(db, sql, run, tick, inputs))[0];
+/** Gives nothing for a tick before the run began, as in one that was loaded from a save. `below` bounds its id. */
+export async function setupAt(
+  db: Db,
+  run: string,
+  { tick, inputs }: Moment,
+  below = Number.MAX_SAFE_INTEGER,
+): Promise<StoredSetup | undefined> {
+  const sql = `select ${SETUP_COLUMNS} from setups s
+    where run = ? and tick <= ? and inputs <= ? and id < ? order by id desc limit 1`;
+  return (await select<StoredSetup>(db, sql, run, tick, inputs, below))[0];
 }
 
 export function setupsOf(db: Db, run: string): Promise<StoredSetup[]> {
@@ -68,7 +74,7 @@ export async function footholdAt(
   { tick, inputs }: Moment,
 ): Promise<{ setup: number; tick: number }> {
   const before = "run = ? and tick <= ? and inputs <= ?";
-  const sql = `select s.id as setup, coalesce((select max(tick) from snapshots where setup = s.id and ${before}), 0) as tick
+  const sql = `select s.id as setup, coalesce((select max(tick) from snapshots where setup = s.id and ${before}), s.tick) as tick
     from setups s where ${before} order by id desc limit 1`;
   return (await select<{ setup: number; tick: number }>(db, sql, run, tick, inputs, run, tick, inputs))[0]!;
 }

@@ -80,6 +80,15 @@ export async function setupRows(
   ];
 }
 
+/** Gives a setup more files than it was stored with. */
+export async function filesRows(run: string, setup: number, text: string): Promise<Statement[]> {
+  const digest = await digestOf(text);
+  return [
+    statement(`${insert("sources", "digest, text")} on conflict do nothing`, digest, text),
+    statement("update setups set files = ? where run = ? and id = ?", digest, run, setup),
+  ];
+}
+
 /** Until a log commits to it, the run is `queued`. Its statements leave alone a run that is there already. */
 export async function newRun(facts: RunFacts, tick: number, texts: SetupTexts): Promise<Opening> {
   const writer = crypto.randomUUID();
@@ -116,8 +125,9 @@ export async function resumedRun(
   const cleared = (anew ? ["memories", "measures"] : []).map((table) =>
     statement(`delete from ${table} where run = ?`, run),
   );
+  const reopened = statement("delete from measures where run = ? and closing = 1", run);
   if (anew) lastIds.memories = 0;
-  return { run, writer, lastIds, statements: [settled, ...cleared, setAside(run, tick)] };
+  return { run, writer, lastIds, statements: [settled, reopened, ...cleared, setAside(run, tick)] };
 }
 
 /** A fork gets its own copy of its past, so it outlives its parent. `spares` keeps the parent's later answers too. */
@@ -153,7 +163,7 @@ export async function forkedRun(
     copy("inputs", "id, tick, input", "id <= ?", inputs),
     copy("memories", MEMORY_COLUMNS, "id <= ?", memories),
     copy("proposals", PROPOSAL_COLUMNS, "id <= ?", proposals),
-    copy("measures", "tick, name, value", "tick <= ?", setup > 0 ? tick : -1),
+    copy("measures", "tick, name, value", "tick <= ? and closing = 0", setup > 0 ? tick : -1),
     copy("tape", "id, tick, type, record, spare", "id <= ? and (tick < ? or 1 = ?)", last.tape, tick, Number(spares)),
     copy("vectors", "id, model, text, vector", "id <= ?", last.vectors),
     setAside(run, tick),

@@ -5,7 +5,7 @@ import type { MemoryRow } from "../minds/memory.js";
 import type { TapeRecord } from "../minds/tape/format.js";
 import { ConnectionLost, type Db, type SqlValue, type Statement } from "../ports/db.js";
 import { Archive, type Stored } from "./archive.js";
-import { type LastIds, type Opening, setupRows, type SetupTexts } from "./openings.js";
+import { filesRows, type LastIds, type Opening, setupRows, type SetupTexts } from "./openings.js";
 import { MEMORY_COLUMNS, memoryValues, PROPOSAL_COLUMNS, proposalValues } from "./rows.js";
 import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js";
 
@@ -30,6 +30,7 @@ const SQL = {
   memory: insert("memories", `run, ${MEMORY_COLUMNS}`),
   proposal: insert("proposals", `run, ${PROPOSAL_COLUMNS}`),
   measure: insert("measures", "run, tick, name, value"),
+  closingMeasure: `${insert("measures", "run, tick, name, value, closing")} on conflict do nothing`,
   snapshot: insert("snapshots", "run, id, setup, tick, inputs, state"),
   dropSnapshot: "delete from snapshots where run = ? and id = ?",
   tape: insert("tape", "run, id, tick, type, record, spare"),
@@ -102,6 +103,16 @@ export class RunLog {
 
   measure(tick: number, name: string, value: number): void {
     this.#add(this.#unsealed, SQL.measure, tick, name, value);
+  }
+
+  /** Logs the last tick, unless it was sampled anyway. A resume or a fork drops such rows. */
+  closingMeasure(tick: number, name: string, value: number): void {
+    this.#add(this.#unsealed, SQL.closingMeasure, tick, name, value, 1);
+  }
+
+  /** Replaces the files of the setup in force. */
+  async files(text: string): Promise<void> {
+    this.#unsealed.push(...(await filesRows(this.#run, this.#last.setups, text)));
   }
 
   async setup(tick: number, texts: SetupTexts): Promise<void> {

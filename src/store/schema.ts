@@ -49,6 +49,7 @@ export const MIGRATIONS: readonly string[] = [
      primary key (training, name, step))`,
   `create table sweeps (id text not null primary key, world text not null, ended_at text not null, result text not null)`,
   "alter table proposals add column policy text",
+  "alter table measures add column closing integer not null default 0",
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -76,8 +76,17 @@ function withExactData(row: Row): Row {
   return { ...rest, data: exactText(decode(exact as Uint8Array)) };
 }
 
+const UNLISTED: Partial<Record<TableName, string[]>> = { memories: ["exact_data"], measures: ["closing"] };
+
+/** A run logs its measures where it stops. That is no difference from one that went on. */
+function comparable(row: Row | undefined, other: Row | undefined): Row | undefined {
+  if (row?.["closing"] === undefined) return row;
+  const { closing, ...rest } = row;
+  return closing && tickOf(row) !== tickOf(other) ? undefined : rest;
+}
+
 async function* rowsOf(db: Db, run: string, table: TableName, afterTick: number): AsyncGenerator<Row, undefined> {
-  const columns = [...columnsOf(table), ...(table === "memories" ? ["exact_data"] : [])];
+  const columns = [...columnsOf(table), ...(UNLISTED[table] ?? [])];
   for await (const page of pagesOf(db, run, table, columns))
     yield* page.filter((row) => tickOf(row) > afterTick).map(withExactData);
 }
@@ -93,7 +102,10 @@ export async function firstDifference(
   const right = rowsOf(db, runs[1], table, afterTick);
   const compared = columnsOf(table).filter((name) => name !== "id");
   for (;;) {
-    const [{ value: a }, { value: b }] = [await left.next(), await right.next()];
+    const one = (await left.next()).value;
+    const other = (await right.next()).value;
+    const a = comparable(one, other);
+    const b = comparable(other, one);
     if (!a && !b) return undefined;
     if (compared.every((name) => a?.[name] === b?.[name])) continue;
     const tick = Math.min(tickOf(a), tickOf(b));

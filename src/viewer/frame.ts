@@ -63,6 +63,8 @@ export interface Frame {
   trouble: (Trouble & { isFatal: boolean }) | undefined;
   /** The error that stopped the run, unless `trouble` tells of it. */
   failure: string | undefined;
+  /** Why no snapshot can hold this run, so that going back is slow. */
+  obstacle: string | undefined;
   successor: string | undefined;
 }
 
@@ -165,7 +167,7 @@ function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness 
 }
 
 export async function frameOf(
-  { onlooker, first, last, watch, isPresent, failure }: Sight,
+  { onlooker, first, last, watch, isPresent, failure, obstacle }: Sight,
   known: { setting?: string | undefined; picture?: string | undefined },
 ): Promise<Frame> {
   const setting = await settingOf(onlooker);
@@ -185,6 +187,7 @@ export async function frameOf(
     live: watch && !watch.run.isOver ? livenessOf(watch) : undefined,
     trouble: watch?.trouble,
     failure: watch?.trouble?.isFatal ? undefined : stoppedBy,
+    obstacle,
     successor: watch?.successor,
   };
 }

@@ -33,6 +33,8 @@ export interface Sight {
   isPresent: boolean;
   /** The error that the store has for the run. */
   failure?: string | undefined;
+  /** Why its past is slow to reach, if it is. */
+  obstacle?: string | undefined;
 }
 
 function touch<T>(map: Map<string, T>, key: string): T | undefined {
@@ -89,7 +91,16 @@ export class Shelf {
     const [first, last] = [review.firstTick, live?.tick ?? (await review.lastTick())];
     const stumbles = (): Iterable<Stumble> => review.stumbles.values();
     const seen = await review.at(Math.max(first, Math.min(last, tick ?? last)), (onlooker) =>
-      see({ onlooker, first, last, stumbles, watch, isPresent: false, failure: review.failure }),
+      see({
+        onlooker,
+        first,
+        last,
+        stumbles,
+        watch,
+        isPresent: false,
+        failure: review.failure,
+        obstacle: review.obstacle,
+      }),
     );
     if (last >= opened.surveyed + SURVEY_TICKS) {
       opened.surveyed = last;

@@ -16,6 +16,12 @@ function world.new(declaration) end
 ---@return any
 function world.data(file) end
 
+---Says that a table, or a function's locals, can be lost with no effect on any result. Call it as a file loads.
+---@generic T: table|function
+---@param value T
+---@return T
+function world.cache(value) end
+
 ---Checks a table as the engine checks its own, with rules such as `{ name = "string", age = "integer?" }`.
 ---@param what string what an error calls it
 ---@param t any

@@ -29,6 +29,10 @@ at_level(Level, Text, St) ->
         _ -> iolist_to_binary(Text)
     end.
 
+getinfo([#funref{} = Function | _], St) ->
+    definition(Function, St);
+getinfo([#erl_func{} | _], St) ->
+    {[nil], St};
 getinfo([Level | _], St0) ->
     case place(round(Level), St0) of
         past_the_end ->

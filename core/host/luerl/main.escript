@@ -7,6 +7,7 @@
 -include("load.hrl").
 -include("errors.hrl").
 -include("collect.hrl").
+-include("locals.hrl").
 
 -define(CHECK_MEMORY_MS, 10).
 -define(YOUNG_HEAP_WORDS, 500000).
@@ -31,7 +32,8 @@ watch_memory(Port, Most) ->
 boot() ->
     Mended = [{[<<"load">>], fun load/2}, {[<<"error">>], fun raise/2}, {[<<"pcall">>], fun pcall/2},
               {[<<"xpcall">>], fun xpcall/2}, {[<<"rawset">>], fun rawset/2},
-              {[<<"debug">>, <<"getinfo">>], fun getinfo/2}],
+              {[<<"debug">>, <<"getinfo">>], fun getinfo/2}, {[<<"debug">>, <<"getupvalue">>], fun getupvalue/2},
+              {[<<"debug">>, <<"setupvalue">>], fun setupvalue/2}],
     St0 = lists:foldl(fun({Path, Code}, St) -> luerl_emul:set_table_keys(Path, #erl_func{code = Code}, St) end,
                       luerl:init(), Mended),
     {[Boot], St1} = load([ask($r, <<"host.boot">>), <<"@core/host/boot.lua">>], St0),

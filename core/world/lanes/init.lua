@@ -16,6 +16,7 @@ local senses = require("world.senses")
 local settle = require("world.settle")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
+local MOST_STEPS_UNWATCHED = 1024
 local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
 
 ---@param world Compiled
@@ -31,6 +32,12 @@ local function check_learnable(world)
 end
 
 ---@param run Run
+local function check_nothing_shared(run)
+  local change = run.constants:hidden_change({})
+  if change then faults.raise("lanes share a world's code, and would upset each other: " .. change.message, change) end
+end
+
+---@param run Run
 ---@return table<string, function>
 return function(run)
   local world, w = run.world, run.w
@@ -38,6 +45,7 @@ return function(run)
   local methods, all, out = {}, {}, {} ---@type table<string, function>, Lane[], number[]
   local chosen, writers, propose, last_tick ---@type Learner[], table<string, Writer>, function, number
   local current ---@type Lane?
+  local steps, next_look = 0, 1
 
   ---@param it Lane entered
   ---@param n integer
@@ -184,7 +192,14 @@ return function(run)
 
   ---@param ids integer[]
   function methods.step(ids)
-    return settle.explaining(run, function() return step_all(ids) end)
+    local stepped = settle.explaining(run, function() return step_all(ids) end)
+    steps = steps + 1
+    -- A look costs more than a step, so looks thin out.
+    if steps == next_look then
+      next_look = math.min(2 * steps, steps + MOST_STEPS_UNWATCHED)
+      check_nothing_shared(run)
+    end
+    return stepped
   end
 
   ---@param difficulty? number the world's own by default

@@ -4,6 +4,7 @@ local beginning = require("world.beginning")
 local in_id_order = require("world.space.by_id")
 local new_generator = require("world.generator")
 local population = require("world.population")
+local restore = require("world.restore")
 local snapshot = require("world.snapshot")
 
 ---@class Lane
@@ -27,7 +28,7 @@ function lane.swapper(run)
     local into = run
     w.tick = it.tick
     w.state = it.state
-    into.next_id, into.has_asked, into.kept = it.next_id, it.has_asked, it.kept
+    into.next_id, into.has_asked, into.kept, into.dead = it.next_id, it.has_asked, it.kept, it.dead
     into.by_id, into.by_name, into.affordances_by_cell = it.by_id, it.by_name, it.affordances_by_cell
     space.members, space.present = it.members, it.present
     for k = 1, kind_count do
@@ -59,7 +60,7 @@ end
 local function adopt(it, run)
   local space = run.world.space --[[@as table]]
   it.by_id, it.by_name, it.kept, it.affordances_by_cell = run.by_id, run.by_name, run.kept, run.affordances_by_cell
-  it.members, it.present = space.members, space.present
+  it.members, it.present, it.dead = space.members, space.present, run.dead
 end
 
 ---Drops the space's indexes. Laying out builds some that the episode may never ask for, and each move would keep up.
@@ -118,7 +119,7 @@ end
 ---@param saved table
 function lane.load(it, run, saved)
   vacate(run)
-  snapshot.restore(run, saved.snapshot)
+  restore(run, saved.snapshot)
   adopt(it, run)
   it.first_seed, it.episode, it.learners = saved.first_seed, saved.episode, {}
   for i, id in ipairs(saved.learners) do

@@ -6,6 +6,7 @@ import { parseArgument } from "../../parse.js";
 import type { Scripted } from "../../run/inputs.js";
 import { lastBodyOf } from "../../run/roster.js";
 import type { Run } from "../../run/run.js";
+import type { Past } from "../../run/save.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
 import { forkedRun, newRunId } from "../../store/openings.js";
 import { discardRuns } from "../../store/removal.js";
@@ -17,7 +18,7 @@ import { namedFiles } from "../named-files.js";
 import { type Minding, type Setup, setupFrom, textsOf } from "../setup.js";
 import { entryOf } from "../worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
-import { inputOf, pastAt } from "./rewind.js";
+import { inputOf, type Recalled, startFrom } from "./rewind.js";
 
 const ForkOptions = RunOptions.pick({
   seed: true,
@@ -111,22 +112,32 @@ function withProfiles(script: Scripted[], tick: number, profiles: Record<string,
   return script.toSpliced(at, 0, ...added);
 }
 
-export async function fork(launcher: Launcher, name: string, given: ForkOptions): Promise<Run> {
-  const options = parseArgument(ForkOptions, given, "fork");
-  const db = await launcher.store();
-  const parent = await launcher.find(name);
-  const { at: tick = parent.tick, profiles = {}, replayInputs = true } = options;
-  if (tick > parent.tick)
-    throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);
-  if (options.seed !== undefined && tick > 0)
-    throw new UsageError('"seed" does nothing once a world has been founded. Fork at tick 0');
+/** Only a snapshot can carry a world into other files, or onto another Lua. */
+function checkMovable(past: Past | undefined, before: Setup, after: Setup, { world }: ForkOptions): void {
+  if (!past?.vm || (world === undefined && after.runtime === before.runtime)) return;
+  const target = world === undefined ? after.runtime : "other files";
+  throw new UsageError(
+    `this run cannot move into ${target} at this tick, since no snapshot can hold it: ${past.obstacle.message}\nFork at tick 0, where the world is founded again`,
+  );
+}
 
-  const moment = await momentAt(db, parent.run, tick, "before");
-  const { stored, setup: before, past } = await pastAt(launcher, parent, moment, false);
+async function startFork(
+  launcher: Launcher,
+  parent: RunRecord,
+  moment: Moment,
+  recalled: Recalled,
+  options: ForkOptions,
+): Promise<Run> {
+  const { db } = launcher.parts;
+  const { tick } = moment;
+  const { stored, setup: before } = recalled;
+  const { profiles = {}, replayInputs = true } = options;
+  const past = recalled.past && { ...recalled.past, isUnedited: options.world === undefined };
   const later = replayInputs ? await laterInputs(launcher, parent, moment) : [];
   const kept = replayInputs === "casts" ? later.filter(({ input }) => input.type === "cast") : later;
   const script = withProfiles(kept, tick, profiles);
   const [id, setup] = [newRunId(), { ...changedSetup(launcher, before, options), script }];
+  checkMovable(past, before, setup, options);
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
   const answers = await answersKept(db, parent, setup, past, tick);
@@ -145,7 +156,8 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
   };
   const [hz, { stretchTicks }] = [options.hz ?? paceOf(setup), options];
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
-  const run = await launcher.launch({ ...start, logged: "rows", readsDisk: true });
+  const parentParams = past && Object.keys(options.params ?? {}).length > 0 ? before.origin.params : undefined;
+  const run = await launcher.launch({ ...start, parentParams, logged: "rows", disk: "always" });
   try {
     await run.advance(0);
     return run;
@@ -154,4 +166,20 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
     await discardRuns(db, [id]);
     throw error;
   }
+}
+
+export async function fork(launcher: Launcher, name: string, given: ForkOptions): Promise<Run> {
+  const options = parseArgument(ForkOptions, given, "fork");
+  const db = await launcher.store();
+  const parent = await launcher.find(name);
+  const { at: tick = parent.tick } = options;
+  if (tick > parent.tick)
+    throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);
+  if (options.seed !== undefined && tick > 0)
+    throw new UsageError('"seed" does nothing once a world has been founded. Fork at tick 0');
+
+  const moment = await momentAt(db, parent.run, tick, "before");
+  return startFrom(launcher, parent, moment, false, (recalled) =>
+    startFork(launcher, parent, moment, recalled, options),
+  );
 }

@@ -14,7 +14,7 @@ import { scriptOf } from "../../run/replaying.js";
 import { asksMinds, tapeHeader, tapeOf } from "../minding.js";
 import { RunOptions } from "../options.js";
 import { type Setup, textsOf } from "../setup.js";
-import { pastAt } from "./rewind.js";
+import { startFrom } from "./rewind.js";
 
 const ResumeOptions = RunOptions.pick({ hz: true, stretchTicks: true, replayInputs: true });
 /** `replayInputs` has a replay that was driven from outside take the rest of its inputs from its tape. */
@@ -54,17 +54,19 @@ export async function resume(launcher: Launcher, name: string, given: ResumeOpti
   const writer = await claim(db, id);
   const record = await findRun(db, id);
   const { tick } = record;
-  const { setup, past, wasReplayed } = await pastAt(launcher, record, await momentAt(db, id, tick, "after"), true);
-  return launcher.launch({
-    id,
-    setup,
-    past,
-    logged: wasReplayed ? "rows" : "all",
-    readsDisk: false,
-    hz: options.hz ?? paceOf(setup),
-    stretchTicks: options.stretchTicks,
-    scripted: await inputsToCome(db, record, setup, options.replayInputs ?? false),
-    stored: await answersKept(db, record, setup, past, tick),
-    opening: () => resumedRun(db, id, writer, { tick, settings: textsOf(setup).settings, anew: !past }),
-  });
+  const moment = await momentAt(db, id, tick, "after");
+  return startFrom(launcher, record, moment, true, async ({ setup, past, wasReplayed }) =>
+    launcher.launch({
+      id,
+      setup,
+      past,
+      logged: wasReplayed ? "rows" : "all",
+      disk: "mid-run",
+      hz: options.hz ?? paceOf(setup),
+      stretchTicks: options.stretchTicks,
+      scripted: await inputsToCome(db, record, setup, options.replayInputs ?? false),
+      stored: await answersKept(db, record, setup, past, tick),
+      opening: () => resumedRun(db, id, writer, { tick, settings: textsOf(setup).settings, anew: !past }),
+    }),
+  );
 }

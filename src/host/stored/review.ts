@@ -5,7 +5,7 @@ import type { Stumble } from "../../lua/world-messages.js";
 import type { Driver } from "../../run/driver.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
-import { pastOf } from "../../run/save.js";
+import { checkpointOf } from "../../run/save.js";
 import { firstTick, footholdAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -31,6 +31,8 @@ interface Keyframe extends Moment {
 export class Review {
   /** Planned steps that were refused when due, in the ticks that have been replayed. */
   readonly stumbles = new Map<string, Stumble>();
+  /** Why going back is slow, if the survey has found that no snapshot can hold the world. */
+  obstacle: string | undefined;
   readonly #launcher: Launcher;
   readonly #rewind: Rewind;
   #record: RunRecord;
@@ -133,9 +135,6 @@ export class Review {
         this.#leapTicks = 2 * ticks;
         if (tick > (this.#keyframes.at(-1)?.tick ?? -1)) await this.#keep(rewind, driver, moment);
       }
-    } catch (error) {
-      // State that is not plain data cannot be kept. Seeks then replay from further back.
-      if (!(error instanceof LuaError)) throw error;
     } finally {
       await rewind.close();
     }
@@ -143,14 +142,16 @@ export class Review {
 
   async #keep(rewind: Rewind, { chronicle }: Driver, moment: Moment): Promise<void> {
     const { stored, setup } = rewind.origin;
-    const { scheduler, ...state } = await pastOf(chronicle);
+    const checkpoint = await checkpointOf(chronicle);
+    if (checkpoint instanceof LuaError) return void (this.obstacle ??= checkpoint.message);
+    const { scheduler, ...state } = checkpoint;
     // The scheduler's state is changed in place.
     const saved = structuredClone(scheduler);
     const foothold = (): Foothold => ({
       ...moment,
       stored,
       setup,
-      past: { ...state, scheduler: structuredClone(saved) },
+      past: { ...state, isUnedited: true, scheduler: structuredClone(saved) },
     });
     const size = state.snapshot.length + BYTES_PER_MEMBER * state.members.length;
     this.#keyframes.push({ ...moment, setup: stored.id, bytes: size, foothold });

@@ -1,11 +1,13 @@
 // Brings a stored run to a moment of its past: from the last snapshot before it, by replaying its inputs and answers.
 import { MoonvaleError } from "../../errors.js";
+import { LuaError } from "../../lua/lua-error.js";
 import type { MemoryRow } from "../../minds/memory.js";
 import { Replay } from "../../minds/tape/replay.js";
 import { parse } from "../../parse.js";
 import type { Driver } from "../../run/driver.js";
 import { Input } from "../../run/inputs.js";
-import { decodeCheckpoint, type Past, pastOf } from "../../run/save.js";
+import type { Run } from "../../run/run.js";
+import { checkpointOf, decodeCheckpoint, hostStateOf, type Past } from "../../run/save.js";
 import { startDriver } from "../../run/start.js";
 import { Archive, storedOf } from "../../store/archive.js";
 import {
@@ -23,7 +25,7 @@ import type { Launcher } from "../launcher.js";
 import { asksMinds, tapeHeader, tapeOf } from "../minding.js";
 import { type Setup, setupFrom } from "../setup.js";
 
-/** The nearest place before a moment from which a run can start. With no past, that is its founding. */
+/** The nearest place before a moment from which a run can start. With no past, that is where its setup began. */
 export interface Foothold extends Moment {
   stored: StoredSetup;
   setup: Setup;
@@ -33,12 +35,20 @@ export interface Foothold extends Moment {
 export const inputOf = (run: string, { id, input }: StoredInput): Input =>
   parse(Input, JSON.parse(input), `input ${id} of run ${run}`);
 
-async function footholdBefore({ parts: { db } }: Launcher, run: string, moment: Moment): Promise<Foothold> {
-  const stored = await setupAt(db, run, moment);
+/** `below` leaves out the setup of that id, and those after it. */
+async function footholdBefore(
+  { parts: { db } }: Launcher,
+  run: string,
+  moment: Moment,
+  below?: number,
+): Promise<Foothold> {
+  const stored = await setupAt(db, run, moment, below);
   if (!stored) throw new MoonvaleError(`run ${run} began from a save, after tick ${moment.tick}. Name a later tick`);
-  const [setup, snapshot] = [setupFrom(run, stored), await snapshotBefore(db, run, stored.id, moment)];
-  if (!snapshot) return { stored, setup, past: undefined, tick: 0, inputs: 0 };
-  return { stored, setup, past: decodeCheckpoint(snapshot.state), tick: snapshot.tick, inputs: snapshot.inputs };
+  const setup = setupFrom(run, stored);
+  const snapshot = await snapshotBefore(db, run, stored.id, moment);
+  if (!snapshot) return { stored, setup, past: undefined, tick: stored.tick, inputs: stored.inputs };
+  const past = { ...decodeCheckpoint(snapshot.state), isUnedited: true };
+  return { stored, setup, past, tick: snapshot.tick, inputs: snapshot.inputs };
 }
 
 type Origin = Pick<Foothold, "stored" | "setup">;
@@ -84,8 +94,19 @@ export class Rewind {
     this.#open = undefined;
   }
 
-  async #start({ stored, setup, past, tick, inputs }: Foothold): Promise<void> {
+  /** Where it stands, for another run to go on from. That takes its Lua too, if no snapshot can hold the world. */
+  async handOver(): Promise<Past> {
+    const { chronicle } = this.#open!.driver;
+    const checkpoint = await checkpointOf(chronicle);
+    if (!(checkpoint instanceof LuaError)) return { ...checkpoint, isUnedited: true };
+    this.#open = undefined;
+    return { ...hostStateOf(chronicle), vm: chronicle.vm, obstacle: checkpoint };
+  }
+
+  async #start(foothold: Foothold): Promise<void> {
     await this.close();
+    const { stored, setup, tick, inputs } = foothold;
+    const past = foothold.past ?? (await pastBeforeSetup(this.launcher, this.record, stored));
     const [{ db }, { run, world }] = [this.launcher.parts, this.record];
     const tape = asksMinds(setup.minding)
       ? await pastTape(db, run, tapeHeader(setup, world), oldestAsking(past, tick), stored.until ?? Infinity)
@@ -95,7 +116,7 @@ export class Rewind {
     archive.stored = extent;
     const options = { id: run, past, archive, scripted: [], openSource: () => tape && new Replay(tape) };
     const later = await inputsAfter(db, run, inputs);
-    const driver = await startDriver({ ...this.launcher.basicsOf(setup, false), ...options });
+    const driver = await startDriver({ ...this.launcher.basicsOf(setup, "never"), ...options });
     this.#open = { driver, from: { stored, setup }, inputs: later, made: inputs };
     this.onStart?.(driver);
   }
@@ -121,10 +142,14 @@ async function storedHash(archive: Archive, after: number, last: number): Promis
   return hash;
 }
 
-/** `isEnd` says that the store has no row past this moment. */
-export async function pastAt(launcher: Launcher, record: RunRecord, moment: Moment, isEnd: boolean): Promise<Recalled> {
-  const from = await footholdBefore(launcher, record.run, moment);
-  if (from.tick === moment.tick && from.inputs === moment.inputs) return { ...from, wasReplayed: false };
+/** Replays from a foothold, and checks the rows against the stored ones. `isEnd` says that none lies past the moment. */
+async function replayed(
+  launcher: Launcher,
+  record: RunRecord,
+  from: Foothold,
+  moment: Moment,
+  isEnd: boolean,
+): Promise<Past> {
   let counted = 0;
   let hash = 0;
   const rewind = new Rewind(launcher, record, ({ chronicle }) => {
@@ -133,16 +158,45 @@ export async function pastAt(launcher: Launcher, record: RunRecord, moment: Mome
   });
   try {
     const { chronicle } = await rewind.seek(moment, () => from);
-    const past = await pastOf(chronicle);
-    const archive = chronicle.written.archive!;
-    const [next] = await archive.memories({ after: past.memories, before: past.memories + 2 });
-    const isAlike = hash === (await storedHash(archive, counted, past.memories));
+    const { archive, counts } = chronicle.written;
+    const [next] = await archive!.memories({ after: counts.memories, before: counts.memories + 2 });
+    const isAlike = hash === (await storedHash(archive!, counted, counts.memories));
     if (isAlike && chronicle.tick === moment.tick && (!next || next.tick >= moment.tick + Number(isEnd)))
-      return { ...from, past, wasReplayed: true };
+      return await rewind.handOver();
     throw new MoonvaleError(
-      `run ${record.run} does not repeat itself from tick ${from.tick} to ${moment.tick}. Its world probably keeps state in a local variable, which \`moonvale check\` finds. A fork at tick ${from.tick} needs no replay`,
+      `run ${record.run} does not repeat itself from tick ${from.tick} to ${moment.tick}. Either something in a world.cache changes its results, which \`moonvale check\` finds, or another release of Moonvale ran it. A fork at tick ${from.tick} needs no replay`,
     );
   } finally {
     await rewind.close();
+  }
+}
+
+/** A fork that no snapshot could hold begins where a replay of its parent's setup ends. The first setup has no past. */
+async function pastBeforeSetup(launcher: Launcher, record: RunRecord, setup: StoredSetup): Promise<Past | undefined> {
+  if (setup.id === 1) return undefined;
+  return replayed(launcher, record, await footholdBefore(launcher, record.run, setup, setup.id), setup, false);
+}
+
+async function pastAt(launcher: Launcher, record: RunRecord, moment: Moment, isEnd: boolean): Promise<Recalled> {
+  const from = await footholdBefore(launcher, record.run, moment);
+  const isThere = from.tick === moment.tick && from.inputs === moment.inputs && (from.past || from.stored.id === 1);
+  if (isThere) return { ...from, wasReplayed: false };
+  return { ...from, past: await replayed(launcher, record, from, moment, isEnd), wasReplayed: true };
+}
+
+/** Starts a run from a moment of a stored one. `isEnd` says that the store has no row past this moment. */
+export async function startFrom(
+  launcher: Launcher,
+  record: RunRecord,
+  moment: Moment,
+  isEnd: boolean,
+  start: (recalled: Recalled) => Promise<Run>,
+): Promise<Run> {
+  const recalled = await pastAt(launcher, record, moment, isEnd);
+  try {
+    return await start(recalled);
+  } catch (error) {
+    await recalled.past?.vm?.close();
+    throw error;
   }
 }

@@ -85,7 +85,7 @@ async function founded(launcher: Launcher, world: string, design: Design, point:
   minding.models &&= changedModels(minding.models, { hero: { name, temperature }, small: { name, temperature } });
   minding.lockstep = true;
   const driver = await startDriver({
-    ...launcher.basicsOf(setup, true),
+    ...launcher.basicsOf(setup, "always"),
     id: "",
     scripted: [],
     openSource: () => undefined,

@@ -1,5 +1,5 @@
 // Says why a world is not doing what it might be expected to, so that it never merely looks frozen.
-import { CircleAlert, Flag, Hourglass, type LucideIcon, TriangleAlert } from "lucide-preact";
+import { CircleAlert, History, Flag, Hourglass, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { isColour } from "../colours.js";
 import type { Pane } from "../pane.js";
@@ -25,7 +25,17 @@ function Notice({ icon: Icon, tone, title, children }: NoticeProps) {
 }
 
 export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | undefined }) {
-  const { trouble, failure, live, isPresent, outcome, tick = 0, first = 0, last = 0 } = pane.frame.value ?? {};
+  const {
+    trouble,
+    failure,
+    obstacle,
+    live,
+    isPresent,
+    outcome,
+    tick = 0,
+    first = 0,
+    last = 0,
+  } = pane.frame.value ?? {};
   const { kinds = [], fields = [], affordances = [], items = [] } = pane.setting.value?.looks ?? {};
   const miscoloured = [...kinds, ...fields, ...affordances, ...items].find(
     ({ colour }) => colour !== undefined && !isColour(colour),
@@ -65,6 +75,12 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
         <Notice icon={CircleAlert} tone="bad" title="An error stopped this run.">
           It is stored up to tick {figure(last)}. A fork goes on from there, and can be paused and stepped.
           <p class="message">{failure}</p>
+        </Notice>
+      )}
+      {obstacle !== undefined && (
+        <Notice icon={History} tone="" title="Going back in this run is slow.">
+          No snapshot can hold it, so it is replayed from its start.
+          <p class="message">{obstacle}</p>
         </Notice>
       )}
       {live?.fault && (

@@ -1,0 +1,111 @@
+-- Loads a world's code in its sandbox, and compiles it.
+local Modules = require("sandbox.modules")
+local Run = require("world.run")
+local compile = require("world.compile")
+local declarations = require("world.declare")
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local new_generator = require("world.generator")
+local numbers = require("numbers")
+local reserved = require("world.reserved")
+local world_globals = require("world.globals")
+
+---@param run table
+---@param name string
+---@param library table
+local function make_opaque(run, name, library)
+  run.opaque[library] = name
+  for key, member in next, library do
+    if type(member) == "function" then run.opaque[member] = name .. "." .. key end
+  end
+end
+
+---@param run table
+---@param new fun(declaration: table): table
+---@return table module what `require("world")` gives
+local function world_module(run, new)
+  local module, caches_in = { expect = expect.keys, fixed = numbers.fixed }, {}
+  function module.new(declaration)
+    if declaration == module then faults.raise("write world.new(…) with a dot, not a colon") end
+    return new(declaration)
+  end
+  function module.data(file) return run.sources:data(file) end
+
+  local function cache(value)
+    expect.value("world.cache", value, "table|function")
+    if run.constants and not run.is_loading then
+      faults.raise("call world.cache as a file loads, outside any function")
+    end
+    local file = faults.here().file or ""
+    caches_in[file] = (caches_in[file] or 0) + 1
+    run.opaque[value] = string.format("cache %d of %s", caches_in[file], file)
+    return value
+  end
+
+  return setmetatable(module, {
+    __index = function(_, name)
+      -- Not a key, since the module's keys count in the hash of each function that uses it, which checkpoints go by.
+      if name == "cache" then return cache end
+      local advice = "It has new, data, cache, expect and fixed. Make declarations on what world.new returns"
+      faults.raise("the module world has no " .. expect.show(name) .. ". " .. advice)
+    end,
+  })
+end
+
+---@param options FoundOptions
+---@param run table
+---@param new fun(declaration: table): table
+---@return Modules
+local function sandbox(options, run, new)
+  local globals = world_globals(run, function(line)
+    local printed = run.report.printed
+    printed[#printed + 1] = line
+    if options.print then options.print(printed) end
+  end)
+  local modules = Modules.new({
+    read = options.read,
+    globals = globals,
+    provided = { world = world_module(run, new) },
+    -- A core module is loaded afresh in the sandbox, so it can do no more than the world's own code.
+    fallback = function(name)
+      if name == "host" then faults.raise('a world has no ports. Only a script can require "host"') end
+      local text = options.read_core and options.read_core(name)
+      return text and run.sources:compile("core/" .. string.gsub(name, "%.", "/") .. ".lua", text)(name)
+    end,
+  })
+  modules.rewrite = reserved.guarded_source
+  make_opaque(run, "_G", globals)
+  make_opaque(run, "world", modules.provided.world)
+  for _, name in ipairs({ "math", "string", "table", "utf8", "__watched" }) do
+    if globals[name] then make_opaque(run, name, globals[name]) end
+  end
+  return modules
+end
+
+---Runs the world's files and compiles them, and then hands the run, which has not started, to `finish`.
+---@generic T
+---@param options FoundOptions
+---@param finish fun(run: table, declared: Declared): T
+---@return T? result, Sources sources, Fault? fault
+return function(options, finish)
+  local run = { generator = new_generator(options.seed or 1), report = Run.empty_report(), opaque = {} }
+  local new, declared_by = declarations(function(file)
+    local module = string.match(file, "^(.*)%.lua$")
+    return module and run.sources:require((string.gsub(module, "/", "."))) or run.sources:data(file)
+  end)
+  run.sources = sandbox(options, run, new)
+
+  local result, fault = faults.guard(run.sources, function()
+    local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
+    local world = run.sources:compile(options.entry, text --[[@as string]])()
+    local declared = declared_by(world)
+    if not declared then
+      faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
+    end
+    ---@cast declared Declared
+    run.world = compile(declared, options, run)
+    return finish(run, declared)
+  end)
+  if fault then fault.printed = run.report.printed end
+  return result, run.sources, fault
+end
