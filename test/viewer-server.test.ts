@@ -147,7 +147,12 @@ test("a review shows each tick as it was, in any order, across answers, inputs a
     it:setup(function(w) for i = 1, 3 do w:spawn("k", { name = "K" .. i, persona = "Hums." }) end end)`);
   const host = await testHost(fakeOllama().options);
   const run = await host.found(world, { live: true, lockstep: true });
-  const look = async (at: Onlooker) => [await at.scene(), at.rows.length, at.ledger.length, at.minds()!.inFlight];
+  const look = async (at: Onlooker) => [
+    await at.scene(),
+    await at.memories(),
+    await at.proposals(),
+    at.minds()!.inFlight,
+  ];
   const seen: unknown[] = [];
   const review = await host.review(run.id);
   for (; run.tick <= 240; await run.advance(1)) {

@@ -183,16 +183,13 @@ export const COMMANDS: Record<string, Command> = {
     async run(console, words, usage) {
       const count = words.isEmpty ? LEDGER_ROWS : words.count(usage);
       words.end(usage);
-      const ledger = await console.run.ledger();
-      const rows = ledger
-        .slice(Math.max(0, ledger.length - count))
-        .map((row) => [
-          String(row.tick),
-          row.name,
-          row.kind,
-          row.model ?? "no model",
-          `${oneLine(describeProposal(row), 70)} → ${describeVerdict(row)}`,
-        ]);
+      const rows = (await console.run.onlooker.proposals({ latest: count })).map((row) => [
+        String(row.tick),
+        row.name,
+        row.kind,
+        row.model ?? "no model",
+        `${oneLine(describeProposal(row), 70)} → ${describeVerdict(row)}`,
+      ]);
       console.write(...(rows.length > 0 ? table(rows) : ["Nothing has been proposed."]));
     },
   },
@@ -231,7 +228,7 @@ export const COMMANDS: Record<string, Command> = {
           )}`,
         );
       await run.propose(name, [stepFrom(verb, words, run.members)]);
-      const row = (await run.ledger()).at(-1)!;
+      const row = (await run.onlooker.proposals({ latest: 1 }))[0]!;
       narrator.tell(
         `pressed in ${row.name}'s name [no model's work]: ${describeProposal(row)} → ${describeVerdict(row)}`,
       );

@@ -25,8 +25,9 @@ class Tail<Row extends { id: number; body: number }> {
     return this.count - this.rows.length;
   }
 
-  add(row: Row): void {
-    this.rows.push(row);
+  /** A run that is played again writes rows that are stored already, and need not hold them. */
+  add(row: Row, stored = 0): void {
+    if (row.id > stored || this.rows.length > 0) this.rows.push(row);
     this.count++;
   }
 
@@ -74,11 +75,11 @@ export class Written {
   }
 
   addMemory(row: MemoryRow): void {
-    this.#memories.add(row);
+    this.#memories.add(row, this.archive?.stored.memories);
   }
 
   addProposal(row: LedgerRow): void {
-    this.#proposals.add(row);
+    this.#proposals.add(row, this.archive?.stored.proposals);
     this.#verdicts.set(row.check, (this.#verdicts.get(row.check) ?? 0) + 1);
   }
 
