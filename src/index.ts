@@ -68,6 +68,8 @@ export type { MindsReport } from "./run/minds-report.js";
 export type { Onlooker } from "./run/onlooker.js";
 export type { Run } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
+export type { Verdicts } from "./run/written.js";
+export type { ProposalQuery, RowQuery } from "./store/archive.js";
 export type { Weighing } from "./store/readings.js";
 export { TABLE_NAMES } from "./store/tables.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";

@@ -36,7 +36,8 @@ async function differenceOf(a: Run, b: Run, alikeRows: number): Promise<string |
       ? `${path} is ${stableJson(left[path])} in one and ${stableJson(right[path])} in the other`
       : "their tables are shared differently";
   }
-  const rowsOf = async (run: Run): Promise<string[]> => (await run.memories()).slice(alikeRows).map(stableJson);
+  const rowsOf = async (run: Run): Promise<string[]> =>
+    (await run.onlooker.memories({ after: alikeRows })).map(stableJson);
   const [left, right] = [await rowsOf(a), await rowsOf(b)];
   const row = [...left, ...right].findIndex((_, i) => left[i] !== right[i]);
   return row < 0
@@ -52,7 +53,7 @@ async function parting(pair: () => Promise<[Run, Run]>, ticks: number): Promise<
     const [lead] = runs;
     let difference = await differenceOf(...runs, 0);
     while (!difference && lead.tick < ticks && lead.outcome === undefined) {
-      const [alikeRows, to] = [(await lead.memories()).length, lead.tick < agreed ? agreed : lead.tick + stride];
+      const [alikeRows, to] = [lead.onlooker.counts.memories, lead.tick < agreed ? agreed : lead.tick + stride];
       agreed = lead.tick;
       await Promise.all(runs.map((run) => run.advance(Math.max(0, Math.min(to, ticks) - run.tick))));
       difference = await differenceOf(...runs, alikeRows);

@@ -115,12 +115,12 @@ class Sitting {
   async close(): Promise<void> {
     if (!this.#script) return;
     const ended = this.run.outcome !== undefined;
-    const dead = new Set(this.run.members.filter(({ alive }) => !alive).map(({ id }) => id));
+    const living = new Set(this.run.members.filter(({ alive }) => alive).map(({ id }) => id));
     const fates = [...this.#fates].map(([id, fate]) => ({
       id,
       ended,
       ...fate,
-      ...(dead.has(id) && { stopped: "it died" }),
+      ...(!living.has(id) && { stopped: "it died" }),
     }));
     try {
       if (!this.#script.vm.ended && !(this.run.models && this.#inFlight > 0)) await this.#call("finish", fates);

@@ -5,6 +5,7 @@ import {
   type LedgerRow,
   type MemoryRow,
   type Onlooker,
+  type ProposalQuery,
   parsedJson,
   type Stumble,
   type Weighing,
@@ -51,7 +52,7 @@ function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
 }
 
 /** Newest first. */
-export async function briefsOf(onlooker: Onlooker, query: Parameters<Onlooker["proposals"]>[0]): Promise<Brief[]> {
+export async function briefsOf(onlooker: Onlooker, query: ProposalQuery): Promise<Brief[]> {
   return (await onlooker.proposals(query)).reverse().map((row) => briefOf(onlooker, row));
 }
 
