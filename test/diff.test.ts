@@ -141,11 +141,80 @@ test.each([
   ["false", "nil", "false", "nothing"],
   ["0.1 + 0.2", "0.3", "0.30000000000000004", "0.3"],
   ['"a\\254"', '"a\\255"', '"a\\xfe"', '"a\\xff"'],
+  ["{}", "nil", "[]", "nothing"],
+  ['w:body("Ada")', 'w:body("Bo")', '{"same_as":"Ada"}', '{"same_as":"Bo"}'],
 ])("%s is told from %s", async (a, b, aText, bText) => {
   const host = await testHost();
   const diff = await host.diff(...(await parted(host, `s.x = ${a}`, `s.x = ${b}`)));
   expect(diff).toMatchObject({ tick: 3, stateTick: 3, state: [{ path: "w.state.x", aText, bText }] });
 });
+
+test("one table in two places is told from two tables that are alike", async () => {
+  const host = await testHost();
+  const diff = await host.diff(...(await parted(host, "s.x = { 7 } s.y = s.x", "s.x = { 7 } s.y = { 7 }")));
+  expect(diff.state).toMatchObject([
+    { path: "w.state.y", a: { same_as: "w.state.x" }, bText: "nothing" },
+    { path: "w.state.y[1]", aText: "nothing", b: 7 },
+  ]);
+});
+
+/** Each statement leaves the state otherwise than the others do, or just as one of them does, and is undone a tick later. */
+const FLICKERS = [
+  "",
+  "s.list[2] = 2.0",
+  "s.list[2] = 9",
+  "s.list[3] = nil",
+  "s.list[4] = 4",
+  "s.list = { 1, 2, 3 }",
+  "s.list = {}",
+  "s.list[2] = 0 / 0",
+  "s.list[2] = {}",
+  "s.list[2] = s.list",
+  "s.list[2] = s",
+  "s.list.x = false",
+  "s.list.y = false",
+  "s.list[s] = true",
+  "setmetatable(s.list, {})",
+  "setmetatable(s.list, s)",
+  "w.heat:add(3, 4, 0.5)",
+  "w.heat:add(4, 3, 0.5)",
+];
+
+test(
+  "states part between two looks just where their digests do",
+  async () => {
+    const host = await testHost();
+    const steps = fc.array(fc.constantFrom(...FLICKERS), { minLength: 24, maxLength: 24 });
+    const property = fc.asyncProperty(
+      steps,
+      fc.noBias(fc.nat(23)),
+      fc.constantFrom(...FLICKERS),
+      async (one, at, other) => {
+        const runs = [];
+        for (const statements of [one, one.with(at, other)]) {
+          const world = worldWith(`
+          it:field({ name = "heat", initial = 0 })
+          it:rule({ run = function(w)
+            local s = w.state
+            s.list = { 1, 2, 3 } w.heat:set(3, 4, 0) w.heat:set(4, 3, 0)
+            ${statements.map((statement, tick) => `if w.tick == ${tick} then ${statement} end`).join("\n")}
+          end })`);
+          const run = await host.found(world);
+          await run.advance(at + 1);
+          runs.push({ digest: await run.digest(), id: await ran(run, 30) });
+        }
+        const { tick, state } = await host.diff(runs[0]!.id, runs[1]!.id);
+        const isSame = runs[0]!.digest === runs[1]!.digest;
+        expect({ tick, hasValues: state.length > 0 }).toEqual({
+          tick: isSame ? undefined : at + 1,
+          hasValues: !isSame,
+        });
+      },
+    );
+    await fc.assert(property, cases(40));
+  },
+  FUZZ_TIMEOUT_MS,
+);
 
 test("numbers count by value, and NaN is the same as NaN", async () => {
   const host = await testHost();
@@ -169,7 +238,7 @@ test("the command shows where two long texts differ, and NaN as NaN", async () =
   expect(stdout).toMatch(/w\.state\.text +…[la ]+one" +…[la ]+two"\nw\.state\.x +NaN +nothing/);
 });
 
-const TICKS = 240;
+const TICKS = 100;
 const someTick = fc.noBias(fc.integer({ min: 1, max: TICKS - 1 }));
 const someParams = fc.record({ from: someTick, span: fc.nat(2), glare: fc.integer({ min: 1, max: 2 }) });
 

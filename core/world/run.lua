@@ -41,6 +41,7 @@ local steps = require("world.steps")
 ---@field opaque table<any, string> by name, the engine's objects and the world's caches, whose insides are no state
 ---@field dead { recent: integer, swept: integer } how many in `by_id` have died since the last sweep, and before it
 ---@field sample? Sample the measures that were last logged
+---@field trail? Trail
 ---@field kept table the state of the world's mechanics, each under a key of its own
 ---@field counts table
 ---@field report Report
@@ -130,11 +131,12 @@ function Run:measures() return measures.now(self) end
 ---@param ticks integer
 ---@param enough? fun(): boolean?
 function Run:advance(ticks, enough)
-  local w, world = self.w, self.world
+  local w, world, trail = self.w, self.world, self.trail
   settle.explaining(self, function()
     for _ = 1, self.outcome and 0 or ticks do
       self.tick_once()
       if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then measures.sample(self) end
+      if trail then trail:add_tick() end
       if self.outcome or enough and enough() then return end
     end
   end)
@@ -327,6 +329,15 @@ end
 
 ---@return string
 function Run:digest() return require("world.digest")(require("world.state").flatten(self).nodes) end
+
+function Run:start_trail() self.trail = require("world.trail").new(self) end
+
+---@return string[] digests one for each tick since `start_trail`
+function Run:end_trail()
+  local digests = self.trail.digests
+  self.trail = nil
+  return digests
+end
 
 ---@return table<string, any>
 function Run:listing() return require("world.state").listing(self) end

@@ -187,22 +187,41 @@ function state.path_to(flat, index, key)
   ) .. path
 end
 
----Every plain value with its path, for saying where two states differ.
+---What a listing says of node `target`, where node `index` holds it under `key`. Its values are listed where it was
+---first found, or a body's under its name. So all that is left to say is that it is empty, or is elsewhere.
+---@param flat FlatState
+---@param index integer
+---@param key any
+---@param target integer
+---@return table?
+local function listed_node(flat, index, key, target)
+  local node, home, home_key = flat.nodes[target], flat.parents[target], flat.keys[target]
+  if node.body then
+    local body = flat.objects[target] --[[@as Body]]
+    return not rawequal(flat.objects[index], flat.objects[1].bodies) and { same_as = Body.name(body) } or nil
+  end
+  if home ~= index or not rawequal(home_key, key) then return { same_as = state.path_to(flat, home, home_key) } end
+  return node.list[1] == nil and node.pairs[1] == nil and {} or nil
+end
+
+---Every value with its path, for saying where two states differ.
 ---@param run Run
 ---@return table<string, any>
 function state.listing(run)
   local flat, listing = state.flatten(run), {}
   local function note(index, key, value)
-    if type(key) == "table" then key = flat.objects[key[1]] end
-    if type(value) ~= "table" then listing[state.path_to(flat, index, key)] = value end
+    if type(value) == "table" then value = listed_node(flat, index, key, value[1]) end
+    if value ~= nil then listing[state.path_to(flat, index, key)] = value end
   end
   for index, node in ipairs(flat.nodes) do
     for i = 1, #node.list do
       note(index, i, node.list[i])
     end
     for i = 1, #node.pairs, 2 do
-      note(index, node.pairs[i], node.pairs[i + 1])
+      local key = node.pairs[i]
+      note(index, type(key) == "table" and flat.objects[key[1]] or key, node.pairs[i + 1])
     end
+    note(index, METATABLE, node.metatable)
   end
   return listing
 end

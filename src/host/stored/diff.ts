@@ -1,16 +1,14 @@
 // Finds the first tick at which two stored runs part, by their rows and by replaying their states.
-import { z } from "zod";
 import { MoonvaleError } from "../../errors.js";
 import type { LuaValue } from "../../lua/codec.js";
 import { exactText } from "../../lua/exact-text.js";
-import { Data } from "../../lua/world-messages.js";
 import type { Db } from "../../ports/db.js";
-import { firstTick, inputsAfter } from "../../store/history.js";
+import { firstTick } from "../../store/history.js";
 import type { RunRecord } from "../../store/runs.js";
 import { firstDifference, type RowDifference } from "../../store/tables.js";
 import type { Launcher } from "../launcher.js";
 import { firstTickInDoubt } from "./causes.js";
-import { Rewind } from "./rewind.js";
+import { RunPair } from "./run-pair.js";
 
 /** A value that a run lacks is absent, and its text is `nothing`. */
 interface ValueDifference {
@@ -39,54 +37,28 @@ export interface RunDiff {
   rows: RowDifference[];
 }
 
-/** One of the two runs, as it is replayed. */
-interface Side {
-  rewind: Rewind;
-  /** The tick of each input that is to be made. */
-  inputTicks: number[];
-}
-
-/** Calls a method of both worlds, as they stood after a tick's inputs. */
-async function ask<T>(sides: Side[], tick: number, method: string, schema: z.ZodType<T>): Promise<T[]> {
-  const answers = sides.map(async ({ rewind, inputTicks }) => {
-    const { chronicle } = await rewind.seek({ tick, inputs: inputTicks.findLastIndex((each) => each <= tick) + 1 });
-    return chronicle.call(method, [], schema);
-  });
-  // Neither may be closed while the other is still being asked.
-  await Promise.allSettled(answers);
-  return Promise.all(answers);
-}
-
-async function differsAt(sides: Side[], tick: number): Promise<boolean> {
-  const [a, b] = await ask(sides, tick, "digest", z.string());
-  return a !== b;
-}
-
-const closeAll = (sides: Side[]): Promise<unknown> => Promise.all(sides.map(({ rewind }) => rewind.close()));
-
-/** The first tick from `first` to `last` at which the states differ. A difference may heal, so none is passed over. */
-async function firstUnlikeTick(sides: Side[], first: number, last: number): Promise<number | undefined> {
-  for (let tick = first; tick < last; tick++) if (await differsAt(sides, tick)) return tick;
-  // The last is reached from the nearest snapshots, so runs that ended apart never agree, however they replay today.
-  await closeAll(sides);
-  return (await differsAt(sides, last)) ? last : undefined;
-}
-
 /** Before `inDoubt` the runs have had the same causes, and need no replay. */
-async function partingOf(sides: Side[], from: number, inDoubt: number, last: number): Promise<number | undefined> {
+async function partingOf(pair: RunPair, from: number, inDoubt: number, last: number): Promise<number | undefined> {
   const first = Math.max(from, Math.min(inDoubt, last));
   // The same causes can have had other effects in another release, so one look checks that they did not.
-  if (first > from && (await differsAt(sides, first - 1))) return firstUnlikeTick(sides, from, first - 1);
-  return firstUnlikeTick(sides, first, last);
+  if (first > from && (await pair.differsAt(first - 1))) return pair.firstUnlikeTick(from, first - 1);
+  return pair.firstUnlikeTick(first, last);
 }
 
-async function valuesAt(sides: Side[], tick: number): Promise<ValueDifference[]> {
-  const [a = {}, b = {}] = await ask(sides, tick, "listing", Data);
+/** The paths of the tables that a value lies in. */
+const holdersOf = (path: string): string[] => Array.from(path.matchAll(/[.[(]/g), ({ index }) => path.slice(0, index));
+
+async function valuesAt(pair: RunPair, tick: number): Promise<ValueDifference[]> {
+  const [a = {}, b = {}] = await pair.listingsAt(tick);
   const textOf = (value: LuaValue | undefined): string => (value === undefined ? "nothing" : exactText(value));
   const isEngines = (path: string): number => Number(/\._|^w\.generator/.test(path));
-  return [...new Set([...Object.keys(a), ...Object.keys(b)])]
+  const differences = [...new Set([...Object.keys(a), ...Object.keys(b)])]
     .map((path) => ({ path, a: a[path], b: b[path], aText: textOf(a[path]), bText: textOf(b[path]) }))
-    .filter(({ aText, bText }) => aText !== bText)
+    .filter(({ aText, bText }) => aText !== bText);
+  // That a table is empty in one run goes without saying, where the other's values in it are listed.
+  const holders = new Set(differences.flatMap(({ path }) => holdersOf(path)));
+  return differences
+    .filter(({ path, a, b }) => !(holders.has(path) && Array.isArray(a ?? b) && (a === undefined || b === undefined)))
     .sort(
       ({ path: one }, { path: other }) =>
         isEngines(one) - isEngines(other) || one.localeCompare(other, "en", { numeric: true }),
@@ -107,18 +79,6 @@ async function rowDifferences(db: Db, a: RunRecord, b: RunRecord, loadedAt?: num
   return rows;
 }
 
-/** Of the longer run's inputs at the shorter's last tick, those that the shorter had yet to come to are left unmade. */
-async function sidesOf(launcher: Launcher, records: RunRecord[], to: number): Promise<Side[]> {
-  const inputs = await Promise.all(records.map(({ run }) => inputsAfter(launcher.parts.db, run, 0)));
-  const ticks = inputs.map((made) => made.map(({ tick }) => tick));
-  const ticksAtTo = ticks.map((each) => each.filter((tick) => tick === to));
-  const reached = Math.max(...records.map(({ tick }, i) => (tick === to ? ticksAtTo[i]!.length : 0)));
-  return records.map((record, i) => ({
-    rewind: new Rewind(launcher, record),
-    inputTicks: [...ticks[i]!.filter((tick) => tick < to), ...ticksAtTo[i]!.slice(0, reached)],
-  }));
-}
-
 export async function diffRuns(launcher: Launcher, one: string, other: string): Promise<RunDiff> {
   const db = await launcher.store();
   const a = await launcher.find(one);
@@ -133,15 +93,15 @@ export async function diffRuns(launcher: Launcher, one: string, other: string): 
   const rows = await rowDifferences(db, a, b, firstTicks[0] === firstTicks[1] ? undefined : from);
   const byRows = rows.length > 0 ? Math.max(from, Math.min(...rows.map(({ tick }) => tick))) : undefined;
   const inDoubt = await firstTickInDoubt(db, a.run, b.run);
-  const sides = await sidesOf(launcher, [a, b], to);
+  const pair = await RunPair.open(launcher, [a, b]);
   try {
-    const byState = await partingOf(sides, from, inDoubt, byRows ?? to);
+    const byState = await partingOf(pair, from, inDoubt, byRows ?? to);
     const tick = byState ?? byRows;
     if (tick === undefined) return { ...compared, same: true, state: [], rows };
     const stateTick = byState ?? Math.min(tick + 1, to);
-    const state = await valuesAt(sides, stateTick);
+    const state = await valuesAt(pair, stateTick);
     return { ...compared, same: false, tick, stateTick, state, rows: rows.filter((row) => row.tick <= tick) };
   } finally {
-    await closeAll(sides);
+    await pair.close();
   }
 }
