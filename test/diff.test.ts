@@ -149,6 +149,15 @@ test.each([
   expect(diff).toMatchObject({ tick: 3, stateTick: 3, state: [{ path: "w.state.x", aText, bText }] });
 });
 
+test.each([
+  ["math.floor", "math.ceil"],
+  ["function() return 1 end", "function() return 2 end"],
+  ["9007199254740992", "9007199254740993"],
+])("%s is not taken for %s", async (a, b) => {
+  const host = await testHost();
+  expect(await host.diff(...(await parted(host, `s.x = ${a}`, `s.x = ${b}`)))).toMatchObject({ same: false, tick: 3 });
+});
+
 test("one table in two places is told from two tables that are alike", async () => {
   const host = await testHost();
   const diff = await host.diff(...(await parted(host, "s.x = { 7 } s.y = s.x", "s.x = { 7 } s.y = { 7 }")));

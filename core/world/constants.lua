@@ -19,6 +19,7 @@ local find, next, type = string.find, next, type
 ---@field late_modules string[] those that were first required after the founding began
 ---@field drew_late? string the first of them that drew a random number as it loaded
 ---@field are_nameless boolean whether this Lua knows locals only by number, as Luerl does
+---@field private fingerprints table<string, { text: string, is_shared: boolean }> by file and line
 ---@field private index? { by_value: table<any, Constant>, by_name: table<string, any> }
 local Constants = {}
 Constants.__index = Constants
@@ -46,7 +47,7 @@ end
 ---@param declared Declared
 ---@return Constants
 function Constants.new(run, declared)
-  local constants = setmetatable({ run = run, heap = Heap.new(run), late_modules = {} }, Constants)
+  local constants = setmetatable({ run = run, heap = Heap.new(run), late_modules = {}, fingerprints = {} }, Constants)
   constants.are_nameless = select(2, Heap.locals_of(function() return run end))[1] ~= "run"
   constants.functions = Constants.functions_in({ declared.world, declared.lists, declared.included })
   constants:add_to(constants.heap)
@@ -154,6 +155,23 @@ function Constants:has(value) return self.heap.copies[value] ~= nil or self.run.
 function Constants:name_of(value)
   local constant = self:indexed().by_value[value]
   return constant and constant.name
+end
+
+---Tells functions apart by their text, so that no comment or blank line changes a digest.
+---@param fn function
+---@return string
+function Constants:fingerprint(fn)
+  local place = faults.definition(fn, self.run.sources)
+  if not place then return "function" end
+  local key = place.file .. ":" .. numbers.text(place.line)
+  if not self.fingerprints[key] then
+    local code, count = require("world.tokens").code_at(self.run.sources, place)
+    local text = "function " .. require("world.digest")({ { list = code, pairs = {} } })
+    self.fingerprints[key] = { text = text, is_shared = count > 1 }
+  end
+  local known = self.fingerprints[key]
+  local constant = known.is_shared and self:indexed().by_value[fn]
+  return constant and known.text .. " " .. constant.path or known.text
 end
 
 ---@param name string

@@ -31,7 +31,9 @@ local function words_of(value)
     return { TAG.odd + (value > 0 and 10 or value < 0 and 20 or 30) }
   end
   local high, low, power = split(value < 0 and -(value + 0.0) or value)
-  return { value < 0 and TAG.negative or TAG.positive, high, low, power + 2000 }
+  -- An integer past 2^53 has digits that no float holds.
+  local rest = value ~= value + 0.0 and value % 4096 or nil
+  return { value < 0 and TAG.negative or TAG.positive, high, low, power + 2000, rest }
 end
 
 ---@param values any[]

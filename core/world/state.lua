@@ -10,7 +10,7 @@ local shallow_copy = require("shallow_copy")
 
 local getmetatable, next, type = getmetatable, next, type
 
----@class Node Within one, `{ n }` stands for node n. That of a function, or of anything opaque, is empty.
+---@class Node Within one, `{ n }` stands for node n. That of a function, or of anything opaque, holds only a name.
 ---@field body? boolean
 ---@field list any[] the values at 1, 2, 3 and on
 ---@field pairs any[] the other keys, each followed by its value
@@ -146,7 +146,7 @@ function state.flatten(run)
       elseif type(object) == "table" and not opaque[object] then
         add_table(done, object)
       else
-        nodes[done] = { list = {}, pairs = {} }
+        nodes[done] = { list = { opaque[object] or run.constants:fingerprint(object) }, pairs = {} }
       end
     else
       served = served + 1

@@ -123,15 +123,13 @@ function tokens.is_assignment(list, at)
   return list[at].text == "=" and list[at + 1].text ~= "=" and not find(list[at - 1].text, "^[=~<>]$")
 end
 
----The text of one of the world's functions, or of all that start and end on the same lines as it.
+---The text of the functions that start on a line, or of those among them that end on `last_line`.
 ---@param sources Sources
----@param fn function
----@return string[]
-function tokens.code_of(sources, fn)
-  local code = {}
-  local place, last_line = faults.definition(fn, sources)
-  if not place then return code end
-  local list = tokens.of(sources, place.file)
+---@param place Place
+---@param last_line? integer
+---@return string[] code, integer functions
+function tokens.code_at(sources, place, last_line)
+  local list, code, count = tokens.of(sources, place.file), {}, 0
   for start = 1, #list do
     if list[start].line == place.line and list[start].text == "function" then
       local stop, depth = start, 1
@@ -139,12 +137,22 @@ function tokens.code_of(sources, fn)
         stop = stop + 1
         depth = depth + (BLOCKS[list[stop].text] or 0)
       end
+      count = count + 1
       for i = start, list[stop].line == (last_line or list[stop].line) and stop or 0 do
         code[#code + 1] = list[i].text
       end
     end
   end
-  return code
+  return code, count
+end
+
+---The text of one of the world's functions, or of all that start and end on the same lines as it.
+---@param sources Sources
+---@param fn function
+---@return string[]
+function tokens.code_of(sources, fn)
+  local place, last_line = faults.definition(fn, sources)
+  return place and tokens.code_at(sources, place, last_line) or {}
 end
 
 ---The line that declares a local or a parameter, looking back from a function that uses it.
