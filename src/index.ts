@@ -54,6 +54,7 @@ export type { MemoryRow } from "./minds/memory.js";
 export type { Recalled } from "./minds/retrieval.js";
 export type { ModelChanges, ThoughtChanges } from "./minds/settings.js";
 export { TapeMismatch } from "./minds/tape/replay.js";
+export { unaccented } from "./names.js";
 export type { Clock, Timer } from "./ports/clock.js";
 export type { Db, Row, SqlValue, Statement } from "./ports/db.js";
 export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./ports/fetch.js";

@@ -1,5 +1,5 @@
 // What the side panels show of a run at one tick. Each answer has a bounded size.
-import type { Check, MemoryRow, MindsReport } from "../index.js";
+import { type Check, type MemoryRow, type MindsReport, unaccented } from "../index.js";
 import { type Brief, briefsOf } from "./decisions.js";
 import type { Sight } from "./shelf.js";
 import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./telling.js";
@@ -17,10 +17,9 @@ export interface Happening {
 
 /** Whether a text has every word of a search, whatever their case and accents. */
 function matcher(search: string): (text: string) => boolean {
-  const folded = (text: string): string => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = folded(search).split(/\s+/).filter(Boolean);
+  const words = unaccented(search).split(/\s+/).filter(Boolean);
   const seen = new Map<string, boolean>();
-  const test = (text: string): boolean => words.every((word) => folded(text).includes(word));
+  const test = (text: string): boolean => words.every((word) => unaccented(text).includes(word));
   return (text) => words.length === 0 || (seen.get(text) ?? seen.set(text, test(text)).get(text)!);
 }
 
