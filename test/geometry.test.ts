@@ -257,3 +257,8 @@ test("in the viewer, you speak across a wrapped edge from where you stand", asyn
   await new Player(run).speak({ verb: "say", who: "Near", text: "Hello" }, 2);
   expect(await run.ledger()).toMatchObject([{ ok: true, proposal: expect.stringContaining("Hello") }]);
 });
+
+test("an onlooker measures to bodies and points, and not to a body that is gone", async () => {
+  const run = await found(`{ type = "grid", size = { 9, 9 }, boundary = "wrap" }`, NEIGHBOURS("3, 0", "8, 0"));
+  expect(await run.onlooker.distances(1, [2, [3, 8], 99])).toEqual([4, 1, undefined]);
+});

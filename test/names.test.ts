@@ -94,6 +94,18 @@ test.each([
   await expect(found(ROOM, people([one, other]))).rejects.toThrow(`"${other}", which is the same name as "${one}"`);
 });
 
+test("a label spelt exactly wins over a name that is only the same", async () => {
+  const run = await found(
+    ROOM,
+    `it:kind({ name = "p" }) it:setup(function(w)
+      w:spawn("p")
+      w:spawn("p", { name = "P 1" })
+      w.state.ids = { w:body("p 1").id, w:body("P 1").id }
+    end)`,
+  );
+  expect(await run.onlooker.state()).toEqual({ ids: [1, 2] });
+});
+
 test("removing a body frees its name, and leaves its near namesake", async () => {
   const run = await found(
     ROOM,

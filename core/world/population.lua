@@ -257,11 +257,12 @@ end
 ---@param name string
 ---@return Body[]
 function population.matching(run, name)
-  local alike = run.by_name[names.unaccented(name)]
-  local found = alike and names.matching(name, alike, Body.name)
-  if found and found[1] then return found end
+  local found = names.matching(name, run.by_name[names.unaccented(name)] or NO_BODIES, Body.name)
+  if found[1] and found[1].name == name then return found end
   local numbered = run.by_id[tonumber(match(name, " ([0-9]+)$") or "") or 0]
-  return numbered and names.matching(name, { numbered }, Body.name) or NO_BODIES
+  if not numbered or numbered.name then return found end
+  found[#found + 1] = numbered
+  return names.matching(name, found, Body.name)
 end
 
 ---A name that could mean several bodies is refused.

@@ -289,11 +289,12 @@ end
 ---How far a body is from each of some others, by the space's own measure.
 ---@param run Run
 ---@param asked { body: integer, to: (integer|number[])[] } each an id, or a point's coordinates
----@return number[]
+---@return (number|false)[] distances false for a body that is no longer in the world
 function scene.distances(run, asked)
   local space, me, distances = run.world.space, population.named(run, asked.body), {}
   for i, to in ipairs(asked.to) do
-    distances[i] = space.distance(me, type(to) == "table" and space:point(to) or population.named(run, to))
+    local point = type(to) == "table" and space:point(to) or run.by_id[to]
+    distances[i] = point and space.distance(me, point) or false
   end
   return distances
 end
