@@ -251,3 +251,16 @@ test("the rows of a run that has been removed are refused, and do not pass for n
   await expect(resumed.memories()).rejects.toThrow(`run ${run.id} has been removed from the database`);
   await resumed.close().catch(() => {});
 });
+
+test("a stretch ends once it has many rows, since they are held until it is whole", async () => {
+  const world = worldWith(`
+    it:kind({ name = "k" })
+    it:kind({ name = "crier", tick = function(_, w) w:event("cry", { text = "hear ye", to = w:bodies("k") }) end })
+    it:setup(function(w)
+      w:spawn("crier")
+      for i = 1, 1000 do w:spawn("k", { name = "K" .. i }) end
+    end)`);
+  const run = await (await testHost()).found(world);
+  await run.advance(500, { until: () => true });
+  expect(run.onlooker.counts.memories).toBeLessThanOrEqual(5000);
+});

@@ -7,6 +7,8 @@ local unpack = table.unpack or unpack
 
 -- A stretch hands back control this often, so the host can tell a slow stretch from a tick that never ends.
 local STRETCH_SECONDS = 0.05
+-- The host holds all of a stretch's rows until it is whole, and a crowd can make a great many in that time.
+local STRETCH_ROWS = 5000
 
 -- Each of a request's first lines goes to the host at once, since a limit may end this Lua. Later ones go in batches.
 local LINES_SENT_SINGLY, BATCH_SECONDS = 50, 0.01
@@ -58,7 +60,10 @@ return function(link)
     local deadline = link.seconds() + STRETCH_SECONDS
     return guarded(function()
       run.changing = true
-      run:advance(ticks, function() return run.report.spoken or run.has_asked or link.seconds() > deadline end)
+      run:advance(ticks, function()
+        local report = run.report
+        return report.spoken or run.has_asked or (report.rows or 0) >= STRETCH_ROWS or link.seconds() > deadline
+      end)
     end)
   end
 

@@ -23,6 +23,7 @@ local steps = require("world.steps")
 ---@field stumbles table[] planned steps that were refused when they came due
 ---@field samples { tick: integer, values: table<string, number> }[]
 ---@field printed string[]
+---@field rows? integer how many the host will write for those events
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
 ---@field questions? table[] those that wait for an answer
 ---@field tick? integer

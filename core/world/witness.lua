@@ -65,6 +65,7 @@ function witness.record(run, event)
   event.by, event.about = event.by and event.by.id, ids_of(event.about)
   local events = run.report.events
   events[#events + 1] = event
+  run.report.rows = (run.report.rows or 0) + #audience
 end
 
 ---Notes who has come into sight since this body last looked.

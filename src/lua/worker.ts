@@ -53,7 +53,10 @@ let handle: Handler;
 
 function answer(work: () => Uint8Array): void {
   try {
-    host.postMessage(work());
+    const bytes = work();
+    // Answers left behind would pile up, since wasmoon gives this thread's collector little else to wake it.
+    // fengari's are its Lua's own strings, and cannot be given away.
+    host.postMessage(bytes, engine === "wasmoon" ? [bytes.buffer as ArrayBuffer] : []);
   } catch (error) {
     if (error instanceof OutOfMemory) process.exit(OUT_OF_MEMORY_EXIT);
     throw error;

@@ -1,11 +1,12 @@
 // Shows a stored run at any tick, quickly: it keeps the state at a few hundred ticks, and replays from the nearest.
+import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { UsageError } from "../../errors.js";
 import { LuaError } from "../../lua/lua-error.js";
 import type { Stumble } from "../../lua/world-messages.js";
 import type { Driver } from "../../run/driver.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
-import { checkpointOf } from "../../run/save.js";
+import { checkpointOf, decodeCheckpoint, encodeCheckpoint } from "../../run/save.js";
 import { firstTick, footholdAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -14,8 +15,7 @@ import { type Foothold, Rewind } from "./rewind.js";
 /** A keyframe is kept after this much replaying, which then bounds the replaying that a seek needs. */
 const FIRST_SPACING_MS = 25;
 const MOST_KEYFRAMES = 400;
-const MOST_KEYFRAME_BYTES = 64 * 2 ** 20;
-const BYTES_PER_MEMBER = 150;
+const MOST_KEYFRAME_BYTES = 16 * 2 ** 20;
 const MOST_STUMBLES = 10_000;
 
 interface Keyframe extends Moment {
@@ -144,17 +144,15 @@ export class Review {
     const { stored, setup } = rewind.origin;
     const checkpoint = await checkpointOf(chronicle);
     if (checkpoint instanceof LuaError) return void (this.obstacle ??= checkpoint.message);
-    const { scheduler, ...state } = checkpoint;
-    // The scheduler's state is changed in place.
-    const saved = structuredClone(scheduler);
+    // Packed, it is a copy that the run cannot change, and takes little room.
+    const packed = deflateRawSync(encodeCheckpoint(checkpoint), { level: constants.Z_BEST_SPEED });
     const foothold = (): Foothold => ({
       ...moment,
       stored,
       setup,
-      past: { ...state, isUnedited: true, scheduler: structuredClone(saved) },
+      past: { ...decodeCheckpoint(inflateRawSync(packed)), isUnedited: true },
     });
-    const size = state.snapshot.length + BYTES_PER_MEMBER * state.members.length;
-    this.#keyframes.push({ ...moment, setup: stored.id, bytes: size, foothold });
+    this.#keyframes.push({ ...moment, setup: stored.id, bytes: packed.length, foothold });
 
     const bytes = this.#keyframes.reduce((sum, each) => sum + each.bytes, 0);
     if (this.#keyframes.length < MOST_KEYFRAMES && bytes < MOST_KEYFRAME_BYTES) return;
