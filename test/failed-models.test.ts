@@ -1,7 +1,9 @@
 // A model that fails, or answers nothing of use, must never pass for a result.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeSummary, type HostOptions, type Mind, MindFailed, openai, type Run } from "../src/index.js";
 import { MindCounts, usableAnswers } from "../src/minds/counts.js";
 import {
@@ -14,7 +16,8 @@ import {
   seeded,
   served,
 } from "./support/fake-ollama.js";
-import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
+import { needs } from "./support/needs.js";
+import { CLI, moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 
 type Behaviour = NonNullable<Parameters<typeof fakeOllama>[0]>;
 
@@ -183,6 +186,45 @@ describe("the command line", () => {
     expect(await ask("resume", "last", "--ticks", "80")).toMatchObject({ code: 0 });
   });
 
+  test("says how to go on from a game or a script, and lists what the failed run had met", async () => {
+    const { server, cwd, ask } = await commandLine();
+    writeFileSync(join(cwd, "wait.txt"), "wait 60\n");
+    for (const args of [["play"], ["run", "--script", "wait.txt"]]) {
+      const good = server.chats().length + 1;
+      server.trouble = () => (server.chats().length > good ? status(400) : chatReply(""));
+      const { code, stderr } = await ask(...args, yard(), "--lockstep", ...FLAGS);
+      expect(stderr).toMatch(/status 400: no\nSaved at tick \d+. To go on: moonvale resume \w+/);
+      expect(code).toBe(1);
+    }
+    expect((await moonvale(["runs"], { cwd })).stdout).toMatch(/ failed +1 +1 +0 /);
+  });
+
+  const atTerminal = needs("script", existsSync("/usr/bin/script") && process.platform === "linux");
+  atTerminal("exits 1 from a watched run that got no usable answer", async () => {
+    const server = steadyServer();
+    server.trouble = () => chatReply("");
+    const words = `run fishery --watch --port 0 --ticks 1 --hz 0 --server ${await served(server.fetch)} ${FLAGS.join(" ")}`;
+    const child = spawn("script", ["-qefc", `exec '${process.execPath}' '${CLI}' ${words}`, "/dev/null"], {
+      cwd: scratch(),
+    });
+    onTestFinished(() => void child.kill());
+    let output = "";
+    child.stdout.on("data", (chunk) => (output += chunk));
+    await vi.waitUntil(() => server.chats().length > 1, 20_000);
+    child.stdin.write("\x03");
+    expect(await once(child, "close")).toEqual([1, null]);
+    expect(output).toContain("error: no mind gave a usable answer");
+  });
+
+  test("marks the runs of a sweep that spent their budget", async () => {
+    const { cwd, ask } = await commandLine();
+    const flags = ["--ticks", "100", "--max-calls", "2", ...FLAGS];
+    const { stdout } = await ask("sweep", yard(), "--seeds", "1", "--out", "a.csv", ...flags);
+    expect(stdout).toContain("1 (1 out of budget)");
+    expect(readFileSync(join(cwd, "a.csv"), "utf8")).toMatch(/,budget_spent,dug\n.*,true,\d+\n/);
+    expect((await ask("run", yard(), "--lockstep", ...flags)).stdout).toMatch(/budget +spent/);
+  });
+
   test("exits 1 from a run, resume, fork or play that got no usable answer, and lists its troubles", async () => {
     const { server, cwd, ask } = await commandLine();
     const world = yard();
@@ -215,6 +257,29 @@ describe("the command line", () => {
     expect(failed).toMatchObject({ code: 1, stdout: expect.stringMatching(/ 0 \(1 failed\)\n$/) });
     expect(failed.stderr).toContain("no mind gave a usable answer");
   });
+});
+
+test("a run that cannot pay for a turn is stored with its counts and measures, and no digest", async () => {
+  const { host } = await hosted({ thought: { max_calls: 2 } });
+  const run = await host.found("fishery", { live: true });
+  const measures = await run.measures();
+  await expect(run.advance(1)).rejects.toThrow("the budget is spent");
+  await run.close();
+  const minds = { calls: 2, budgetSpent: true };
+  expect(await host.storedRun(run.id)).toMatchObject({ status: "failed", digest: null, measures, minds });
+});
+
+test("a model that gives nothing usable is named beside a healthy one, but not for one unlucky answer", async () => {
+  const { server, host } = await hosted();
+  server.trouble = ({ model, format }) => (model === "other" && format ? chatReply("{", "length") : undefined);
+  const run = await host.found(yard(), { live: true, lockstep: true });
+  await run.cast("D1", { model: "other" });
+  await run.advance(70);
+  const early = (await run.summary()).minds!;
+  expect(early).toMatchObject({ unusable: 1, unanswered: undefined });
+  const { counts } = await trailAt(TICKS, Promise.resolve(run));
+  expect(counts.usable).toBeGreaterThan(0);
+  expect(counts.unanswered).toMatch(/^"other" gave no usable answer in \d+ requests.*cut off/);
 });
 
 test("a run that ends while its first answer is still awaited is no result", async () => {

@@ -114,7 +114,7 @@ test("the command ends in a table, and a run that fails is counted apart", async
   );
   expect([code, stderr]).toEqual([1, expect.stringMatching(/3 of the runs failed.*an unlucky stride/)]);
   expect(readFileSync(join(cwd, "runs.csv"), "utf8")).toMatch(
-    /^run,seed,stride,tick,digest,outcome,faults,refusals,defaults,far\n(.*\n){3}$/,
+    /^run,seed,stride,tick,digest,outcome,faults,refusals,defaults,budget_spent,far\n(.*\n){3}$/,
   );
   expect((await moonvale(["sweep", "orchard", "--seeds", "5..1"])).code).toBe(2);
 });

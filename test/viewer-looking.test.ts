@@ -184,6 +184,15 @@ test("a training's curves are charted as they grow", async () => {
   await page.getByRole("figure").locator("canvas").waitFor();
 });
 
+test("the list of runs has each one's faults, refusals and defaults", async () => {
+  const { host, viewer } = await viewed();
+  const run = await host.found("orchard", { seed: 7 });
+  await run.propose(await run.addPlayer(), [{ verb: "fly" }]);
+  await run.close();
+  const page = await pageAt(viewer.url);
+  await shows(page.getByRole("table")).toMatch(/SeedFaultsRefusalsDefaults.*stopped07010/);
+});
+
 test("measures and sweeps are charted, and a point of a sweep leads to its run", async () => {
   const { host, viewer } = await viewed();
   const { cells } = await host.sweep("orchard", { seeds: [1, 2], ticks: 300, params: { pickers: [2, 5] }, jobs: 1 });

@@ -69,32 +69,45 @@ function resuming(run: Run, flags: Flags, ticks: number): string {
 }
 
 /** Gives the exit code of a run that went its whole way. */
-export function reportUnanswered({ minds }: Summary): number {
+export function reportUnanswered({ minds }: Pick<Summary, "minds">): number {
   if (minds?.unanswered === undefined) return 0;
   note(`error: ${minds.unanswered}`);
   return 1;
 }
 
-/** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
-export async function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
-  const offerToResume = (): void => {
-    if (flags.db !== ":memory:")
-      note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
-  };
+function offerToResume(run: Run, lastTick: number, flags: Flags): void {
+  if (flags.db !== ":memory:")
+    note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
+}
+
+/** Gives the exit code of `work`. If a mind's failure stops the run, says so, and how to go on to `lastTick`. */
+export async function resumably(
+  run: Run,
+  lastTick: number,
+  flags: Flags,
+  work: () => Promise<number>,
+): Promise<number> {
   try {
-    if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
+    return await work();
   } catch (error) {
-    if (!(error instanceof MindFailed)) throw error;
+    if (!(run.failure instanceof MindFailed)) throw error;
     await run.close();
     const code = reportError(error);
-    offerToResume();
+    offerToResume(run, lastTick, flags);
     return code;
   }
-  const summary = await run.summary();
-  await run.close();
-  if (flags.json) sayJson(summary);
-  else say("", ...describeSummary(summary));
-  if (!signal.aborted) return reportUnanswered(summary);
-  offerToResume();
-  return INTERRUPTED;
+}
+
+/** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
+export function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
+  return resumably(run, lastTick, flags, async () => {
+    if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
+    const summary = await run.summary();
+    await run.close();
+    if (flags.json) sayJson(summary);
+    else say("", ...describeSummary(summary));
+    if (!signal.aborted) return reportUnanswered(summary);
+    offerToResume(run, lastTick, flags);
+    return INTERRUPTED;
+  });
 }

@@ -16,7 +16,7 @@ import {
 import type { Viewer } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { reportUnanswered, withHost } from "./going-on.js";
+import { reportUnanswered, resumably, withHost } from "./going-on.js";
 import { headerOf, note, say } from "./output.js";
 import { DEFAULT_DB, runOptions } from "./settings.js";
 import { Terminal } from "./terminal.js";
@@ -104,16 +104,18 @@ export default async function play(world = "village", flags: Flags): Promise<num
     const run = await host.found(world, options);
     await castFrom(flags, run);
     note(...headerOf(run, flags));
-    if (!hasKeyboard && flags.port === undefined) await playPiped(run);
-    else
-      await withViewer(host, flags, (viewer) => {
-        if (hasKeyboard) return playAtKeyboard(run, viewer, options, flags);
-        viewer.watch(run);
-        note(addressOf(viewer));
-        return playPiped(run);
-      });
-    const summary = await run.summary();
-    say("", ...describeSummary(summary));
-    return reportUnanswered(summary);
+    return resumably(run, 0, flags, async () => {
+      if (!hasKeyboard && flags.port === undefined) await playPiped(run);
+      else
+        await withViewer(host, flags, (viewer) => {
+          if (hasKeyboard) return playAtKeyboard(run, viewer, options, flags);
+          viewer.watch(run);
+          note(addressOf(viewer));
+          return playPiped(run);
+        });
+      const summary = await run.summary();
+      say("", ...describeSummary(summary));
+      return reportUnanswered(summary);
+    });
   });
 }

@@ -1,8 +1,8 @@
-import { Console, type Host, Narrator, readText, type Run, type RunOptions, UsageError } from "../index.js";
+import { Console, type Host, MindFailed, Narrator, readText, type Run, type RunOptions, UsageError } from "../index.js";
 import type { Watch } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, withHost } from "./going-on.js";
+import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "./going-on.js";
 import { headerOf, note, say } from "./output.js";
 import { numberFlag, runOptions } from "./settings.js";
 import { aborted, addressOf, watchOf, withViewer } from "./viewing.js";
@@ -49,8 +49,14 @@ export default async function run(world: string, flags: Flags): Promise<number> 
     await castFrom(flags, run);
     if (!flags.json) note(...headerOf(run, flags));
     const begin = (watch?: Watch): Promise<void> => tell(run, script, flags, signal, watch);
-    if (isWatched) return watched(host, run, options, flags, signal, begin).then(() => 0);
-    await begin();
-    return finish(run, ticks ?? (script === undefined ? (run.tape?.lastTick ?? DEFAULT_TICKS) : 0), flags, signal);
+    const lastTick = ticks ?? (script === undefined ? (run.tape?.lastTick ?? DEFAULT_TICKS) : 0);
+    return resumably(run, lastTick, flags, async () => {
+      if (!isWatched) return begin().then(() => finish(run, lastTick, flags, signal));
+      await watched(host, run, options, flags, signal, begin);
+      if (run.failure instanceof MindFailed) throw run.failure;
+      // A world that has ended is closed already, so its summary is to be had only from the store.
+      await run.close();
+      return reportUnanswered(await host.storedRun(run.id));
+    });
   });
 }

@@ -77,11 +77,17 @@ function spread(estimate: Estimate | undefined, runs: number): string {
   return `${figure(mean)}${high === undefined ? "" : ` ± ${figure(high - mean)}`}${n === runs ? "" : ` (of ${n})`}`;
 }
 
+function runsOf({ runs, failed }: SweepCell): string {
+  const spent = runs.filter(({ minds }) => minds?.budgetSpent).length;
+  const notes = [spent > 0 && `${spent} out of budget`, failed.length > 0 && `${failed.length} failed`].filter(Boolean);
+  return `${runs.length}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
+}
+
 function describe({ world, ticks, cells }: SweepResult): string[] {
   const measures = measuresOf(cells);
   const rows = cells.map((cell) => [
     ...axesOf(cell).map(([, value]) => String(value)),
-    `${cell.runs.length}${cell.failed.length > 0 ? ` (${cell.failed.length} failed)` : ""}`,
+    runsOf(cell),
     ...measures.map((name) => spread(cell.measures[name], cell.runs.length)),
     // With no run to count over, "none" would read as a clean result.
     ...(cell.runs.length === 0
@@ -115,13 +121,26 @@ function runRows({ cells }: SweepResult): unknown[][] {
       run.digest,
       run.outcome,
       ...Object.values(troublesOf(run)),
+      `${run.minds?.budgetSpent ?? false}`,
       ...measures.map((name) => run.measures[name]),
     ]),
   );
   // A parameter and a measure often share a name.
   const axes = axesOf(cells[0]!).map(([name]) => (measures.includes(name) ? `set_${name}` : name));
   return [
-    ["run", "seed", ...axes, "tick", "digest", "outcome", "faults", "refusals", "defaults", ...measures],
+    [
+      "run",
+      "seed",
+      ...axes,
+      "tick",
+      "digest",
+      "outcome",
+      "faults",
+      "refusals",
+      "defaults",
+      "budget_spent",
+      ...measures,
+    ],
     ...rows,
   ];
 }

@@ -114,6 +114,7 @@ export function describeSummary(summary: Summary): string[] {
     ],
     retries > 0 && ["retries", `${figure(retries)} failed calls were made again`],
     minds && ["tokens", `${figure(minds.tokensIn)} in, ${figure(minds.tokensOut)} out${estimate}`],
+    minds?.budgetSpent && ["budget", "spent, and from then on no model was asked"],
     server && [
       "server",
       `${figure(server.seconds)} s in ${server.chatCalls} chat and ${server.embedCalls} embedding calls; ${server.loads} loads, ${server.evictions} of them after an eviction`,

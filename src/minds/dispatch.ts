@@ -2,7 +2,7 @@
 import { MoonvaleError } from "../errors.js";
 import type { Check, Reading, Verdict } from "../lua/world-messages.js";
 import { ModelFault } from "../ports/models/server.js";
-import { type MindCounts, noCounts, whyNoneUsable } from "./counts.js";
+import { countAnswer, type MindCounts, noCounts, whyNoneUsable, whyOneUseless } from "./counts.js";
 import type { Errand } from "./errand.js";
 import type { Calls, Request, Result } from "./jobs/job.js";
 import { land } from "./landing.js";
@@ -22,10 +22,12 @@ export interface Job {
   run(request: Request): Promise<Result | undefined>;
 }
 
-/** What a request's calls have had to do without. */
-interface Lacks {
-  tokenCounts: boolean;
-  vectorsOf: string[];
+/** What has been seen of a request's calls. */
+interface Notes {
+  /** The chat model, or the user's mind, that was called. */
+  model?: string;
+  isEstimated: boolean;
+  unembedded: string[];
 }
 
 export interface Flight {
@@ -33,7 +35,7 @@ export interface Flight {
   job: Job;
   reading: Reading;
   passage: Passage;
-  lacks: Lacks;
+  notes: Notes;
   outcome?: { result: Result | undefined } | { error: unknown };
   done: Promise<void>;
 }
@@ -43,8 +45,11 @@ export type Landed = { fault: ModelFault } | { caughtUp: true } | { verdict: Ver
 /** The run was closed while the world waited for an answer. */
 export class Abandoned extends MoonvaleError {}
 
-/** The world was waiting for an answer that could not be had. A resume asks for it again. */
-export class MindFailed extends MoonvaleError {
+/** The world was waiting for an answer that could not be had. It stands whole, between two ticks. */
+export class Stalled extends MoonvaleError {}
+
+/** The call for an answer that the world was waiting for has failed. A resume asks for it again. */
+export class MindFailed extends Stalled {
   override name = "MindFailed";
 }
 
@@ -53,17 +58,22 @@ export function waitingInVain(stage: Stage, body: number, why: string): string {
   return `at tick ${stage.tick} the world is waiting for ${stage.member(body).name} to answer, and cannot go on: ${why}`;
 }
 
-function noting(calls: Calls, lacks: Lacks): Calls {
+function noting(calls: Calls, notes: Notes): Calls {
   return {
     ...calls,
     async chat(call, onText) {
+      notes.model = call.model;
       const answer = await calls.chat(call, onText);
-      if (answer.estimated) lacks.tokenCounts = true;
+      if (answer.estimated) notes.isEstimated = true;
       return answer;
+    },
+    mind(name, request) {
+      notes.model = name;
+      return calls.mind(name, request);
     },
     async embed(texts) {
       const vectors = await calls.embed(texts);
-      lacks.vectorsOf.push(...texts.filter((_, i) => vectors[i]!.length === 0));
+      notes.unembedded.push(...texts.filter((_, i) => vectors[i]!.length === 0));
       return vectors;
     },
   };
@@ -82,7 +92,7 @@ export class Dispatch {
     saved: MindCounts | undefined,
   ) {
     this.counts = saved ?? noCounts();
-    this.#atStart = { tick: stage.tick, counts: { ...this.counts } };
+    this.#atStart = { tick: stage.tick, counts: structuredClone(this.counts) };
   }
 
   /** Why the run is no result of its minds', if it is not: as a whole, or since it was resumed, loaded or forked. */
@@ -93,6 +103,10 @@ export class Dispatch {
     if (inAll) return `no mind gave a usable answer: ${inAll}`;
     const lately = whyNoneUsable(counts, start.counts);
     if (lately) return `no mind gave a usable answer after tick ${start.tick}: ${lately}`;
+    const useless = whyOneUseless(counts.byModel);
+    if (useless) return useless;
+    const uselessLately = whyOneUseless(counts.byModel, start.counts.byModel);
+    if (uselessLately) return `after tick ${start.tick}, ${uselessLately}`;
     if (this.source.replays || counts.requests === counts.catchUps || counts.landings > counts.catchUps)
       return undefined;
     return `minds were asked, and no answer had landed by tick ${this.stage.tick}. Run for longer or, if the world outruns them, use --hz or --lockstep`;
@@ -131,7 +145,7 @@ export class Dispatch {
     const passage = source.open({ seq, tick, body: name, job: job.name });
     stage.tell("ask", { tick, body: reading.id, name, job: job.name });
 
-    const lacks: Lacks = { tokenCounts: false, vectorsOf: [] };
+    const notes: Notes = { isEstimated: false, unembedded: [] };
     const request = {
       seed,
       tick,
@@ -139,7 +153,7 @@ export class Dispatch {
       stream,
       world,
       prompts,
-      calls: noting(passage.calls, lacks),
+      calls: noting(passage.calls, notes),
       thought: source.thought,
       models: source.models!,
     };
@@ -148,7 +162,7 @@ export class Dispatch {
       (result) => void (flight.outcome = { result }),
       (error: unknown) => void (flight.outcome = { error }),
     );
-    const flight: Flight = { asking, job, reading, passage, lacks, done };
+    const flight: Flight = { asking, job, reading, passage, notes, done };
 
     // A replay that has left its tape stops at the asking, not at the landing.
     if (source.replays && !neverLands) await done;
@@ -161,7 +175,7 @@ export class Dispatch {
   async receive(flight: Flight): Promise<Landed> {
     if (!flight.outcome && !this.#isAbandoned)
       await new Promise<void>((resolve) => void flight.done.then((this.#stopWaiting = resolve)));
-    const [{ stage, counts }, { job, reading, passage, lacks, outcome }] = [this, flight];
+    const [{ stage, counts }, { job, reading, passage, notes, outcome }] = [this, flight];
     if (!outcome) throw new Abandoned("this run was closed while it waited for an answer");
     const [{ tick }, body] = [stage, reading.id];
     if ("error" in outcome && outcome.error instanceof ModelFault && passage.mustSucceed)
@@ -170,13 +184,13 @@ export class Dispatch {
     await passage.landed(tick);
     counts.landings++;
     if (spent) this.#charge(spent);
-    if (lacks.tokenCounts || spent?.estimated) counts.estimated++;
-    for (const text of lacks.vectorsOf) this.#countUnembedded(text);
+    if (notes.isEstimated || spent?.estimated) counts.estimated++;
+    for (const text of notes.unembedded) this.#countUnembedded(text);
     if ("error" in outcome) {
       const fault = outcome.error;
       if (!(fault instanceof ModelFault)) throw fault;
       this.#count(fault.kind);
-      this.#countUnusable(fault.message);
+      countAnswer(counts, notes.model, fault.message);
       stage.tell("fault", { tick, body, name: stage.member(body).name, kind: fault.kind, message: fault.message });
       return { fault };
     }
@@ -197,13 +211,9 @@ export class Dispatch {
       reading.grounding,
       this.source.thought.reflection_weight,
     );
-    if (UNUSABLE.has(verdict.check)) this.#countUnusable(`refused by ${verdict.check}: ${verdict.why}`);
+    const whyUnusable = UNUSABLE.has(verdict.check) ? `refused by ${verdict.check}: ${verdict.why}` : undefined;
+    countAnswer(counts, result.model, whyUnusable);
     return { result, verdict };
-  }
-
-  #countUnusable(why: string): void {
-    this.counts.unusable++;
-    this.counts.lastUnusable = why;
   }
 
   #countUnembedded(text: string): void {

@@ -99,6 +99,10 @@ export class Scheduler {
     return this.#dispatch.unanswered;
   }
 
+  get budgetSpent(): boolean {
+    return !this.#dispatch.affords(1);
+  }
+
   get inFlight(): number {
     return this.#errands.length;
   }

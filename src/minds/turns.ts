@@ -1,8 +1,7 @@
 // Gets an answer to each question that the world has put, while the world waits.
-import { MoonvaleError } from "../errors.js";
 import type { Question } from "../lua/world-messages.js";
 import { isMinded } from "./casting.js";
-import { type Dispatch, type Flight, type Job, type Landed, waitingInVain } from "./dispatch.js";
+import { type Dispatch, type Flight, type Job, type Landed, Stalled, waitingInVain } from "./dispatch.js";
 import { ownMind } from "./jobs/own-mind.js";
 import { turn } from "./jobs/turn.js";
 import { hasPolicy } from "./reflexes.js";
@@ -16,8 +15,8 @@ interface Seat {
   refusal?: string | undefined;
 }
 
-const cannotGoOn = ({ stage }: Dispatch, { question }: Seat, why: string): MoonvaleError =>
-  new MoonvaleError(waitingInVain(stage, question.body, why));
+const cannotGoOn = ({ stage }: Dispatch, { question }: Seat, why: string): Stalled =>
+  new Stalled(waitingInVain(stage, question.body, why));
 
 /** Gives nothing when there is no verb to answer with, and the default has been taken. */
 async function put(dispatch: Dispatch, seat: Seat): Promise<Flight | undefined> {

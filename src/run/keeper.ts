@@ -6,7 +6,7 @@ import type { SetupTexts } from "../store/openings.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";
 import type { Chronicle } from "./chronicle.js";
 import { checkpointOf, encodeCheckpoint } from "./save.js";
-import type { Summary } from "./summary.js";
+import type { Figures, Summary } from "./summary.js";
 
 const COMMIT_EVERY_MS = 50;
 const MOST_BACKLOG = 5000;
@@ -91,10 +91,10 @@ export class Keeper {
   }
 
   /** The stretch that failed is left out. The caller has been told why, so a store that fails again is not reported. */
-  async fail(error: unknown): Promise<void> {
+  async fail(error: unknown, figures?: Figures): Promise<void> {
     if (error instanceof Abandoned) await this.log.commit({ status: "stopped" });
     else if (!(error instanceof RunTaken))
-      await this.log.commit({ status: "failed", error: messageOf(error) }).catch(() => {});
+      await this.log.commit({ status: "failed", error: messageOf(error), summary: figures }).catch(() => {});
   }
 
   /** A file that the world has just read is stored with the ticks that needed it. */

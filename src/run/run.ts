@@ -16,7 +16,7 @@ import {
   type WorldDescription,
   WorldMap,
 } from "../lua/world-messages.js";
-import { Abandoned } from "../minds/dispatch.js";
+import { Abandoned, Stalled } from "../minds/dispatch.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Recalled } from "../minds/retrieval.js";
@@ -29,7 +29,7 @@ import { type Cast, Input, Who } from "./inputs.js";
 import { type Hearing, hearings, recalled } from "./looking.js";
 import { Onlooker } from "./onlooker.js";
 import { type Origin, saveOf } from "./save.js";
-import { type Summary, summaryOf } from "./summary.js";
+import { figuresOf, type Summary, summaryOf } from "./summary.js";
 
 const CLOSING_PATIENCE_MS = 2000;
 
@@ -308,7 +308,10 @@ export class Run {
           keeper &&
           !this.#stopped &&
           (await summaryOf(this.#driver).catch((error: unknown) => void (this.#stopped = error)));
-        await (summary ? keeper.close(summary) : keeper?.fail(this.#stopped));
+        // A measure that fails here must not hide why the run stopped.
+        const figures =
+          this.#stopped instanceof Stalled ? await figuresOf(this.#driver).catch(() => undefined) : undefined;
+        await (summary ? keeper.close(summary) : keeper?.fail(this.#stopped, figures));
       } finally {
         await this.#driver.close(!this.#stopped).finally(this.onClose);
       }

@@ -36,8 +36,10 @@ export interface Summary {
         faults: Record<string, number>;
         /** Answers that were in form and in time, whether or not the world then allowed them. */
         usable: number;
-        /** Why the run's figures are not its minds' work, if they were asked and gave no usable answer. */
+        /** Why the run's figures are not its minds' work, if they, or one of them, gave no usable answer. */
         unanswered?: string | undefined;
+        /** Whether `max_calls` or `max_tokens` has been reached, after which no model is asked. */
+        budgetSpent: boolean;
         /** How many bodies have had an answer judged. */
         served: number;
         /** Absent in a replay. */
@@ -46,10 +48,16 @@ export interface Summary {
     | undefined;
 }
 
-function mindsOf({ state, source, unanswered }: Scheduler, served: number): Summary["minds"] {
-  const { faults, spenders: _spenders, unembedded: _unembedded, lastUnusable: _last, ...counts } = state.counts;
+function mindsOf({ state, source, unanswered, budgetSpent }: Scheduler, served: number): Summary["minds"] {
+  const {
+    faults,
+    spenders: _spenders,
+    unembedded: _unembedded,
+    lastUnusable: _last,
+    ...counts
+  } = structuredClone(state.counts);
   const usable = usableAnswers(state.counts);
-  return { ...counts, faults: Object.fromEntries(faults), usable, unanswered, served, server: source.use };
+  return { ...counts, faults: Object.fromEntries(faults), usable, unanswered, budgetSpent, served, server: source.use };
 }
 
 async function countsOf(
@@ -72,10 +80,17 @@ async function countsOf(
   };
 }
 
-export async function summaryOf({ chronicle, options, ticks, seconds }: Driver): Promise<Summary> {
+/** All that can be said of a run that stopped short of a result. */
+export type Figures = Omit<Summary, "digest">;
+
+export async function figuresOf({ chronicle, options, ticks, seconds }: Driver): Promise<Figures> {
   const { world, seed, tick, outcome } = chronicle;
-  const digest = await chronicle.call("digest", [], z.string());
   const measures = await chronicle.call("measures", [], Measures);
   const counts = await countsOf(chronicle, await chronicle.call("tally", [], Tally));
-  return { run: options.id, world: world.name, seed, tick, ticks, seconds, digest, outcome, measures, ...counts };
+  return { run: options.id, world: world.name, seed, tick, ticks, seconds, outcome, measures, ...counts };
+}
+
+export async function summaryOf(driver: Driver): Promise<Summary> {
+  const digest = await driver.chronicle.call("digest", [], z.string());
+  return { ...(await figuresOf(driver)), digest };
 }

@@ -16,7 +16,7 @@ export interface Standing {
   status: "open" | "stopped" | "ended" | "failed";
   outcome?: string | undefined;
   error?: string | undefined;
-  summary?: { digest: string } | undefined;
+  summary?: { tick: number; digest?: string } | undefined;
 }
 
 /** Another process has resumed or removed the run, so this one may write no more. */

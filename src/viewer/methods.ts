@@ -1,13 +1,17 @@
 // Every call that the page can make. The page takes its types from this table.
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { bundledWorlds, oneLine, type Step } from "../index.js";
+import { bundledWorlds, oneLine, type Step, type StoredRun, troublesOf } from "../index.js";
 import { briefsOf, decisionOf } from "./decisions.js";
 import { frameOf } from "./frame.js";
 import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
 import type { Shelf } from "./shelf.js";
 
 const MOST_RUNS = 200;
+
+/** A run has no counts until it is closed. */
+const storedTroublesOf = ({ verdicts, steps, defaults = 0, minds }: StoredRun) =>
+  verdicts && steps && troublesOf({ verdicts, steps, defaults, minds });
 const LEDGER_PAGE = 60;
 const MOST_DIFFERENCES = 8;
 const LONGEST_DIFFERENCE = 300;
@@ -90,19 +94,21 @@ function browsing(shelf: Shelf) {
     featured: method({}, () => ({ server, run: shelf.featured })),
     runs: method({}, async () => ({
       worlds: bundledWorlds(),
-      runs: (await host.runs({ limit: MOST_RUNS })).map((stored) => ({ ...stored, isLive: isLive(stored.run) })),
+      runs: (await host.runs({ limit: MOST_RUNS })).map((stored) => ({
+        ...stored,
+        isLive: isLive(stored.run),
+        troubles: storedTroublesOf(stored),
+      })),
     })),
     record: method({ run }, ({ run }) => host.storedRun(run)),
     samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => host.samples(run, everyTicks)),
     diff: method({ a: run, b: run }, async ({ a, b }) => {
       const { same, tick, to, state, rows } = await host.diff(a, b);
-      const values = state
-        .slice(0, MOST_DIFFERENCES)
-        .map(({ path, aText, bText }) => ({
-          path,
-          a: oneLine(aText, LONGEST_DIFFERENCE),
-          b: oneLine(bText, LONGEST_DIFFERENCE),
-        }));
+      const values = state.slice(0, MOST_DIFFERENCES).map(({ path, aText, bText }) => ({
+        path,
+        a: oneLine(aText, LONGEST_DIFFERENCE),
+        b: oneLine(bText, LONGEST_DIFFERENCE),
+      }));
       return { same, tick, to, values, tables: rows.map(({ table }) => table) };
     }),
     sweeps: method({}, () => host.sweeps()),

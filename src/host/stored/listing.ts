@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { LedgerRow } from "../../minds/ledger.js";
 import { parseArgument } from "../../parse.js";
 import type { Db } from "../../ports/db.js";
-import type { Summary } from "../../run/summary.js";
+import type { Figures, Summary } from "../../run/summary.js";
 import { setupAt } from "../../store/history.js";
 import { type Weighing, weighingOf } from "../../store/readings.js";
 import { eraseRuns } from "../../store/removal.js";
@@ -11,13 +11,16 @@ import { setupFrom } from "../setup.js";
 
 type Unknown = "digest" | "alive";
 
-/** A run's summary as it was when it was closed. One that never was has no digest, and its last sampled measures. */
+/**
+ * A run's summary as it was when it was closed. One that failed has no digest. One that broke within a tick, or was
+ * never closed, has no counts either, and its last sampled measures.
+ */
 export type StoredRun = Omit<RunRecord, "summary"> &
   Partial<Omit<Summary, Unknown>> &
   Pick<Summary, "ticks" | "seconds" | "rows" | "measures"> & { [Key in Unknown]: Summary[Key] | null };
 
 async function described(db: Db, { summary, ...record }: RunRecord): Promise<StoredRun> {
-  if (summary !== undefined) return { ...(JSON.parse(summary) as Summary), ...record };
+  if (summary !== undefined) return { digest: null, ...(JSON.parse(summary) as Figures), ...record };
   return { ...record, ticks: 0, seconds: 0, digest: null, alive: null, ...(await lastSeen(db, record.run)) };
 }
 

@@ -1,4 +1,5 @@
 // One run of a sweep, wherever it is done. A job is only a resume, so doing it twice does no harm.
+import { whyOneUseless } from "../../minds/counts.js";
 import type { Summary } from "../../run/summary.js";
 import { type RunRecord, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -10,12 +11,12 @@ export interface Job {
 }
 
 export function isDone({ status, tick, summary }: RunRecord, ticks: number): boolean {
-  return tick > ticks || (summary !== undefined && (status === "ended" || tick === ticks));
+  return tick > ticks || (summary !== undefined && status !== "failed" && (status === "ended" || tick === ticks));
 }
 
 /** A run that was done in several sittings is judged as a whole. */
 export const whyNoResult = ({ minds }: Summary): string | undefined =>
-  minds?.usable === 0 ? minds.unanswered : undefined;
+  minds?.usable === 0 ? minds.unanswered : whyOneUseless(minds?.byModel ?? []);
 
 /** Why a run that has reached its end is no result, if it is not. */
 export function flawOf(record: RunRecord, ticks: number): string | undefined {

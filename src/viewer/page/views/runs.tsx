@@ -7,6 +7,7 @@ import { go, hrefOf } from "../route.js";
 import { dated, figure, paramsText, shortId } from "../words.js";
 
 const REST_MS = 3000;
+const TROUBLES = ["faults", "refusals", "defaults"] as const;
 
 function Status({ run: { isLive, status, outcome, error } }: { run: Result<"runs">["runs"][number] }) {
   if (isLive) return <Tag tone="good">live</Tag>;
@@ -60,6 +61,9 @@ export function Runs() {
                   <th>Status</th>
                   <th class="number">Ticks</th>
                   <th class="number">Seed</th>
+                  <th class="number">Faults</th>
+                  <th class="number">Refusals</th>
+                  <th class="number">Defaults</th>
                   <th>Settings</th>
                   <th>Started</th>
                 </tr>
@@ -77,6 +81,11 @@ export function Runs() {
                     </td>
                     <td class="number">{figure(run.tick)}</td>
                     <td class="number">{run.seed}</td>
+                    {TROUBLES.map((name) => (
+                      <td key={name} class="number">
+                        {run.troubles ? figure(run.troubles[name]) : "–"}
+                      </td>
+                    ))}
                     <td class="wraps">
                       {paramsText(run.params)}{" "}
                       {run.parent && (
