@@ -55,7 +55,7 @@ describe("measures", () => {
     const run = await (
       await testHost()
     ).found(worldWith("it:kind({ name = 'p' }) it:measure('n', function(w) return w:spawn('p').id end)"));
-    await expect(run.measures()).rejects.toThrow("a measure may not add, move or end a body");
+    await expect(run.measures()).rejects.toThrow("may not add, move or end a body");
   });
 });
 
@@ -92,6 +92,9 @@ describe("a fork's parameter", () => {
     "it:rule({ run = function(w) local key = 'n' w.state.sum = w.params[key] end })",
     "it:setup(function(w) w.state.p = w.params end)\nit:rule({ run = function(w) w.state.sum = w.state.p.n end })",
     "local P it:setup(function(w) P = w.params end)\nit:rule({ run = function(w) w.state.sum = P.n end })",
+    "local function set(w) w.state.sum = w.params.n end it:setup(set) it:rule({ run = set })",
+    "local P it:kind({ name = 'p', count = function(p) P = p return 1 end })\nit:rule({ run = function(w) w.state.sum = P.n end })",
+    "local rate = world.cache(function(w) return w.params.n end)\nit:rule({ run = function(w) w.state.sum = rate(w) end })",
     "it:kind({ name = 'p', count = 1 }) it:episode({ ticks = 5, count = 9 }) it:setup(function(w) w.state.sum = w.params.n end)",
   ])("takes effect in %s", async (declarations) => {
     const run = await forked(declarations, { n: 2 });

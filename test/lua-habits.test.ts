@@ -62,6 +62,11 @@ describe("a write to what the engine keeps is refused at its line", () => {
 
   test.each([
     ["me.pos.x = 4 me.out = me.pos.x", 4],
+    ["local t = {} do local _ENV = {} t.x = 2 end me.out = t.x", 2],
+    [
+      "local n = 0 local t = setmetatable({}, { __index = function() n = n + 1 return {} end }) t.a.x = 1 me.out = n",
+      1,
+    ],
     ["me.z = 3 me.out = me.z", 3],
     ["local t = { me.x, name = 2; me.y, x = 5 } me.out = t.x + t.name + t[2]", 8],
     ["local t = { 1 + me.x, kind = 2 } t.name, t.x = 1, 2 me.out = t.kind + t.x", 4],

@@ -112,6 +112,17 @@ for (const runtime of RUNTIME_NAMES.filter((name) => name !== "wasmoon")) {
   });
 }
 
+test("a reading or a command from outside leaves no trace, though its view does", async () => {
+  const world = worldWith(`local looks = 0
+    it:kind({ name = "p", count = 1, state = { read = 0 }, view = function(me) looks, me.read = looks + 1, me.read + 1 return "" .. looks + me.read end })
+    it:command({ name = "tally", what = "count", run = function(_, w) w.state.asked = true return "done" end })`);
+  const run = await (await testHost()).found(world);
+  const digest = await run.digest();
+  expect([(await run.reading(1)).view, (await run.reading(1)).view]).toEqual(["2", "2"]);
+  expect(await run.command(1, "tally", [])).toEqual({ text: "done" });
+  expect(await run.digest()).toBe(digest);
+});
+
 describe("a world that no snapshot can hold", () => {
   const hiding = (): string => worldWithHabits([HABITS["a counter in a local"]]);
 

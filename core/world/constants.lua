@@ -4,6 +4,7 @@ local Heap = require("world.heap")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local numbers = require("numbers")
+local plain = require("world.plain")
 
 local find, next, type = string.find, next, type
 
@@ -17,13 +18,15 @@ local find, next, type = string.find, next, type
 ---@field heap Heap
 ---@field functions function[] those that the world declared
 ---@field late_modules string[] those that were first required after the founding began
----@field drew_late? string the first of them that drew a random number as it loaded
+---@field unrepeatable? Fault something that founding the world again would not make as it is
+---@field watched { object: table, name: string, copy: table }[] the engine's objects, which a world can write to
 ---@field are_nameless boolean whether this Lua knows locals only by number, as Luerl does
 ---@field private fingerprints table<string, { text: string, is_shared: boolean }> by file and line
 ---@field private index? { by_value: table<any, Constant>, by_name: table<string, any> }
 local Constants = {}
 Constants.__index = Constants
 
+local ENGINE_WRITES = { tick = true, state = true, cells = true }
 local ADVICE = "Keep it in a body or in w.state, or wrap it in world.cache(…) if it changes no result"
 
 ---Every function in some declarations, in a fixed order.
@@ -47,7 +50,8 @@ end
 ---@param declared Declared
 ---@return Constants
 function Constants.new(run, declared)
-  local constants = setmetatable({ run = run, heap = Heap.new(run), late_modules = {}, fingerprints = {} }, Constants)
+  local constants =
+    setmetatable({ run = run, heap = Heap.new(run), late_modules = {}, watched = {}, fingerprints = {} }, Constants)
   constants.are_nameless = select(2, Heap.locals_of(function() return run end))[1] ~= "run"
   constants.functions = Constants.functions_in({ declared.world, declared.lists, declared.included })
   constants:add_to(constants.heap)
@@ -58,7 +62,13 @@ end
 ---@param heap Heap
 function Constants:add_to(heap)
   local sources = self.run.sources
-  for _, library in ipairs({ sources.globals, sources.globals.math, sources.globals.string, sources.globals.table }) do
+  for _, library in ipairs({
+    sources.globals,
+    sources.globals.math,
+    sources.globals.string,
+    sources.globals.table,
+    sources.provided.world,
+  }) do
     heap:add(library)
   end
   for _, roots in ipairs({ self.functions, sources.loaded }) do
@@ -68,12 +78,24 @@ function Constants:add_to(heap)
   end
 end
 
+---Loads a module once the run has begun. A restored run loads it at once, and must get the same.
 ---@param name string
----@param has_drawn boolean
-function Constants:add_module(name, has_drawn)
+---@param load fun()
+function Constants:load_module(name, load)
+  local is_pristine, drawn = not self:first_change({}), self.run.generator.save()
+  load()
+  if not (is_pristine and drawn == self.run.generator.save()) then
+    local message = 'the module "' .. name .. '" was loaded mid-run, and may go by what had happened by then. '
+    self.unrepeatable = self.unrepeatable or { message = message .. "Require it at the top of a file" }
+  end
   self.late_modules[#self.late_modules + 1], self.index = name, nil
-  self.drew_late = self.drew_late or has_drawn and name or nil
   self:add_to(self.heap)
+end
+
+---@param object table
+---@param name string
+function Constants:watch(object, name)
+  table.insert(self.watched, { object = object, name = name, copy = plain.shallow(object) })
 end
 
 ---@param key number|string|boolean
@@ -193,7 +215,7 @@ end
 function Constants:change_to(object)
   local place, what = {}, "a table of its code"
   local constant = self:indexed().by_value[object]
-  if type(object) == "function" then
+  if type(object) == "function" and faults.definition(object, self.run.sources) then
     local _, names = Heap.locals_of(object)
     local numbers_changed = self.heap:changes(object)
     table.sort(numbers_changed)
@@ -207,14 +229,43 @@ function Constants:change_to(object)
   return { file = place.file, line = place.line, message = "the world has changed " .. what .. ". " .. ADVICE }
 end
 
----A change that a snapshot would miss. Of several, the first by file and line.
+---An iterator, such as `gmatch` gives, keeps its place where nothing can see it.
+---@return Fault?
+function Constants:kept_iterator()
+  for _, object in ipairs(self.heap.objects) do
+    for key, value in next, self.heap.copies[object] do
+      local is_foreign = type(value) == "function"
+        and not self.run.opaque[value]
+        and not faults.definition(value, self.run.sources)
+      if is_foreign and faults.debug.getupvalue and not find(tostring(key), "^__") then return self:change_to(value) end
+    end
+  end
+end
+
+---@return Fault?
+function Constants:write_to_engine()
+  for _, each in ipairs(self.watched) do
+    for _, names in ipairs({ each.object, each.copy }) do
+      for key in next, names do
+        if not ENGINE_WRITES[key] and not rawequal(rawget(each.object, key), each.copy[key]) then
+          return { message = "the world has changed " .. each.name .. "." .. tostring(key) .. ". Keep it in w.state" }
+        end
+      end
+    end
+  end
+end
+
+---A change that a snapshot would miss.
 ---@param held table<any, any> the tables that the snapshot holds
 ---@return Fault?
 function Constants:hidden_change(held)
-  if self.drew_late then
-    local advice = "Require it at the top of a file"
-    return { message = 'the module "' .. self.drew_late .. '" drew random numbers as it loaded, mid-run. ' .. advice }
-  end
+  return self.unrepeatable or self:first_change(held) or self:write_to_engine() or self:kept_iterator()
+end
+
+---By file and line.
+---@param held table<any, any> tables to leave out
+---@return Fault?
+function Constants:first_change(held)
   local first, first_order
   for _, object in ipairs(self.heap.objects) do
     local is_held = type(object) == "table" and held[object] and not self.run.opaque[object]

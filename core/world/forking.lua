@@ -41,33 +41,29 @@ local function is_equal(a, b)
   return true
 end
 
+---@param declarations Declaration[]
+---@param key string
+---@return Declaration[]
+local function without(declarations, key)
+  local copies = {}
+  for i, declaration in ipairs(declarations) do
+    copies[i] = plain.shallow(declaration)
+    copies[i][key] = nil
+  end
+  return copies
+end
+
 ---The declared functions that may yet be called.
 ---@param world Compiled
 ---@return function[]
 local function later_functions(world)
-  local design, founding = world.design, {}
-  if not design.episode or design.episode.count == 1 then
-    local fields, affordances = design.fields, design.affordances
-    founding[world.setup or false] = 1
-    for _, field in ipairs(fields) do
-      founding[field.initial] = 1
-    end
-    for _, affordance in ipairs(affordances) do
-      founding[affordance.at or false] = 1
-    end
+  local later = plain.shallow(world.design)
+  later.world, later.levels, later.law, later.kinds = nil, nil, nil, without(later.kinds, "count")
+  if not later.episode or later.episode.count == 1 then
+    later.setup, later.fields, later.affordances =
+      nil, without(later.fields, "initial"), without(later.affordances, "at")
   end
-  for _, kind in ipairs(design.kinds) do
-    founding[kind.count or false] = 1
-  end
-  founding[design.world.space], founding[design.world.layout] = 1, 1
-  founding[design.law and design.law.value or false] = 1
-
-  local declarations, later = plain.shallow(design), {}
-  declarations.levels = nil
-  for _, fn in ipairs(Constants.functions_in(declarations)) do
-    if not founding[fn] then later[#later + 1] = fn end
-  end
-  return later
+  return Constants.functions_in(later)
 end
 
 ---@param sources Sources
@@ -88,6 +84,10 @@ end
 local function may_still_read(run)
   local heap, read, reads_all, is_aliased = Heap.new(run), {}, false, hands_params_on(run.sources)
   heap:add({ later_functions(run.world), run.w.state, run.kept, run.by_id })
+  for value, name in next, run.opaque do
+    if string.find(name, "^cache ") then heap:add(value) end
+  end
+  is_aliased = is_aliased or heap.copies[run.world.params] ~= nil
   for _, object in ipairs(heap.objects) do
     local code = type(object) == "function" and tokens.code_of(run.sources, object) or {}
     for at, text in ipairs(code) do
@@ -140,9 +140,9 @@ function forking.check_effect(run, founding, before)
   end
 
   for _, name in ipairs(keys.sorted(given)) do
-    local without = plain.shallow(given)
-    without[name] = before[name]
-    if before[name] ~= given[name] and is_idle(variant(founding, without, founding.law)) then
+    local unchanged = plain.shallow(given)
+    unchanged[name] = before[name]
+    if before[name] ~= given[name] and is_idle(variant(founding, unchanged, founding.law)) then
       local message = 'the parameter "' .. name .. '" is read only as the world is founded, so it can do nothing now. '
       faults.raise(message .. FORK_AT_0, faults.GIVEN)
     end

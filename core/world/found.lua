@@ -18,11 +18,10 @@ local load_world = require("world.load")
 ---@param run table
 local function watch_modules(run)
   function run.sources.on_load(name, load)
-    local was_loading, before = run.is_loading, run.generator.save()
+    local was_loading = run.is_loading
     run.is_loading = true
-    load()
+    run.constants:load_module(name, load)
     run.is_loading = was_loading
-    run.constants:add_module(name, run.generator.save() ~= before)
   end
 end
 

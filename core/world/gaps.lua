@@ -11,6 +11,8 @@ local WALKING = { pairs = true, next = true }
 
 ---@class Uses What the source does with tables, by the names that it knows them by.
 ---@field measured table<string, Place> where it takes their length
+---@field owners table<string, table<string, true>> the names before the dot there, with "" for none
+---@field empties_any? boolean a function sets an item of its argument to nil
 ---@field emptied table<string, true> it sets an item to nil, and not just the last
 ---@field passed table<string, true> it hands them on, perhaps to be measured under another name
 
@@ -26,19 +28,30 @@ end
 ---@return Uses
 local function uses_in(sources)
   local tokens = require("world.tokens")
-  local uses, aliases = { measured = {}, emptied = {}, passed = {} }, {}
+  local uses, aliases = { measured = {}, owners = {}, emptied = {}, passed = {} }, {}
   for _, file in ipairs(tokens.files(sources)) do
-    local list = tokens.of(sources, file)
+    local list, parameters = tokens.of(sources, file), {}
     for at = 1, #list do
       local token, after = list[at], list[at + 1].text
       local operand = token.text == "#" and at + 1 or is_measuring(list, at) and at + 2
       if operand and list[operand].is_name then
-        local name = list[tokens.path_end(list, operand)].text
+        local last = tokens.path_end(list, operand)
+        local name = list[last].text
+        uses.owners[name] = uses.owners[name] or {}
+        uses.owners[name][last > operand and list[last - 2].text or ""] = true
         uses.measured[name] = uses.measured[name] or { file = file, line = token.line }
       elseif token.is_name and after == "[" then
         local close = tokens.partner(list, at + 1)
         local is_cleared = tokens.is_assignment(list, close + 1) and list[close + 2].text == "nil"
-        if is_cleared and list[at + 2].text ~= "#" then uses.emptied[token.text] = true end
+        if is_cleared and list[at + 2].text ~= "#" then
+          uses.emptied[token.text] = true
+          uses.empties_any = uses.empties_any or list[at - 1].text ~= "." and parameters[token.text]
+        end
+      elseif token.text == "function" then
+        local open = list[at + 1].is_name and tokens.partner(list, tokens.path_end(list, at + 1)) or at + 1
+        for each = open, tokens.partner(list, open) do
+          parameters[list[each].text] = true
+        end
       elseif token.is_name and tokens.is_assignment(list, at + 1) then
         if list[at + 2].is_name then
           aliases[#aliases + 1] = { token.text, list[tokens.path_end(list, at + 2)].text }
@@ -104,8 +117,10 @@ function gaps.find(flat, sources, is_wary)
       uses = uses or uses_in(sources)
       local name = type(flat.keys[index]) == "string" and flat.keys[index] or "]"
       local measured_at = uses.measured[name]
-      if measured_at and is_gapped and (is_wary or name ~= "]") then return index, measured_at end
-      if is_wary and measured_at and uses.emptied[name] then return index, measured_at end
+      local owners, parent = uses.owners[name] or { [""] = true }, flat.parents[index]
+      local is_plain = name ~= "]" and (flat.nodes[parent].body or owners[""] or owners[flat.keys[parent]])
+      if measured_at and is_gapped and (is_wary or is_plain) then return index, measured_at end
+      if is_wary and measured_at and (uses.emptied[name] or uses.empties_any) then return index, measured_at end
       if is_wary and is_gapped and uses.passed[name] and next(uses.measured) then return index, {} end
       if is_gapped and not node.metatable then
         node --[[@as SavedNode]].length = #flat.objects[index]

@@ -60,7 +60,7 @@ local function hasher(run)
       local locals = {}
       local values, names = Heap.locals_of(value)
       for i, name in ipairs(names) do
-        if name ~= "_ENV" then locals[name] = values[i] end
+        if name ~= "_ENV" and name ~= "__guard" and name ~= "__watched" then locals[name] = values[i] end
       end
       add(out, locals, seen)
     end

@@ -1,11 +1,9 @@
 -- Reads a world's measures. One may change things as it is read, as one that resets its counter does. So only the
 -- reading every `measure_every` ticks is left standing. Any other is undone: no run depends on when it was looked at.
-local Body = require("world.body")
-local Field = require("world.field")
-local Heap = require("world.heap")
 local expect = require("world.expect")
 local faults = require("sandbox.faults")
 local plain = require("world.plain")
+local undo = require("world.undo")
 
 ---@class Sample
 ---@field tick integer
@@ -13,8 +11,6 @@ local plain = require("world.plain")
 ---@field is_whole? boolean or else it has only the values that a second reading would not give
 
 local measures = {}
-
-local FIELD_WRITERS = { "set", "add" }
 
 ---Any random numbers that they draw are put back.
 ---@param run Run
@@ -35,48 +31,10 @@ local function read(run)
   return values
 end
 
----The space and the kinds keep lists of bodies that cannot be put back.
----@param run Run
----@param heap Heap
----@param next_id integer
-local function check_bodies_stayed(run, heap, next_id)
-  local has_moved = run.next_id ~= next_id
-  for _, object in ipairs(heap.objects) do
-    local before = Body.is(object) and heap.copies[object]
-    has_moved = has_moved or before and (before.alive ~= object.alive or before._cell ~= object._cell)
-  end
-  if not has_moved then return end
-  run.changing = true
-  faults.raise("a measure may not add, move or end a body. Do that in a rule", run.world.measures[1].place)
-end
-
 ---@param run Run
 ---@return table<string, number>
 local function read_and_undo(run)
-  if not run.world.measures[1] then return {} end
-  local heap, report, next_id, outcome, own_state = Heap.new(run), run.report, run.next_id, run.outcome, run.w.state
-  heap:add({ own_state, run.kept, run.by_id })
-  run.constants:add_to(heap)
-  for _, field in ipairs(run.world.fields) do
-    -- A field may be very large, so it is copied only once it is written to.
-    for _, method in ipairs(FIELD_WRITERS) do
-      field[method] = function(...)
-        heap:add(field.cells)
-        return Field[method](...)
-      end
-    end
-  end
-  run.report = run.empty_report()
-  run.report.printed = report.printed
-  local values, fault = faults.attempt(function() return read(run) end)
-  for _, field in ipairs(run.world.fields) do
-    field.set, field.add = nil, nil
-  end
-  run.report, run.outcome, run.w.state = report, outcome, own_state
-  check_bodies_stayed(run, heap, next_id)
-  heap:revert()
-  if fault then faults.throw(fault) end
-  return values --[[@as table]]
+  return run.world.measures[1] and undo(run, nil, function() return read(run) end) or {}
 end
 
 ---The reading that is logged.

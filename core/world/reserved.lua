@@ -118,7 +118,10 @@ function reserved.guarded_source(sources, file)
     local holder, key = repeatable(list, first, open - 1), list[open + 1].text
     if list[open].text == "[" then key = open + 2 == last and match(key, "^[\"'](.*).$") end
     if key == "__mode" and list[open].text == "." then return insert(last, "_") end
-    if WATCHED[key] and holder then return insert(statement, " __guard(" .. holder .. ', "' .. key .. '") ') end
+    -- A longer holder is wrapped where it stands, so that it is worked out only once.
+    if WATCHED[key] and open == first + 1 then
+      return insert(statement, " __guard(" .. holder .. ', "' .. key .. '") ')
+    end
     if WATCHED[key] then
       insert(first, " __guard(")
       return insert(open, ', "' .. key .. '")')
@@ -134,7 +137,9 @@ function reserved.guarded_source(sources, file)
       guard(target.first, target.last, targets[#targets].first)
     end
   end
-  local pieces, from = {}, 1
+  if not next(inserted) then return text end
+  -- As locals, they are found under any `_ENV`.
+  local pieces, from = { "local __guard, __watched = __guard, __watched " }, 1
   for at = 1, #list do
     if inserted[at] then
       pieces[#pieces + 1], from = sub(text, from, list[at].at - 1) .. inserted[at], list[at].at

@@ -22,7 +22,8 @@ local function is_like(t, node)
   end
   local function holds(key, saved)
     if type(key) == "table" then return true end
-    return type(saved) == "table" and Heap.is_object(rawget(t, key)) or rawget(t, key) == saved
+    local value = rawget(t, key)
+    return type(saved) == "table" and Heap.is_object(value) or value == saved or value ~= value and saved ~= saved
   end
   local is_alike = count == #node.list + #node.pairs / 2
   for i = 1, is_alike and #node.list or 0 do
@@ -102,7 +103,9 @@ local function unflatten(run, nodes)
       faults.debug.setmetatable(t, nil)
       -- A class keeps the methods that an edit has given it.
       for key, value in next, plain.shallow(t) do
-        if type(value) ~= "function" then t[key] = nil end
+        if type(key) ~= "string" or type(value) ~= "function" or node.removed and node.removed[key] then
+          t[key] = nil
+        end
       end
     end
     -- A list that is filled and then thinned nearly always has the length that it had.

@@ -16,6 +16,7 @@ local read = require("world.reading")
 local seam = require("world.seam")
 local settle = require("world.settle")
 local steps = require("world.steps")
+local undo = require("world.undo")
 
 ---@class Report What has happened since the last report was taken.
 ---@field events Event[]
@@ -79,9 +80,11 @@ function Run.start(run, saved, is_unedited)
   run.between_ticks, run.farthest_sight = true, 0
   run.w = api.new(setmetatable(run, Run))
   run.opaque[run.w] = "w"
+  run.constants:watch(run.w, "w")
   for name, member in next, run.w do
     if name ~= "state" and (type(member) == "table" or type(member) == "function") then
       run.opaque[member] = "w." .. name
+      if type(member) == "table" then run.constants:watch(member, "w." .. name) end
     end
   end
   run.tick_once = compile_tick(run)
@@ -190,6 +193,15 @@ function Run:hold(who) population.named(self, who)._held = self.w.tick end
 function Run:reading(who)
   local me = population.named(self, who)
   return (looking(self, me, function() return read(self, me) end))
+end
+
+---Calls `reading` or `command` for someone outside the run. No replay will repeat that, so what it changes is undone.
+---@param who string|integer
+---@param method string
+---@return any
+function Run:peek(who, method, name, words)
+  local me = population.named(self, who)
+  return undo(self, me, function() return self[method](self, me, name, words) end)
 end
 
 ---What a policy is given: numbers, a mask over the world's actions, and the last tick's reward.

@@ -11,6 +11,7 @@ local math_type = math.type or type
 ---@class SavedNode: Node
 ---@field constant? string its name, if the world's files made it
 ---@field changed? boolean whether the run has changed that constant
+---@field removed? table<any, true> the keys that the run has taken from it
 ---@field opaque? boolean whether it has no contents here, and so must be found by its name
 ---@field length? integer what `#` gave, for a list with gaps
 ---@field packed? string[] a field's cells, in place of `list`
@@ -64,6 +65,14 @@ local function prepare(run, flat)
       node.constant, node.opaque =
         constants:name_of(object), type(object) == "function" or run.opaque[object] ~= nil or nil
       node.changed = not node.opaque and constants.heap:has_changed(object) or nil
+      for _, key in ipairs(node.changed and constants.heap:changes(object) or {}) do
+        if
+          type(key) == "string" and rawget(object --[[@as table]], key) == nil
+        then
+          node.removed = node.removed or {}
+          node.removed[key] = true
+        end
+      end
       if not node.constant then
         return unsavable(flat, index, "is a constant that goes by no name. Give it a local of its own")
       end

@@ -2,6 +2,7 @@
 import { MoonvaleError, UsageError } from "../errors.js";
 import { stableJson } from "../json.js";
 import { DEFAULT_LIMITS } from "../lua/limits.js";
+import { LuaError } from "../lua/lua-error.js";
 import { RUNTIME_NAMES } from "../lua/runtimes.js";
 import type { Run } from "../run/run.js";
 import { Host } from "./host.js";
@@ -93,6 +94,28 @@ async function comparedInTurn(hosts: Host[], found: (host: Host) => Promise<Run>
   return findings;
 }
 
+async function checkSave(
+  host: Host,
+  world: string,
+  origin: RunOptions,
+  savedAt: number,
+  ticks: number,
+): Promise<Finding> {
+  try {
+    const apart = await parting(async () => {
+      const straight = await host.found(world, origin);
+      await straight.advance(savedAt);
+      return [straight, await host.load(await straight.save(), { world })];
+    }, ticks);
+    if (!apart) return { ok: true, text: "a loaded save goes on as the straight run does" };
+    const advice = "Look for a world.cache whose contents change a result";
+    return { ok: false, text: `a loaded save parts from the straight run: ${apart}. ${advice}` };
+  } catch (error) {
+    if (!(error instanceof LuaError)) throw error;
+    return { ok: false, text: error.message };
+  }
+}
+
 /** Rejects if the world declares a brain or a training that could not be trained. */
 async function checkLearning(trial: Run, world: string): Promise<void> {
   const files = worldFiles(entryOf(world, process.cwd()));
@@ -125,19 +148,8 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
       refused > 0 ? `; ${refused} of its habits' steps were refused, the last being ${lastRefusedHabit}` : "";
     const findings = [{ ok: true, text: `it founds and runs ${trial.tick} ticks${remark}` }];
 
-    const resumed = await parting(async () => {
-      const straight = await first.found(world, origin);
-      // Half of what the trial ran, since a save made after an ending would show nothing.
-      await straight.advance(Math.floor(trial.tick / 2));
-      return [straight, await first.load(await straight.save(), { world })];
-    }, ticks);
-    const hidden = "Some state probably lives in a local variable; keep it in a body or in w.state";
-    findings.push({
-      ok: !resumed,
-      text: resumed
-        ? `a loaded save parts from the straight run: ${resumed}. ${hidden}`
-        : "a loaded save goes on as the straight run does",
-    });
+    // Half of what the trial ran, since a save made after an ending would show nothing.
+    findings.push(await checkSave(first, world, origin, Math.floor(trial.tick / 2), ticks));
     return [...findings, ...(await comparisons)];
   } finally {
     await Promise.all(hosts.map((host) => host.close()));

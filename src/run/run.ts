@@ -10,7 +10,7 @@ import {
   type Member,
   Observation,
   type Question,
-  type Reading,
+  Reading,
   type Step,
   type Verdict,
   type WorldDescription,
@@ -207,7 +207,7 @@ export class Run {
 
   /** What a mind would be told if this body were asked now. */
   reading(who: Who): Promise<Reading> {
-    return this.#inTurn(() => this.#chronicle.reading(this.#chronicle.idOf(who)));
+    return this.#inTurn(() => this.#chronicle.call("peek", [this.#chronicle.idOf(who), "reading"], Reading));
   }
 
   /** What a policy would be given: numbers, a mask over `world.actions`, and the last tick's reward. */
@@ -246,7 +246,7 @@ export class Run {
 
   /** Runs one of the world's console commands, which only looks and suggests steps. */
   command(who: Who, name: string, words: string[]): Promise<CommandResult> {
-    return this.#about(who, "command", CommandResult, name, words);
+    return this.#about(who, "peek", CommandResult, "command", name, words);
   }
 
   /** One body's stream, or every row of the run. */

@@ -80,7 +80,8 @@ export const HABITS = {
   },
   "a list whose gaps come and go": {
     state: "slots = {}",
-    tick: "local slot = math.random(4) if me.slots[slot] then me.slots[slot] = nil else me.slots[slot] = true end add(#me.slots)",
+    top: "local function drop(list, i) list[i] = nil end",
+    tick: "local slot = math.random(4) if me.slots[slot] then drop(me.slots, slot) else me.slots[slot] = true end add(#me.slots)",
   },
   "a table keyed by ids": {
     state: "met = {}",
@@ -96,6 +97,35 @@ export const HABITS = {
   "a change to a library": {
     tick: "math.calls = (math.calls or 0) + 1 add(math.calls % 3)",
     refusal: /the world has changed math/,
+  },
+  "a function that is taken out of a constant": {
+    top: "local CHEST = { on_open = function() return 100 end }",
+    setup: "w.state.chest = CHEST",
+    tick: "add(w.state.chest.on_open and w.state.chest.on_open() or 0) w.state.chest.on_open = nil",
+  },
+  "a late module that reads a changed constant": {
+    top: "local gems = require('gems')",
+    setup: "w.state.gems = gems",
+    tick: "gems.price = w.tick if w.tick > 2 then add(require('shop').price) end",
+    refusal: /the module "shop" was loaded mid-run/,
+  },
+  "an iterator that is made as the file loads": {
+    top: "local letters = pairs({ a = 1, b = 2, c = 3 })",
+    tick: "add(select(2, letters()) or 0)",
+    refusal: /world\.lua:3: .*the local "letters"/,
+  },
+  "a constant that holds NaN": {
+    top: "local ODD = { { n = 0 / 0 } }",
+    tick: "me.odd = me.odd or ODD[1] add(me.odd == ODD[1] and 1 or 0)",
+  },
+  "a write to one of the engine's objects": {
+    tick: "w.width = w.width + 1 add(w.width % 3)",
+    refusal: /the world has changed w\.width/,
+  },
+  "a table keyed by ids, under a list's name": {
+    state: "items = { 1 }",
+    setup: "w.state.shelf = { items = { [1] = 1, [7] = 2 } }",
+    tick: "add(#me.items + w.state.shelf.items[7])",
   },
   "a cache": {
     top: "local squares = world.cache({})",
@@ -115,6 +145,7 @@ export function worldWithHabits(habits: Habit[], elves = 1): string {
     habits.flatMap((habit) => (habit[part] === undefined ? [] : [habit[part]])).join(between);
   return scratch({
     "gems.lua": "return { RUBY = { red = true } }",
+    "shop.lua": "return { price = require('gems').price }",
     "world.lua": `local world = require("world")
       local it = world.new({ name = "habits", space = { type = "grid", width = 6, height = 6 }, measure_every = 10, params = { rate = 1 }, state = { total = 0, bonus = 2 } })
       ${all("top")}
