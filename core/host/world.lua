@@ -37,7 +37,7 @@ return function(link)
       if files[name] == nil and options.has_ports then files[name] = link.call("file", name) end
       if files[name] == nil and not run then wanted[#wanted + 1] = name end
       if type(files[name]) == "table" then faults.raise(files[name].refusal) end
-      return files[name] or nil
+      return files[name] --[[@as string|false]] or nil
     end
     local started, known, fault = found(options)
     -- The host sends the files that a reading of the source finds. With no port, it tries again for any other.

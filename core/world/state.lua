@@ -146,7 +146,12 @@ function state.flatten(run)
       elseif type(object) == "table" and not opaque[object] then
         add_table(done, object)
       else
-        nodes[done] = { list = { opaque[object] or run.constants:fingerprint(object) }, pairs = {} }
+        nodes[done] = {
+          list = {
+            opaque[object] or run.constants:fingerprint(object --[[@as function]]),
+          },
+          pairs = {},
+        }
       end
     else
       served = served + 1
