@@ -5,10 +5,10 @@ import { spawn, spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { entryOf, worldFiles } from "../dist/host/worlds.js";
-import { runtimeNamed } from "../dist/lua/runtimes.js";
-import { DEFAULT_LIMITS } from "../dist/lua/vm.js";
-import { Measures } from "../dist/lua/world-messages.js";
-import { WorldVm } from "../dist/lua/world-vm.js";
+import { runtimeNamed } from "../dist/runtime/runtimes.js";
+import { DEFAULT_LIMITS } from "../dist/runtime/vm.js";
+import { Measures } from "../dist/protocol/world-messages.js";
+import { WorldVm } from "../dist/runtime/world-vm.js";
 import { median, report, skip } from "./support.mjs";
 
 const installed = ["wasmoon", "luajit"].filter((name) => !runtimeNamed(name).whyMissing?.());

@@ -1,7 +1,7 @@
 // The village of 24 on each runtime, its rows written to a file.     node bench/runtimes.mjs [runtime…]
 import { join } from "node:path";
 import { createHost, sqlite } from "../dist/index.js";
-import { runtimeNamed } from "../dist/lua/runtimes.js";
+import { runtimeNamed } from "../dist/runtime/runtimes.js";
 import { report, scratchFolder, skip } from "./support.mjs";
 
 // An hour of the village, or less of it where that would take long.

@@ -22,7 +22,7 @@ const keepAddresses = (folder) => ({
   },
 });
 
-for (const entry of ["cli/main", "lua/worker"]) {
+for (const entry of ["cli/main", "runtime/worker"]) {
   const folder = dirname(join(DIST, entry));
   for (const old of readdirSync(folder)) if (old.startsWith("bundled-")) rmSync(join(folder, old));
   await build({

@@ -4,13 +4,13 @@ export { describeSummary, figure, oneLine, printable, table, troublesOf } from "
 export { hint, messageOf, MoonvaleError, UsageError } from "./errors.js";
 export { checkWorld, type CheckOptions } from "./host/check.js";
 export { editUnit, readUnit, type Unit, unitsOf } from "./host/edit.js";
-export { readText } from "./host/files.js";
+export { readText } from "./files/read.js";
 export { createHost, type Host, type LoadOptions } from "./host/host.js";
 export { type HostOptions, readLaw, readModels, readThought, type RunOptions } from "./host/options.js";
 export { type Scenario, scenarioFiles, type ScenarioOptions, scenariosIn } from "./host/scenarios.js";
-export type { ScriptOptions } from "./host/script-job.js";
-export type { Finding } from "./host/servers.js";
-export { type StepMachine, stepMachine, type StepMachineOptions } from "./host/step-machine.js";
+export type { ScriptOptions } from "./scripts/job.js";
+export type { Finding } from "./models/readiness.js";
+export { type StepMachine, stepMachine, type StepMachineOptions } from "./scripts/step-machine.js";
 export type { RunDiff } from "./host/stored/diff.js";
 export { csvOf, type ExportOptions } from "./host/stored/export.js";
 export type { ForkOptions } from "./host/stored/fork.js";
@@ -26,11 +26,11 @@ export type { JobEvent, WorkOptions } from "./host/sweep/worker.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/traces.js";
 export { bundledWorlds } from "./host/worlds.js";
 export { parsedJson, stableJson } from "./json.js";
-export type { LuaValue } from "./lua/codec.js";
-export { LimitError, LuaError } from "./lua/lua-error.js";
-export type { RuntimeName } from "./lua/runtimes.js";
-export type { Looks, Portrait, Scene } from "./lua/scene-messages.js";
-export type { Limits } from "./lua/vm.js";
+export type { LuaValue } from "./protocol/codec.js";
+export { LimitError, LuaError } from "./runtime/lua-error.js";
+export type { RuntimeName } from "./runtime/runtimes.js";
+export type { Looks, Portrait, Scene } from "./protocol/scene-messages.js";
+export type { Limits } from "./runtime/vm.js";
 export type {
   BodyView,
   Check,
@@ -45,24 +45,24 @@ export type {
   Verdict,
   WorldDescription,
   WorldEvent,
-} from "./lua/world-messages.js";
+} from "./protocol/world-messages.js";
 export { MindFailed } from "./minds/dispatch.js";
 export type { Mind, MindRequest, Spend } from "./minds/jobs/job.js";
 export type { Policy, PolicyScores } from "./minds/jobs/policy.js";
 export type { LedgerRow } from "./minds/ledger.js";
 export type { MemoryRow } from "./minds/memory.js";
 export type { Recalled } from "./minds/retrieval.js";
-export type { ModelChanges, ThoughtChanges } from "./minds/settings.js";
+export type { ModelChanges, ThoughtChanges } from "./models/settings.js";
 export { TapeMismatch } from "./minds/tape/replay.js";
 export { unaccented } from "./names.js";
-export type { Clock, Timer } from "./ports/clock.js";
-export type { Db, Row, SqlValue, Statement } from "./ports/db.js";
-export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./ports/fetch.js";
-export { ollama } from "./ports/models/ollama.js";
-export { openai } from "./ports/models/openai.js";
-export { ModelFault, type ModelServer } from "./ports/models/server.js";
-export { postgres, type PostgresOptions } from "./ports/postgres.js";
-export { sqlite } from "./ports/sqlite.js";
+export type { Clock, Timer } from "./clock.js";
+export type { Db, Row, SqlValue, Statement } from "./store/database/db.js";
+export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./scripts/fetch.js";
+export { ollama } from "./models/ollama.js";
+export { openai } from "./models/openai.js";
+export { ModelFault, type ModelServer } from "./models/server.js";
+export { postgres, type PostgresOptions } from "./store/database/postgres.js";
+export { sqlite } from "./store/database/sqlite.js";
 export type { RunEvents } from "./run/events.js";
 export type { Hearing } from "./run/looking.js";
 export type { MindsReport } from "./run/minds-report.js";
@@ -71,6 +71,6 @@ export type { Run } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export type { Verdicts } from "./run/written.js";
 export type { ProposalQuery, RowQuery } from "./store/archive.js";
-export type { Weighing } from "./store/readings.js";
+export type { Weighing } from "./store/queries.js";
 export { TABLE_NAMES } from "./store/tables.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";

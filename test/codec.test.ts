@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createHost, type LuaValue } from "../src/index.js";
-import { decode, encode } from "../src/lua/codec.js";
+import { decode, encode } from "../src/protocol/codec.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 
 const SEED = 20_270_102;

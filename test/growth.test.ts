@@ -1,7 +1,7 @@
 // A long run holds only what its minds need, and what it has let go of is still there for whoever asks.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Db, Host, LedgerRow, MemoryRow, Mind, MindRequest, Run } from "../src/index.js";
-import { Chronicle } from "../src/run/chronicle.js";
+import { RunState } from "../src/run/state.js";
 import { MOST_DEPARTED } from "../src/run/roster.js";
 import { decodeCheckpoint } from "../src/run/save.js";
 import { RECENT_ROWS } from "../src/run/written.js";
@@ -191,9 +191,9 @@ test("a stream is held only while a mind is asked for its body, and is whole whe
   const nods: Mind = (request) => (requests.push(request), [{ verb: "nod" }]);
   const { host } = await counting(await SQLITE.fresh(), { nods });
   const run = await host.found(crowd(), { lockstep: true });
-  const release = vi.spyOn(Chronicle.prototype, "release");
+  const release = vi.spyOn(RunState.prototype, "release");
   onTestFinished(() => release.mockRestore());
-  const held = (): number[] => [...(release.mock.contexts.at(-1) as Chronicle).streams.keys()];
+  const held = (): number[] => [...(release.mock.contexts.at(-1) as RunState).streams.keys()];
   await run.advance(100);
   await run.advance(1);
   expect(held()).toEqual([]);

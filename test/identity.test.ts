@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { yamlAsJson } from "../src/host/yaml.js";
+import { yamlAsJson } from "../src/files/yaml.js";
 import type { Inspection } from "../src/index.js";
 import { GRID, worldOf } from "./support/worlds.js";
 import { scratch, testHost } from "./support/scratch.js";

@@ -7,7 +7,7 @@ import { Replay } from "../src/learn/algorithms/replay.js";
 import { Rollout } from "../src/learn/algorithms/rollout.js";
 import { SumTree } from "../src/learn/algorithms/sum-tree.js";
 import { stored, tensor } from "../src/learn/brains/tensors.js";
-import { Chance } from "../src/learn/chance.js";
+import { Chance } from "../src/learn/rng.js";
 import { decodeSafetensors, encodeSafetensors } from "../src/learn/checkpoints/safetensors.js";
 
 const SEEDED = { seed: 9, numRuns: 100 };

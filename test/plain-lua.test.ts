@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { describe, expect } from "vitest";
 import { bundledWorlds } from "../src/host/worlds.js";
 import { scenarioFiles } from "../src/index.js";
-import { runtimeNamed } from "../src/lua/runtimes.js";
+import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { needs } from "./support/needs.js";
 import { CHILD_RUNTIMES, on, stretchFor } from "./support/runtimes.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";

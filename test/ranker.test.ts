@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Fit } from "../src/ports/ranker.js";
+import { Fit } from "../src/scripts/ranker.js";
 import { testHost } from "./support/scratch.js";
 
 test.each([1, 2])("after 30 tasks, rank mode halves the steps and beats the base rate (seed %i)", async (seed) => {

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkWorld, type Host, type HostOptions, type Run } from "../src/index.js";
 import { openEnvironment } from "../src/learn/index.js";
-import { systemTimer } from "../src/ports/clock.js";
+import { systemTimer } from "../src/clock.js";
 import { cases, FUZZ_TIMEOUT_MS } from "./support/fuzz.js";
 import { type Habit, HABITS, worldWithHabits } from "./support/lua-habits.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";

@@ -6,7 +6,7 @@ import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { type Db, type Host, postgres, sqlite } from "../src/index.js";
-import { ConnectionLost } from "../src/ports/db.js";
+import { ConnectionLost } from "../src/store/database/db.js";
 import { migrate, MIGRATIONS } from "../src/store/schema.js";
 import { restored, storable } from "../src/store/sql.js";
 import { needs } from "./support/needs.js";

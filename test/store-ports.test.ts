@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { postgres, scenariosIn } from "../src/index.js";
-import { statementsOf } from "../src/ports/sql.js";
+import { statementsOf } from "../src/store/database/statements.js";
 import { PASSWORD } from "./support/postgres.js";
 import { scratch } from "./support/scratch.js";
 import { dbAt, hostAt, POSTGRES, STORES } from "./support/stores.js";

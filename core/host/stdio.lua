@@ -1,5 +1,5 @@
 -- The main program of a Lua in a child process. It joins `host.boot` to the host through standard input and output.
--- src/lua/frames.ts describes the frames.
+-- src/runtime/frames.ts describes the frames.
 local input, output, clock, exit = io.stdin, io.stdout, os.clock, os.exit
 local byte, char, floor = string.byte, string.char, math.floor
 

@@ -1,7 +1,7 @@
 import { hint, UsageError } from "../errors.js";
 import { parsedJson } from "../json.js";
-import { RefusedFile } from "../lua/data-files.js";
-import type { WorldFiles } from "../lua/world-vm.js";
+import { RefusedFile } from "../protocol/data-files.js";
+import type { WorldFiles } from "../runtime/world-vm.js";
 
 const ENTRY = "world.lua";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { UsageError } from "../errors.js";
-import { changedLimits, LimitChanges } from "../lua/limits.js";
+import { changedLimits, LimitChanges } from "../runtime/limits.js";
 import type { Mind } from "../minds/jobs/job.js";
-import { changedThought, Models, Thought, ThoughtChanges } from "../minds/settings.js";
-import { Params, parseTape } from "../minds/tape/format.js";
+import { changedThought, Models, Thought, ThoughtChanges } from "../models/settings.js";
+import { Params, parseTape } from "../models/tape.js";
 import { Live } from "../minds/tape/live.js";
 import { parseArgument } from "../parse.js";
-import { systemTimer as timer } from "../ports/clock.js";
+import { systemTimer as timer } from "../clock.js";
 import { replayOf, scriptOf } from "../run/replaying.js";
 import type { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";

@@ -2,8 +2,8 @@
 export { Console, type ConsoleOptions } from "../console/console.js";
 export { Narrator, type NarratorOptions } from "../console/narrator.js";
 export { MoonvaleError, UsageError } from "../errors.js";
-export { LimitError, LuaError } from "../lua/lua-error.js";
-export type { BodyView, Reading, Step, Verdict, WorldEvent } from "../lua/world-messages.js";
+export { LimitError, LuaError } from "../runtime/lua-error.js";
+export type { BodyView, Reading, Step, Verdict, WorldEvent } from "../protocol/world-messages.js";
 export type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
 export type { LedgerRow } from "../minds/ledger.js";
 export type { MemoryRow } from "../minds/memory.js";

@@ -2,9 +2,9 @@
 import { LuaWasm } from "wasmoon";
 import wasmUrl from "wasmoon/dist/glue.wasm?url";
 import { messageOf } from "../errors.js";
-import { limitWasmMemory } from "../lua/memory-limits.js";
-import { type BootLink, type Handler, OutOfMemory } from "../lua/runtime.js";
-import { wasmoonBoot } from "../lua/wasmoon.js";
+import { limitWasmMemory } from "../runtime/memory-limits.js";
+import { type BootLink, type Handler, OutOfMemory } from "../runtime/runtime.js";
+import { wasmoonBoot } from "../runtime/wasmoon.js";
 
 /** The first message is the memory limit. */
 export type ToWorker = number | Uint8Array;

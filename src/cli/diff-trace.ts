@@ -1,6 +1,6 @@
 import { replayTrace } from "../index.js";
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { withHost } from "./lifecycle.js";
 import { say, sayJson } from "./output.js";
 import { originOf } from "./settings.js";
 

@@ -1,6 +1,6 @@
 import { oneLine, type RunDiff, stableJson, table, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { withHost } from "./lifecycle.js";
 import { say } from "./output.js";
 
 const MOST_VALUES = 12;

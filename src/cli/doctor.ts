@@ -1,5 +1,5 @@
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { withHost } from "./lifecycle.js";
 import { reportFindings } from "./output.js";
 
 export default function doctor(flags: Flags): Promise<number> {

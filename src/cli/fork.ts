@@ -1,7 +1,7 @@
 import { Narrator, readLaw, UsageError } from "../index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, withHost } from "./going-on.js";
+import { DEFAULT_TICKS, finish, interruption, withHost } from "./lifecycle.js";
 import { note, say } from "./output.js";
 import { hostOptions, isStepwise, numberFlag, originOf, pairsOf } from "./settings.js";
 

@@ -1,6 +1,6 @@
 import { allowNet, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { withHost } from "./lifecycle.js";
 import { say } from "./output.js";
 
 export default async function lua(path: string, args: string[], flags: Flags): Promise<void> {

@@ -40,7 +40,7 @@ program.hook("preAction", async (_, chosen) => {
   const { runtime = "wasmoon", memoryLimit } = chosen.opts<Flags>();
   if (!FOUNDING.has(chosen.name()) || runtime !== "wasmoon" || memoryLimit !== undefined) return;
   // oxlint-disable-next-line no-restricted-imports -- the public entry is what takes the time
-  (await import("../lua/worker-runtime.js")).startAhead();
+  (await import("../runtime/worker-runtime.js")).startAhead();
 });
 
 // A closed pipe, as in `moonvale run … | head`, is no error.

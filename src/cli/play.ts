@@ -16,7 +16,7 @@ import {
 import type { Viewer } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { reportUnanswered, resumably, withHost } from "./going-on.js";
+import { reportUnanswered, resumably, withHost } from "./lifecycle.js";
 import { headerOf, note, say } from "./output.js";
 import { DEFAULT_DB, runOptions } from "./settings.js";
 import { Terminal } from "./terminal.js";

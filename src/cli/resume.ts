@@ -1,6 +1,6 @@
 import { Narrator } from "../index.js";
 import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, withHost } from "./going-on.js";
+import { DEFAULT_TICKS, finish, interruption, withHost } from "./lifecycle.js";
 import { note, say } from "./output.js";
 import { numberFlag } from "./settings.js";
 

@@ -2,7 +2,7 @@ import { Console, type Host, MindFailed, Narrator, readText, type Run, type RunO
 import type { Watch } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "./going-on.js";
+import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "./lifecycle.js";
 import { headerOf, note, say } from "./output.js";
 import { numberFlag, runOptions } from "./settings.js";
 import { aborted, addressOf, watchOf, withViewer } from "./viewing.js";

@@ -1,6 +1,6 @@
 import { figure, oneLine, type StoredRun, table, troublesOf, UsageError } from "../index.js";
 import type { Flags } from "./flags.js";
-import { withHost } from "./going-on.js";
+import { withHost } from "./lifecycle.js";
 import { note, say, sayJson } from "./output.js";
 import { numberFlag } from "./settings.js";
 

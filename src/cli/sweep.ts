@@ -14,7 +14,7 @@ import {
 } from "../index.js";
 import { writeOut } from "./export.js";
 import type { Flags } from "./flags.js";
-import { INTERRUPTED, interruption, withHost } from "./going-on.js";
+import { INTERRUPTED, interruption, withHost } from "./lifecycle.js";
 import { note, say, sayJson } from "./output.js";
 import { numberFlag, originOf, runOptions } from "./settings.js";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { clearScreenDown, type Completer, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
-import { createPrivateFolder, OWNER_ONLY } from "../private-files.js";
+import { createPrivateFolder, OWNER_ONLY } from "../files/private.js";
 
 const HISTORY_LINES = 500;
 

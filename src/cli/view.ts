@@ -2,7 +2,7 @@ import { type Host, UsageError } from "../index.js";
 import type { Viewer } from "../viewer/index.js";
 import { castFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { interruption, withHost } from "./going-on.js";
+import { interruption, withHost } from "./lifecycle.js";
 import { headerOf, note, say } from "./output.js";
 import { runOptions } from "./settings.js";
 import { aborted, watchOf, withViewer } from "./viewing.js";

@@ -1,6 +1,6 @@
 import type { JobEvent } from "../index.js";
 import type { Flags } from "./flags.js";
-import { interruption, withHost } from "./going-on.js";
+import { interruption, withHost } from "./lifecycle.js";
 import { note } from "./output.js";
 import { numberFlag } from "./settings.js";
 

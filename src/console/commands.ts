@@ -1,6 +1,6 @@
 // The commands that every world's console has. Its verbs and its own commands stand beside them.
 import { hint, UsageError } from "../errors.js";
-import type { BodyView } from "../lua/world-messages.js";
+import type { BodyView } from "../protocol/world-messages.js";
 import type { Console } from "./console.js";
 import { describeProposal, describeVerdict, figure, oneLine, table } from "./wording.js";
 import { stepFrom, type Words } from "./words.js";

@@ -1,5 +1,5 @@
 import { hint, MoonvaleError, UsageError } from "../errors.js";
-import type { Question, Step, Verb } from "../lua/world-messages.js";
+import type { Question, Step, Verb } from "../protocol/world-messages.js";
 import { oneNamed, unaccented } from "../names.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";

@@ -1,5 +1,5 @@
 import { parsedJson } from "../json.js";
-import type { Step, WorldEvent } from "../lua/world-messages.js";
+import type { Step, WorldEvent } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { Run } from "../run/run.js";
 import { describeProposal, describeVerdict, oneLine, printable } from "./wording.js";

@@ -1,6 +1,6 @@
 // How steps, verdicts and summaries read at a terminal.
 import { parsedJson } from "../json.js";
-import type { Verb } from "../lua/world-messages.js";
+import type { Verb } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { Summary } from "../run/summary.js";
 

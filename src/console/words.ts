@@ -1,6 +1,6 @@
 // Turns a typed line into words, and words into a step.
 import { UsageError } from "../errors.js";
-import type { Argument, Member, Step, Verb } from "../lua/world-messages.js";
+import type { Argument, Member, Step, Verb } from "../protocol/world-messages.js";
 import { oneNamed } from "../names.js";
 import { usageOf } from "./wording.js";
 

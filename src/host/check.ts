@@ -1,13 +1,13 @@
 // Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
 import { MoonvaleError, UsageError } from "../errors.js";
 import { stableJson } from "../json.js";
-import { DEFAULT_LIMITS } from "../lua/limits.js";
-import { LuaError } from "../lua/lua-error.js";
-import { RUNTIME_NAMES } from "../lua/runtimes.js";
+import { DEFAULT_LIMITS } from "../runtime/limits.js";
+import { LuaError } from "../runtime/lua-error.js";
+import { RUNTIME_NAMES } from "../runtime/runtimes.js";
 import type { Run } from "../run/run.js";
 import { Host } from "./host.js";
 import type { HostOptions, RunOptions } from "./options.js";
-import type { Finding } from "./servers.js";
+import type { Finding } from "../models/readiness.js";
 import { entryOf, worldFiles } from "./worlds.js";
 
 export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {

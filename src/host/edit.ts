@@ -2,8 +2,8 @@
 import { accessSync, constants, readFileSync } from "node:fs";
 import { z } from "zod";
 import { hint, messageOf, MoonvaleError } from "../errors.js";
-import { luaText } from "../lua/shapes.js";
-import { readText, shown } from "./files.js";
+import { luaText } from "../protocol/shapes.js";
+import { readText, shown } from "../files/read.js";
 import { createHost } from "./host.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";

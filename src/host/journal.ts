@@ -1,8 +1,8 @@
 // A run that asks minds keeps a tape of them in the store, whether or not it also records one to a file.
-import { type Ask, parseTape, type Tape, type TapeHeader } from "../minds/tape/format.js";
+import { type Ask, parseTape, type Tape, type TapeHeader } from "../models/tape.js";
 import { Live, type LiveOptions, type TapeWriter } from "../minds/tape/live.js";
 import type { Passage } from "../minds/tape/source.js";
-import type { Db } from "../ports/db.js";
+import type { Db } from "../store/database/db.js";
 import type { Past } from "../run/save.js";
 import { tapeSince, vectorsOf } from "../store/history.js";
 import type { RunLog } from "../store/run-log.js";

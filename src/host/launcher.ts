@@ -1,29 +1,29 @@
 import { resolve } from "node:path";
 import { MoonvaleError } from "../errors.js";
-import { runtimeNamed } from "../lua/runtimes.js";
-import type { WorldDescription } from "../lua/world-messages.js";
-import type { WorldFiles } from "../lua/world-vm.js";
+import { runtimeNamed } from "../runtime/runtimes.js";
+import type { WorldDescription } from "../protocol/world-messages.js";
+import type { WorldFiles } from "../runtime/world-vm.js";
 import { isPolicy } from "../minds/jobs/policy.js";
-import { changedModels } from "../minds/settings.js";
-import type { Tape } from "../minds/tape/format.js";
+import { changedModels } from "../models/settings.js";
+import type { Tape } from "../models/tape.js";
 import type { Source } from "../minds/tape/source.js";
 import { replayOf } from "../run/replaying.js";
 import { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
 import { type StartOptions, startRun } from "../run/start.js";
-import { newRun, newRunId, type Opening, type RunFacts } from "../store/openings.js";
+import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run.js";
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
 import { LoggedLive } from "./journal.js";
-import { asksMinds, mindingFor, serversOf, tapeHeader, tapeOf } from "./minding.js";
+import { asksMinds, mindConfigFor, serversOf, tapeHeader, tapeOf } from "./mind-config.js";
 import { namedFiles, vetInherited } from "./named-files.js";
 import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
-import type { ScriptHost } from "./script.js";
-import { readyModels } from "./servers.js";
+import type { ScriptHost } from "../scripts/script.js";
+import { readyModels } from "../models/readiness.js";
 import { filesOf, type Setup, textsOf } from "./setup.js";
-import { RunMinds, StepMachine } from "./step-machine.js";
-import { recordTape } from "./tape-files.js";
+import { RunMinds, StepMachine } from "../scripts/step-machine.js";
+import { recordTape } from "../files/tapes.js";
 import { vetting } from "./vetting.js";
 import { entryOf, worldFiles } from "./worlds.js";
 
@@ -82,7 +82,7 @@ export class Launcher {
   /** A new run's setup. Its files are read as the world is founded. */
   setupOf(world: string, options: RunOptions, saved?: Save): Setup {
     const entry = entryOf(world, this.folder);
-    const { taped, ...minded } = mindingFor(this.options, options, this.folder);
+    const { taped, ...minded } = mindConfigFor(this.options, options, this.folder);
     const earlier = saved ?? taped;
     const given = options.params ?? {};
     const inheritance = { source: saved ? "the save" : "the tape", inherited: earlier?.params ?? {}, given };

@@ -2,8 +2,8 @@
 // checkpoint may be a stranger's, and so may the world.
 import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
-import { isDataFile } from "../lua/data-files.js";
-import { isFile } from "./files.js";
+import { isDataFile } from "../protocol/data-files.js";
+import { isFile } from "../files/read.js";
 import { howToName, isOwnPath, type NamedFiles, ownFile } from "./worlds.js";
 
 type Params = Record<string, unknown>;

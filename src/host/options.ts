@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { LimitChanges, type Limits } from "../lua/limits.js";
-import type { RuntimeName } from "../lua/runtimes.js";
-import { emptyAsRecord } from "../lua/shapes.js";
+import { LimitChanges, type Limits } from "../runtime/limits.js";
+import type { RuntimeName } from "../runtime/runtimes.js";
+import { emptyAsRecord } from "../protocol/shapes.js";
 import type { Mind } from "../minds/jobs/job.js";
 import { isPolicy, type Policy } from "../minds/jobs/policy.js";
-import { ModelChanges, Models, Thought, ThoughtChanges } from "../minds/settings.js";
-import { Params } from "../minds/tape/format.js";
+import { ModelChanges, Models, Thought, ThoughtChanges } from "../models/settings.js";
+import { Params } from "../models/tape.js";
 import { PACKAGE_ROOT } from "../package-root.js";
-import type { Clock, Timer } from "../ports/clock.js";
-import type { Db } from "../ports/db.js";
-import type { Fetch } from "../ports/fetch.js";
-import type { ModelServer } from "../ports/models/server.js";
-import { readJson } from "./files.js";
-import { StepMachine } from "./step-machine.js";
+import type { Clock, Timer } from "../clock.js";
+import type { Db } from "../store/database/db.js";
+import type { Fetch } from "../scripts/fetch.js";
+import type { ModelServer } from "../models/server.js";
+import { readJson } from "../files/read.js";
+import { StepMachine } from "../scripts/step-machine.js";
 
 export interface HostOptions {
   /** `wasmoon` by default. */

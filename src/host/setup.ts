@@ -2,15 +2,15 @@
 import { basename, resolve } from "node:path";
 import { z } from "zod";
 import { parsedJson, stableJson } from "../json.js";
-import type { WorldFiles } from "../lua/world-vm.js";
-import { Models, Thought } from "../minds/settings.js";
+import type { WorldFiles } from "../runtime/world-vm.js";
+import { Models, Thought } from "../models/settings.js";
 import { parse } from "../parse.js";
 import { Scripted } from "../run/inputs.js";
 import { Origin } from "../run/save.js";
-import type { SetupTexts } from "../store/openings.js";
-import { shown } from "./files.js";
+import type { SetupTexts } from "../store/open-run.js";
+import { shown } from "../files/read.js";
 
-export const Minding = z.object({
+export const MindConfig = z.object({
   thought: Thought,
   /** Absent when no model is attached. */
   models: Models.optional(),
@@ -23,7 +23,7 @@ export const Minding = z.object({
   /** The name of the tape that is replayed. */
   replays: z.string().optional(),
 });
-export type Minding = z.infer<typeof Minding>;
+export type MindConfig = z.infer<typeof MindConfig>;
 
 const Settings = z.object({
   version: z.literal(1),
@@ -35,7 +35,7 @@ const Settings = z.object({
   runtime: z.string(),
   limits: z.object({ timeMs: z.number(), memoryBytes: z.number() }),
   hz: z.union([z.number(), z.literal("watched")]),
-  minding: Minding,
+  minding: MindConfig,
 });
 const Files = z.record(z.string(), z.object({ path: z.string(), text: z.string() }));
 

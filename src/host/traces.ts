@@ -3,7 +3,7 @@ import { z } from "zod";
 import { stableJson } from "../json.js";
 import { MoonvaleError } from "../errors.js";
 import type { Run } from "../run/run.js";
-import { readJson, shown } from "./files.js";
+import { readJson, shown } from "../files/read.js";
 import type { Host } from "./host.js";
 import { vetInherited } from "./named-files.js";
 import type { RunOptions } from "./options.js";

@@ -1,7 +1,7 @@
-import type { ModelServer } from "../ports/models/server.js";
-import type { Vet } from "../run/driver.js";
-import { requireModel } from "./servers.js";
-import type { RunMinds } from "./step-machine.js";
+import type { ModelServer } from "../models/server.js";
+import type { Vet } from "../run/loop.js";
+import { requireModel } from "../models/readiness.js";
+import type { RunMinds } from "../scripts/step-machine.js";
 
 /** Refuses a model that a server lacks, and a goal that the body lacks. With no models attached, there are no servers. */
 export function vetting({ machines }: RunMinds, servers: readonly ModelServer[] | undefined): Vet {

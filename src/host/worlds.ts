@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { hint, UsageError } from "../errors.js";
-import { isDataFile, isWorldFile, OTHER_KIND, RefusedFile } from "../lua/data-files.js";
-import type { WorldFiles } from "../lua/world-vm.js";
+import { isDataFile, isWorldFile, OTHER_KIND, RefusedFile } from "../protocol/data-files.js";
+import type { WorldFiles } from "../runtime/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
-import { fileUnder, isFile, liesUnder, readText, shown } from "./files.js";
-import { isYaml, yamlAsJson } from "./yaml.js";
+import { fileUnder, isFile, liesUnder, readText, shown } from "../files/read.js";
+import { isYaml, yamlAsJson } from "../files/yaml.js";
 
 const BUNDLED = join(PACKAGE_ROOT, "worlds");
 const CONFIGS = "configs/";

@@ -1,5 +1,5 @@
 // What a policy has to beat. Neither looks at its observations.
-import type { Chance } from "./chance.js";
+import type { Chance } from "./rng.js";
 import { atRandom, rowOf } from "./choosing.js";
 import type { Player } from "./episodes.js";
 

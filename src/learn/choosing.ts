@@ -1,5 +1,5 @@
 // Ways to pick one action among those that a mask allows. Each gives -1, for doing nothing, if it allows none.
-import type { Chance } from "./chance.js";
+import type { Chance } from "./rng.js";
 
 /** Row `row` of a table of equal rows. */
 export function rowOf<T extends Float32Array | Uint8Array>(table: T, row: number, width: number): T {

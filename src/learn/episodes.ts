@@ -6,7 +6,7 @@ import {
   type Batch,
   openEnvironment,
 } from "./env/index.js";
-import { deviationOf, spreadOf } from "./spread.js";
+import { deviationOf, spreadOf } from "./running-stats.js";
 import type { Stage } from "./stage.js";
 
 /** Made afresh for each batch of lanes, so that it remembers nothing. */

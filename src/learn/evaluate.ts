@@ -6,7 +6,7 @@ import { Network } from "./brains/network.js";
 import { playingBy } from "./brains/player.js";
 import { scalingOf } from "./brains/scaling.js";
 import { loaded, release } from "./brains/tensors.js";
-import { Chance } from "./chance.js";
+import { Chance } from "./rng.js";
 import { readCheckpoint } from "./checkpoints/checkpoint.js";
 import { checkFit } from "./checkpoints/fit.js";
 import { MOST_EPISODES, type Player, type Score, scoreOf } from "./episodes.js";

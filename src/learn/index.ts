@@ -1,6 +1,6 @@
 // `moonvale/learn`: environments, training and trained policies.
 export { type Checkpoint, type Manifest, readCheckpoint } from "./checkpoints/checkpoint.js";
-export type { Progress } from "./course.js";
+export type { Progress } from "./loop.js";
 export * from "./env/index.js";
 export type { Score } from "./episodes.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate.js";

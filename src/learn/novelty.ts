@@ -5,10 +5,10 @@ import { type Blueprint, dense, initialWeights, stack } from "./brains/layers.js
 import type { Scaling } from "./brains/scaling.js";
 import { flatSenses, type Senses } from "./brains/senses.js";
 import { numbersOf, release, shared, type Tensor, tensor, type Weights } from "./brains/tensors.js";
-import type { Chance } from "./chance.js";
+import type { Chance } from "./rng.js";
 import { rowOf } from "./choosing.js";
 import { type Novelty as Settings, Training } from "../host/learning.js";
-import { add, deviationOf, type Spread, spreadOf } from "./spread.js";
+import { add, deviationOf, type Spread, spreadOf } from "./running-stats.js";
 
 interface Kept {
   /** Observations that the predictor has yet to learn from, and what the frozen network made of them. */

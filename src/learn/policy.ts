@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { WorldDescription } from "../lua/world-messages.js";
+import type { WorldDescription } from "../protocol/world-messages.js";
 import type { Policy, PolicySetting } from "../minds/jobs/policy.js";
 import { parseArgument } from "../parse.js";
 import { Actor } from "./brains/actor.js";

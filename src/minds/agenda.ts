@@ -2,9 +2,9 @@
 // so a replay makes the same choices and a save can hold it.
 import { z } from "zod";
 import { stableJson } from "../json.js";
-import type { Member, WorldEvent } from "../lua/world-messages.js";
+import type { Member, WorldEvent } from "../protocol/world-messages.js";
 import type { MemoryRow } from "./memory.js";
-import type { Thought } from "./settings.js";
+import type { Thought } from "../models/settings.js";
 
 /** A line that a body is to say: an answer that it owes, news that it would pass on, or a greeting. */
 export const Want = z.object({

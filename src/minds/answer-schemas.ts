@@ -1,6 +1,6 @@
 // JSON schemas that hold a model to answers which can pass the seam. They come from the menu, never from the law.
-import type { Argument, Verb, WorldDescription } from "../lua/world-messages.js";
-import type { Thought } from "./settings.js";
+import type { Argument, Verb, WorldDescription } from "../protocol/world-messages.js";
+import type { Thought } from "../models/settings.js";
 
 // Longer limits, like `\d` in a pattern, crash some servers' grammars.
 const LONGEST_IN_GRAMMAR = 1000;

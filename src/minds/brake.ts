@@ -1,4 +1,4 @@
-import type { Timer } from "../ports/clock.js";
+import type { Timer } from "../clock.js";
 
 // Timers run a little fast and slow, so a pace this near the world's own counts as the watched pace.
 const WATCHED_SLACK = 1.5;

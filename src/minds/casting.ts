@@ -1,5 +1,5 @@
 import { hint, UsageError } from "../errors.js";
-import type { Member } from "../lua/world-messages.js";
+import type { Member } from "../protocol/world-messages.js";
 import type { Source } from "./tape/source.js";
 
 const HABIT = "habit";

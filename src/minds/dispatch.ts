@@ -1,7 +1,7 @@
 // Sends requests out and takes their outcomes in, keeping the counts. Who is asked, and when, is decided elsewhere.
 import { MoonvaleError } from "../errors.js";
-import type { Check, Reading, Verdict } from "../lua/world-messages.js";
-import { ModelFault } from "../ports/models/server.js";
+import type { Check, Reading, Verdict } from "../protocol/world-messages.js";
+import { ModelFault } from "../models/server.js";
 import { countAnswer, type MindCounts, noCounts, whyNoneUsable, whyOneUseless } from "./counts.js";
 import type { Errand } from "./errand.js";
 import type { Calls, Request, Result } from "./jobs/job.js";
@@ -9,7 +9,7 @@ import { land } from "./landing.js";
 import type { LedgerRow } from "./ledger.js";
 import type { Prompts } from "./prompts.js";
 import type { Stage } from "./stage.js";
-import type { Spent } from "./tape/format.js";
+import type { Spent } from "../models/tape.js";
 import type { Passage, Source } from "./tape/source.js";
 
 /** The checks that an answer fails by its form or its timing, before the world has weighed what it chose. */

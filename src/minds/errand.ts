@@ -1,6 +1,6 @@
 // A request in flight, as the plain data from which the very same request can be made again.
 import { z } from "zod";
-import { Reading } from "../lua/world-messages.js";
+import { Reading } from "../protocol/world-messages.js";
 import { Want } from "./agenda.js";
 
 export const Errand = z.object({

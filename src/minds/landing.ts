@@ -1,5 +1,5 @@
 // What becomes of an answer when it lands: a verdict, a ledger row and, for a reflection, new memories.
-import type { Grounding, Verdict } from "../lua/world-messages.js";
+import type { Grounding, Verdict } from "../protocol/world-messages.js";
 import type { Result, Statement } from "./jobs/job.js";
 import type { LedgerRow } from "./ledger.js";
 import type { Stage } from "./stage.js";

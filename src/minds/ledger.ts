@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Verdict } from "../lua/world-messages.js";
+import { Verdict } from "../protocol/world-messages.js";
 import { PolicyScores } from "./jobs/policy.js";
 
 /** A proposal and its verdict. */

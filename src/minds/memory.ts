@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { LuaValue } from "../lua/codec.js";
-import type { WorldEvent } from "../lua/world-messages.js";
+import type { LuaValue } from "../protocol/codec.js";
+import type { WorldEvent } from "../protocol/world-messages.js";
 
 /** One row of a body's stream. */
 export const MemoryRow = z.object({

@@ -1,8 +1,8 @@
 // Prompts. What every body shares comes first, in the system message, so that the server's cache serves it.
 import { hint, MoonvaleError } from "../errors.js";
-import type { Reading, Verb, WorldDescription } from "../lua/world-messages.js";
-import { type Message, ModelFault } from "../ports/models/server.js";
-import { promptTokens } from "../ports/models/tokens.js";
+import type { Reading, Verb, WorldDescription } from "../protocol/world-messages.js";
+import { type Message, ModelFault } from "../models/server.js";
+import { promptTokens } from "../models/tokens.js";
 import type { Recalled } from "./retrieval.js";
 
 const BODY = ["name", "persona", "situation", "memories"] as const;

@@ -1,7 +1,7 @@
 // Asks each body's policy for one step, at every tick, while the world waits: just as in training.
 import { z } from "zod";
-import { flatten } from "../lua/observing/tokens.js";
-import type { Member } from "../lua/world-messages.js";
+import { flatten } from "../protocol/observations/tokens.js";
+import type { Member } from "../protocol/world-messages.js";
 import type { Dispatch, Job } from "./dispatch.js";
 import type { Source } from "./tape/source.js";
 

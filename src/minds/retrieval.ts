@@ -1,5 +1,5 @@
 import type { MemoryRow } from "./memory.js";
-import type { Thought } from "./settings.js";
+import type { Thought } from "../models/settings.js";
 
 /** A row that came to mind, with its three scores, each from 0 to 1 (relevance can be negative), and their weighted sum. */
 export interface Recalled {

@@ -1,8 +1,8 @@
 // Hands out requests and lands their answers, at tick boundaries only. It acts at a wake, a landing, a spoken
 // line or a question and at no other tick, so the length of a stretch changes nothing.
 import { z } from "zod";
-import type { Member, Reading, WorldEvent } from "../lua/world-messages.js";
-import type { Timer } from "../ports/clock.js";
+import type { Member, Reading, WorldEvent } from "../protocol/world-messages.js";
+import type { Timer } from "../clock.js";
 import { Agenda, AgendaState, type Turn } from "./agenda.js";
 import { Brake } from "./brake.js";
 import { checkCast, isMinded } from "./casting.js";

@@ -7,7 +7,7 @@ import type {
   Reading,
   Verdict,
   WorldDescription,
-} from "../lua/world-messages.js";
+} from "../protocol/world-messages.js";
 import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
 

@@ -1,5 +1,5 @@
 // Gets an answer to each question that the world has put, while the world waits.
-import type { Question } from "../lua/world-messages.js";
+import type { Question } from "../protocol/world-messages.js";
 import { isMinded } from "./casting.js";
 import { type Dispatch, type Flight, type Job, type Landed, Stalled, waitingInVain } from "./dispatch.js";
 import { ownMind } from "./jobs/own-mind.js";

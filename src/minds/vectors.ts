@@ -1,4 +1,4 @@
-import { ModelFault } from "../ports/models/server.js";
+import { ModelFault } from "../models/server.js";
 
 const MOST_EXPECTED = 1024;
 /** The faults that one text can bring on its whole batch. Any other is the server's own. */

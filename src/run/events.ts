@@ -1,5 +1,5 @@
 import { hint, UsageError } from "../errors.js";
-import type { Stumble, WorldEvent } from "../lua/world-messages.js";
+import type { Stumble, WorldEvent } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { MindEvents } from "../minds/stage.js";

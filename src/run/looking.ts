@@ -1,9 +1,9 @@
 // Questions that someone looking on can put to a run's memories. They leave no trace in it.
 import type { MemoryRow } from "../minds/memory.js";
 import { type Recalled, relevanceTo, retrieve } from "../minds/retrieval.js";
-import type { Thought } from "../minds/settings.js";
+import type { Thought } from "../models/settings.js";
 import { folded } from "../names.js";
-import type { Chronicle } from "./chronicle.js";
+import type { RunState } from "./state.js";
 
 /** How one body first came to hear of something. */
 export interface Hearing {
@@ -14,7 +14,7 @@ export interface Hearing {
 }
 
 export async function recalled(
-  { tick, scheduler }: Chronicle,
+  { tick, scheduler }: RunState,
   rows: MemoryRow[],
   question: string,
   thought: Thought,
@@ -24,16 +24,16 @@ export async function recalled(
   return retrieve(rows, tick, relevanceTo(asked, texts, vectors), thought);
 }
 
-export async function hearings(chronicle: Chronicle, words: string): Promise<Hearing[]> {
+export async function hearings(runState: RunState, words: string): Promise<Hearing[]> {
   const sought = folded(words);
   const first = new Map<number, MemoryRow>();
-  for await (const page of chronicle.written.memoryPages()) {
+  for await (const page of runState.written.memoryPages()) {
     for (const row of page) {
       const spoken = row.kind === "heard" ? folded(row.text.slice(row.text.indexOf('"'))) : "";
       if (spoken && !first.has(row.body) && spoken.includes(sought)) first.set(row.body, row);
     }
   }
   const rows = [...first.values()];
-  const nameOf = await chronicle.namesOf(rows.flatMap(({ body, saidBy }) => [body, saidBy!]));
+  const nameOf = await runState.namesOf(rows.flatMap(({ body, saidBy }) => [body, saidBy!]));
   return rows.map(({ body, saidBy, tick, text }) => ({ body: nameOf(body), from: nameOf(saidBy!), tick, text }));
 }

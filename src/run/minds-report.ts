@@ -1,7 +1,7 @@
 // What the minds are busy with, for someone looking on.
 import type { SchedulerState } from "../minds/scheduler.js";
-import type { Models } from "../minds/settings.js";
-import type { Chronicle } from "./chronicle.js";
+import type { Models } from "../models/settings.js";
+import type { RunState } from "./state.js";
 
 export interface Waiter {
   body: number;
@@ -22,7 +22,7 @@ export interface MindsReport {
   counts: SchedulerState["counts"];
 }
 
-export function mindsReport({ scheduler, tick, questions }: Chronicle): MindsReport | undefined {
+export function mindsReport({ scheduler, tick, questions }: RunState): MindsReport | undefined {
   if (!scheduler) return undefined;
   const [{ agenda, errands, counts, paused, brakeMs }, { models, minds, lastTick }] = [
     scheduler.state,

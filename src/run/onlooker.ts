@@ -1,14 +1,14 @@
 import { z } from "zod";
-import type { LuaValue } from "../lua/codec.js";
-import { Looks, Portrait, Scene } from "../lua/scene-messages.js";
-import { Data, type Member, type Question, type WorldDescription } from "../lua/world-messages.js";
+import type { LuaValue } from "../protocol/codec.js";
+import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
+import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
 import { isMinded } from "../minds/casting.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Models } from "../minds/settings.js";
+import type { Models } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
 import type { ProposalQuery, RowQuery } from "../store/archive.js";
-import type { Chronicle } from "./chronicle.js";
+import type { RunState } from "./state.js";
 import { type MindsReport, mindsReport } from "./minds-report.js";
 import type { Verdicts } from "./written.js";
 
@@ -22,45 +22,45 @@ const Proposals = Rows.extend({ ok: z.boolean().optional() });
  * @example const { bodies } = await run.onlooker.scene();
  */
 export class Onlooker {
-  readonly #chronicle: Chronicle;
+  readonly #runState: RunState;
 
   /** @internal */
-  constructor(chronicle: Chronicle) {
-    this.#chronicle = chronicle;
+  constructor(runState: RunState) {
+    this.#runState = runState;
   }
 
   get world(): WorldDescription {
-    return this.#chronicle.world;
+    return this.#runState.world;
   }
 
   get tick(): number {
-    return this.#chronicle.tick;
+    return this.#runState.tick;
   }
 
   get outcome(): string | undefined {
-    return this.#chronicle.outcome;
+    return this.#runState.outcome;
   }
 
   get models(): Models | undefined {
-    return this.#chronicle.scheduler?.source.models;
+    return this.#runState.scheduler?.source.models;
   }
 
   /** Whether its answers were first given in another run, and came to this one on a tape. */
   get isReplay(): boolean {
-    return Number.isFinite(this.#chronicle.scheduler?.source.lastTick);
+    return Number.isFinite(this.#runState.scheduler?.source.lastTick);
   }
 
   get questions(): readonly Question[] {
-    return this.#chronicle.questions;
+    return this.#runState.questions;
   }
 
   get members(): ReadonlyMap<number, Member> {
-    return this.#chronicle.members;
+    return this.#runState.members;
   }
 
   /** How many rows there are so far. Ids count up from 1, so these are also the latest ids. */
   get counts(): { memories: number; proposals: number } {
-    return this.#chronicle.written.counts;
+    return this.#runState.written.counts;
   }
 
   /**
@@ -68,32 +68,32 @@ export class Onlooker {
    * @example const rows = await run.onlooker.memories({ bodies: [3], latest: 20 });
    */
   async memories(query: RowQuery = {}): Promise<MemoryRow[]> {
-    return this.#chronicle.memories(parseArgument(Rows, query, "memories"));
+    return this.#runState.memories(parseArgument(Rows, query, "memories"));
   }
 
   /** Rows of the ledger, oldest first. */
   async proposals(query: ProposalQuery = {}): Promise<LedgerRow[]> {
-    return this.#chronicle.written.proposals(parseArgument(Proposals, query, "proposals"));
+    return this.#runState.written.proposals(parseArgument(Proposals, query, "proposals"));
   }
 
   verdicts(): Promise<Verdicts> {
-    return this.#chronicle.written.verdicts();
+    return this.#runState.written.verdicts();
   }
 
   /** Gives a way to name each of these bodies, even one that died too long ago to be among `members`. */
   namesOf(bodies: readonly number[]): Promise<(body: number) => string> {
-    return this.#chronicle.namesOf(bodies);
+    return this.#runState.namesOf(bodies);
   }
 
   /** Whether a model or a mind of the user's own is asked for this body. */
   isMinded(body: number): boolean {
-    const source = this.#chronicle.scheduler?.source;
-    return source !== undefined && this.tick <= source.lastTick && isMinded(this.#chronicle.member(body), source);
+    const source = this.#runState.scheduler?.source;
+    return source !== undefined && this.tick <= source.lastTick && isMinded(this.#runState.member(body), source);
   }
 
   /** Absent in a run on habits alone. */
   minds(): MindsReport | undefined {
-    return mindsReport(this.#chronicle);
+    return mindsReport(this.#runState);
   }
 
   looks(): Promise<Looks> {
@@ -124,6 +124,6 @@ export class Onlooker {
   }
 
   async #show<T>(part: string, argument: unknown, schema: z.ZodType<T>): Promise<T> {
-    return (await this.#chronicle.vm.call("show", [part, argument], schema)).value;
+    return (await this.#runState.vm.call("show", [part, argument], schema)).value;
   }
 }

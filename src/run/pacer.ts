@@ -1,4 +1,4 @@
-import type { Timer } from "../ports/clock.js";
+import type { Timer } from "../clock.js";
 
 // After a longer hold-up, such as a wait for a lockstep answer, the world goes on from there rather than rushing.
 const MOST_CATCH_UP_MS = 500;

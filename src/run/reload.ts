@@ -1,7 +1,7 @@
 import { MoonvaleError } from "../errors.js";
-import { type Founding, Snapshot, type WorldVm } from "../lua/world-vm.js";
+import { type Founding, Snapshot, type WorldVm } from "../runtime/world-vm.js";
 import { Prompts } from "../minds/prompts.js";
-import type { Chronicle } from "./chronicle.js";
+import type { RunState } from "./state.js";
 
 const TRIAL_TICKS = 100;
 
@@ -19,19 +19,19 @@ async function tryAhead(vm: WorldVm, founding: Founding): Promise<void> {
 
 /** Moves a run's state into its world as the files now have it. If that fails, the run is as it was. */
 export async function reload(
-  chronicle: Chronicle,
+  runState: RunState,
   prompts: Prompts,
   origin: Founding,
   openVm: () => WorldVm,
 ): Promise<void> {
-  const [old, vm] = [chronicle.vm, openVm()];
+  const [old, vm] = [runState.vm, openVm()];
   try {
-    const founding = { ...origin, snapshot: await chronicle.call("snapshot", [], Snapshot) };
+    const founding = { ...origin, snapshot: await runState.call("snapshot", [], Snapshot) };
     await tryAhead(openVm(), founding);
     const { world, report } = await vm.found(founding);
     prompts.takeUp(world);
-    [chronicle.vm, chronicle.world] = [vm, world];
-    chronicle.takeIn(report);
+    [runState.vm, runState.world] = [vm, world];
+    runState.takeIn(report);
   } catch (error) {
     await vm.close();
     // As a plain error, since one with a tick or a limit would stop the run.

@@ -1,5 +1,5 @@
 import { MoonvaleError } from "../errors.js";
-import type { Tape } from "../minds/tape/format.js";
+import type { Tape } from "../models/tape.js";
 import { Replay } from "../minds/tape/replay.js";
 import { parse } from "../parse.js";
 import { Input, type Scripted } from "./inputs.js";

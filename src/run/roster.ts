@@ -1,6 +1,6 @@
 // The bodies that the host has been told of: all the living, and the latest to have died or left.
 import { z } from "zod";
-import { Member } from "../lua/world-messages.js";
+import { Member } from "../protocol/world-messages.js";
 import type { BodyName } from "../store/archive.js";
 
 export const MOST_DEPARTED = 2000;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
-import type { LuaValue } from "../lua/codec.js";
+import type { LuaValue } from "../protocol/codec.js";
 import {
   type BodyView,
   CommandResult,
@@ -15,15 +15,15 @@ import {
   type Verdict,
   type WorldDescription,
   WorldMap,
-} from "../lua/world-messages.js";
+} from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/dispatch.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Recalled } from "../minds/retrieval.js";
-import type { Models, Thought } from "../minds/settings.js";
+import type { Models, Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
-import type { Chronicle } from "./chronicle.js";
-import { type AdvanceOptions, type Driver, isFatal } from "./driver.js";
+import type { RunState } from "./state.js";
+import { type AdvanceOptions, type RunLoop, isFatal } from "./loop.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
 import { type Hearing, hearings, recalled } from "./looking.js";
@@ -39,8 +39,8 @@ const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.cust
 
 /** One run of a world. Calls on it take effect in the order they were made. */
 export class Run {
-  readonly #chronicle: Chronicle;
-  readonly #driver: Driver;
+  readonly #runState: RunState;
+  readonly #loop: RunLoop;
   readonly #origin: Origin;
   readonly #thought: Thought;
   #last: Promise<unknown> = Promise.resolve();
@@ -50,20 +50,20 @@ export class Run {
 
   /** @internal Runs come from a host. */
   constructor(
-    driver: Driver,
+    loop: RunLoop,
     origin: Origin,
     thought: Thought,
     readonly onClose: () => Promise<void>,
   ) {
-    [this.#driver, this.#chronicle, this.#origin, this.#thought] = [driver, driver.chronicle, origin, thought];
+    [this.#loop, this.#runState, this.#origin, this.#thought] = [loop, loop.runState, origin, thought];
   }
 
   get id(): string {
-    return this.#driver.options.id;
+    return this.#loop.options.id;
   }
 
   get world(): WorldDescription {
-    return this.#chronicle.world;
+    return this.#runState.world;
   }
 
   get seed(): number {
@@ -71,38 +71,38 @@ export class Run {
   }
 
   get tick(): number {
-    return this.#chronicle.tick;
+    return this.#runState.tick;
   }
 
   /** How the world ended, once it has. */
   get outcome(): string | undefined {
-    return this.#chronicle.outcome;
+    return this.#runState.outcome;
   }
 
   /** The tape that this run replays, if it does. */
   get tape(): { lastTick: number } | undefined {
-    const source = this.#chronicle.scheduler?.source;
+    const source = this.#runState.scheduler?.source;
     return source?.replays ? { lastTick: source.lastTick } : undefined;
   }
 
   /** The models that bodies with a persona think with, if any are attached. */
   get models(): Models | undefined {
-    return this.#chronicle.scheduler?.source.models;
+    return this.#runState.scheduler?.source.models;
   }
 
   /** What the world has asked and is waiting on. `advance` stops short while a player owes an answer. */
   get questions(): Question[] {
-    return this.#chronicle.questions;
+    return this.#runState.questions;
   }
 
   /** How many requests are with a mind. */
   get inFlight(): number {
-    return this.#chronicle.scheduler?.inFlight ?? 0;
+    return this.#runState.scheduler?.inFlight ?? 0;
   }
 
   /** For drawing the run while it advances. */
   get onlooker(): Onlooker {
-    return new Onlooker(this.#chronicle);
+    return new Onlooker(this.#runState);
   }
 
   /** The error that stopped it, if one has. */
@@ -117,7 +117,7 @@ export class Run {
 
   /** The bodies that have a name, sight or a mind: all the living, and the latest 2,000 to have died or left. */
   get members(): Member[] {
-    return [...this.#chronicle.members.values()];
+    return [...this.#runState.members.values()];
   }
 
   /**
@@ -125,7 +125,7 @@ export class Run {
    * @example run.on("verdict", (row) => console.log(row.name, row.ok));
    */
   on<Name extends keyof RunEvents>(name: Name, listener: (event: RunEvents[Name]) => void): () => void {
-    return this.#chronicle.events.on(name, listener);
+    return this.#runState.events.on(name, listener);
   }
 
   /** Runs `ticks` ticks, or fewer if the world ends. */
@@ -136,7 +136,7 @@ export class Run {
         parseArgument(Advance, options, "advance"),
       ];
       try {
-        await this.#driver.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
+        await this.#loop.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
       } catch (error) {
         throw (this.#stopped = error);
       }
@@ -207,7 +207,7 @@ export class Run {
 
   /** What a mind would be told if this body were asked now. */
   reading(who: Who): Promise<Reading> {
-    return this.#inTurn(() => this.#chronicle.call("peek", [this.#chronicle.idOf(who), "reading"], Reading));
+    return this.#inTurn(() => this.#runState.call("peek", [this.#runState.idOf(who), "reading"], Reading));
   }
 
   /** What a policy would be given: numbers, a mask over `world.actions`, and the last tick's reward. */
@@ -251,44 +251,44 @@ export class Run {
 
   /** One body's stream, or every row of the run. */
   memories(who?: Who): Promise<MemoryRow[]> {
-    const chronicle = this.#chronicle;
+    const runState = this.#runState;
     return this.#inTurn(async () =>
-      chronicle.memories(who === undefined ? {} : { bodies: [await chronicle.idOfAny(who)] }),
+      runState.memories(who === undefined ? {} : { bodies: [await runState.idOfAny(who)] }),
     );
   }
 
   /** Every proposal with its verdict. */
   ledger(): Promise<LedgerRow[]> {
-    return this.#inTurn(() => this.#chronicle.written.proposals());
+    return this.#inTurn(() => this.#runState.written.proposals());
   }
 
   /** Whether a body owes an answer that may still come. */
   willAnswer(who: Who): boolean {
-    return this.#chronicle.scheduler?.willAnswer(this.#chronicle.idOf(who)) ?? false;
+    return this.#runState.scheduler?.willAnswer(this.#runState.idOf(who)) ?? false;
   }
 
   /** What would come to a body's mind. Relevance is 0 where no vector can be had, as with no model. */
   async recall(who: Who, question: string): Promise<Recalled[]> {
-    return recalled(this.#chronicle, await this.memories(who), question, this.#thought);
+    return recalled(this.#runState, await this.memories(who), question, this.#thought);
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */
   trace(words: string): Promise<Hearing[]> {
-    return this.#inTurn(() => hearings(this.#chronicle, words));
+    return this.#inTurn(() => hearings(this.#runState, words));
   }
 
   summary(): Promise<Summary> {
-    return this.#inTurn(() => summaryOf(this.#driver));
+    return this.#inTurn(() => summaryOf(this.#loop));
   }
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
   save(): Promise<Uint8Array> {
-    return this.#inTurn(() => saveOf(this.#chronicle, this.#origin));
+    return this.#inTurn(() => saveOf(this.#runState, this.#origin));
   }
 
   /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */
   catchUpStore(): Promise<void> {
-    return this.#inTurn(async () => this.#driver.options.keeper?.log.commit({ status: "open" }));
+    return this.#inTurn(async () => this.#loop.options.autosave?.log.commit({ status: "open" }));
   }
 
   /**
@@ -297,39 +297,37 @@ export class Run {
    */
   close(): Promise<void> {
     if (this.#closing) return this.#closing;
-    const stopTiming = this.#driver.options.timer.after(CLOSING_PATIENCE_MS, () =>
-      this.#chronicle.scheduler?.abandon(),
-    );
+    const stopTiming = this.#loop.options.timer.after(CLOSING_PATIENCE_MS, () => this.#runState.scheduler?.abandon());
     return (this.#closing = this.#last.then(async () => {
       stopTiming();
-      const { keeper } = this.#driver.options;
+      const { autosave } = this.#loop.options;
       try {
         const summary =
-          keeper &&
+          autosave &&
           !this.#stopped &&
-          (await summaryOf(this.#driver).catch((error: unknown) => void (this.#stopped = error)));
+          (await summaryOf(this.#loop).catch((error: unknown) => void (this.#stopped = error)));
         // A measure that fails here must not hide why the run stopped.
         const figures =
-          this.#stopped instanceof Stalled ? await figuresOf(this.#driver).catch(() => undefined) : undefined;
-        await (summary ? keeper.close(summary) : keeper?.fail(this.#stopped, figures));
+          this.#stopped instanceof Stalled ? await figuresOf(this.#loop).catch(() => undefined) : undefined;
+        await (summary ? autosave.close(summary) : autosave?.fail(this.#stopped, figures));
       } finally {
-        await this.#driver.close(!this.#stopped).finally(this.onClose);
+        await this.#loop.close(!this.#stopped).finally(this.onClose);
       }
     }));
   }
 
   #input(input: Input): Promise<unknown> {
-    return this.#inTurn(() => this.#driver.apply(parseArgument(Input, input, input.type)));
+    return this.#inTurn(() => this.#loop.apply(parseArgument(Input, input, input.type)));
   }
 
   #call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
-    return this.#inTurn(() => this.#chronicle.call(method, args, schema));
+    return this.#inTurn(() => this.#runState.call(method, args, schema));
   }
 
   #about<T>(who: Who, method: string, schema: z.ZodType<T>, ...args: unknown[]): Promise<T> {
-    const chronicle = this.#chronicle;
+    const runState = this.#runState;
     return this.#inTurn(() =>
-      chronicle.call(method, [chronicle.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
+      runState.call(method, [runState.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
     );
   }
 
@@ -337,14 +335,14 @@ export class Run {
     if (this.#closing) return Promise.reject(new MoonvaleError("this run has been closed"));
     const result = this.#last.then(async () => {
       if (this.#stopped) throw this.#stopped;
-      const { events } = this.#chronicle;
+      const { events } = this.#runState;
       events.emitWaiting();
       const value = await work().catch((error: unknown) => {
         if (error instanceof MoonvaleError)
           for (const line of error.printed?.splice(0) ?? []) events.emit("print", line);
         throw error;
       });
-      await this.#driver.options.keeper?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
+      await this.#loop.options.autosave?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
       events.rethrow();
       return value;
     });

@@ -1,15 +1,15 @@
 // A run's state as the codec's bytes: a checkpoint for the store, which has the rows already, or a whole save slot.
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
-import { decode, encode } from "../lua/codec.js";
-import { LuaError } from "../lua/lua-error.js";
-import { Snapshot, type WorldVm } from "../lua/world-vm.js";
+import { decode, encode } from "../protocol/codec.js";
+import { LuaError } from "../runtime/lua-error.js";
+import { Snapshot, type WorldVm } from "../runtime/world-vm.js";
 import { LedgerRow } from "../minds/ledger.js";
 import { MemoryRow } from "../minds/memory.js";
 import { SchedulerState } from "../minds/scheduler.js";
-import { Params } from "../minds/tape/format.js";
+import { Params } from "../models/tape.js";
 import { parse } from "../parse.js";
-import type { Chronicle } from "./chronicle.js";
+import type { RunState } from "./state.js";
 import { RosterState } from "./roster.js";
 
 const VERSION = 1;
@@ -43,14 +43,14 @@ type SavedPast = Checkpoint & { contents?: z.infer<typeof Contents>; isUnedited?
 export type Past = SavedPast | LivePast;
 export type Save = SavedPast & Origin & { minds: string[] };
 
-export function hostStateOf({ roster, scheduler, written }: Chronicle): HostState {
+export function hostStateOf({ roster, scheduler, written }: RunState): HostState {
   return { ...roster.state, scheduler: scheduler?.state, ...written.counts };
 }
 
 /** Gives the obstacle if no snapshot is sure to hold the world as it now is. */
-export async function checkpointOf(chronicle: Chronicle, isRestored = false): Promise<Checkpoint | LuaError> {
-  const snapshot = await chronicle.vm.trySnapshot(isRestored);
-  return snapshot instanceof LuaError ? snapshot : { snapshot, ...hostStateOf(chronicle) };
+export async function checkpointOf(runState: RunState, isRestored = false): Promise<Checkpoint | LuaError> {
+  const snapshot = await runState.vm.trySnapshot(isRestored);
+  return snapshot instanceof LuaError ? snapshot : { snapshot, ...hostStateOf(runState) };
 }
 
 /** The codec has one nil, which comes back as null; the schemas speak of fields that are absent. */
@@ -81,17 +81,17 @@ function checksumOf(bytes: Uint8Array): Uint8Array {
   return Uint8Array.of(sum, sum >> 8, sum >> 16, sum >> 24);
 }
 
-export async function saveOf(chronicle: Chronicle, origin: Origin): Promise<Uint8Array> {
-  const snapshot = await chronicle.call("snapshot", [], Snapshot);
-  const { memories: _, proposals: __, ...state } = hostStateOf(chronicle);
+export async function saveOf(runState: RunState, origin: Origin): Promise<Uint8Array> {
+  const snapshot = await runState.call("snapshot", [], Snapshot);
+  const { memories: _, proposals: __, ...state } = hostStateOf(runState);
   const slot: z.infer<typeof Slot> = {
     ...origin,
     ...state,
     snapshot,
-    rows: await chronicle.written.memories(),
-    ledger: await chronicle.written.proposals(),
-    forgotten: await chronicle.forgotten(),
-    minds: [...(chronicle.scheduler?.source.minds ?? [])],
+    rows: await runState.written.memories(),
+    ledger: await runState.written.proposals(),
+    forgotten: await runState.forgotten(),
+    minds: [...(runState.scheduler?.source.minds ?? [])],
   };
   const body = encode(["moonvale save", VERSION, slot]);
   const bytes = new Uint8Array(body.length + CHECKSUM_BYTES);

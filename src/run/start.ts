@@ -1,20 +1,20 @@
 import { z } from "zod";
-import type { Runtime } from "../lua/runtime.js";
-import type { Limits } from "../lua/vm.js";
-import type { WorldDescription } from "../lua/world-messages.js";
-import { type WorldFiles, WorldVm } from "../lua/world-vm.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Limits } from "../runtime/vm.js";
+import type { WorldDescription } from "../protocol/world-messages.js";
+import { type WorldFiles, WorldVm } from "../runtime/world-vm.js";
 import { Prompts } from "../minds/prompts.js";
 import { Scheduler } from "../minds/scheduler.js";
-import type { Thought } from "../minds/settings.js";
+import type { Thought } from "../models/settings.js";
 import type { Source } from "../minds/tape/source.js";
-import type { Timer } from "../ports/clock.js";
+import type { Timer } from "../clock.js";
 import type { Archive } from "../store/archive.js";
-import type { SetupTexts } from "../store/openings.js";
+import type { SetupTexts } from "../store/open-run.js";
 import type { RunLog } from "../store/run-log.js";
-import { Chronicle } from "./chronicle.js";
-import { Driver, type Vet } from "./driver.js";
+import { RunState } from "./state.js";
+import { RunLoop, type Vet } from "./loop.js";
 import type { Scripted } from "./inputs.js";
-import { Keeper } from "./keeper.js";
+import { Autosave } from "./autosave.js";
 import { reload } from "./reload.js";
 import { Roster } from "./roster.js";
 import { Run } from "./run.js";
@@ -71,13 +71,13 @@ function writtenOf(past: Past | undefined, tick: number, log: RunLog | undefined
 
 const Drivers = z.array(z.object({ id: z.int(), mind: z.string().optional(), model: z.string().optional() }));
 
-async function vetBodies(chronicle: Chronicle, vet: Vet): Promise<void> {
-  for (const { id, ...driver } of await chronicle.call("bodies", [], Drivers))
-    await vet(driver, () => chronicle.reading(id));
+async function vetBodies(runState: RunState, vet: Vet): Promise<void> {
+  for (const { id, ...driver } of await runState.call("bodies", [], Drivers))
+    await vet(driver, () => runState.reading(id));
 }
 
 /** Founds a world, or takes up its past. */
-export async function startDriver(options: StartOptions): Promise<Driver> {
+export async function startLoop(options: StartOptions): Promise<RunLoop> {
   const { id, origin, past, logged, timer, stretchTicks, scripted, vet, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
   const vm = past?.vm ?? openVm(options.files);
@@ -90,32 +90,41 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
     const prompts = new Prompts(world);
     const log = await options.openLog?.(world, report.tick);
     const written = writtenOf(past, report.tick, log, options.archive);
-    const chronicle = new Chronicle(vm, world, log, origin.seed, new Roster(past), written);
-    chronicle.tick = report.tick;
+    const runState = new RunState(vm, world, log, origin.seed, new Roster(past), written);
+    runState.tick = report.tick;
 
     source = options.openSource(world, log);
-    chronicle.scheduler = source && new Scheduler(chronicle, source, { timer, prompts, saved: past?.scheduler });
-    chronicle.takeIn({ ...report, printed: [] });
-    if (vet) await vetBodies(chronicle, vet);
+    runState.scheduler = source && new Scheduler(runState, source, { timer, prompts, saved: past?.scheduler });
+    runState.takeIn({ ...report, printed: [] });
+    if (vet) await vetBodies(runState, vet);
     const errands = (source && past?.scheduler?.errands) ?? [];
-    await chronicle.holdStreams(errands.map(({ turn }) => turn.body));
-    await chronicle.scheduler?.takeUp(errands);
+    await runState.holdStreams(errands.map(({ turn }) => turn.body));
+    await runState.scheduler?.takeUp(errands);
 
-    const keeper = log && new Keeper(chronicle, log, timer, options.texts);
-    if (past?.snapshot !== undefined && logged !== "all") await keeper?.snapshot(true);
-    await keeper?.commit();
-    for (const line of report.printed) chronicle.events.emitLater("print", line);
+    const autosave = log && new Autosave(runState, log, timer, options.texts);
+    if (past?.snapshot !== undefined && logged !== "all") await autosave?.snapshot(true);
+    await autosave?.commit();
+    for (const line of report.printed) runState.events.emitLater("print", line);
     if (past?.vm) {
       const text = `this run was replayed to here, which is slower than starting from a snapshot. None can hold it: ${past.obstacle.message}`;
-      chronicle.events.emitLater("notice", { tick: report.tick, text });
+      runState.events.emitLater("notice", { tick: report.tick, text });
     }
     const hz = options.hz === "watched" ? world.hz : options.hz;
     const takeUpEdits = async (): Promise<() => SetupTexts> => {
       const { files, texts } = reread!();
-      await reload(chronicle, prompts, origin, () => openVm(files));
+      await reload(runState, prompts, origin, () => openVm(files));
       return texts;
     };
-    return new Driver(chronicle, { id, timer, hz, stretchTicks, scripted, keeper, vet, reload: reread && takeUpEdits });
+    return new RunLoop(runState, {
+      id,
+      timer,
+      hz,
+      stretchTicks,
+      scripted,
+      autosave,
+      vet,
+      reload: reread && takeUpEdits,
+    });
   } catch (error) {
     source?.close(0, false);
     await vm.close();
@@ -124,5 +133,5 @@ export async function startDriver(options: StartOptions): Promise<Driver> {
 }
 
 export async function startRun(options: StartOptions, onClose = async (): Promise<void> => {}): Promise<Run> {
-  return new Run(await startDriver(options), options.origin, options.thought, onClose);
+  return new Run(await startLoop(options), options.origin, options.thought, onClose);
 }

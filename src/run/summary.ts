@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { Measures, Tally } from "../lua/world-messages.js";
+import { Measures, Tally } from "../protocol/world-messages.js";
 import { usableAnswers } from "../minds/counts.js";
 import type { Scheduler, SchedulerState } from "../minds/scheduler.js";
-import type { ServerUse } from "../ports/models/pool.js";
-import type { Chronicle } from "./chronicle.js";
-import type { Driver } from "./driver.js";
+import type { ServerUse } from "../models/pool.js";
+import type { RunState } from "./state.js";
+import type { RunLoop } from "./loop.js";
 import type { Verdicts } from "./written.js";
 
 export interface Summary {
@@ -61,7 +61,7 @@ function mindsOf({ state, source, unanswered, budgetSpent }: Scheduler, served: 
 }
 
 async function countsOf(
-  { written, scheduler }: Chronicle,
+  { written, scheduler }: RunState,
   tally: Tally,
 ): Promise<Pick<Summary, "alive" | "rows" | "verdicts" | "defaults" | "steps" | "minds">> {
   return {
@@ -83,14 +83,14 @@ async function countsOf(
 /** All that can be said of a run that stopped short of a result. */
 export type Figures = Omit<Summary, "digest">;
 
-export async function figuresOf({ chronicle, options, ticks, seconds }: Driver): Promise<Figures> {
-  const { world, seed, tick, outcome } = chronicle;
-  const measures = await chronicle.call("measures", [], Measures);
-  const counts = await countsOf(chronicle, await chronicle.call("tally", [], Tally));
+export async function figuresOf({ runState, options, ticks, seconds }: RunLoop): Promise<Figures> {
+  const { world, seed, tick, outcome } = runState;
+  const measures = await runState.call("measures", [], Measures);
+  const counts = await countsOf(runState, await runState.call("tally", [], Tally));
   return { run: options.id, world: world.name, seed, tick, ticks, seconds, outcome, measures, ...counts };
 }
 
-export async function summaryOf(driver: Driver): Promise<Summary> {
-  const digest = await driver.chronicle.call("digest", [], z.string());
-  return { ...(await figuresOf(driver)), digest };
+export async function summaryOf(loop: RunLoop): Promise<Summary> {
+  const digest = await loop.runState.call("digest", [], z.string());
+  return { ...(await figuresOf(loop)), digest };
 }

@@ -1,6 +1,6 @@
 // All that a run has written. Only the latest of it is held, and the rest is read from the archive when it is wanted.
 // A run that is kept nowhere has no archive, and so holds it all.
-import type { Check } from "../lua/world-messages.js";
+import type { Check } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Archive, BodyName, ProposalQuery, RowQuery } from "../store/archive.js";

@@ -1,9 +1,9 @@
 // Reads back the rows that a run has written, a page at a time, so that the run need not hold them.
 import { MoonvaleError } from "../errors.js";
-import type { Check } from "../lua/world-messages.js";
+import type { Check } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Db } from "../ports/db.js";
+import type { Db } from "./database/db.js";
 import { MEMORY_COLUMNS, memoryReader, PROPOSAL_FIELDS, proposalOf } from "./rows.js";
 import { labelOf, select } from "./sql.js";
 

@@ -1,6 +1,6 @@
 // Reads back what is needed to bring a run to some tick again.
-import type { Db } from "../ports/db.js";
-import type { SetupTexts } from "./openings.js";
+import type { Db } from "./database/db.js";
+import type { SetupTexts } from "./open-run.js";
 import { select } from "./sql.js";
 
 /** A point in a run: a tick, and how many of the run's inputs have been made. */
@@ -68,7 +68,7 @@ export async function snapshotBefore(
 }
 
 /** The setup in force at a moment, and the tick of its last snapshot before then. */
-export async function footholdAt(
+export async function restorePointAt(
   db: Db,
   run: string,
   { tick, inputs }: Moment,

@@ -1,7 +1,7 @@
 // Removes stored runs, with all that was written of them.
 import { messageOf, MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
-import type { Db, Statement } from "../ports/db.js";
+import type { Db, Statement } from "./database/db.js";
 import { type RunRecord, runsWithIds } from "./runs.js";
 import { RUN_TABLES } from "./schema.js";
 import { labelOf, select, statement, write } from "./sql.js";

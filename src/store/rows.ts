@@ -1,9 +1,9 @@
 // Memories and proposals as columns, and back.
 import { stableJson } from "../json.js";
-import { decode, encode, type LuaValue } from "../lua/codec.js";
+import { decode, encode, type LuaValue } from "../protocol/codec.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { SqlValue } from "../ports/db.js";
+import type { SqlValue } from "./database/db.js";
 
 export const MEMORY_COLUMNS = "id, tick, body, kind, event, text, weight, about, said_by, data, evidence, exact_data";
 export const PROPOSAL_COLUMNS =

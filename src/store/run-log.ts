@@ -2,10 +2,10 @@ import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { TapeRecord } from "../minds/tape/format.js";
-import { ConnectionLost, type Db, type SqlValue, type Statement } from "../ports/db.js";
+import type { TapeRecord } from "../models/tape.js";
+import { ConnectionLost, type Db, type SqlValue, type Statement } from "./database/db.js";
 import { Archive, type Stored } from "./archive.js";
-import { filesRows, type LastIds, type Opening, setupRows, type SetupTexts } from "./openings.js";
+import { filesRows, type LastIds, type Opening, setupRows, type SetupTexts } from "./open-run.js";
 import { MEMORY_COLUMNS, memoryValues, PROPOSAL_COLUMNS, proposalValues } from "./rows.js";
 import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js";
 

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../errors.js";
 import { parseArgument } from "../parse.js";
-import type { Db } from "../ports/db.js";
+import type { Db } from "./database/db.js";
 import { labelOf, marksFor, select, statement, write } from "./sql.js";
 
 export interface RunRecord {

@@ -1,6 +1,6 @@
 // The run log's tables, in SQL that SQLite and PostgreSQL both accept. docs/storage.md describes each column.
 import { MoonvaleError } from "../errors.js";
-import type { Db } from "../ports/db.js";
+import type { Db } from "./database/db.js";
 import { failure, labelOf } from "./sql.js";
 
 /** Entry n brings a database from version n to version n + 1. A released entry is never edited. */

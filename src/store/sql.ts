@@ -1,6 +1,6 @@
 // What the store's readers and writers share.
 import { messageOf, MoonvaleError } from "../errors.js";
-import { ConnectionLost, type Db, type Row, type SqlValue, type Statement } from "../ports/db.js";
+import { ConnectionLost, type Db, type Row, type SqlValue, type Statement } from "./database/db.js";
 
 export const MOST_RECONNECTIONS = 5;
 

@@ -1,5 +1,5 @@
 // What came of each sweep, kept so that it can be charted later.
-import type { Db } from "../ports/db.js";
+import type { Db } from "./database/db.js";
 import { insert, select, statement, write } from "./sql.js";
 
 export interface SweepRecord {

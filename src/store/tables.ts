@@ -1,7 +1,7 @@
 // A run's rows as people read them: with bodies by name, in pages, and side by side with another run's.
-import { decode } from "../lua/codec.js";
-import { exactText } from "../lua/exact-text.js";
-import type { Db, Row } from "../ports/db.js";
+import { decode } from "../protocol/codec.js";
+import { exactText } from "../protocol/exact-text.js";
+import type { Db, Row } from "./database/db.js";
 import { select } from "./sql.js";
 
 const PAGE_ROWS = 5000;

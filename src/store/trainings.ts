@@ -1,5 +1,5 @@
 // Trainings and their curves.
-import type { Db } from "../ports/db.js";
+import type { Db } from "./database/db.js";
 import { insert, select, statement, write } from "./sql.js";
 
 export interface TrainingRecord {

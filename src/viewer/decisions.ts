@@ -10,8 +10,8 @@ import {
   type Stumble,
   type Weighing,
 } from "../index.js";
-import type { Sight } from "./shelf.js";
-import { type Memory, memoryOf, type StepText, stepText } from "./telling.js";
+import type { Sight } from "./open-runs.js";
+import { type Memory, memoryOf, type StepText, stepText } from "./format.js";
 
 const MOST_CONSEQUENCES = 12;
 const PAGE_ROWS = 200;

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { type Looks, messageOf, type Onlooker, type Question, type Scene, type WorldDescription } from "../index.js";
 import type { Trouble } from "./edits.js";
 import { walkingIn } from "./player.js";
-import type { Sight } from "./shelf.js";
-import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./telling.js";
+import type { Sight } from "./open-runs.js";
+import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./format.js";
 import type { Watch } from "./watch.js";
 
 const SPEECH_SECONDS = 6;
@@ -134,11 +134,11 @@ function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Pro
   return next.picture;
 }
 
-function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness {
+function livenessOf({ run, pace, liveStatus, player, isSteered }: Watch): Liveness {
   const { onlooker, tick } = run;
   const [you, minds] = [player.id, onlooker.minds()];
   const owing = new Set([...(minds?.inFlight ?? []), ...onlooker.questions].map(({ body }) => body));
-  const [oldest] = [...hearsay.asks].filter(([body]) => owing.has(body)).sort(([, a], [, b]) => a.atMs - b.atMs);
+  const [oldest] = [...liveStatus.asks].filter(([body]) => owing.has(body)).sort(([, a], [, b]) => a.atMs - b.atMs);
   const waitedMs = oldest && !run.tape && !pace.isPaused ? performance.now() - oldest[1].atMs : 0;
   const awaited = oldest &&
     waitedMs > SLOW_ANSWER_MS && {
@@ -157,10 +157,10 @@ function livenessOf({ run, pace, hearsay, player, isSteered }: Watch): Liveness 
     question: onlooker.questions.find(({ body }) => body === you),
     tapeEnd: run.tape?.lastTick,
     // A replay has each line whole from the moment that it is asked for, which would give it away early.
-    drafts: [...(run.tape ? [] : hearsay.drafts)]
+    drafts: [...(run.tape ? [] : liveStatus.drafts)]
       .filter(([body]) => owing.has(body))
       .map(([by, { to, words }]) => ({ tick, by, name: nameOf(onlooker, by), to: nameOf(onlooker, to), words })),
-    fault: hearsay.fault,
+    fault: liveStatus.fault,
     awaited: awaited || undefined,
     isBraked: minds?.isBraked ?? false,
   };

@@ -5,7 +5,7 @@ import { bundledWorlds, oneLine, type Step, type StoredRun, troublesOf } from ".
 import { briefsOf, decisionOf } from "./decisions.js";
 import { frameOf } from "./frame.js";
 import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
-import type { Shelf } from "./shelf.js";
+import type { OpenRuns } from "./open-runs.js";
 
 const MOST_RUNS = 200;
 
@@ -32,66 +32,66 @@ function method<Shape extends z.ZodRawShape, Result>(
   return (params) => answer(schema.parse(params));
 }
 
-function looking(shelf: Shelf) {
+function looking(openRuns: OpenRuns) {
   return {
     frame: method({ ...At, setting: z.string().optional(), picture: z.string().optional() }, (at) =>
-      shelf.look(at, (sight) => frameOf(sight, at)),
+      openRuns.look(at, (sight) => frameOf(sight, at)),
     ),
-    story: method(At, (at) => shelf.look(at, storyOf)),
-    roster: method({ ...At, search }, (at) => shelf.look(at, (sight) => rosterOf(sight, at.search))),
+    story: method(At, (at) => openRuns.look(at, storyOf)),
+    roster: method({ ...At, search }, (at) => openRuns.look(at, (sight) => rosterOf(sight, at.search))),
     dossier: method({ ...At, body: id, search }, (at) =>
-      shelf.look(at, (sight) => dossierOf(sight, at.body, at.search)),
+      openRuns.look(at, (sight) => dossierOf(sight, at.body, at.search)),
     ),
-    minds: method(At, (at) => shelf.look(at, mindsOf)),
+    minds: method(At, (at) => openRuns.look(at, mindsOf)),
     ledger: method({ ...At, onlyRefused: z.boolean(), before: id.optional() }, (at) =>
-      shelf.look(at, async ({ onlooker }) => {
+      openRuns.look(at, async ({ onlooker }) => {
         const ok = at.onlyRefused ? false : undefined;
         const rows = await briefsOf(onlooker, { before: at.before, ok, latest: LEDGER_PAGE + 1 });
         return { rows: rows.slice(0, LEDGER_PAGE), hasMore: rows.length > LEDGER_PAGE };
       }),
     ),
     decision: method({ ...At, id }, (at) =>
-      shelf.look(at, async (sight) => (await decisionOf(shelf.host, at.run, sight, at.id)) ?? null),
+      openRuns.look(at, async (sight) => (await decisionOf(openRuns.host, at.run, sight, at.id)) ?? null),
     ),
   };
 }
 
-function steering(shelf: Shelf) {
+function steering(openRuns: OpenRuns) {
   return {
-    pause: method({ run, isPaused: z.boolean() }, ({ run, isPaused }) => shelf.steered(run).setPaused(isPaused)),
+    pause: method({ run, isPaused: z.boolean() }, ({ run, isPaused }) => openRuns.steered(run).setPaused(isPaused)),
     speed: method({ run, speed: z.number().min(0).max(1000) }, ({ run, speed }) => {
-      shelf.steered(run).pace.speed = speed;
+      openRuns.steered(run).pace.speed = speed;
     }),
-    step: method({ run }, ({ run }) => shelf.steered(run).pace.step()),
-    join: method({ run }, ({ run }) => shelf.steered(run).player.join()),
+    step: method({ run }, ({ run }) => openRuns.steered(run).pace.step()),
+    join: method({ run }, ({ run }) => openRuns.steered(run).player.join()),
     walk: method({ run, to: z.union([id, z.array(z.number()).max(100)]) }, ({ run, to }) =>
-      shelf.steered(run).player.walk(to),
+      openRuns.steered(run).player.walk(to),
     ),
     act: method({ run, step: z.union([step, z.literal("pass")]) }, ({ run, step }) =>
-      shelf.steered(run).player.act(step as Step),
+      openRuns.steered(run).player.act(step as Step),
     ),
     speak: method({ run, step, listener: id }, async ({ run, step, listener }) => {
-      const watch = shelf.steered(run);
+      const watch = openRuns.steered(run);
       await watch.player.speak(step as Step, listener);
       return watch.run.onlooker.isMinded(listener);
     }),
-    start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => shelf.start(world)),
+    start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => openRuns.start(world)),
     restart: method({ run, ...Changes, seed: z.int().min(0).optional() }, ({ run, ...changes }) =>
-      shelf.restart(run, changes),
+      openRuns.restart(run, changes),
     ),
     fork: method(
       { run, at: z.int().min(0), ...Changes, replayInputs: z.boolean(), takesPart: z.boolean().optional() },
-      ({ run, takesPart, ...options }) => shelf.fork(run, options, takesPart),
+      ({ run, takesPart, ...options }) => openRuns.fork(run, options, takesPart),
     ),
   };
 }
 
-function browsing(shelf: Shelf) {
-  const [{ host }, server] = [shelf, randomUUID()];
-  const isLive = (id: string): boolean => shelf.watches.get(id)?.run.isOver === false;
+function browsing(openRuns: OpenRuns) {
+  const [{ host }, server] = [openRuns, randomUUID()];
+  const isLive = (id: string): boolean => openRuns.watches.get(id)?.run.isOver === false;
   return {
     // By `server`, a page that reconnects can tell that the command was run again.
-    featured: method({}, () => ({ server, run: shelf.featured })),
+    featured: method({}, () => ({ server, run: openRuns.featured })),
     runs: method({}, async () => ({
       worlds: bundledWorlds(),
       runs: (await host.runs({ limit: MOST_RUNS })).map((stored) => ({
@@ -117,6 +117,10 @@ function browsing(shelf: Shelf) {
   };
 }
 
-export const methodsOver = (shelf: Shelf) => ({ ...looking(shelf), ...steering(shelf), ...browsing(shelf) });
+export const methodsOver = (openRuns: OpenRuns) => ({
+  ...looking(openRuns),
+  ...steering(openRuns),
+  ...browsing(openRuns),
+});
 
 export type Methods = ReturnType<typeof methodsOver>;

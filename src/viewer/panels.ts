@@ -1,8 +1,8 @@
 // What the side panels show of a run at one tick. Each answer has a bounded size.
 import { type Check, type MemoryRow, type MindsReport, unaccented } from "../index.js";
 import { type Brief, briefsOf } from "./decisions.js";
-import type { Sight } from "./shelf.js";
-import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./telling.js";
+import type { Sight } from "./open-runs.js";
+import { type Figure, figuresOf, latestRows, type Memory, memoryOf, nameOf, type Speech, spoken } from "./format.js";
 
 const MOST_LISTED = 80;
 /** Sightings and meals would drown out the rest. */
@@ -36,7 +36,7 @@ export async function storyOf({ onlooker, watch }: Sight): Promise<Happening[]> 
   const rows = [...distinct.values()];
   const speech = await spoken(onlooker, rows);
   const told = rows.map(({ tick, text }, i) => ({ tick, text, speech: speech[i] }));
-  const notes = (watch?.hearsay.notes ?? []).filter(({ tick }) => tick <= onlooker.tick).reverse();
+  const notes = (watch?.liveStatus.notes ?? []).filter(({ tick }) => tick <= onlooker.tick).reverse();
   const all = [...notes.map((note) => ({ ...note, isNote: true })), ...told];
   return all.sort((a, b) => b.tick - a.tick).slice(0, MOST_LISTED);
 }
@@ -101,7 +101,7 @@ export async function mindsOf({ onlooker, watch, isPresent }: Sight): Promise<Mi
     list.slice(0, MOST_LISTED).map((each) => ({ ...each, name: nameOf(onlooker, each.body) }));
   // A question is in flight from when its mind is asked, which only someone listening can know.
   const isOut = ({ job, body }: MindsReport["queue"][0]): boolean =>
-    job === "turn" && isPresent && watch!.hearsay.asks.has(body);
+    job === "turn" && isPresent && watch!.liveStatus.asks.has(body);
   const queue = report?.queue.filter((each) => !isOut(each)) ?? [];
   const asking = report && {
     ...report,

@@ -3,5 +3,5 @@ export type { Brief, Decision } from "./decisions.js";
 export type { Frame, Liveness, Picture, Setting } from "./frame.js";
 export type { Methods } from "./methods.js";
 export type { Minds } from "./panels.js";
-export type { At } from "./shelf.js";
-export type { Figure, Memory, StepText } from "./telling.js";
+export type { At } from "./open-runs.js";
+export type { Figure, Memory, StepText } from "./format.js";

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf } from "../index.js";
-import { createPrivateFile, createPrivateFolder, makePrivate } from "../private-files.js";
+import { createPrivateFile, createPrivateFolder, makePrivate } from "../files/private.js";
 
 const newToken = (): string => randomBytes(16).toString("hex");
 

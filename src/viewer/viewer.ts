@@ -1,7 +1,7 @@
 import type { Host, Run } from "../index.js";
 import { methodsOver } from "./methods.js";
 import { type Server, serve } from "./server.js";
-import { Shelf } from "./shelf.js";
+import { OpenRuns } from "./open-runs.js";
 import type { Watch, WatchOptions } from "./watch.js";
 
 export interface ViewerOptions {
@@ -11,12 +11,12 @@ export interface ViewerOptions {
 
 /** Serves the page for one host: its stored runs, and the runs that it is told to watch. */
 export class Viewer {
-  readonly #shelf: Shelf;
+  readonly #openRuns: OpenRuns;
   readonly #server: Server;
 
   /** @internal Viewers come from `openViewer`. */
-  constructor(shelf: Shelf, server: Server) {
-    [this.#shelf, this.#server] = [shelf, server];
+  constructor(openRuns: OpenRuns, server: Server) {
+    [this.#openRuns, this.#server] = [openRuns, server];
   }
 
   /**
@@ -32,20 +32,20 @@ export class Viewer {
    * @example await viewer.watch(await host.found("village")).play();
    */
   watch(run: Run, options: WatchOptions = {}): Watch {
-    return this.#shelf.watch(run, options);
+    return this.#openRuns.watch(run, options);
   }
 
   /** Has the page open on a stored run: its id, the start of its id, or "last". */
   async show(run: string): Promise<void> {
-    const { run: id } = await this.#shelf.host.storedRun(run);
-    this.#shelf.featured = id;
+    const { run: id } = await this.#openRuns.host.storedRun(run);
+    this.#openRuns.featured = id;
     // Looking starts the run's survey, while the browser is still being opened. The page says what is wrong.
-    await this.#shelf.look({ run: id }, () => {}).catch(() => {});
+    await this.#openRuns.look({ run: id }, () => {}).catch(() => {});
   }
 
   /** Stops serving, and closes the runs that were started from the page. The host and its other runs stay open. */
   async close(): Promise<void> {
-    await Promise.all([this.#server.close(), this.#shelf.close()]);
+    await Promise.all([this.#server.close(), this.#openRuns.close()]);
   }
 }
 
@@ -54,6 +54,6 @@ export class Viewer {
  * @example console.log((await openViewer(host, { port: 0 })).url);
  */
 export async function openViewer(host: Host, { port }: ViewerOptions = {}): Promise<Viewer> {
-  const shelf = new Shelf(host);
-  return new Viewer(shelf, await serve(methodsOver(shelf), port));
+  const openRuns = new OpenRuns(host);
+  return new Viewer(openRuns, await serve(methodsOver(openRuns), port));
 }

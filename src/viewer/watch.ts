@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../index.js";
 import { Edits, type Trouble, troubleOf } from "./edits.js";
-import { Hearsay } from "./hearsay.js";
+import { LiveStatus } from "./live-status.js";
 import { Pace } from "./pace.js";
 import { Player } from "./player.js";
-import type { Shelf } from "./shelf.js";
+import type { OpenRuns } from "./open-runs.js";
 
 const IDLE_MS = 50;
 
@@ -21,7 +21,7 @@ export class Watch {
   /** @internal */
   readonly pace: Pace;
   /** @internal */
-  readonly hearsay: Hearsay;
+  readonly liveStatus: LiveStatus;
   /** @internal */
   readonly player: Player;
   /** @internal What stopped the run, or why an edit was refused. */
@@ -33,7 +33,7 @@ export class Watch {
   readonly #sighting = new AbortController();
   /** Resolves when a page first shows the run. */
   readonly seen: Promise<unknown> = once(this.#sighting.signal, "abort");
-  readonly #shelf: Shelf;
+  readonly #openRuns: OpenRuns;
   readonly #tell: (text: string) => void;
   #edits: Edits | undefined;
   #isClosed = false;
@@ -41,11 +41,11 @@ export class Watch {
   /** @internal Watches come from a viewer. */
   constructor(
     readonly run: Run,
-    shelf: Shelf,
+    openRuns: OpenRuns,
     { hz, tell = () => {} }: WatchOptions,
   ) {
-    [this.pace, this.hearsay, this.player] = [new Pace(run, hz), new Hearsay(run), new Player(run)];
-    [this.#shelf, this.#tell] = [shelf, tell];
+    [this.pace, this.liveStatus, this.player] = [new Pace(run, hz), new LiveStatus(run), new Player(run)];
+    [this.#openRuns, this.#tell] = [openRuns, tell];
   }
 
   /** Whether the page may pause the run and take part in it, as it may once the run has advanced through here. */
@@ -56,7 +56,7 @@ export class Watch {
   /** As `run.advance`, at the speed that the page sets, and waiting while it is paused. Saved files are taken up. */
   async advance(ticks: number, { hz, until }: Parameters<Run["advance"]>[1] = {}): Promise<void> {
     const [{ run }, end] = [this, this.run.tick + ticks];
-    if (!this.#isClosed) this.#edits ??= new Edits(this.#shelf.host.sources(run.id), () => this.#takeUpEdits());
+    if (!this.#isClosed) this.#edits ??= new Edits(this.#openRuns.host.sources(run.id), () => this.#takeUpEdits());
     while (run.tick < end && run.outcome === undefined && !this.#isClosed && !until?.()) {
       if ((await this.pace.slice(end - run.tick, hz)) === "stuck") return;
       await this.player.goOn();
@@ -97,21 +97,21 @@ export class Watch {
   close(): void {
     this.#isClosed = true;
     this.#edits?.close();
-    this.hearsay.close();
+    this.liveStatus.close();
   }
 
   /** Says whether the files are now sound. */
   async #takeUpEdits(): Promise<boolean> {
     const { run } = this;
     // One save must not start a run for each that is over, unseen and perhaps asking a model.
-    if (run.isOver && !this.#shelf.isLatest(this)) return true;
+    if (run.isOver && !this.#openRuns.isLatest(this)) return true;
     try {
-      if (run.isOver) this.successor = await this.#shelf.restart(run.id, {});
+      if (run.isOver) this.successor = await this.#openRuns.restart(run.id, {});
       else await run.reload();
       this.trouble = undefined;
-      this.hearsay.note(`${run.world.name} is reloaded`);
+      this.liveStatus.note(`${run.world.name} is reloaded`);
       this.#tell(`${run.world.name} is reloaded`);
-      this.#edits?.follow(this.#shelf.host.sources(run.id));
+      this.#edits?.follow(this.#openRuns.host.sources(run.id));
       return true;
     } catch (error) {
       this.#report(error, run.isOver);

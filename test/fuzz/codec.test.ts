@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MoonvaleError } from "../../src/index.js";
-import { decode, encode } from "../../src/lua/codec.js";
+import { decode, encode } from "../../src/protocol/codec.js";
 import { cases, damaged, FUZZ_TIMEOUT_MS } from "../support/fuzz.js";
 import { testHost } from "../support/scratch.js";
 

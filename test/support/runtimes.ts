@@ -1,5 +1,5 @@
 import type { Run } from "../../src/index.js";
-import { RUNTIME_NAMES, type RuntimeName, runtimeNamed } from "../../src/lua/runtimes.js";
+import { RUNTIME_NAMES, type RuntimeName, runtimeNamed } from "../../src/runtime/runtimes.js";
 import { needs } from "./needs.js";
 
 /** A `test` that needs these runtimes. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env escript
 %%! -noinput +S 1 +SDcpu 1 +SDio 1 +sbwt none +sbwtdcpu none +sbwtdio none
 %% The main program of Luerl in a child process, as ../stdio.lua is for the other Luas.
-%% src/lua/frames.ts describes the frames. Its one argument is the memory limit in bytes.
+%% src/runtime/frames.ts describes the frames. Its one argument is the memory limit in bytes.
 -mode(compile).
 -include_lib("luerl/include/luerl.hrl").
 -include("load.hrl").

@@ -1,4 +1,4 @@
--- What a body senses, as the few numbers that change. src/lua/observing/ makes an observation of them.
+-- What a body senses, as the few numbers that change. src/protocol/observations/ makes an observation of them.
 --
 -- The sites come once in an episode: for each affordance, how many copies it has and where each is. A body's senses
 -- are the number of its kind, its position, the meters that the host scales, its mask, and then world.senses.parts.

@@ -1,7 +1,7 @@
 // A run is a pure function of its start, setups, answers and inputs. Until two runs differ in one, their states cannot.
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Db } from "../../ports/db.js";
+import type { Db } from "../../store/database/db.js";
 import { firstTick, firstUnsharedAnswer, type Moment, setupAt, setupsOf, snapshotBefore } from "../../store/history.js";
 import { type Setup, setupFrom } from "../setup.js";
 

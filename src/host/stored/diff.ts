@@ -1,8 +1,8 @@
 // Finds the first tick at which two stored runs part, by their rows and by replaying their states.
 import { MoonvaleError } from "../../errors.js";
-import type { LuaValue } from "../../lua/codec.js";
-import { exactText } from "../../lua/exact-text.js";
-import type { Db } from "../../ports/db.js";
+import type { LuaValue } from "../../protocol/codec.js";
+import { exactText } from "../../protocol/exact-text.js";
+import type { Db } from "../../store/database/db.js";
 import { firstTick } from "../../store/history.js";
 import type { RunRecord } from "../../store/runs.js";
 import { firstDifference, type RowDifference } from "../../store/tables.js";

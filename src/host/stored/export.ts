@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseArgument } from "../../parse.js";
-import type { Row } from "../../ports/db.js";
+import type { Row } from "../../store/database/db.js";
 import { findRun } from "../../store/runs.js";
 import { columnsOf, JSON_COLUMNS, pagesOf, TABLE_NAMES } from "../../store/tables.js";
 import type { Launcher } from "../launcher.js";

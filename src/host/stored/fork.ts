@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
-import { changedModels, changedThought, ModelChanges, ThoughtChanges } from "../../minds/settings.js";
+import { changedModels, changedThought, ModelChanges, ThoughtChanges } from "../../models/settings.js";
 import { parseArgument } from "../../parse.js";
 import type { Scripted } from "../../run/inputs.js";
 import { lastBodyOf } from "../../run/roster.js";
 import type { Run } from "../../run/run.js";
 import type { Past } from "../../run/save.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
-import { forkedRun, newRunId } from "../../store/openings.js";
+import { forkedRun, newRunId } from "../../store/open-run.js";
 import { discardRuns } from "../../store/removal.js";
 import type { RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
-import { asksMinds, ownMindsOf } from "../minding.js";
+import { asksMinds, ownMindsOf } from "../mind-config.js";
 import { defaultModels, defaultThought, RunOptions } from "../options.js";
 import { namedFiles } from "../named-files.js";
-import { type Minding, type Setup, setupFrom, textsOf } from "../setup.js";
+import { type MindConfig, type Setup, setupFrom, textsOf } from "../setup.js";
 import { entryOf } from "../worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
 import { inputOf, type Recalled, startFrom } from "./rewind.js";
@@ -45,13 +45,13 @@ const ForkOptions = RunOptions.pick({
   .partial();
 export type ForkOptions = Omit<z.input<typeof ForkOptions>, "params"> & Pick<RunOptions, "params">;
 
-function changedMinding({ options: host }: Launcher, minding: Minding, options: ForkOptions): Minding {
+function changedMindConfig({ options: host }: Launcher, minding: MindConfig, options: ForkOptions): MindConfig {
   const { live, lockstep = minding.lockstep } = options;
   const own = ownMindsOf(host);
   const models = minding.models ?? (live ? changedModels(defaultModels(), host.models) : undefined);
   // A run that had no model has no prompts to keep as they were, so it gains the settings that are newer than it.
   const thought = minding.models ? minding.thought : { ...defaultThought(), ...minding.thought };
-  const asked: Minding = {
+  const asked: MindConfig = {
     thought: changedThought(thought, options.thought),
     models: models && changedModels(models, options.models),
     minds: [...new Set([...minding.minds, ...own.minds])],
@@ -60,7 +60,7 @@ function changedMinding({ options: host }: Launcher, minding: Minding, options: 
     lockstep,
   };
   const onHabits = { thought: minding.thought, minds: [], machines: {}, lockstep: false };
-  const changed: Minding = live === false ? onHabits : live || minding.replays === undefined ? asked : minding;
+  const changed: MindConfig = live === false ? onHabits : live || minding.replays === undefined ? asked : minding;
   const heeded = {
     models: asksMinds(changed) && changed.models,
     thought: asksMinds(changed),
@@ -77,7 +77,7 @@ function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): O
   // A file that a changed parameter names is read as it is now.
   const kept = Object.entries(setup.files).filter(([name]) => !Object.values(params).includes(name));
   const stillNamed = Object.entries(setup.named ?? {}).filter(([param]) => !Object.hasOwn(params, param));
-  const minding = changedMinding(launcher, setup.minding, options);
+  const minding = changedMindConfig(launcher, setup.minding, options);
   const becomesLive = minding.models && asksMinds(minding) && !(asksMinds(setup.minding) && setup.minding.models);
   return {
     ...setup,

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { LedgerRow } from "../../minds/ledger.js";
 import { parseArgument } from "../../parse.js";
-import type { Db } from "../../ports/db.js";
+import type { Db } from "../../store/database/db.js";
 import type { Figures, Summary } from "../../run/summary.js";
 import { setupAt } from "../../store/history.js";
-import { type Weighing, weighingOf } from "../../store/readings.js";
+import { type Weighing, weighingOf } from "../../store/queries.js";
 import { eraseRuns } from "../../store/removal.js";
 import { findRun, lastSeen, newestRuns, type RunRecord, runsWithIds } from "../../store/runs.js";
 import { setupFrom } from "../setup.js";

@@ -1,16 +1,16 @@
 // Shows a stored run at any tick, quickly: it keeps the state at a few hundred ticks, and replays from the nearest.
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { UsageError } from "../../errors.js";
-import { LuaError } from "../../lua/lua-error.js";
-import type { Stumble } from "../../lua/world-messages.js";
-import type { Driver } from "../../run/driver.js";
+import { LuaError } from "../../runtime/lua-error.js";
+import type { Stumble } from "../../protocol/world-messages.js";
+import type { RunLoop } from "../../run/loop.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
 import { checkpointOf, decodeCheckpoint, encodeCheckpoint } from "../../run/save.js";
-import { firstTick, footholdAt, type Moment, momentAt } from "../../store/history.js";
+import { firstTick, restorePointAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
-import { type Foothold, Rewind } from "./rewind.js";
+import { type RestorePoint, Rewind } from "./rewind.js";
 
 /** A keyframe is kept after this much replaying, which then bounds the replaying that a seek needs. */
 const FIRST_SPACING_MS = 25;
@@ -21,7 +21,7 @@ const MOST_STUMBLES = 10_000;
 interface Keyframe extends Moment {
   setup: number;
   bytes: number;
-  foothold: () => Foothold;
+  restorePoint: () => RestorePoint;
 }
 
 /**
@@ -68,7 +68,7 @@ export class Review {
 
   /** Calls `look` with the run as it was at a tick, after that tick's inputs. Calls are served in turn. */
   at<T>(tick: number, look: (onlooker: Onlooker) => T | Promise<T>): Promise<T> {
-    const result = this.#last.then(async () => look(new Onlooker((await this.#seek(tick)).chronicle)));
+    const result = this.#last.then(async () => look(new Onlooker((await this.#seek(tick)).runState)));
     this.#last = result.catch(() => this.#rewind.close());
     return result;
   }
@@ -86,15 +86,15 @@ export class Review {
   }
 
   #newRewind(launcher: Launcher, record: RunRecord): Rewind {
-    return new Rewind(launcher, record, ({ chronicle }) =>
-      chronicle.events.on("stumble", (stumble) => {
+    return new Rewind(launcher, record, ({ runState }) =>
+      runState.events.on("stumble", (stumble) => {
         if (this.stumbles.size >= MOST_STUMBLES) this.stumbles.delete(this.stumbles.keys().next().value!);
         this.stumbles.set(`${stumble.tick} ${stumble.body}`, stumble);
       }),
     );
   }
 
-  async #seek(tick: number): Promise<Driver> {
+  async #seek(tick: number): Promise<RunLoop> {
     if (this.#isClosed) throw new UsageError("this review has been closed");
     const [{ db }, { run }] = [this.#launcher.parts, this.#record];
     if (tick > this.#record.tick || (tick === this.#record.tick && this.#record.status === "open")) {
@@ -108,15 +108,15 @@ export class Review {
     return this.#moveTo(this.#rewind, await momentAt(db, run, tick, "after"));
   }
 
-  async #moveTo(rewind: Rewind, moment: Moment): Promise<Driver> {
-    const { setup, tick: stored } = await footholdAt(this.#launcher.parts.db, this.#record.run, moment);
+  async #moveTo(rewind: Rewind, moment: Moment): Promise<RunLoop> {
+    const { setup, tick: stored } = await restorePointAt(this.#launcher.parts.db, this.#record.run, moment);
     const keyframe = this.#keyframes.findLast(
       (each) => each.setup === setup && each.tick <= moment.tick && each.inputs <= moment.inputs,
     );
     // Where the survey has yet to reach, a stored snapshot may be nearer. It is slower to start from.
     const nearest = keyframe && keyframe.tick + this.#leapTicks >= stored ? keyframe : undefined;
     if ((nearest?.tick ?? stored) - (rewind.tick ?? 0) > this.#leapTicks) await rewind.close();
-    return rewind.seek(moment, nearest?.foothold);
+    return rewind.seek(moment, nearest?.restorePoint);
   }
 
   async #survey(): Promise<void> {
@@ -129,30 +129,30 @@ export class Review {
         // Someone is waiting for a seek, and no one for this.
         await this.#last;
         const [moment, startedMs] = [await momentAt(db, run, tick, "after"), timer.nowMs()];
-        const driver = await rewind.seek(moment);
+        const loop = await rewind.seek(moment);
         const share = this.#spacingMs / Math.max(1, timer.nowMs() - startedMs);
         ticks = Math.ceil(ticks * Math.min(2, share));
         this.#leapTicks = 2 * ticks;
-        if (tick > (this.#keyframes.at(-1)?.tick ?? -1)) await this.#keep(rewind, driver, moment);
+        if (tick > (this.#keyframes.at(-1)?.tick ?? -1)) await this.#keep(rewind, loop, moment);
       }
     } finally {
       await rewind.close();
     }
   }
 
-  async #keep(rewind: Rewind, { chronicle }: Driver, moment: Moment): Promise<void> {
+  async #keep(rewind: Rewind, { runState }: RunLoop, moment: Moment): Promise<void> {
     const { stored, setup } = rewind.origin;
-    const checkpoint = await checkpointOf(chronicle);
+    const checkpoint = await checkpointOf(runState);
     if (checkpoint instanceof LuaError) return void (this.obstacle ??= checkpoint.message);
     // Packed, it is a copy that the run cannot change, and takes little room.
     const packed = deflateRawSync(encodeCheckpoint(checkpoint), { level: constants.Z_BEST_SPEED });
-    const foothold = (): Foothold => ({
+    const restorePoint = (): RestorePoint => ({
       ...moment,
       stored,
       setup,
       past: { ...decodeCheckpoint(inflateRawSync(packed)), isUnedited: true },
     });
-    this.#keyframes.push({ ...moment, setup: stored.id, bytes: packed.length, foothold });
+    this.#keyframes.push({ ...moment, setup: stored.id, bytes: packed.length, restorePoint });
 
     const bytes = this.#keyframes.reduce((sum, each) => sum + each.bytes, 0);
     if (this.#keyframes.length < MOST_KEYFRAMES && bytes < MOST_KEYFRAME_BYTES) return;

@@ -1,7 +1,7 @@
 // Two stored runs, replayed side by side so that their states can be compared.
 import { z } from "zod";
-import type { LuaValue } from "../../lua/codec.js";
-import { Data } from "../../lua/world-messages.js";
+import type { LuaValue } from "../../protocol/codec.js";
+import { Data } from "../../protocol/world-messages.js";
 import { inputsAfter, setupsOf } from "../../store/history.js";
 import type { RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -82,8 +82,8 @@ export class RunPair {
 
   async #ask<T>(tick: number, method: string, schema: z.ZodType<T>): Promise<T[]> {
     const answers = this.#sides.map(async ({ rewind, inputTicks }) => {
-      const { chronicle } = await rewind.seek({ tick, inputs: inputTicks.findLastIndex((each) => each <= tick) + 1 });
-      return chronicle.call(method, [], schema);
+      const { runState } = await rewind.seek({ tick, inputs: inputTicks.findLastIndex((each) => each <= tick) + 1 });
+      return runState.call(method, [], schema);
     });
     // Neither may be closed while the other is still being asked.
     await Promise.allSettled(answers);

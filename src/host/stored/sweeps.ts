@@ -1,5 +1,5 @@
 import { stableJson } from "../../json.js";
-import { digestOf } from "../../store/openings.js";
+import { digestOf } from "../../store/open-run.js";
 import { newestSweeps, noteSweep } from "../../store/sweeps.js";
 import type { Launcher } from "../launcher.js";
 import type { SweepCell } from "../sweep/results.js";

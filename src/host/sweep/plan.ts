@@ -4,10 +4,10 @@ import { createRequire } from "node:module";
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
-import { changedModels } from "../../minds/settings.js";
-import { Params } from "../../minds/tape/format.js";
-import { startDriver } from "../../run/start.js";
-import { digestOf, newRun } from "../../store/openings.js";
+import { changedModels } from "../../models/settings.js";
+import { Params } from "../../models/tape.js";
+import { startLoop } from "../../run/start.js";
+import { digestOf, newRun } from "../../store/open-run.js";
 import { discardRuns } from "../../store/removal.js";
 import { runsWithIds } from "../../store/runs.js";
 import { write } from "../../store/sql.js";
@@ -84,14 +84,14 @@ async function founded(launcher: Launcher, world: string, design: Design, point:
   const { minding, origin } = setup;
   minding.models &&= changedModels(minding.models, { hero: { name, temperature }, small: { name, temperature } });
   minding.lockstep = true;
-  const driver = await startDriver({
+  const loop = await startLoop({
     ...launcher.basicsOf(setup, "always"),
     id: "",
     scripted: [],
     openSource: () => undefined,
   });
-  await driver.close(true);
-  const described = driver.chronicle.world;
+  await loop.close(true);
+  const described = loop.runState.world;
   const valueOf = (param: string) => described.params.find((each) => each.name === param)?.value;
   origin.params = Object.fromEntries(
     Object.entries(point.params).map(([param, value]) => [param, valueOf(param) ?? value]),

@@ -1,8 +1,8 @@
 // A sweep's jobs on graphile-worker. It brings some fifty packages, so only those who queue runs install it.
 import type pg from "pg";
 import { MoonvaleError, UsageError } from "../../errors.js";
-import type { Db } from "../../ports/db.js";
-import type { Postgres } from "../../ports/postgres.js";
+import type { Db } from "../../store/database/db.js";
+import type { Postgres } from "../../store/database/postgres.js";
 import { failure } from "../../store/sql.js";
 import type { Job } from "./job.js";
 

@@ -1,7 +1,7 @@
 import type { Network } from "../brains/network.js";
 import type { Weights } from "../brains/tensors.js";
-import type { Chance } from "../chance.js";
-import type { Practice } from "../practice.js";
+import type { Chance } from "../rng.js";
+import type { Practice } from "../training-env.js";
 import type { Training } from "../../host/learning.js";
 
 /** What every algorithm is given. It takes `weights` for its own. */

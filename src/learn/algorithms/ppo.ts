@@ -5,7 +5,7 @@ import type { Input, Network } from "../brains/network.js";
 import { scalar, type Tensor, tensor, type Weights } from "../brains/tensors.js";
 import { drawn, entropyShare, oddsOf, rowOf } from "../choosing.js";
 import { type AlgorithmOf, USUAL_SEQUENCE } from "../../host/learning.js";
-import { add, deviationOf, type Spread, spreadOf } from "../spread.js";
+import { add, deviationOf, type Spread, spreadOf } from "../running-stats.js";
 import { type Decisions, decisionsOf, FORBIDDEN, masksOf, weightedMean } from "./decisions.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
 import type { Learner, Lesson } from "./learner.js";

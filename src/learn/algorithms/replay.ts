@@ -1,7 +1,7 @@
 // DQN's memory. Each row has a ring of entries in the order lived, so what came next is simply the next entry and no
 // observation is kept twice. Uniform, prioritised and sequence replay differ only in their weights and length.
 import type { Network } from "../brains/network.js";
-import type { Chance } from "../chance.js";
+import type { Chance } from "../rng.js";
 import type { AlgorithmOf } from "../../host/learning.js";
 import { SumTree } from "./sum-tree.js";
 

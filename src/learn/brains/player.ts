@@ -1,7 +1,7 @@
 import { Actor } from "./actor.js";
 import type { Network } from "./network.js";
 import type { Weights } from "./tensors.js";
-import type { Chance } from "../chance.js";
+import type { Chance } from "../rng.js";
 import { best, drawn, oddsOf, rowOf } from "../choosing.js";
 import type { Player } from "../episodes.js";
 

@@ -1,9 +1,9 @@
 // Puts every number of an observation on one scale. Without it, a flag that is seldom set is too faint to learn from.
 import { stableJson } from "../../json.js";
-import type { Chance } from "../chance.js";
+import type { Chance } from "../rng.js";
 import type { Environment, Layout } from "../env/index.js";
 import { playingAtRandom } from "../baselines.js";
-import { add, deviationOf, spreadOf } from "../spread.js";
+import { add, deviationOf, spreadOf } from "../running-stats.js";
 
 /** A network is given `(observation - mean) * scale`. */
 export interface Scaling {

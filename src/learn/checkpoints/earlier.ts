@@ -1,6 +1,6 @@
 // Finds the checkpoint that a training goes on from, if any, and sees that it will write over no other.
 import { UsageError } from "../../errors.js";
-import { isFile, shown } from "../../host/files.js";
+import { isFile, shown } from "../../files/read.js";
 import { stableJson } from "../../json.js";
 import type { TrainOptions } from "../train.js";
 import { type Checkpoint, readCheckpoint } from "./checkpoint.js";

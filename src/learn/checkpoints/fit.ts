@@ -1,7 +1,7 @@
 // Whether a checkpoint may be used in a world.
 import { MoonvaleError } from "../../errors.js";
 import { stableJson } from "../../json.js";
-import type { Inspection } from "../../lua/world-messages.js";
+import type { Inspection } from "../../protocol/world-messages.js";
 import type { Contract } from "../brains/network.js";
 import type { Checkpoint } from "./checkpoint.js";
 

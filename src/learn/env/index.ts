@@ -1,5 +1,5 @@
-export type { Layout, TokenGroup, TokenType } from "../../lua/observing/layout.js";
-export { flatten } from "../../lua/observing/tokens.js";
+export type { Layout, TokenGroup, TokenType } from "../../protocol/observations/layout.js";
+export { flatten } from "../../protocol/observations/tokens.js";
 export type { Environment } from "./environment.js";
 export { openEnvironment } from "./open.js";
 export type { Batch, EnvironmentOptions, EnvironmentSpec, Episode } from "./types.js";

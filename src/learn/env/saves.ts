@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { MoonvaleError } from "../../errors.js";
-import { decode, encode } from "../../lua/codec.js";
+import { decode, encode } from "../../protocol/codec.js";
 import { parse } from "../../parse.js";
 import type { EnvironmentSpec } from "./types.js";
 

@@ -3,7 +3,7 @@ import type { Writable } from "node:stream";
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../../errors.js";
 import { parsedJson } from "../../json.js";
-import { LuaError } from "../../lua/lua-error.js";
+import { LuaError } from "../../runtime/lua-error.js";
 import { parseArgument } from "../../parse.js";
 import type { Environment } from "./environment.js";
 import { frameOf, framesIn } from "./frames.js";

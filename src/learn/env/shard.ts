@@ -1,11 +1,11 @@
 // The lanes that one Lua holds. core/world/lanes/init.lua gives the order of the numbers that are read here.
 import { z } from "zod";
 import { MoonvaleError } from "../../errors.js";
-import type { LuaValue } from "../../lua/codec.js";
-import { Assembler } from "../../lua/observing/assembler.js";
-import type { Contract } from "../../lua/observing/layout.js";
-import { luaText } from "../../lua/shapes.js";
-import type { WorldVm } from "../../lua/world-vm.js";
+import type { LuaValue } from "../../protocol/codec.js";
+import { Assembler } from "../../protocol/observations/assembler.js";
+import type { Contract } from "../../protocol/observations/layout.js";
+import { luaText } from "../../protocol/shapes.js";
+import type { WorldVm } from "../../runtime/world-vm.js";
 import type { Batch } from "./types.js";
 
 const [ABSENT, GOING_ON, TERMINATED] = [0, 1, 2];

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { LimitChanges, type Limits } from "../../lua/limits.js";
-import type { Layout } from "../../lua/observing/layout.js";
-import type { RuntimeName } from "../../lua/runtimes.js";
-import type { Inspection } from "../../lua/world-messages.js";
-import { Params } from "../../minds/tape/format.js";
+import { LimitChanges, type Limits } from "../../runtime/limits.js";
+import type { Layout } from "../../protocol/observations/layout.js";
+import type { RuntimeName } from "../../runtime/runtimes.js";
+import type { Inspection } from "../../protocol/world-messages.js";
+import { Params } from "../../models/tape.js";
 
 export const MOST_LANES = 65_536;
 const MOST_THREADS = 256;

@@ -1,11 +1,11 @@
 // What every job shares: its request, its calls, and how it recalls and asks.
-import type { Reading, Step, WorldDescription } from "../../lua/world-messages.js";
-import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
-import type { Usage } from "../../ports/models/tokens.js";
+import type { Reading, Step, WorldDescription } from "../../protocol/world-messages.js";
+import type { ChatAnswer, ChatCall } from "../../models/server.js";
+import type { Usage } from "../../models/tokens.js";
 import type { MemoryRow } from "../memory.js";
 import type { PromptRequest, Prompts } from "../prompts.js";
 import { type Recalled, relevanceTo, retrieve } from "../retrieval.js";
-import type { ChatRole, Models, Thought } from "../settings.js";
+import type { ChatRole, Models, Thought } from "../../models/settings.js";
 import type { Choice, PolicyRequest, PolicyScores, PolicySetting } from "./policy.js";
 
 /** What a mind of the user's own is asked. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parsedJson } from "../../json.js";
-import type { Reading, Verb } from "../../lua/world-messages.js";
+import type { Reading, Verb } from "../../protocol/world-messages.js";
 import type { Want } from "../agenda.js";
 import { declaredLimit, lineLength, longTextTokens, object, textArgument, textLimits } from "../answer-schemas.js";
 import { ask, recallWithRecent, type Request, type Result, unreadable } from "./job.js";

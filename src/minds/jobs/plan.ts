@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parsedJson } from "../../json.js";
-import type { Verb } from "../../lua/world-messages.js";
+import type { Verb } from "../../protocol/world-messages.js";
 import { LONGEST_IN_PLAN, longTextTokens, planSchema, textLimits } from "../answer-schemas.js";
 import { ask, recall, type Request, type Result, unreadable } from "./job.js";
 import { isAddressed } from "./line.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Layout } from "../../lua/observing/layout.js";
-import type { Inspection, WorldDescription } from "../../lua/world-messages.js";
+import type { Layout } from "../../protocol/observations/layout.js";
+import type { Inspection, WorldDescription } from "../../protocol/world-messages.js";
 
 export interface PolicyRequest {
   observation: number[];

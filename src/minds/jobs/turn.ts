@@ -1,4 +1,4 @@
-import type { Verb } from "../../lua/world-messages.js";
+import type { Verb } from "../../protocol/world-messages.js";
 import { declaredLimit, lineLength, longTextTokens, stepSchema, textLimits } from "../answer-schemas.js";
 import { ask, recallWithRecent, type Request, type Result, unreadable } from "./job.js";
 import { roundedOff } from "./line.js";

@@ -1,7 +1,7 @@
 import { stableJson } from "../../json.js";
-import type { ChatAnswer, ChatCall } from "../../ports/models/server.js";
-import type { Models } from "../settings.js";
-import type { Ask, Call, Tape } from "./format.js";
+import type { ChatAnswer, ChatCall } from "../../models/server.js";
+import type { Models } from "../../models/settings.js";
+import type { Ask, Call, Tape } from "../../models/tape.js";
 import { samplingOf } from "./source.js";
 
 const keyOf = (...parts: unknown[]): string => JSON.stringify(parts);

@@ -1,17 +1,25 @@
 import { z } from "zod";
 import { messageOf } from "../../errors.js";
 import { parseArgument } from "../../parse.js";
-import type { Timer } from "../../ports/clock.js";
-import { ServerPool, type ServerUse } from "../../ports/models/pool.js";
-import { ModelFault, type ModelServer } from "../../ports/models/server.js";
-import { MOST_TOKENS } from "../../ports/models/tokens.js";
+import type { Timer } from "../../clock.js";
+import { ServerPool, type ServerUse } from "../../models/pool.js";
+import { ModelFault, type ModelServer } from "../../models/server.js";
+import { MOST_TOKENS } from "../../models/tokens.js";
 import type { Calls, Mind, MindRequest, Spend } from "../jobs/job.js";
 import type { Policy } from "../jobs/policy.js";
-import type { Models, Thought } from "../settings.js";
+import type { Models, Thought } from "../../models/settings.js";
 import { unwrapped } from "../unwrap.js";
 import { Vectors } from "../vectors.js";
 import { EarlierTakes } from "./earlier-takes.js";
-import { type Ask, type Call, type Failure, type Spent, type Tape, type TapeRecord, vectorText } from "./format.js";
+import {
+  type Ask,
+  type Call,
+  type Failure,
+  type Spent,
+  type Tape,
+  type TapeRecord,
+  vectorText,
+} from "../../models/tape.js";
 import { chatPrompt, mindPrompt, type Passage, samplingOf, type Source } from "./source.js";
 
 /** Before each further try of a call that the world waits for. */

@@ -2,10 +2,10 @@ import { diffLines } from "diff";
 import { MoonvaleError } from "../../errors.js";
 import { parsedJson } from "../../json.js";
 import { parse } from "../../parse.js";
-import { ModelFault } from "../../ports/models/server.js";
+import { ModelFault } from "../../models/server.js";
 import { Choice } from "../jobs/policy.js";
-import type { Models, Thought } from "../settings.js";
-import type { Ask, Call, Landing, Tape } from "./format.js";
+import type { Models, Thought } from "../../models/settings.js";
+import type { Ask, Call, Landing, Tape } from "../../models/tape.js";
 import { chatPrompt, mindPrompt, type Passage, type Source } from "./source.js";
 
 /** A replay has come to ask something that its tape does not hold. */

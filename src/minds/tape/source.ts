@@ -1,10 +1,10 @@
 import { stableJson } from "../../json.js";
-import type { ServerUse } from "../../ports/models/pool.js";
-import type { ChatCall } from "../../ports/models/server.js";
+import type { ServerUse } from "../../models/pool.js";
+import type { ChatCall } from "../../models/server.js";
 import type { Calls, MindRequest } from "../jobs/job.js";
 import type { PolicyRequest } from "../jobs/policy.js";
-import type { Models, Thought } from "../settings.js";
-import type { Ask, Call, Spent } from "./format.js";
+import type { Models, Thought } from "../../models/settings.js";
+import type { Ask, Call, Spent } from "../../models/tape.js";
 
 /** One request's dealings with its source. */
 export interface Passage {

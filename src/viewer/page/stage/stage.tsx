@@ -10,7 +10,7 @@ import { figure, shortId } from "../words.js";
 import type { Camera } from "./camera.js";
 import { WorldMap } from "./map.js";
 import { Notices } from "./notices.js";
-import { isReplaying, Join } from "./part.js";
+import { isReplaying, Join } from "./player-form.js";
 import { Room } from "./room.js";
 
 interface Props {

@@ -10,7 +10,7 @@ import { Timeline, type Undertaking } from "../parts/timeline.js";
 import { Playhead } from "../playhead.js";
 import { amend, route, wholeOf } from "../route.js";
 import { Camera } from "../stage/camera.js";
-import { Part } from "../stage/part.js";
+import { Part } from "../stage/player-form.js";
 import { Stage } from "../stage/stage.js";
 
 const [besideRun, focus] = [computed(() => route.value.beside), computed(() => route.value.focus)];

@@ -1,0 +1,144 @@
+// One training under way: its rounds, and the reports, evaluations and checkpoints that fall due between them.
+import type { Db } from "../store/database/db.js";
+import { noteTraining, type TrainingRecord } from "../store/trainings.js";
+import { diverged, rateAt } from "./algorithms/descent.js";
+import type { Learner, Lesson } from "./algorithms/learner.js";
+import { playingBy } from "./brains/player.js";
+import { stored } from "./brains/tensors.js";
+import { type Manifest, writeCheckpoint } from "./checkpoints/checkpoint.js";
+import { keepEarlier, resumeFileOf } from "./checkpoints/files.js";
+import { scoreOf } from "./episodes.js";
+import type { PracticeState } from "./training-env.js";
+import type { Totals } from "./readings.js";
+import { MOST_SEED, type Stage } from "./stage.js";
+
+const REPORTS = 100;
+const USUAL_EVALUATIONS = 10;
+const MOST_EVALUATING_SHARE = 0.25;
+const USUAL_CHECKPOINTS = 10;
+/** No `evaluate` has this seed, so watching a training tunes nothing to the layouts that it will be scored on. */
+const WATCHED_SEED = MOST_SEED + 1;
+
+export interface Progress {
+  steps: number;
+  totalSteps: number;
+  episodes: number;
+  /** Since this call to `train` began. */
+  seconds: number;
+  /** The newest point of each curve: means since the report before. */
+  curves: Record<string, number>;
+}
+
+export interface CourseState {
+  id: string;
+  startedAt: string;
+  chance: readonly number[];
+  practice: PracticeState;
+  learner: unknown;
+  reported: Totals;
+}
+
+export interface CourseOptions {
+  manifest: Omit<Manifest, "steps">;
+  stage: Stage;
+  record: Omit<TrainingRecord, "status" | "steps">;
+  db: Db | undefined;
+  onProgress: ((progress: Progress) => void) | undefined;
+}
+
+export class Course {
+  readonly #startedMs = performance.now();
+  #reported: Totals = {};
+  #lastReport = { steps: 0, ms: this.#startedMs };
+
+  constructor(
+    readonly lesson: Lesson,
+    readonly learner: Learner,
+    readonly options: CourseOptions,
+  ) {}
+
+  get seconds(): number {
+    return (performance.now() - this.#startedMs) / 1000;
+  }
+
+  async load(state: CourseState): Promise<void> {
+    await this.lesson.practice.load(state.practice);
+    this.learner.load(state.learner);
+    [this.lesson.chance.state, this.#reported, this.#lastReport.steps] = [
+      state.chance,
+      state.reported,
+      state.practice.steps,
+    ];
+  }
+
+  /** Goes on to the last step, or until `shouldStop`. Gives the digest of the checkpoint that it ends with. */
+  async run(shouldStop: () => boolean): Promise<string> {
+    const { practice, training } = this.lesson;
+    const { steps: total, evaluation, checkpoints } = training;
+    const { learners, episodeTicks } = practice.environment.spec;
+    const affordable = (evaluation.episodes * learners.length * episodeTicks!) / MOST_EVALUATING_SHARE;
+    const evaluationSteps = evaluation.every_steps ?? Math.max(total / USUAL_EVALUATIONS, affordable);
+    await this.#note("open");
+    try {
+      while (practice.steps < total && !shouldStop()) {
+        const before = practice.steps;
+        await this.learner.round();
+        const passed = (every: number): boolean => Math.floor(practice.steps / every) > Math.floor(before / every);
+        const evaluates = practice.steps >= total || passed(evaluationSteps);
+        if (evaluates || passed(total / REPORTS)) await this.#report(evaluates);
+        if (practice.steps < total && passed(checkpoints.every_steps ?? total / USUAL_CHECKPOINTS))
+          await this.#save(checkpoints.keep);
+      }
+      const digest = await this.#save(0);
+      await this.#note(practice.steps < total ? "stopped" : "ended");
+      return digest;
+    } catch (error) {
+      await this.#note("failed").catch(() => {});
+      throw error;
+    }
+  }
+
+  async #note(status: TrainingRecord["status"], curves?: Record<string, number>): Promise<void> {
+    const { db, record } = this.options;
+    if (db) await noteTraining(db, { ...record, status, steps: this.lesson.practice.steps }, curves);
+  }
+
+  async #report(evaluates: boolean): Promise<void> {
+    const [{ practice, training, network }, { stage, onProgress }] = [this.lesson, this.options];
+    const { steps, episodes, readings } = practice;
+    const speed = (1000 * (steps - this.#lastReport.steps)) / (performance.now() - this.#lastReport.ms);
+    const score =
+      evaluates &&
+      (await scoreOf(playingBy(network, this.learner.weights), stage, training.evaluation.episodes, WATCHED_SEED));
+    const curves = {
+      ...readings.meansSince(this.#reported),
+      ...(score && { eval_life: score.life, eval_reward: score.reward }),
+      rate: rateAt(training, steps),
+      steps_per_second: speed,
+    };
+    await this.#note("open", curves);
+    onProgress?.({ steps, totalSteps: training.steps, episodes, seconds: this.seconds, curves });
+    this.#lastReport = { steps, ms: performance.now() };
+  }
+
+  async #save(keep: number): Promise<string> {
+    const [{ practice, chance, network }, { id, startedAt, checkpoint: path }] = [this.lesson, this.options.record];
+    const policy = {
+      manifest: { ...this.options.manifest, steps: practice.steps },
+      weights: stored(this.learner.weights),
+      scaling: network.scaling,
+    };
+    if (!Object.values(policy.weights).every(({ data }) => data.every(Number.isFinite))) throw diverged();
+    const state: CourseState = {
+      id,
+      startedAt,
+      chance: chance.state,
+      practice: await practice.save(),
+      learner: this.learner.save(),
+      reported: this.#reported,
+    };
+    writeCheckpoint(resumeFileOf(path), policy, state);
+    if (keep > 0) keepEarlier(path, policy, keep);
+    return writeCheckpoint(path, policy);
+  }
+}

@@ -1,0 +1,172 @@
+import { z } from "zod";
+import { MoonvaleError } from "../errors.js";
+import { stableJson } from "../json.js";
+import { LimitError, LuaError } from "../runtime/lua-error.js";
+import type { Reading, Verdict } from "../protocol/world-messages.js";
+import { checkCast } from "../minds/casting.js";
+import type { Timer } from "../clock.js";
+import type { SetupTexts } from "../store/open-run.js";
+import type { RunState } from "./state.js";
+import type { Cast, Input, Scripted, Who } from "./inputs.js";
+import type { Autosave } from "./autosave.js";
+import { Pacer } from "./pacer.js";
+
+export interface AdvanceOptions {
+  /** Ticks a second for this call, in place of the run's own pace. 0 is flat out. */
+  hz?: number | undefined;
+  /** Asked after each stretch; the call ends early once it says so. */
+  until?: (() => boolean) | undefined;
+}
+
+/** Rejects if what is to drive a body could never answer for it. */
+export type Vet = (driver: Cast, reading: () => Promise<Reading>) => Promise<void>;
+
+export interface RunLoopOptions {
+  id: string;
+  timer: Timer;
+  hz: number;
+  stretchTicks: number;
+  scripted: Scripted[];
+  autosave: Autosave | undefined;
+  vet: Vet | undefined;
+  /** Gives what the run now goes by. Absent in a run with a tape, which could not be replayed across an edit. */
+  reload: (() => Promise<() => SetupTexts>) | undefined;
+}
+
+/** A fault that names a tick has left the world half changed. */
+export function isFatal(error: unknown): boolean {
+  return error instanceof LimitError || (error instanceof LuaError && error.tick !== undefined);
+}
+
+/** Moves a run forward: inputs, then landings and askings, then a stretch of ticks. */
+export class RunLoop {
+  ticks = 0;
+  seconds = 0;
+  readonly #pacer: Pacer;
+
+  constructor(
+    readonly runState: RunState,
+    readonly options: RunLoopOptions,
+  ) {
+    this.#pacer = new Pacer(options.timer);
+  }
+
+  async advance(ticks: number, { hz = this.options.hz, until }: AdvanceOptions): Promise<void> {
+    const { runState, options } = this;
+    const { scheduler } = runState;
+    const [from, startedMs] = [runState.tick, options.timer.nowMs()];
+    await this.#applyScripted();
+    while (runState.tick < from + ticks && runState.outcome === undefined) {
+      if (this.#waitsOnPlayer()) break;
+      const due = await this.#pacer.due(hz);
+      await scheduler?.boundary();
+      const { tick } = runState;
+      const nextInput = options.scripted[0]?.tick ?? Infinity;
+      const stretch = Math.min(
+        from + ticks - tick,
+        due,
+        options.stretchTicks,
+        nextInput - tick,
+        scheduler?.ticksToBoundary() ?? Infinity,
+      );
+      const beforeMs = options.timer.nowMs();
+      runState.takeIn(await runState.vm.advance(stretch));
+      this.#pacer.ran(runState.tick - tick, hz);
+      runState.release();
+      await this.#applyScripted();
+      await options.autosave?.afterStretch(options.timer.nowMs() - beforeMs);
+      if (until?.()) break;
+    }
+    this.ticks += runState.tick - from;
+    this.seconds += (options.timer.nowMs() - startedMs) / 1000;
+  }
+
+  /** Finishes the tape and frees the Lua. `isWhole` is false when an error stopped the run. */
+  async close(isWhole: boolean): Promise<void> {
+    try {
+      this.runState.scheduler?.source.close(this.runState.tick, isWhole);
+    } finally {
+      await this.runState.vm.close();
+    }
+  }
+
+  /** An input that throws has changed nothing, and is not recorded. */
+  async apply(input: Input): Promise<unknown> {
+    const { runState } = this;
+    if (runState.outcome !== undefined)
+      throw new MoonvaleError(`the world has ended (${runState.outcome}), and takes no more input`);
+    const result = await this.#carryOut(input);
+    runState.log?.input(runState.tick, input);
+    runState.scheduler?.source.input(runState.tick, input);
+    if (input.type === "reload") await this.options.autosave?.changeSetup(result as () => SetupTexts);
+    return result;
+  }
+
+  #waitsOnPlayer(): boolean {
+    const asked = this.runState.questions.map(({ body }) => this.runState.member(body));
+    return asked.some(({ player, away }) => player && !away);
+  }
+
+  async #applyScripted(): Promise<void> {
+    const [{ runState }, { scripted }] = [this, this.options];
+    while (scripted[0] && scripted[0].tick <= runState.tick) {
+      const { tick, input, optional } = scripted.shift()!;
+      await this.apply(input).catch((error: unknown) => {
+        if (!optional || isFatal(error) || !(error instanceof MoonvaleError)) throw error;
+        runState.tell("notice", { tick, text: `an input of the earlier run is left out: ${error.message}` });
+      });
+    }
+  }
+
+  async #carryOut(input: Input): Promise<unknown> {
+    const { runState } = this;
+    switch (input.type) {
+      case "propose":
+        return this.#propose(input);
+      case "send":
+        return runState.call("send", [input.name, input.args], z.unknown());
+      case "profile":
+        return runState.call("set_profile", [runState.find(input.who) ?? input.who, input.profile], z.unknown());
+      case "cast": {
+        checkCast(input.driver, runState.scheduler?.source);
+        const { id } = await this.#bodyOf(input.who);
+        await this.options.vet?.(input.driver, () => runState.reading(id));
+        return runState.call("cast", [id, input.driver], z.unknown());
+      }
+      case "pass":
+        return runState.takeDefault(runState.idOf(input.who));
+      case "player":
+        return runState.call("add_player", [], z.int());
+      case "away":
+        return runState.call("set_away", [input.who, input.away], z.unknown());
+      case "reload":
+        if (!this.options.reload) throw new MoonvaleError("a tape holds one world, so a run with one cannot reload");
+        return this.options.reload();
+      case "pause":
+        return runState.scheduler?.pause(input.paused);
+    }
+  }
+
+  /** The world also knows the bodies that the host has never been told of, as "hen 3". */
+  #bodyOf(who: Who): Promise<{ id: number; name: string }> {
+    return this.runState.call("body", [this.runState.find(who) ?? who], z.object({ id: z.int(), name: z.string() }));
+  }
+
+  async #propose({ who, steps }: Extract<Input, { type: "propose" }>): Promise<Verdict> {
+    const { runState } = this;
+    const { id: body, name } = await this.#bodyOf(who);
+    const verdict = await runState.judge(body, steps);
+    if (verdict.ok) runState.scheduler?.overruled(body);
+    runState.enter({
+      ...verdict,
+      asked: runState.tick,
+      body,
+      name,
+      kind: "direct",
+      tokensIn: 0,
+      tokensOut: 0,
+      proposal: stableJson(steps),
+    });
+    return verdict;
+  }
+}

@@ -1,0 +1,194 @@
+import { z } from "zod";
+import { MoonvaleError } from "../errors.js";
+import { parse } from "../parse.js";
+import type { LuaValue } from "../protocol/codec.js";
+import { RefusedFile } from "../protocol/data-files.js";
+import { Fault, LuaError } from "./lua-error.js";
+import type { Runtime } from "./runtime.js";
+import { luaText } from "../protocol/shapes.js";
+import { type Limits, Vm } from "./vm.js";
+import { Report, WorldDescription } from "../protocol/world-messages.js";
+
+/** A world's own files, by the names that its code uses for them. */
+export interface WorldFiles {
+  entry: string;
+  /** Gives nothing for a file that does not exist. Rejects with a `RefusedFile` for one that may not be read. */
+  read(name: string): Promise<string | undefined>;
+  /** In place of `read`, for a file that the world first asks for once it is running. */
+  readLate?(name: string): Promise<string | undefined>;
+  /** Every file that there is, for a Lua that cannot ask for one as it runs. */
+  names?: string[];
+  /** The path that the user knows a file by. */
+  pathOf(name: string): string;
+}
+
+export interface Founding {
+  seed: number;
+  params: Record<string, unknown>;
+  law?: unknown[] | undefined;
+  snapshot?: Snapshot | undefined;
+  /** Whether the world's files are known to be those that the snapshot was taken with. */
+  isUnedited?: boolean | undefined;
+}
+
+export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
+export type Snapshot = z.infer<typeof Snapshot>;
+
+const NAMED_FILE = /\brequire\s*\(?\s*["']([\w.\-/]+)["']|["']([^"'\n]+\.(?:json|ya?ml|lua))["']/g;
+const Wanted = z.object({ wanted: z.array(z.string()) });
+const Founded = z.object({ world: WorldDescription, report: Report });
+const Attempt = z.object({ snapshot: Snapshot.optional(), obstacle: Fault.optional() });
+const Answer = z.object({ value: z.custom<LuaValue>().optional(), report: Report });
+
+/** `false` for a file that does not exist. A refusal is raised only if the world does ask, since names are guessed. */
+type SentFile = string | false | { refusal: string };
+
+async function toSend(reading: Promise<string | undefined>): Promise<SentFile> {
+  try {
+    return (await reading) ?? false;
+  } catch (error) {
+    if (error instanceof RefusedFile) return { refusal: error.message };
+    throw error;
+  }
+}
+
+/** Reads the named files, and those that they name in turn, which saves the world asking for each. */
+async function gather(source: WorldFiles, names: string[], files: Map<string, SentFile>): Promise<void> {
+  for (const name of names) {
+    if (files.has(name)) continue;
+    const file = await toSend(source.read(name));
+    files.set(name, file);
+    const text = typeof file === "string" ? file : "";
+    for (const [, module, data] of (name.endsWith(".lua") || name === source.entry ? text : "").matchAll(NAMED_FILE)) {
+      const stem = module?.replaceAll(".", "/");
+      names.push(...(data ? [data] : [`${stem}.lua`, `${stem}/init.lua`]));
+    }
+  }
+}
+
+/** A world in a Lua of its own. Every answer carries a report of what happened while it was made. */
+export class WorldVm {
+  /** How many files the world has asked for, and been given, since it was founded. */
+  lateFiles = 0;
+  readonly #vm: Vm;
+  readonly #path: string;
+  readonly #hasPorts: boolean;
+  #source: WorldFiles;
+  #isFounded = false;
+  #doing = "while it was being founded";
+  #tick = 0;
+  #last: Promise<unknown> = Promise.resolve();
+  /** Lines that came ahead of the answer to the request under way. */
+  #printed: string[] = [];
+
+  constructor(source: WorldFiles, runtime: Runtime, limits: Limits) {
+    this.#source = source;
+    this.#path = source.pathOf(source.entry);
+    this.#hasPorts = !runtime.isPortless;
+    const doing = (): string => `in ${this.#path}, ${this.#doing}`;
+    const ports = {
+      print: (lines: LuaValue) => void (this.#printed = this.#printed.concat(z.array(luaText).parse(lines))),
+      file: (name: LuaValue) => this.#file(luaText.parse(name)),
+    };
+    this.#vm = new Vm({ runtime, limits, ports, pathOf: (name) => this.#source.pathOf(name), doing });
+  }
+
+  async found({ isUnedited, ...founding }: Founding): Promise<z.infer<typeof Founded>> {
+    const { entry, names = [] } = this.#source;
+    const files = new Map<string, SentFile>();
+    const options = { ...founding, entry, files, is_unedited: isUnedited, has_ports: this.#hasPorts };
+    let wanted = [entry, ...names];
+    let answer: LuaValue;
+    do {
+      await gather(this.#source, wanted, files);
+      answer = await this.#request("found", options);
+      ({ wanted } = Wanted.parse(answer));
+    } while (wanted.length > 0);
+    const founded = parse(Founded, answer, this.#path);
+    this.#isFounded = true;
+    this.#complete(founded.report);
+    return founded;
+  }
+
+  /** As `found` from a snapshot, for a world that no snapshot can hold: this Lua goes on, under a new run's settings. */
+  async takeOver(source: WorldFiles, { params, law }: Founding): Promise<z.infer<typeof Founded>> {
+    this.#source = source;
+    const { value, report } = await this.#ask("amend", { params, law });
+    return { world: parse(WorldDescription, value, this.#path), report };
+  }
+
+  /** Rejects if a parameter differs from what it was `before`, and can make no difference now. */
+  async checkEffect(before: Founding["params"]): Promise<void> {
+    await this.#ask("check_effect", before);
+  }
+
+  /** A snapshot that is sure to hold the run, or else what stands in the way of one. */
+  async trySnapshot(isRestored = false): Promise<Snapshot | LuaError> {
+    const { snapshot, obstacle } = (await this.call("try_snapshot", [isRestored], Attempt)).value;
+    return snapshot ?? new LuaError({ ...obstacle!, file: obstacle!.file && this.#source.pathOf(obstacle!.file) });
+  }
+
+  /** Runs at most `ticks` ticks. The report says how far it got. */
+  advance(ticks: number): Promise<Report> {
+    return this.#inTurn(async () => {
+      this.#doing = ticks === 1 ? `at tick ${this.#tick}` : `at a tick from ${this.#tick} to ${this.#tick + ticks - 1}`;
+      return this.#read(await this.#request("advance", ticks)).report;
+    });
+  }
+
+  /** Calls a method of core/world/run.lua. */
+  async call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<{ value: T; report: Report }> {
+    const { value, report } = await this.#ask("call", method, ...args);
+    return { value: parse(schema, value, `the world's ${method}`), report };
+  }
+
+  /** Calls a method of core/world/lanes/init.lua. The caller checks the answer. */
+  lanes(method: string, given?: unknown): Promise<LuaValue> {
+    this.#doing = "while its lanes were running";
+    return this.#request("lanes", method, given);
+  }
+
+  close(): Promise<void> {
+    return this.#vm.close();
+  }
+
+  /** Lua takes one request at a time, and an onlooker may ask while the run is asking too. */
+  #inTurn<T>(request: () => Promise<T>): Promise<T> {
+    const answer = this.#last.then(request);
+    this.#last = answer.catch(() => {});
+    return answer;
+  }
+
+  #read(answer: LuaValue): z.infer<typeof Answer> {
+    const read = parse(Answer, answer, `${this.#path}, ${this.#doing}`);
+    this.#complete(read.report);
+    return read;
+  }
+
+  #complete(report: Report): void {
+    this.#tick = report.tick;
+    if (this.#printed.length > 0) report.printed = this.#printed.splice(0).concat(report.printed);
+  }
+
+  #ask(operation: string, ...args: unknown[]): Promise<z.infer<typeof Answer>> {
+    return this.#inTurn(async () => {
+      this.#doing = `at tick ${this.#tick}`;
+      return this.#read(await this.#request(operation, ...args));
+    });
+  }
+
+  /** A failure carries what was printed before it. */
+  #request(operation: string, ...args: unknown[]): Promise<LuaValue> {
+    return this.#vm.request(operation, ...args).catch((error: unknown) => {
+      if (error instanceof MoonvaleError) error.printed = this.#printed.splice(0).concat(error.printed ?? []);
+      throw error;
+    });
+  }
+
+  async #file(name: string): Promise<SentFile> {
+    const source = this.#source;
+    const file = await toSend(this.#isFounded && source.readLate ? source.readLate(name) : source.read(name));
+    if (this.#isFounded && typeof file === "string") this.lateFiles++;
+    return file;
+  }
+}

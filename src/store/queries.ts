@@ -1,0 +1,43 @@
+// Rows that explain a run to someone looking on: its measures over time, and what a step machine weighed.
+import type { Db } from "./database/db.js";
+import { select } from "./sql.js";
+import type { Curve } from "./trainings.js";
+
+/** A step machine's decision. */
+export interface Weighing {
+  chosen: string;
+  /** Who settled it: `jev` is the decider, `tabpfn` the ranking, and `explore` chance. */
+  by: string;
+  outcome: string;
+  /** `chance` is the decider's probability, and `progress` the ranking's forecast that the verb pays. */
+  candidates: { verb: string; chance?: number; progress?: number }[];
+}
+
+/** `steps` are ticks: those that are multiples of `everyTicks`, and the last. */
+export async function samplesOf(db: Db, run: string, everyTicks: number): Promise<Record<string, Curve>> {
+  const sql = `select name, tick, value from measures
+    where run = ? and (tick % ? = 0 or tick = (select max(tick) from measures where run = ?)) order by tick, name`;
+  const curves = new Map<string, Curve>();
+  const rows = await select<{ name: string; tick: number; value: number }>(db, sql, run, everyTicks, run);
+  for (const { name, tick, value } of rows) {
+    const curve = curves.get(name) ?? curves.set(name, { steps: [], values: [] }).get(name)!;
+    curve.steps.push(tick);
+    curve.values.push(value);
+  }
+  return Object.fromEntries(curves);
+}
+
+/** A step machine writes its rows when it learns a step's outcome, so the latest step has none yet. */
+export async function weighingOf(db: Db, run: string, body: number, asked: number): Promise<Weighing | undefined> {
+  const sql = `select s.task, s.n, d.chosen, d."by", o.outcome from tablua_saved_step s
+    join tablua_decision d on d.task = s.task and d.n = s.n join tablua_outcome o on o.task = s.task and o.n = s.n
+    where s.task like ? and s.data like ? order by s.n desc limit 1`;
+  type Found = Omit<Weighing, "candidates"> & { task: string; n: number };
+  // The tables exist only where a step machine has run.
+  const [found] = await select<Found>(db, sql, `${run}/${body}/%`, `%"at tick ${asked}: %`).catch(() => []);
+  if (!found) return undefined;
+  const { task, n, ...decision } = found;
+  const weighed = `select move as verb, jev_p as chance, p_progress as progress from tablua_candidate
+    where task = ? and n = ? order by move`;
+  return { ...decision, candidates: await select(db, weighed, task, n) };
+}
