@@ -1,6 +1,6 @@
 // Exact retrieval over rows whose texts all differ, beside scoring and sorting every row in the obvious way.
 import { readFileSync } from "node:fs";
-import { relevanceTo, retrieve } from "../dist/minds/retrieval.js";
+import { relevanceTo, retrieve } from "../dist/minds/recall.js";
 import { median, report, secondsOf } from "./support.mjs";
 
 const [SIZE, USUAL] = [768, 10_000];

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 const CORE = new URL("../core/", import.meta.url);
 
 /** A module may require its own folder, and any of a lower rank. The files at the top of core/ have rank 0. */
-const RANKS = { sandbox: 1, tablua: 1, ports: 1, "arock-log": 2, world: 2, agent: 3, host: 4 };
+const RANKS = { sandbox: 1, tablua: 1, ports: 1, "arock-log": 2, world: 2, mind: 3, agent: 4, host: 5 };
 
 for (const file of readdirSync(CORE, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".lua"))) {
   const [own] = file.split(/[\\/]/);

@@ -25,3 +25,9 @@ export function hint(word: string, choices: readonly string[]): string {
   }
   return `Choose from: ${choices.slice(0, 24).join(", ")}${choices.length > 24 ? ", and more" : ""}.`;
 }
+
+/** Why a request failed. Node hides the reason behind "fetch failed". */
+export function transportReason(error: unknown): string {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  return messageOf(cause) || ((cause as { code?: string }).code ?? "no connection");
+}

@@ -46,14 +46,15 @@ export type {
   WorldDescription,
   WorldEvent,
 } from "./protocol/world-messages.js";
-export { MindFailed } from "./minds/dispatch.js";
-export type { Mind, MindRequest, Spend } from "./minds/jobs/job.js";
-export type { Policy, PolicyScores } from "./minds/jobs/policy.js";
+export { MindFailed } from "./minds/scheduler.js";
+export type { MindFunction as Mind, MindRequest, MindTools, Spend } from "./minds/mind.js";
+export type { Policy } from "./minds/mind.js";
+export type { PolicyScores } from "./models/tape.js";
 export type { LedgerRow } from "./minds/ledger.js";
 export type { MemoryRow } from "./minds/memory.js";
-export type { Recalled } from "./minds/retrieval.js";
+export type { Recalled } from "./minds/recall.js";
 export type { ModelChanges, ThoughtChanges } from "./models/settings.js";
-export { TapeMismatch } from "./minds/tape/replay.js";
+export { TapeMismatch } from "./models/call.js";
 export { unaccented } from "./names.js";
 export type { Clock, Timer } from "./clock.js";
 export type { Db, Row, SqlValue, Statement } from "./store/database/db.js";
@@ -65,8 +66,7 @@ export { postgres, type PostgresOptions } from "./store/database/postgres.js";
 export { sqlite } from "./store/database/sqlite.js";
 export type { RunEvents } from "./run/events.js";
 export type { Hearing } from "./run/looking.js";
-export type { MindsReport } from "./run/minds-report.js";
-export type { Onlooker } from "./run/onlooker.js";
+export type { MindsReport, Onlooker } from "./run/onlooker.js";
 export type { Run } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export type { Verdicts } from "./run/written.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { MemoryRow } from "../src/index.js";
-import { wordsSoFar } from "../src/minds/jobs/line.js";
-import { relevanceTo, retrieve } from "../src/minds/retrieval.js";
+import { wordsSoFar } from "../src/minds/mind.js";
+import { relevanceTo, retrieve } from "../src/minds/recall.js";
 
 const unit = fc.double({ min: 0, max: 2, noNaN: true });
 

@@ -43,6 +43,11 @@ return function(link)
     -- The host sends the files that a reading of the source finds. With no port, it tries again for any other.
     if wanted[1] then return { wanted = wanted } end
     if not started then return nil, fault end
+    local design = started.world.design
+    if next(started.world.prompts) or design.jobs[1] or design.slots[1] then
+      fault = select(2, faults.guard(known, function() require("mind.parts").compile(started.world) end))
+      if fault then return nil, fault end
+    end
     run, sources = started, known
     return { wanted = wanted, world = run:describe(), report = run:take_report() }
   end
@@ -71,6 +76,29 @@ return function(link)
   function operations.call(method, ...)
     local arguments, count = { ... }, select("#", ...)
     return guarded(function() return run[method](run, unpack(arguments, 1, count)) end)
+  end
+
+  ---@param config MindConfig
+  ---@param saved? string|table
+  function operations.attach_minds(config, saved)
+    return guarded(function() return require("mind.minds").attach(run, config, saved):unlanded() end)
+  end
+
+  function operations.detach_minds()
+    return guarded(function() run.minds = nil end)
+  end
+
+  ---@param method string one of core/mind/minds.lua
+  function operations.minds(method, ...)
+    local arguments, count = { ... }, select("#", ...)
+    return guarded(function()
+      run.changing = true
+      return run.minds[method](run.minds, unpack(arguments, 1, count))
+    end)
+  end
+
+  function operations.parts_fingerprint()
+    return guarded(function() return require("mind.parts").fingerprint(link.read_core) end)
   end
 
   ---Gives the run new parameters and law where it stands.

@@ -51,16 +51,6 @@ local WITNESS = {
   look_ticks = 10,
   forget_ticks = 200,
 }
-local PROMPTS = {
-  system = "string?",
-  plan = "string?",
-  line = "string?",
-  retell = "string?",
-  greet = "string?",
-  turn = "string?",
-  questions = "string?",
-  reflect = "string?",
-}
 -- Stands in for a faulty space, so that the rest can still be checked.
 local ANY_SPACE = { type = "grid", width = 4000, height = 4000 }
 local MECHANICS =
@@ -163,7 +153,6 @@ return function(written, run, problems)
     setup = design.setup and design.setup.value,
     player = design.player and design.player.value,
   }
-  if declared.prompts then try(function() expect.keys("prompts", world.prompts, PROMPTS, declared.place) end) end
   problems:each(design.fields, function(field) world.fields[#world.fields + 1] = Field.new(field, world.space) end)
   kinds.compile(world, design, problems)
   if has_mechanics(design, world.space) then require("world.mechanics")(world, design, run, problems) end

@@ -20,6 +20,19 @@ local function names_of(list)
 end
 
 ---@param world Compiled
+---@return table<string, table<string, number>> limits the `max` that texts have been given, by verb and argument
+function describe.text_limits(world)
+  local limits = {}
+  for _, verb in ipairs(world.verbs) do
+    limits[verb.name] = {}
+    for _, arg in ipairs(verb.args) do
+      limits[verb.name][arg.name] = arg.has_own_max and arg.max or nil
+    end
+  end
+  return limits
+end
+
+---@param world Compiled
 ---@return table
 function describe.world(world)
   local described = {
@@ -41,7 +54,7 @@ function describe.world(world)
     inputs = keys.sorted(world.input_named),
     params = {},
     verbs = {},
-    text_limits = {},
+    text_limits = describe.text_limits(world),
     commands = {},
   }
   for i, param in ipairs(world.design.declared_params) do
@@ -50,11 +63,6 @@ function describe.world(world)
   end
   for i, verb in ipairs(world.verbs) do
     described.verbs[i] = verbs.describe(verb)
-    for _, arg in ipairs(verb.args) do
-      if arg.has_own_max then
-        table.insert(described.text_limits, { verb = verb.name, arg = arg.name, max = arg.max })
-      end
-    end
   end
   for i, name in ipairs(keys.sorted(world.command_named)) do
     local command = world.command_named[name]

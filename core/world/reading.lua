@@ -5,6 +5,31 @@ local keys = require("keys")
 local seam = require("world.seam")
 local verbs = require("world.verbs")
 
+---@class MenuArg
+---@field name string
+---@field type string
+---@field options? any[]
+---@field min? number
+---@field max? number
+---@field default? any
+---@field from? Point
+---@field to? Point
+
+---@alias MenuVerb { name: string, what: string, ticks: integer, speech: boolean, args: MenuArg[] }
+
+---@class Reading
+---@field id integer
+---@field name string
+---@field persona? string
+---@field model? string
+---@field temperature? number
+---@field grounding Grounding
+---@field state { name: string, value: any, max?: number, unit?: string }[]
+---@field view? string
+---@field here { name: string, value: number }[]
+---@field sight { id: integer, name: string, distance: number }[]
+---@field menu MenuVerb[]
+
 local MOST_IN_SIGHT = 12
 
 ---@param me Body
@@ -100,8 +125,9 @@ end
 
 ---@param run Run
 ---@param me Body
----@return table
-return function(run, me)
+---@param is_glance? boolean whether only the menu and who is in sight are wanted
+---@return Reading
+return function(run, me, is_glance)
   local world = run.world
   local kind, grounding = world.kind_named[me.kind], seam.grounding(run, me)
   local seen = nearest(run, me, grounding)
@@ -113,13 +139,13 @@ return function(run, me)
     temperature = me.temperature,
     grounding = grounding,
     state = own_state(me, kind),
-    view = kind.view and kind.view(me, run.w),
+    view = not is_glance and kind.view and kind.view(me, run.w) or nil,
     here = {},
     sight = {},
     menu = {},
   }
   expect.value('what the view of "' .. kind.name .. '" returns', reading.view, "string?", kind.place, "view")
-  if world.mechanics then world.mechanics:run("read", me, reading) end
+  if world.mechanics and not is_glance then world.mechanics:run("read", me, reading) end
   for _, field in ipairs(world.fields) do
     if not field.declaration.hidden then table.insert(reading.here, { name = field.name, value = field:at(me) }) end
   end

@@ -26,6 +26,7 @@ local undo = require("world.undo")
 ---@field printed string[]
 ---@field rows? integer how many the host will write for those events
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
+---@field minds? table what the host shows of them
 ---@field questions? table[] those that wait for an answer
 ---@field tick? integer
 ---@field outcome? string
@@ -44,6 +45,7 @@ local undo = require("world.undo")
 ---@field dead { recent: integer, swept: integer } how many in `by_id` have died since the last sweep, and before it
 ---@field sample? Sample the measures that were last logged
 ---@field trail? Trail
+---@field minds? Minds
 ---@field kept table the state of the world's mechanics, each under a key of its own
 ---@field counts table
 ---@field report Report
@@ -114,19 +116,24 @@ function Run:reset()
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
----@generic T
----@param run Run
 ---@param me? Body
----@param look fun(): T, any
----@return T, any
-local function looking(run, me, look)
-  local a, b = run.generator.save()
-  run.acting = me
-  local first, second = look()
-  run.acting = nil
-  run.generator.restore(a, b)
+---@param look function
+---@return any, any
+function Run:look(me, look, ...)
+  local a, b = self.generator.save()
+  local outer = self.acting
+  self.acting = me
+  local first, second = look(...)
+  self.acting = outer
+  self.generator.restore(a, b)
   return first, second
 end
+
+---Hands the run itself to a part of the core that a plain Lua program has attached.
+---@generic T
+---@param work fun(run: Run): T
+---@return T
+function Run:within(work) return work(self) end
 
 ---@return table<string, number>
 function Run:measures() return measures.now(self) end
@@ -149,6 +156,7 @@ end
 ---@return Report
 function Run:take_report()
   local report = self.report
+  if self.minds then self.minds:take_in(report) end
   self.report, report.tick, report.outcome = Run.empty_report(), self.w.tick, self.outcome
   report.questions = self.has_asked and asking.waiting(self) or nil
   return report
@@ -162,8 +170,7 @@ end
 function Run:propose(who, proposed, grounding)
   local me = grounding and self.by_id[who] or not grounding and population.named(self, who)
   if not me then return { ok = false, check = "reach", why = "the body is gone" } end
-  local verdict, plan = looking(
-    self,
+  local verdict, plan = self:look(
     me,
     function() return seam.judge(self, me, proposed, grounding or seam.grounding(self, me)) end
   )
@@ -171,6 +178,7 @@ function Run:propose(who, proposed, grounding)
     self.acting, me._plan, me._asked = me, plan, nil
     steps.interrupt(self, me)
     self.acting = nil
+    if self.minds and not grounding then self.minds:overruled(me.id) end
   end
   return verdict
 end
@@ -184,15 +192,11 @@ function Run:take_default(who) asking.take_default(self, population.named(self, 
 ---@param driver Driver
 function Run:cast(who, driver) casting.cast(self, population.named(self, who), driver) end
 
----Keeps a body from its habit for this tick, as a learner is kept in training: if it has no step, it does nothing.
----@param who string|integer
-function Run:hold(who) population.named(self, who)._held = self.w.tick end
-
----@param who string|integer
----@return table
+---@param who string|integer|Body
+---@return Reading
 function Run:reading(who)
   local me = population.named(self, who)
-  return (looking(self, me, function() return read(self, me) end))
+  return (self:look(me, function() return read(self, me) end))
 end
 
 ---Calls `reading` or `command` for someone outside the run. No replay will repeat that, so what it changes is undone.
@@ -209,7 +213,7 @@ end
 ---@return table
 function Run:observe(who)
   local me = population.named(self, who)
-  return (looking(self, me, function() return require("world.observation")(self, me) end))
+  return (self:look(me, function() return require("world.observation")(self, me) end))
 end
 
 ---@return table
@@ -297,7 +301,7 @@ end
 function Run:command(who, name, words)
   local me, command =
     population.named(self, who), expect.known(self.world.name, "command", name, self.world.command_named)
-  local result = looking(self, me, function() return command.run(me, self.w, words) end)
+  local result = self:look(me, function() return command.run(me, self.w, words) end)
   if type(result) ~= "table" then result = { text = result } end
   expect.keys(
     'what command "' .. name .. '" returns',
@@ -315,7 +319,7 @@ function Run:describe() return describe.world(self.world) end
 ---@param size { width: integer, height: integer }
 ---@return table
 function Run:map(who, size)
-  return (looking(self, nil, function() return describe.map(self, population.named(self, who), size) end))
+  return (self:look(nil, function() return describe.map(self, population.named(self, who), size) end))
 end
 
 ---What an onlooker is shown.
@@ -324,7 +328,7 @@ end
 ---@return any
 function Run:show(part, argument)
   local show = require("world.scene")[part]
-  return (looking(self, nil, function() return show(self, argument) end))
+  return (self:look(nil, function() return show(self, argument) end))
 end
 
 ---@return table counts of body-ticks, of ticks on planned steps by verb, and of refusals by check

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { changedLimits, LimitChanges } from "../runtime/limits.js";
-import type { Mind } from "../minds/jobs/job.js";
+import { functionMind, type MindFunction } from "../minds/mind.js";
+import { Replay } from "../minds/replay.js";
 import { changedThought, Models, Thought, ThoughtChanges } from "../models/settings.js";
 import { Params, parseTape } from "../models/tape.js";
-import { Live } from "../minds/tape/live.js";
+import { Live } from "../minds/live.js";
 import { parseArgument } from "../parse.js";
 import { systemTimer as timer } from "../clock.js";
-import { replayOf, scriptOf } from "../run/replaying.js";
+import { scriptOf } from "../run/inputs.js";
 import type { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";
 import { startRun } from "../run/start.js";
@@ -42,7 +43,7 @@ const FoundOptions = z
     /** The page's own minds, for bodies that are spawned or cast with `mind = "name"`. */
     minds: z.record(
       z.string(),
-      z.custom<Mind>((value) => typeof value === "function", "this must be a function"),
+      z.custom<MindFunction>((value) => typeof value === "function", "this must be a function"),
     ),
     /** Whether the world waits, so that every answer lands `lockstep_ticks` after it was asked. */
     lockstep: z.boolean(),
@@ -85,7 +86,15 @@ export async function found(world: World, given: FoundOptions = {}): Promise<Run
   const earlier = past ?? tape?.header;
   const changed = changedThought(Thought.parse(config("thought")), options.thought);
   const thought = tape?.header.thought ?? { ...changed, in_flight: changed.in_flight ?? 1 };
-  const timeoutMs = 1000 * Models.parse(config("models")).timeout_seconds;
+  const roles = Models.parse(config("models"));
+  const own =
+    minds &&
+    Object.fromEntries(
+      Object.entries(minds).map(([name, mind]) => [
+        name,
+        functionMind(name, mind, timer, 1000 * roles.timeout_seconds),
+      ]),
+    );
 
   return startRun({
     id: "page",
@@ -103,9 +112,9 @@ export async function found(world: World, given: FoundOptions = {}): Promise<Run
     stretchTicks: STRETCH_TICKS,
     scripted: tape && options.replayInputs ? scriptOf(tape) : [],
     past,
-    openSource: ({ name }) =>
+    openSource: async ({ world: { name }, parts }) =>
       tape
-        ? replayOf(tape, name)
-        : minds && new Live({ models: undefined, servers: [], minds, thought, lockstep, timer, timeoutMs }),
+        ? Replay.of(tape, name, await parts())
+        : own && new Live({ roles, servers: [], minds: own, thought, lockstep, timer }),
   });
 }

@@ -3,8 +3,14 @@ import { basename, dirname, join } from "node:path";
 import type { z } from "zod";
 import { messageOf, MoonvaleError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
-import { type Call, type Landing, parseTape, type Tape, type TapeHeader } from "../models/tape.js";
-import type { TapeWriter } from "../minds/tape/live.js";
+import {
+  type Landing,
+  parseTape,
+  type Tape,
+  type TapedCall,
+  type TapeHeader,
+  type TapeWriter,
+} from "../models/tape.js";
 import { isFile, readText, shown } from "./read.js";
 
 export const MOST_TAPE_BYTES = 500 * 2 ** 20;
@@ -24,7 +30,7 @@ function setAside(path: string): string[] {
 
 const worldOf = (header: unknown): unknown => (header as { world?: unknown }).world;
 
-const isWholeJson = ({ cut, answer }: Call): boolean => !cut && parsedJson(answer) instanceof Object;
+const isWholeJson = ({ cut, answer }: TapedCall): boolean => !cut && parsedJson(answer) instanceof Object;
 
 /** Each name sorts after those before it, even within one millisecond. */
 function putAside(path: string): void {
@@ -51,7 +57,8 @@ export function recordTape<Header = TapeHeader>(
         : new MoonvaleError(`cannot write the tape ${shown(path)}: ${messageOf(error)}`);
     }
   };
-  const isAnswered = ({ failure, calls }: Landing): boolean => !failure && calls.length > 0 && calls.every(isAnswer);
+  const isAnswered = ({ failure, calls, result }: Landing): boolean =>
+    !failure && calls.length > 0 && (result ? !result.unreadable : calls.every(isAnswer));
   return writing(() => {
     mkdirSync(dirname(path), { recursive: true });
     const isThere = isFile(path) && statSync(path).size > 0;

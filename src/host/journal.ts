@@ -1,50 +1,32 @@
 // A run that asks minds keeps a tape of them in the store, whether or not it also records one to a file.
-import { type Ask, parseTape, type Tape, type TapeHeader } from "../models/tape.js";
-import { Live, type LiveOptions, type TapeWriter } from "../minds/tape/live.js";
-import type { Passage } from "../minds/tape/source.js";
+import { parseTape, type Tape, type TapeHeader, type TapeWriter } from "../models/tape.js";
 import type { Db } from "../store/database/db.js";
 import type { Past } from "../run/save.js";
 import { tapeSince, vectorsOf } from "../store/history.js";
 import type { RunLog } from "../store/run-log.js";
 
-function logWriter(log: RunLog, model: string, logged: Set<string>, file: TapeWriter | undefined): TapeWriter {
+/** Each answer is committed as it lands, so that no kill can lose one. `stored` is what the store holds already. */
+export function logWriter(
+  log: RunLog,
+  model: string,
+  stored: Tape | undefined,
+  file: TapeWriter | undefined,
+): TapeWriter {
   return {
     write(record) {
       file?.write(record);
       if (record.type === "vector") {
-        if (!logged.has(record.text)) log.vector(model, record.text, Buffer.from(record.vector, "base64"));
+        if (!stored?.vectors.has(record.text)) log.vector(model, record.text, Buffer.from(record.vector, "base64"));
       } else if (record.type !== "input" && record.type !== "end") log.tape(record);
     },
+    flush: () => log.commit(),
     close: (isWhole) => file?.close(isWhole),
   };
 }
 
-/** Each answer is committed as it lands, before it takes effect, so that no kill can lose one. */
-export class LoggedLive extends Live {
-  /** `stored` is what the store holds of this run already. */
-  constructor(
-    options: LiveOptions,
-    readonly log: RunLog,
-    stored: Tape | undefined,
-  ) {
-    const model = options.models?.embedding?.name ?? "";
-    const writer = logWriter(log, model, new Set(stored?.vectors.keys()), options.writer);
-    super({ ...options, writer, earlier: [...(options.earlier ?? []), ...(stored ? [stored] : [])] });
-  }
-
-  override open(ask: Ask): Passage {
-    const passage = super.open(ask);
-    const landed = async (tick: number): Promise<void> => {
-      await passage.landed(tick);
-      await this.log.commit();
-    };
-    return { ...passage, landed };
-  }
-}
-
 /** The tick of the oldest request that has yet to land. */
 export function oldestAsking(past: Past | undefined, tick: number): number {
-  return Math.min(tick, ...(past?.scheduler?.errands.map(({ asking }) => asking.tick) ?? []));
+  return Math.min(tick, ...(past?.scheduler?.pending.map((asking) => asking.tick) ?? []));
 }
 
 async function tapeFrom(db: Db, run: string, header: TapeHeader, records: string[]): Promise<Tape> {

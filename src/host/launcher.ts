@@ -3,28 +3,28 @@ import { MoonvaleError } from "../errors.js";
 import { runtimeNamed } from "../runtime/runtimes.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
-import { isPolicy } from "../minds/jobs/policy.js";
-import { changedModels } from "../models/settings.js";
+import { isPolicy } from "../minds/mind.js";
+import { changedModels, type Models } from "../models/settings.js";
 import type { Tape } from "../models/tape.js";
-import type { Source } from "../minds/tape/source.js";
-import { replayOf } from "../run/replaying.js";
+import type { Source } from "../minds/scheduler.js";
+import { Live } from "../minds/live.js";
+import { Replay } from "../minds/replay.js";
 import { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
-import { type StartOptions, startRun } from "../run/start.js";
+import { type Founded, type StartOptions, startRun } from "../run/start.js";
 import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run.js";
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
-import { LoggedLive } from "./journal.js";
+import { logWriter } from "./journal.js";
 import { asksMinds, mindConfigFor, serversOf, tapeHeader, tapeOf } from "./mind-config.js";
 import { namedFiles, vetInherited } from "./named-files.js";
 import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { readyModels } from "../models/readiness.js";
-import { filesOf, type Setup, textsOf } from "./setup.js";
+import { filesOf, type MindConfig, type Setup, textsOf } from "./setup.js";
 import { RunMinds, StepMachine } from "../scripts/step-machine.js";
 import { recordTape } from "../files/tapes.js";
-import { vetting } from "./vetting.js";
 import { entryOf, worldFiles } from "./worlds.js";
 
 const STRETCH_TICKS = 500;
@@ -140,7 +140,11 @@ export class Launcher {
   async launch(launch: Launch): Promise<Run> {
     const [{ setup, disk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
     const { minding } = setup;
-    const own = new RunMinds(this.parts, asksMinds(minding) ? this.#mindsOf(launch) : {});
+    const own = new RunMinds(
+      this.parts,
+      asksMinds(minding) ? this.#mindsOf(launch) : {},
+      1000 * this.#rolesOf(minding).timeout_seconds,
+    );
     if (asksMinds(minding) && minding.models)
       minding.models = await readyModels(serversOf(this.options), minding.models);
 
@@ -149,12 +153,11 @@ export class Launcher {
       ...launch,
       texts: () => textsOf(setup),
       stretchTicks,
-      vet: asksMinds(minding) ? vetting(own, minding.models && serversOf(this.options)) : undefined,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
-      openSource: (world, log) => this.#sourceOf(launch, world.name, own, log!),
+      openSource: (founded) => this.#sourceOf(launch, founded, own),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
     };
-    const run: Run = await startRun(options, () => own.close().finally(() => this.open.delete(run)));
+    const run: Run = await startRun(options, async () => void this.open.delete(run));
     own.join(run);
     this.open.add(run);
     return run;
@@ -187,30 +190,33 @@ export class Launcher {
     return Object.fromEntries(entries);
   }
 
-  #sourceOf(
+  #rolesOf({ models }: MindConfig): Models {
+    return models ?? changedModels(defaultModels(), this.options.models);
+  }
+
+  async #sourceOf(
     { setup, record, stored }: Launch,
-    world: string,
-    { minds, policies }: RunMinds,
-    log: RunLog,
-  ): Source | undefined {
-    const [{ minding }, tape] = [setup, tapeOf(setup)];
-    if (tape && minding.replays !== undefined) return replayOf(tape, world);
+    { world, log, parts }: Founded,
+    { minds }: RunMinds,
+  ): Promise<Source | undefined> {
+    const { minding } = setup;
+    const tape = tapeOf(setup);
+    if (tape && minding.replays !== undefined) return Replay.of(tape, world.name, await parts());
     if (!asksMinds(minding)) return undefined;
     const { models, thought, lockstep } = minding;
-    const recording =
-      record === undefined ? undefined : recordTape(resolve(this.folder, record), tapeHeader(setup, world));
-    const live = {
-      models,
+    const file =
+      record === undefined
+        ? undefined
+        : recordTape(resolve(this.folder, record), { ...tapeHeader(setup, world.name), parts: await parts() });
+    return new Live({
+      roles: this.#rolesOf(minding),
+      servers: models ? serversOf(this.options) : [],
       thought,
       lockstep,
       minds,
-      policies,
-      servers: models ? serversOf(this.options) : [],
       timer: this.parts.timer,
-      timeoutMs: 1000 * (models ?? changedModels(defaultModels(), this.options.models)).timeout_seconds,
-      earlier: tape && [tape],
-      ...recording,
-    };
-    return new LoggedLive(live, log, stored);
+      writer: logWriter(log!, models?.embedding?.name ?? "", stored, file?.writer),
+      earlier: [...(file?.earlier ?? (tape ? [tape] : [])), ...(stored ? [stored] : [])],
+    });
   }
 }

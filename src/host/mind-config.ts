@@ -1,11 +1,11 @@
 // Decides where a run's answers come from: a tape, servers and the user's own minds, or nowhere.
 import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
-import { isPolicy } from "../minds/jobs/policy.js";
+import { isPolicy } from "../minds/mind.js";
 import { changedModels, changedThought } from "../models/settings.js";
 import { parseTape, type Tape, TAPE_VERSION, type TapeHeader } from "../models/tape.js";
 import type { ModelServer } from "../models/server.js";
-import { scriptOf } from "../run/replaying.js";
+import { scriptOf } from "../run/inputs.js";
 import { readText, shown } from "../files/read.js";
 import { defaultModels, defaultThought, type HostOptions, type RunOptions } from "./options.js";
 import { ollamaAt, serverAt } from "../models/readiness.js";

@@ -3,8 +3,7 @@ import { z } from "zod";
 import { LimitChanges, type Limits } from "../runtime/limits.js";
 import type { RuntimeName } from "../runtime/runtimes.js";
 import { emptyAsRecord } from "../protocol/shapes.js";
-import type { Mind } from "../minds/jobs/job.js";
-import { isPolicy, type Policy } from "../minds/jobs/policy.js";
+import { isPolicy, type MindFunction, type Policy } from "../minds/mind.js";
 import { ModelChanges, Models, Thought, ThoughtChanges } from "../models/settings.js";
 import { Params } from "../models/tape.js";
 import { PACKAGE_ROOT } from "../package-root.js";
@@ -32,7 +31,7 @@ export interface HostOptions {
   /** Changes to configs/thought.json. */
   thought?: ThoughtChanges | undefined;
   /** Minds of your own, for bodies that are spawned with `mind = "name"`. */
-  minds?: Record<string, Mind | StepMachine | Policy> | undefined;
+  minds?: Record<string, MindFunction | StepMachine | Policy> | undefined;
   /** Hears what scripts print. `console.log` by default. */
   print?: ((line: string) => void) | undefined;
 }

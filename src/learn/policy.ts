@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { WorldDescription } from "../protocol/world-messages.js";
-import type { Policy, PolicySetting } from "../minds/jobs/policy.js";
+import type { Policy, PolicySetting } from "../minds/mind.js";
 import { parseArgument } from "../parse.js";
 import { Actor } from "./brains/actor.js";
 import { Network } from "./brains/network.js";

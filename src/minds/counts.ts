@@ -1,5 +1,8 @@
 // What a run's minds have been asked and have spent, and whether anything came of it.
 import { z } from "zod";
+import type { Thought } from "../models/settings.js";
+import type { Landing } from "../models/tape.js";
+import type { Check, Verdict } from "../protocol/world-messages.js";
 
 /** Fewer unusable answers than this may be bad luck, for a model that is seldom asked. */
 const TOO_MANY_FOR_BAD_LUCK = 3;
@@ -42,7 +45,7 @@ export const MindCounts = Stored.transform((counts) => {
 });
 export type MindCounts = z.infer<typeof MindCounts>;
 
-export const noCounts = (): MindCounts => ({
+const noCounts = (): MindCounts => ({
   requests: 0,
   landings: 0,
   drops: 0,
@@ -75,7 +78,7 @@ function countFor(byModel: ModelCounts[], model: string, whyUnusable: string | u
 }
 
 /** `whyUnusable` is absent for a usable answer. A request that failed before its model was called has no `model`. */
-export function countAnswer(counts: MindCounts, model: string | undefined, whyUnusable: string | undefined): void {
+function countAnswer(counts: MindCounts, model: string | undefined, whyUnusable: string | undefined): void {
   if (model !== undefined) countFor(counts.byModel, model, whyUnusable);
   if (whyUnusable === undefined) return;
   counts.unusable++;
@@ -91,4 +94,106 @@ export function whyOneUseless(byModel: ModelCounts[], before: ModelCounts[] = []
       return `"${model}" gave no usable answer in ${wasted} requests. The last: ${lastUnusable}`;
   }
   return undefined;
+}
+
+/** The checks that an answer fails by its form or its timing, before the world has weighed what it chose. */
+const UNUSABLE: ReadonlySet<Check | undefined> = new Set(["shape", "vocabulary", "freshness"] as const);
+
+interface Landed {
+  /** Absent for a model. */
+  mind: string | undefined;
+  isCatchUp: boolean;
+  isLate: boolean;
+  verdict: Verdict | null | undefined;
+}
+
+/** Keeps the counts, and holds them to the budget. */
+export class Tally {
+  readonly counts: MindCounts;
+  readonly #atStart: MindCounts;
+
+  constructor(
+    saved: MindCounts | undefined,
+    readonly startTick: number,
+    readonly budget: Pick<Thought, "max_calls" | "max_tokens">,
+  ) {
+    this.counts = structuredClone(saved) ?? noCounts();
+    this.#atStart = structuredClone(this.counts);
+  }
+
+  /** Absent if there is no limit. */
+  get callsLeft(): number | undefined {
+    const { calls, tokensIn, tokensOut } = this.counts;
+    const { max_calls, max_tokens } = this.budget;
+    if (tokensIn + tokensOut >= (max_tokens ?? Infinity)) return 0;
+    return max_calls === null ? undefined : Math.max(0, max_calls - calls);
+  }
+
+  get isSpent(): boolean {
+    return this.callsLeft === 0;
+  }
+
+  /** A mind of the user's own is bound by the budget once it has called a model. */
+  affords(mind: string | undefined, calls = 1): boolean {
+    if (mind === undefined) return calls <= (this.callsLeft ?? Infinity);
+    return !this.isSpent || !this.counts.spenders?.includes(mind);
+  }
+
+  asked(seq: number, calls: number): void {
+    this.counts.requests = seq + 1;
+    this.counts.calls += calls;
+  }
+
+  /** Gives what the ledger says of the answer's cost. */
+  landed(
+    { calls, failure, spent, result }: Omit<Landing, "type" | "seq" | "tick">,
+    { mind, isCatchUp, isLate, verdict }: Landed,
+  ): { model: string | undefined; tokensIn: number; tokensOut: number } {
+    const { counts } = this;
+    const usages = spent ? [spent] : calls;
+    const model = mind ?? failure?.model ?? calls.at(-1)?.model;
+    const tokensIn = usages.reduce((sum, each) => sum + each.tokensIn, 0);
+    const tokensOut = usages.reduce((sum, each) => sum + each.tokensOut, 0);
+    counts.landings++;
+    counts.tokensIn += tokensIn;
+    counts.tokensOut += tokensOut;
+    counts.calls += spent?.calls ?? 0;
+    if (spent) counts.spenders = [...new Set(counts.spenders).add(mind!)];
+    if (usages.some(({ estimated }) => estimated)) counts.estimated++;
+    if (isCatchUp && !failure) counts.catchUps++;
+    for (const fault of [failure?.kind, result?.unreadable, isLate && "late"]) if (fault) this.#count(fault);
+    const refusal = UNUSABLE.has(verdict?.check) ? `refused by ${verdict!.check}: ${verdict!.why}` : undefined;
+    if (failure || verdict) countAnswer(counts, model, failure?.message ?? refusal);
+    return { model, tokensIn, tokensOut };
+  }
+
+  /** Says whether this is the first time. */
+  lacksVector(text: string): boolean {
+    if (this.counts.unembedded?.includes(text)) return false;
+    this.counts.unembedded = [...(this.counts.unembedded ?? []), text];
+    this.#count("no_vector");
+    return true;
+  }
+
+  /** As a whole, or since the run was resumed, loaded or forked. `liveTick` is where a live run stands. */
+  whyUnanswered(liveTick: number | undefined): string | undefined {
+    const { counts, startTick } = this;
+    const inAll = whyNoneUsable(counts);
+    if (inAll) return `no mind gave a usable answer: ${inAll}`;
+    const lately = whyNoneUsable(counts, this.#atStart);
+    if (lately) return `no mind gave a usable answer after tick ${startTick}: ${lately}`;
+    const useless = whyOneUseless(counts.byModel);
+    if (useless) return useless;
+    const uselessLately = whyOneUseless(counts.byModel, this.#atStart.byModel);
+    if (uselessLately) return `after tick ${startTick}, ${uselessLately}`;
+    if (liveTick === undefined || counts.requests === counts.catchUps || counts.landings > counts.catchUps)
+      return undefined;
+    return `minds were asked, and no answer had landed by tick ${liveTick}. Run for longer or, if the world outruns them, use --hz or --lockstep`;
+  }
+
+  #count(fault: string): void {
+    const entry = this.counts.faults.find(([kind]) => kind === fault);
+    if (entry) entry[1]++;
+    else this.counts.faults.push([fault, 1]);
+  }
 }

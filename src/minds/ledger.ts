@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Verdict } from "../protocol/world-messages.js";
-import { PolicyScores } from "./jobs/policy.js";
+import { PolicyScores } from "../models/tape.js";
+import { Shown } from "../protocol/mind-messages.js";
 
 /** A proposal and its verdict. */
 export const LedgerRow = Verdict.extend({
@@ -10,8 +11,8 @@ export const LedgerRow = Verdict.extend({
   asked: z.int(),
   body: z.int(),
   name: z.string(),
-  /** `direct` is no mind's work: it came from the console or the embedding program. */
-  kind: z.enum(["plan", "line", "retell", "greet", "reflect", "turn", "direct"]),
+  /** The job, such as `plan` or `line`. `direct` is no mind's work: it came from the console or the embedding program. */
+  kind: z.string(),
   /** The model, or the name of a mind of the user's own. */
   model: z.string().optional(),
   tokensIn: z.number(),
@@ -20,9 +21,7 @@ export const LedgerRow = Verdict.extend({
   proposal: z.string(),
   prompt: z.string().optional(),
   /** The rows in the prompt, best first. */
-  recalled: z
-    .array(z.object({ row: z.int(), recency: z.number(), weight: z.number(), relevance: z.number() }))
-    .optional(),
+  recalled: Shown.optional(),
   /** How a trained policy weighed its actions. */
   policy: PolicyScores.optional(),
 });

@@ -1,284 +1,530 @@
-// Hands out requests and lands their answers, at tick boundaries only. It acts at a wake, a landing, a spoken
-// line or a question and at no other tick, so the length of a stretch changes nothing.
+// Asks minds and lands their answers, at tick boundaries only. core/mind/ says who is due and what an answer means, and
+// this says when. It acts at a wake, a landing, a spoken line or a question, so the length of a stretch changes nothing.
 import { z } from "zod";
-import type { Member, Reading, WorldEvent } from "../protocol/world-messages.js";
 import type { Timer } from "../clock.js";
-import { Agenda, AgendaState, type Turn } from "./agenda.js";
+import { hint, MoonvaleError, UsageError } from "../errors.js";
+import { messagesOf } from "../models/call.js";
+import type { ServerUse } from "../models/pool.js";
+import type { Models, Thought } from "../models/settings.js";
+import type { Ask, Landing, Result, Tape } from "../models/tape.js";
+import { Begun, JobStep, Wanted } from "../protocol/mind-messages.js";
+import {
+  type Inspection,
+  type Member,
+  type Question,
+  type Reading,
+  type Report,
+  Verdict,
+  type WorldDescription,
+} from "../protocol/world-messages.js";
 import { Brake } from "./brake.js";
-import { checkCast, isMinded } from "./casting.js";
-import { MindCounts } from "./counts.js";
-import { Dispatch, type Flight, type Job } from "./dispatch.js";
-import { Errand } from "./errand.js";
-import { textsToEmbed } from "./jobs/job.js";
-import { addressFor, line } from "./jobs/line.js";
-import { ownMind } from "./jobs/own-mind.js";
-import { plan, plannable } from "./jobs/plan.js";
-import { reflect } from "./jobs/reflect.js";
+import { Tally } from "./counts.js";
+import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
-import type { Prompts } from "./prompts.js";
-import { hasPolicy, PolicyMemories, Reflexes } from "./reflexes.js";
-import type { Stage } from "./stage.js";
-import type { Source } from "./tape/source.js";
-import { takeTurns } from "./turns.js";
+import { type Asking, type Calls, type Mind, modelMind, resultOf } from "./mind.js";
+import { textsToEmbed } from "./recall.js";
+import { mismatch } from "./replay.js";
+import type { Pending, SchedulerState } from "./saved.js";
 
-const MOST_BACKOFF_WAKES = 8;
+export type Answered = Omit<Landing, "type" | "seq" | "tick">;
 
-export const SchedulerState = z.object({
-  agenda: AgendaState,
-  counts: MindCounts,
-  /** The texts whose vectors have landed. */
-  embedded: z.array(z.string()),
-  paused: z.boolean(),
-  /** Whether something has happened that should not wait for the next wake. */
-  stirred: z.boolean(),
-  holdUntil: z.int(),
-  failuresInARow: z.int(),
-  brakeMs: z.number().optional(),
-  errands: z.array(Errand),
-  policies: PolicyMemories.optional(),
-});
-export type SchedulerState = z.infer<typeof SchedulerState>;
-
-interface Flying extends Errand {
-  flight: Flight;
-  startedMs: number;
+/** One asking's dealings with its source. */
+export interface Passage {
+  answer: Promise<Answered>;
+  /** Whether a failed call stops the run, in place of landing. A tape's failures land, as they did when it was made. */
+  mustSucceed: boolean;
+  /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
+  landsAt(this: void): number | undefined;
 }
 
-function catchUp(embeds: string[]): Job {
-  return { name: "catch-up", chatCalls: 0, run: ({ calls }) => calls.embed(embeds).then(() => undefined) };
+/** Where answers come from: servers and the host's own minds, or a tape of them. */
+export interface Source {
+  /** Absent when no model is attached, and bodies with a persona keep to their habits. */
+  readonly models: Models | undefined;
+  readonly roles: Models | undefined;
+  readonly minds: Record<string, Mind>;
+  readonly thought: Thought;
+  readonly lockstep: boolean;
+  readonly use: ServerUse | undefined;
+  /** In a replay, which says who is asked and when. */
+  readonly tape: Tape | undefined;
+  readonly compares?: boolean;
+  readonly notice?: string | undefined;
+  /** `think` has the body's mind do the job. `isAwaited` says that the world cannot go on until it has. */
+  open(ask: Ask, isAwaited: boolean, think: (calls: Calls) => Promise<Result>): Passage;
+  /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */
+  peek(texts: string[]): Promise<(Float32Array | undefined)[]>;
+  /** An answer takes effect only once this is done, so that it can be kept first. */
+  land?(landing: Landing): Promise<void>;
+  /** Rejects if what is to drive a body could never answer for it. */
+  check?(
+    driver: { mind?: string | undefined; model?: string | undefined },
+    reading: () => Promise<Reading>,
+  ): Promise<void>;
+  knows?(text: string): boolean;
+  expect?(text: string): void;
+  input?(tick: number, input: unknown): void;
+  close?(tick: number, isWhole: boolean): Promise<void>;
+}
+
+/** What the minds tell those who listen to a run. */
+export interface MindEvents {
+  /** A request has been handed out. */
+  ask: { tick: number; body: number; name: string; job: string };
+  /** A model's line as far as it has been written. The seam has not judged it yet. */
+  line: { body: number; name: string; to: number; words: string };
+  /** A request failed, and its body keeps to its habit. */
+  fault: { tick: number; body: number; name: string; kind: string; message: string };
+  /** A body's mind gave no acceptable answer to a question, or passed, and the default was taken. */
+  default: { tick: number; body: number; name: string };
+  /** Something that the person running the world should know, such as why the asking has stopped. */
+  notice: { tick: number; text: string };
+}
+
+/** The run, as the scheduler may use it. */
+export interface ScheduledRun {
+  readonly world: WorldDescription;
+  readonly seed: number;
+  readonly tick: number;
+  readonly questions: readonly Question[];
+  member(body: number): Member;
+  /** Asks the world's Lua, and takes in its report. */
+  ask<T>(operation: string, args: unknown[], schema: z.ZodType<T>): Promise<T>;
+  inspect(): Promise<Inspection>;
+  /** A body's whole stream, which is held from then on for as long as a mind needs it. */
+  stream(body: number): Promise<readonly MemoryRow[]>;
+  enter(entry: LedgerEntry): void;
+  remember(row: Omit<MemoryRow, "id">): void;
+  tell<Name extends keyof MindEvents>(name: Name, event: MindEvents[Name]): void;
+}
+
+/** The run was closed while the world waited for an answer. */
+export class Abandoned extends MoonvaleError {}
+
+/** The world was waiting for an answer that could not be had. It stands whole, between two ticks. */
+export class Stalled extends MoonvaleError {}
+
+/** The call for an answer that the world was waiting for has failed. A resume asks for it again. */
+export class MindFailed extends Stalled {
+  override name = "MindFailed";
+}
+
+interface Flight extends Pending, Passage {
+  startedMs: number;
+  unembedded: string[];
+  outcome?: { answered: Answered } | { error: unknown };
+  done: Promise<unknown>;
+}
+
+const HABIT = "habit";
+/** Stands in for a job while many of its body's rows lack vectors, so that the job itself cannot be late. */
+const CATCH_UP = "catch-up";
+const MOST_BACKOFF_WAKES = 8;
+
+/** Refuses to give a body to a mind or a model that the run lacks. */
+export function checkCast(
+  { mind, model, temperature }: Partial<Record<"mind" | "model" | "temperature", unknown>>,
+  source: Source | undefined,
+): void {
+  const minds = [HABIT, ...Object.keys(source?.minds ?? {})];
+  if (typeof mind === "string" && !minds.includes(mind))
+    throw new UsageError(`the host has no mind "${mind}". ${hint(mind, minds)}`);
+  if ((model ?? temperature) !== undefined && !source?.models)
+    throw new UsageError("a body can be given a model only in a run that is live or replayed");
 }
 
 export class Scheduler {
-  readonly #agenda: Agenda;
-  readonly #brake: Brake;
-  readonly #dispatch: Dispatch;
-  readonly #reflexes: Reflexes;
-  readonly #timer: Timer;
-  readonly #embedded: Set<string>;
+  readonly tally: Tally;
+  readonly brake: Brake;
   readonly #state: Pick<SchedulerState, "paused" | "stirred" | "holdUntil" | "failuresInARow">;
-  #errands: Flying[] = [];
+  readonly #hasPolicies: boolean;
   readonly #told = new Set<string>();
+  #flights = new Map<number, Flight>();
+  #owing: readonly number[] = [];
+  /** In a replay, how many of the tape's askings and landings are past. */
+  #played = 0;
+  #isAbandoned = false;
+  #stopWaiting: (() => void) | undefined;
 
   constructor(
-    readonly stage: Stage,
+    readonly run: ScheduledRun,
     readonly source: Source,
-    { timer, prompts, saved }: { timer: Timer; prompts: Prompts; saved: SchedulerState | undefined },
+    readonly timer: Timer,
+    saved: SchedulerState | undefined,
   ) {
-    const { seam, hz } = stage.world;
-    this.#state = saved ?? { paused: false, stirred: true, holdUntil: 0, failuresInARow: 0 };
-    this.#agenda = new Agenda(source.thought, seam.fresh_ticks, saved?.agenda);
-    this.#brake = new Brake(timer, seam.fresh_ticks, hz);
-    this.#dispatch = new Dispatch(stage, source, prompts, saved?.counts);
-    this.#reflexes = new Reflexes(this.#dispatch, saved?.policies);
-    this.#timer = timer;
-    // A save holds no vectors, so its streams may have to catch up again.
-    this.#embedded = new Set(saved?.embedded.filter((text) => source.knows(text)));
-    if (saved?.brakeMs !== undefined) this.#brake.engage(stage.tick, saved.brakeMs);
+    const { paused = false, stirred = true, holdUntil = 0, failuresInARow = 0 } = saved ?? {};
+    this.#state = { paused, stirred, holdUntil, failuresInARow };
+    this.tally = new Tally(saved?.counts, run.tick, source.thought);
+    this.brake = new Brake(timer, run.world.seam.fresh_ticks, run.world.hz);
+    if (saved?.brakeMs !== undefined && !source.tape) this.brake.engage(run.tick, saved.brakeMs);
+    this.#hasPolicies = Object.values(source.minds).some(({ cadence }) => cadence === "tick");
+    this.#played = source.tape?.timeline.filter(({ tick }) => tick < run.tick).length ?? 0;
   }
 
-  get state(): SchedulerState {
-    const parts = { agenda: this.#agenda.state, counts: this.#dispatch.counts, embedded: [...this.#embedded] };
-    const errands = this.#errands.map(({ flight: _flight, startedMs: _startedMs, ...errand }) => errand);
-    return { ...this.#state, ...parts, brakeMs: this.#brake.flightMs, errands, policies: this.#reflexes.state };
+  get isPaused(): boolean {
+    return this.#state.paused;
   }
 
-  /** Asks again what was in flight when a state was saved, wherever its mind is still attached. */
-  async takeUp(errands: readonly Errand[]): Promise<void> {
-    for (const errand of errands) {
-      const { asking, reading, mind, embeds, isBehind } = errand;
-      const turn = this.#agenda.rejoined(errand.turn);
-      const isAttached = mind === undefined ? this.source.models : this.source.minds.includes(mind);
-      const job = isAttached && (isBehind ? catchUp(embeds) : this.#jobFor(turn, reading, mind));
-      if (!job) continue;
-      const startedMs = this.#timer.nowMs();
-      this.#errands.push({ ...errand, turn, startedMs, flight: await this.#dispatch.fly(job, reading, asking) });
-    }
+  /** Whether a tape has run out. */
+  get isOver(): boolean {
+    return this.run.tick > (this.source.tape?.lastTick ?? Infinity);
   }
 
+  get pending(): Pending[] {
+    return [...this.#flights.values()].map(({ seq, tick, body, job, rows, mind }) => ({
+      seq,
+      tick,
+      body,
+      job,
+      rows,
+      mind,
+    }));
+  }
+
+  /** Whether a mind of the host's own has been asked, and has yet to answer. */
+  get isInsideMind(): boolean {
+    return [...this.#flights.values()].some(({ mind, outcome }) => mind !== undefined && !outcome);
+  }
+
+  /** Why the run is no result of its minds', if it is not. */
   get unanswered(): string | undefined {
-    return this.#dispatch.unanswered;
+    return this.tally.whyUnanswered(this.source.tape ? undefined : this.run.tick);
   }
 
-  get budgetSpent(): boolean {
-    return !this.#dispatch.affords(1);
-  }
-
-  get inFlight(): number {
-    return this.#errands.length;
+  /** What answers for a body, if anything does. */
+  mindOf({ mind, has_persona, alive, player }: Member): Mind | undefined {
+    if (!alive || player) return undefined;
+    if (mind === undefined) return has_persona && this.source.models ? modelMind : undefined;
+    return Object.hasOwn(this.source.minds, mind) ? this.source.minds[mind] : undefined;
   }
 
   /** Whether an answer that this body owes may still come. */
   willAnswer(body: number): boolean {
     const isAsking =
-      !this.#isPastTape && !this.#state.paused && !this.#brake.on && !this.#unaffordable().includes(body);
-    return this.#agenda.owesAnswer(body) && (isAsking || this.#busy().has(body));
+      !this.isOver && !this.isPaused && !this.brake.isOn && this.tally.affords(this.run.member(body).mind);
+    return this.#owing.includes(body) && (isAsking || this.pending.some((each) => each.body === body));
+  }
+
+  /** Who would be asked now, if there were slots for all. Looking changes nothing. */
+  async queue(): Promise<Wanted[]> {
+    return this.isOver ? [] : this.#lua("due", z.array(Wanted), {});
+  }
+
+  async save(): Promise<SchedulerState> {
+    const lua = await this.#lua("state", z.unknown());
+    return {
+      ...this.#state,
+      counts: structuredClone(this.tally.counts),
+      brakeMs: this.brake.flightMs,
+      pending: this.pending,
+      lua,
+    };
+  }
+
+  /** Sets the world's Lua thinking, and asks again what was in flight, wherever its mind is still attached. */
+  async attach(saved: SchedulerState | undefined): Promise<void> {
+    const { models, roles, minds, thought } = this.source;
+    const cadences = Object.fromEntries(Object.entries(minds).map(([name, { cadence }]) => [name, cadence]));
+    const config = { seed: this.run.seed, thought, models: roles, has_models: models !== undefined, minds: cadences };
+    this.#flights = new Map();
+    const kept = await this.run.ask("attach_minds", [config, saved?.lua], z.array(z.int()));
+    for (const pending of saved?.pending ?? []) if (kept.includes(pending.seq)) await this.#fly(pending, false);
   }
 
   pause(paused: boolean): void {
-    [this.#state.paused, this.#state.stirred] = [paused, true];
+    this.#state.paused = paused;
+    this.#state.stirred = true;
   }
 
+  /** From now on, no answer is waited for. */
   abandon(): void {
-    this.#dispatch.abandon();
+    this.#isAbandoned = true;
+    this.#stopWaiting?.();
   }
 
-  meet(member: Member): void {
+  takeIn({ tick, arrivals, events, minds }: Report): void {
     // A host with no minds of its own runs any world, with such bodies on their habits.
-    if (this.source.minds.length > 0) checkCast({ mind: member.mind }, this.source);
-    this.#agenda.meet(member, isMinded(member, this.source) && !member.turns && !hasPolicy(member, this.source));
-    this.#reflexes.meet(member);
-  }
-
-  witnessed(event: WorldEvent, rows: readonly MemoryRow[]): void {
-    for (const row of rows) {
-      this.#agenda.notice(row);
-      if (this.#agenda.has(row.body)) this.source.expect(row.text);
-    }
-    if (!event.speech) return;
-    const verb = this.stage.world.verbs.find(({ name }) => name === event.name);
-    this.#agenda.hear(event, {
-      byPlayer: this.stage.member(event.by!).player ?? false,
-      isPrivate: verb?.private ?? false,
-    });
+    if (Object.keys(this.source.minds).length > 0) for (const { mind } of arrivals) checkCast({ mind }, this.source);
     // Only speech to someone ends a stretch, so only that may stir the scheduler.
-    if (event.speech.to !== undefined) this.#state.stirred = true;
-  }
-
-  /** The body's mailbox was replaced or emptied by something other than its mind. */
-  overruled(body: number): void {
-    this.#agenda.silenced(body);
+    if (events.some(({ speech }) => speech?.to !== undefined)) this.#state.stirred = true;
+    if (!minds) return;
+    this.#owing = minds.owing;
+    this.tally.counts.drops = minds.drops;
+    for (const body of minds.defaulted) this.run.tell("default", { tick, body, name: this.run.member(body).name });
   }
 
   /** How many ticks may pass before the scheduler needs a boundary. */
   ticksToBoundary(): number {
-    const [{ tick }, wake] = [this.stage, this.source.thought.wake_ticks];
-    if (this.source.policies.length > 0 && !this.#isPastTape) return 1;
-    const toWake = this.#isPastTape || this.#state.paused ? Infinity : wake - (tick % wake);
-    const toTapeEnd = this.#isPastTape ? Infinity : this.source.lastTick + 1 - tick;
-    return Math.min(
-      toWake,
-      toTapeEnd,
-      ...this.#errands.map(({ flight }) => (flight.passage.landsAt() ?? tick + 1) - tick),
-    );
+    const { tick } = this.run;
+    const { tape, thought } = this.source;
+    if (tape) return this.isOver ? Infinity : (tape.timeline[this.#played]?.tick ?? tape.lastTick + 1) - tick;
+    if (this.#hasPolicies) return 1;
+    let ticks = this.isPaused ? Infinity : thought.wake_ticks - (tick % thought.wake_ticks);
+    for (const { landsAt } of this.#flights.values()) ticks = Math.min(ticks, (landsAt() ?? tick + 1) - tick);
+    return ticks;
   }
 
   /** Called once for each boundary, before the tick runs. */
   async boundary(): Promise<void> {
-    const { tick } = this.stage;
-    await this.#reflexes.act(this.#state.paused);
-    // Even while paused: a habit that answered in a mind's place would pass for that mind.
-    await takeTurns(this.#dispatch);
-    if (this.#isPastTape) {
-      this.#errands = [];
-      return this.#tellOnce("the tape has run out; from here every body keeps to its habit");
+    const { tape, thought } = this.source;
+    if (tape) await this.#follow(tape);
+    else {
+      await this.#answerTheWorld();
+      await this.#landDue();
     }
-    for (const errand of this.#errands) {
-      const landsAt = errand.flight.passage.landsAt();
-      if (landsAt === undefined ? errand.flight.outcome : landsAt <= tick) await this.#land(errand);
-    }
-    const isWake = tick % this.source.thought.wake_ticks === 0;
-    if (this.#state.paused || !(isWake || this.#state.stirred)) return;
+    const isWake = this.run.tick % thought.wake_ticks === 0;
+    if (this.isPaused || !(isWake || this.#state.stirred)) return;
     this.#state.stirred = false;
-    if (this.#brake.on && isWake && this.source.restarts(tick, this.#brake.paceAllows(tick))) {
-      this.#brake.release();
-      this.stage.tell("notice", { tick, text: "the asking has started again" });
+    if (!tape) await this.#handOut(isWake);
+  }
+
+  /** Even while paused a question is put, since a habit that answered in a mind's place would pass for that mind. */
+  async #answerTheWorld(): Promise<void> {
+    for (let asksPolicies = this.#hasPolicies; asksPolicies || this.run.questions.length > 0; asksPolicies = false) {
+      const wanted = await this.#lua("awaited", z.array(Wanted), this.isPaused);
+      if (wanted.length === 0) return;
+      let calls = 0;
+      for (const each of wanted) {
+        if (!this.tally.affords(this.run.member(each.body).mind, (calls += each.calls)))
+          throw new Stalled(this.#waitingInVain(each.body, "the budget is spent"));
+      }
+      for (const flight of await this.#ask(wanted, true)) await this.#land(flight);
     }
-    this.#dispatch.counts.drops += this.#agenda.expire(tick, this.#busy());
-    await this.#handOut();
   }
 
-  get #isPastTape(): boolean {
-    return this.stage.tick > this.source.lastTick;
+  /** Answers land in the order that they were asked for, whichever came back first. */
+  async #landDue(): Promise<void> {
+    for (const flight of this.#flights.values()) {
+      const landsAt = flight.landsAt();
+      if (landsAt === undefined ? flight.outcome : landsAt <= this.run.tick) await this.#land(flight);
+    }
   }
 
-  #unaffordable(): number[] {
-    if (this.#dispatch.affords(1)) return [];
-    return this.#agenda.bodies().filter((body) => {
-      const { mind } = this.stage.member(body);
-      return mind === undefined || !this.#dispatch.affordsMind(mind);
+  /** In lockstep all who are due are asked at once, so slots change only the wall time. Otherwise slots are rationed. */
+  async #handOut(isWake: boolean): Promise<void> {
+    const { run, tally, brake } = this;
+    const { lockstep, thought } = this.source;
+    if (brake.isOn && isWake && brake.tryRelease(run.tick)) this.#notice("the asking has started again");
+    const most = lockstep ? undefined : (thought.in_flight ?? 1) - this.#flights.size;
+    if ((most ?? 1) <= 0 || brake.isOn || run.tick < this.#state.holdUntil) return;
+    if (tally.isSpent && (this.source.models || tally.counts.spenders))
+      this.#noticeOnce("the budget is spent; from here no model is asked");
+    // Between wakes only lines are asked for in lockstep, or a body would plan sooner among many than among few.
+    const options = {
+      most,
+      lines_only: lockstep && !isWake,
+      calls_left: tally.callsLeft,
+      barred: tally.isSpent ? tally.counts.spenders : [],
+    };
+    const wanted = await this.#lua("due", z.array(Wanted), options);
+    for (const each of lockstep ? [] : wanted)
+      if (await this.#isBehind(each)) Object.assign(each, { job: CATCH_UP, calls: 0 });
+    await this.#ask(wanted, false);
+    if (lockstep) await this.#landDue();
+  }
+
+  async #isBehind({ body, uses_rows }: Wanted): Promise<boolean> {
+    const { models, thought } = this.source;
+    if (!uses_rows || !models?.embedding) return false;
+    const lacking = textsToEmbed(await this.run.stream(body), thought).filter((text) => !this.source.knows!(text));
+    return lacking.length > thought.catch_up_rows;
+  }
+
+  async #ask(wanted: Wanted[], isAwaited: boolean): Promise<Flight[]> {
+    const first = this.tally.counts.requests;
+    const asks = wanted.map(({ body, job }, i) => ({ seq: first + i, body, job }));
+    const begun = asks.length > 0 ? await this.#lua("begin", z.array(Begun), asks) : [];
+    const flights: Flight[] = [];
+    for (const [i, ask] of asks.entries()) flights.push(await this.#start(ask, begun[i]!, isAwaited));
+    return flights;
+  }
+
+  async #start(
+    { seq, job }: Pick<Ask, "seq" | "job">,
+    { body, mind, calls }: Begun,
+    isAwaited: boolean,
+  ): Promise<Flight> {
+    this.tally.asked(seq, calls);
+    const rows = this.source.minds[mind ?? ""]?.cadence === "tick" ? 0 : (await this.run.stream(body)).length;
+    return this.#fly({ seq, tick: this.run.tick, body, job, rows, mind }, isAwaited);
+  }
+
+  async #fly(pending: Pending, isAwaited: boolean): Promise<Flight> {
+    const { run, source } = this;
+    const { seq, tick, body, job, mind } = pending;
+    const { name } = run.member(body);
+    const stream = pending.rows > 0 ? await run.stream(body) : [];
+    const flights = this.#flights;
+    const unembedded: string[] = [];
+    const think = async (given: Calls): Promise<Result> => {
+      const embed: Calls["embed"] =
+        given.embed &&
+        (async (texts) => {
+          const vectors = await given.embed!(texts);
+          unembedded.push(...texts.filter((_, i) => vectors[i]!.length === 0));
+          return vectors;
+        });
+      const asking: Asking = {
+        tick,
+        rows: stream.slice(0, pending.rows),
+        settings: source.thought,
+        world: run.world,
+        calls: { ...given, embed },
+        // After a reload, the same asking is made again of the new Lua.
+        lua: (method, schema, ...args) =>
+          flights === this.#flights ? this.#lua(method, schema, seq, ...args) : Promise.reject(new Abandoned()),
+        inspect: () => run.inspect(),
+        stream: (to, words) => run.tell("line", { body, name, to, words }),
+      };
+      if (job !== CATCH_UP) return (mind === undefined ? modelMind : source.minds[mind]!).think(asking);
+      await embed?.(textsToEmbed(asking.rows, source.thought));
+      return {};
+    };
+    run.tell("ask", { tick, body, name, job });
+    const passage = source.open({ seq, tick, id: body, body: name, job }, isAwaited, think);
+    const done = passage.answer.then(
+      (answered) => (flight.outcome = { answered }),
+      (error: unknown) => (flight.outcome = { error }),
+    );
+    const flight: Flight = { ...pending, ...passage, startedMs: this.timer.nowMs(), unembedded, done };
+    flights.set(seq, flight);
+    // A replay that has left its tape stops at the asking, not at the landing.
+    if (source.tape) await passage.answer;
+    return flight;
+  }
+
+  /** Makes the askings and landings that a tape has for this tick. No job is chosen, and no prompt need be made. */
+  async #follow(tape: Tape): Promise<void> {
+    const { run } = this;
+    for (let record; (record = tape.timeline[this.#played]) && record.tick <= run.tick; this.#played++) {
+      const flight = this.#flights.get(record.seq);
+      if (record.type === "landing" && flight) await this.#land(flight);
+      if (record.type === "landing" || flight) continue;
+      const { seq, id, body, job } = record;
+      const [begun] = await this.#lua("begin", z.array(Begun.nullish()), [
+        { seq, body: id ?? body, job, is_format_1: id === undefined },
+      ]);
+      if (!begun) throw mismatch(tape, record, "there is no such body");
+      if (this.source.compares && !begun.is_due) throw mismatch(tape, record, "that is not due here");
+      await this.#start(record, begun, false);
+    }
+    const asked = run.questions.length > 0 ? await this.#lua("awaited", z.array(Wanted), true) : [];
+    const unanswered = asked.find(({ body }) => this.mindOf(run.member(body))?.cadence === "due");
+    if (unanswered && run.tick >= tape.lastTick)
+      throw new Stalled(this.#waitingInVain(unanswered.body, "the tape has run out"));
+    if (unanswered)
+      throw mismatch(
+        tape,
+        { seq: 0, tick: run.tick, body: run.member(unanswered.body).name, job: "turn" },
+        "the tape holds no answer",
+      );
+    if (!this.isOver) return;
+    this.#flights.clear();
+    this.#noticeOnce("the tape has run out; from here every body keeps to its habit");
+  }
+
+  /** Waits for the flight if it must, keeps its answer, and puts that through the seam. */
+  async #land(flight: Flight): Promise<void> {
+    if (!flight.outcome && !this.#isAbandoned)
+      await new Promise<void>((resolve) => void flight.done.then((this.#stopWaiting = resolve) as () => void));
+    const { run, tally } = this;
+    const { seq, body, job, outcome } = flight;
+    const { tick } = run;
+    if (!outcome) throw new Abandoned("this run was closed while it waited for an answer");
+    if ("error" in outcome) throw outcome.error;
+    const { calls, failure, spent } = outcome.answered;
+    if (failure && flight.mustSucceed) throw new MindFailed(this.#waitingInVain(body, failure.message));
+    const result = failure ? undefined : (outcome.answered.result ?? (await this.#migrated(seq, calls)));
+    await this.source.land?.({ type: "landing", seq, tick, calls, failure, spent, result });
+    const verdict = await this.#lua("land", Verdict.nullish(), seq, result);
+    this.#flights.delete(seq);
+
+    const isLate = !!result?.steps && tick - flight.tick > run.world.seam.fresh_ticks;
+    const used = tally.landed(
+      { ...outcome.answered, result },
+      { mind: flight.mind, isCatchUp: job === CATCH_UP, isLate, verdict },
+    );
+    for (const text of flight.unembedded) {
+      // The text is not quoted, since it could give a player a secret away.
+      if (tally.lacksVector(text))
+        this.#notice("the embedding server refuses one text, which will be recalled by recency and weight alone");
+    }
+    if (failure)
+      run.tell("fault", { tick, body, name: run.member(body).name, kind: failure.kind, message: failure.message });
+    if (result && verdict) await this.#enter(flight, result, { ...verdict, ...used }, calls.at(-1));
+    if (tick > flight.tick) this.#pace(flight, failure !== undefined);
+  }
+
+  async #migrated(seq: number, calls: Landing["calls"]): Promise<Result> {
+    return resultOf((await this.#lua("migrated", JobStep, seq, calls)) as Extract<JobStep, { type: "result" }>);
+  }
+
+  async #enter(
+    flight: Flight,
+    result: Result,
+    judged: Verdict & Pick<LedgerEntry, "model" | "tokensIn" | "tokensOut">,
+    call: Landing["calls"][0] | undefined,
+  ): Promise<void> {
+    const { run } = this;
+    const { body, mind } = flight;
+    for (const { text, evidence } of judged.ok ? (result.statements ?? []) : []) {
+      const cited = (await run.stream(body)).filter(({ id }) => evidence.includes(id));
+      const about = [...new Set(cited.flatMap((row) => row.about))];
+      const weight = this.source.thought.reflection_weight;
+      run.remember({
+        tick: run.tick,
+        body,
+        kind: "reflected",
+        event: flight.job === "reflect" ? "reflection" : flight.job,
+        text,
+        weight,
+        about,
+        evidence: cited.map(({ id }) => id),
+      });
+    }
+    const { steps, statements, note, unreadable, recalled, policy } = result;
+    const proposal = unreadable ? (call?.answer ?? "") : JSON.stringify(steps ?? statements ?? note);
+    const prompt = mind === undefined ? call && messagesOf(call.prompt) : undefined;
+    run.enter({
+      ...judged,
+      asked: flight.tick,
+      body,
+      kind: flight.job,
+      proposal,
+      prompt,
+      recalled,
+      ...(policy && { policy }),
     });
   }
 
-  #busy(): Set<number> {
-    return new Set(this.#errands.map(({ turn }) => turn.body));
+  /** One failure costs only its own turn. More in a row mean that the server is in trouble, and the asking backs off. */
+  #pace({ tick: asked, job, startedMs }: Flight, hasFailed: boolean): void {
+    const { tick } = this.run;
+    const state = this.#state;
+    state.stirred = true;
+    if (hasFailed)
+      state.holdUntil = tick + this.source.thought.wake_ticks * Math.min(MOST_BACKOFF_WAKES, state.failuresInARow);
+    state.failuresInARow = hasFailed ? state.failuresInARow + 1 : 0;
+    const isTimed = !hasFailed && job !== CATCH_UP && !this.source.tape && !this.source.lockstep;
+    const why = isTimed && this.brake.landed(tick, tick - asked, this.timer.nowMs() - startedMs);
+    if (why) this.#notice(why);
   }
 
-  async #handOut(): Promise<void> {
-    const { stage, source } = this;
-    while (this.inFlight < (source.thought.in_flight ?? 1) && stage.tick >= this.#state.holdUntil && !this.#brake.on) {
-      const unaffordable = this.#unaffordable();
-      if (unaffordable.length > 0) this.#tellOnce("the budget is spent; from here no model is asked");
-      const turn = this.#agenda.next(stage.tick, new Set([...this.#busy(), ...unaffordable]));
-      if (!turn) return;
-      const reading = await stage.reading(turn.body);
-      const { mind } = stage.member(turn.body);
-      const wanted = this.#jobFor(turn, reading, mind);
-      if (!wanted || !this.#dispatch.affords(wanted.chatCalls)) {
-        this.#agenda.postpone(turn, stage.tick + 1);
-        continue;
-      }
-
-      const embeds =
-        wanted.chatCalls > 0 && this.#dispatch.prompts.hasMemories(turn.job)
-          ? textsToEmbed({ stream: stage.stream(turn.body), models: source.models!, thought: source.thought })
-          : [];
-      const isBehind = embeds.filter((text) => !this.#embedded.has(text)).length > source.thought.catch_up_rows;
-      this.#agenda.handed(turn);
-      const startedMs = this.#timer.nowMs();
-      const flight = await this.#dispatch.send(isBehind ? catchUp(embeds) : wanted, reading);
-      this.#errands.push({ asking: flight.asking, turn, reading, mind, embeds, isBehind, startedMs, flight });
-      if (flight.passage.landsAt() === stage.tick) await this.#land(this.#errands.at(-1)!);
-    }
+  /** A run that went on by habits or defaults here would report a result that no mind had chosen. */
+  #waitingInVain(body: number, why: string): string {
+    return `at tick ${this.run.tick} the world is waiting for ${this.run.member(body).name} to answer, and cannot go on: ${why}`;
   }
 
-  /** Gives nothing when the turn has no use now: no one to speak to, or nothing to choose from. */
-  #jobFor(turn: Turn, reading: Reading, mind: string | undefined): Job | undefined {
-    const { name } = this.stage.member(turn.body);
-    const want = "want" in turn ? turn.want : undefined;
-    if (mind !== undefined) {
-      const heard = want?.to === undefined ? undefined : { text: want.heard, from: want.to };
-      return { name: turn.job, chatCalls: 0, run: (request) => ownMind(request, mind, { heard }) };
-    }
-    if (turn.job === "reflect") return { name: turn.job, chatCalls: 2, run: reflect };
-    if (!want)
-      return plannable({ reading, world: this.stage.world, thought: this.source.thought }).length > 0
-        ? { name: turn.job, chatCalls: 1, run: plan }
-        : undefined;
-    const address = addressFor(reading, want);
-    if (!address) return undefined;
-    const onWords = (words: string): void =>
-      this.stage.tell("line", { body: turn.body, name, to: address.listener.id, words });
-    return { name: turn.job, chatCalls: 1, run: (request) => line(request, want, address, onWords) };
+  #lua<T>(method: string, schema: z.ZodType<T>, ...args: unknown[]): Promise<T> {
+    return this.run.ask("minds", [method, ...args], schema);
   }
 
-  #tellOnce(text: string): void {
-    if (!this.#told.has(text)) this.stage.tell("notice", { tick: this.stage.tick, text });
+  #notice(text: string): void {
+    this.run.tell("notice", { tick: this.run.tick, text });
+  }
+
+  #noticeOnce(text: string): void {
+    if (!this.#told.has(text)) this.#notice(text);
     this.#told.add(text);
-  }
-
-  async #land(errand: Flying): Promise<void> {
-    const [{ turn, flight, embeds, startedMs }, { tick, world }] = [errand, this.stage];
-    const landed = await this.#dispatch.receive(flight);
-    this.#errands = this.#errands.filter((other) => other !== errand);
-    this.#state.stirred = true;
-    if ("fault" in landed) {
-      // One failure costs only its own turn. More in a row mean that the server is in trouble, and the asking backs off.
-      this.#state.holdUntil =
-        tick + this.source.thought.wake_ticks * Math.min(MOST_BACKOFF_WAKES, this.#state.failuresInARow++);
-      return this.#agenda.postpone(turn, tick + 1);
-    }
-
-    this.#state.failuresInARow = 0;
-    for (const text of embeds) this.#embedded.add(text);
-    if ("caughtUp" in landed) return this.#agenda.caughtUp(turn, tick);
-    const firstVerb = "steps" in landed.result ? landed.result.steps[0]?.["verb"] : undefined;
-    this.#agenda.landed(
-      turn,
-      tick,
-      landed.verdict.ticks,
-      world.verbs.some(({ name, speech }) => speech && name === firstVerb),
-    );
-    const text = this.#brake.landed(tick, tick - flight.reading.grounding.tick, this.#timer.nowMs() - startedMs);
-    if (text) this.stage.tell("notice", { tick, text });
   }
 }

@@ -1,7 +1,7 @@
 // What both kinds of model server need of HTTP: a bound on the reply, and every failure as a ModelFault.
 import { z } from "zod";
 import { UsageError } from "../errors.js";
-import { transportReason } from "../scripts/fetch.js";
+import { transportReason } from "../errors.js";
 import { ModelFault } from "./server.js";
 
 const LONGEST_REASON = 300;

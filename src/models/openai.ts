@@ -63,7 +63,7 @@ export function openai(url: string, { key, fetch: send = fetch }: ServerOptions 
         temperature,
         seed,
         max_tokens: maxTokens,
-        response_format: { type: "json_schema", json_schema: { name: "answer", schema } },
+        response_format: schema && { type: "json_schema", json_schema: { name: "answer", schema } },
         stream: true,
         stream_options: { include_usage: true },
       };

@@ -8,8 +8,8 @@ export interface Message {
 export interface ChatCall {
   model: string;
   messages: Message[];
-  /** The JSON schema that constrains the answer. */
-  schema: object;
+  /** The JSON schema that constrains the answer. Without one, it is prose. */
+  schema: object | undefined;
   maxTokens: number;
   contextTokens: number;
   temperature: number;

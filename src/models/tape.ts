@@ -3,13 +3,14 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { parsedJson } from "../json.js";
 import { parse } from "../parse.js";
+import { Shown } from "../protocol/mind-messages.js";
 import { Models, Thought } from "./settings.js";
 
-export const TAPE_VERSION = 1;
+export const TAPE_VERSION = 2;
 
 export const Params = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
-const Mark = z.object({ tape: z.literal("moonvale"), version: z.literal(TAPE_VERSION) });
+const Mark = z.object({ tape: z.literal("moonvale"), version: z.literal([1, TAPE_VERSION]) });
 
 export const ScriptHeader = Mark.extend({ script: z.string() });
 
@@ -23,13 +24,23 @@ const WorldHeader = Mark.extend({
   /** The digest of each of those minds that is a checkpoint. */
   policies: z.record(z.string(), z.string()).optional(),
   thought: Thought,
+  /** The fingerprint of the built-in parts that made its prompts. */
+  parts: z.string().optional(),
 });
 
-const Ask = z.object({ type: z.literal("ask"), seq: z.int(), tick: z.int(), body: z.string(), job: z.string() });
+/** Format 1 has the body's name, and no `id`. */
+const Ask = z.object({
+  type: z.literal("ask"),
+  seq: z.int(),
+  tick: z.int(),
+  id: z.int().optional(),
+  body: z.string(),
+  job: z.string(),
+});
 
 const Usage = { tokensIn: z.number(), tokensOut: z.number(), estimated: z.boolean().optional() };
 
-const Call = z.object({
+const TapedCall = z.object({
   /** The model, or the name of a mind of the user's own. */
   model: z.string(),
   /** The whole request as text, which a replay must match byte for byte. */
@@ -43,19 +54,63 @@ const Call = z.object({
   ...Usage,
 });
 
-/** `step` counts the request's calls from 0, embeddings among them. */
-const Failure = z.object({ step: z.int(), kind: z.string(), message: z.string(), prompt: z.string().optional() });
+const Failure = z.object({
+  kind: z.string(),
+  message: z.string(),
+  model: z.string().optional(),
+  prompt: z.string().optional(),
+});
 
 /** The model calls that a mind of the user's own said it had made. */
-const Spent = z.object({ mind: z.string(), calls: z.int(), ...Usage });
+const Spent = z.object({ calls: z.int(), ...Usage });
+
+// Only as much as can be handed to the seam, which judges the rest.
+const flat = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+export const Steps = z.array(z.record(z.string(), z.union([flat, z.record(z.string(), flat)])));
+
+/** How a policy weighed the actions that its mask allowed. */
+export const PolicyScores = z.object({
+  checkpoint: z.string(),
+  digest: z.string(),
+  /** DQN gives each action's value, and PPO its probability. */
+  measure: z.enum(["value", "probability"]),
+  scores: z.array(z.object({ action: z.string(), score: z.number() })),
+});
+export type PolicyScores = z.infer<typeof PolicyScores>;
+
+export const Choice = PolicyScores.extend({
+  /** An index into the world's actions, or -1 if the mask allows none. */
+  action: z.int(),
+  memory: z.array(z.number()),
+});
+
+/** What an asking came to. It is all that a replay needs. */
+export const Result = z
+  .object({
+    steps: Steps,
+    /** Rows for the body to remember. */
+    statements: z.array(z.object({ text: z.string(), evidence: z.array(z.int()) })),
+    /** Data for a job of the world's own. */
+    note: z.unknown(),
+    unreadable: z.enum(["empty", "cut", "malformed"]),
+    why: z.string(),
+    /** The rows in the prompt, best first. */
+    recalled: Shown,
+    policy: PolicyScores,
+    /** What a policy carries to the next tick. */
+    memory: z.array(z.number()),
+  })
+  .partial();
 
 const Landing = z.object({
   type: z.literal("landing"),
   seq: z.int(),
   tick: z.int(),
-  calls: z.array(Call),
+  calls: z.array(TapedCall),
   failure: Failure.optional(),
   spent: Spent.optional(),
+  /** Absent after a failure, and in format 1, whose calls core/mind/format_1.lua reads. */
+  result: Result.optional(),
 });
 
 const TapeRecord = z.discriminatedUnion("type", [
@@ -63,6 +118,7 @@ const TapeRecord = z.discriminatedUnion("type", [
   Landing,
   z.object({ type: z.literal("vector"), text: z.string(), vector: z.base64() }),
   z.object({ type: z.literal("input"), tick: z.int(), input: z.unknown() }),
+  // Format 1 marks where stopped asking started again.
   z.object({ type: z.literal("restart"), tick: z.int() }),
   z.object({ type: z.literal("end"), tick: z.int() }),
 ]);
@@ -71,21 +127,32 @@ export type TapeHeader = z.infer<typeof WorldHeader>;
 export type ScriptHeader = z.infer<typeof ScriptHeader>;
 export type TapeRecord = z.infer<typeof TapeRecord>;
 export type Ask = Omit<z.infer<typeof Ask>, "type">;
-export type Call = z.infer<typeof Call>;
-export type Failure = z.infer<typeof Failure>;
-export type Spent = z.infer<typeof Spent>;
+export type TapedCall = z.infer<typeof TapedCall>;
+export type Steps = z.infer<typeof Steps>;
+export type Choice = z.infer<typeof Choice>;
+export type Result = z.infer<typeof Result>;
 export type Landing = z.infer<typeof Landing>;
 
 export interface Tape<Header = TapeHeader> {
   name: string;
   header: Header;
-  asks: Ask[];
+  asks: Map<number, Ask>;
   landings: Map<number, Landing>;
+  /** Its askings and landings, in the order that they were made. */
+  timeline: (z.infer<typeof Ask> | Landing)[];
   vectors: Map<string, Float32Array>;
   inputs: { tick: number; input: unknown }[];
-  restarts: Set<number>;
   /** The last tick that the tape speaks of. */
   lastTick: number;
+}
+
+export interface TapeWriter {
+  /** In a file, the record is on disk when this returns. */
+  write(record: TapeRecord): void;
+  /** Resolves once a store has all that has been written. */
+  flush?(): Promise<void>;
+  /** `isWhole` is false when an error stopped the run. */
+  close(isWhole: boolean): void;
 }
 
 export function vectorText(vector: Float32Array): string {
@@ -127,11 +194,11 @@ export function parseTape<Header = TapeHeader>(name: string, text: string, shape
   const tape: Tape<Header> = {
     name,
     header,
-    asks: [],
+    asks: new Map(),
+    timeline: [],
     landings: new Map(),
     vectors: new Map(),
     inputs: [],
-    restarts: new Set(),
     lastTick: 0,
   };
   for (const { line, number } of lines) {
@@ -142,11 +209,13 @@ export function parseTape<Header = TapeHeader>(name: string, text: string, shape
       throw new MoonvaleError(`${name}:${number}: this line is not JSON. Restore the tape, or record it again`);
     const record = parse(TapeRecord, json, `${name}:${number}`);
     if (record.type === "vector") tape.vectors.set(record.text, vectorFrom(record.vector));
-    else tape.lastTick = record.tick;
-    if (record.type === "ask") tape.asks[record.seq] = record;
+    else tape.lastTick = Math.max(tape.lastTick, record.tick);
+    // What was in flight when a run stopped is asked again when it goes on.
+    if (record.type === "landing" || (record.type === "ask" && !tape.asks.has(record.seq))) tape.timeline.push(record);
+    if (record.type === "ask") tape.asks.set(record.seq, record);
     if (record.type === "landing") tape.landings.set(record.seq, record);
     if (record.type === "input") tape.inputs.push(record);
-    if (record.type === "restart") tape.restarts.add(record.tick);
   }
+  tape.timeline.sort((a, b) => a.tick - b.tick);
   return tape;
 }

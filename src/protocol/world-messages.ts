@@ -71,6 +71,8 @@ export const Report = z.object({
   stumbles: z.array(Stumble),
   samples: z.array(z.object({ tick: z.int(), values: Measures })),
   printed: z.array(luaText),
+  /** Who owes an answer, how many answers have been dropped in all, and who has just been given a default. */
+  minds: z.object({ owing: ids, drops: z.int(), defaulted: ids }).optional(),
 });
 
 const Cell = z.object({ x: z.int(), y: z.int() });
@@ -121,8 +123,8 @@ export const WorldDescription = z.object({
     z.object({ name: z.string(), what: luaText.optional(), default: scalar.optional(), value: scalar.optional() }),
   ),
   verbs: z.array(Verb),
-  /** The text arguments that have a `max` of their own. */
-  text_limits: z.array(z.object({ verb: z.string(), arg: z.string(), max: z.number() })),
+  /** The `max` of the texts that have one of their own, by verb and argument. */
+  text_limits: luaRecord(luaRecord(z.number())),
   commands: z.array(z.object({ name: z.string(), usage: luaText, what: luaText })),
 });
 

@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.js";
 import { LuaError } from "../runtime/lua-error.js";
-import { Abandoned } from "../minds/dispatch.js";
+import { Abandoned } from "../minds/scheduler.js";
 import type { Timer } from "../clock.js";
 import type { SetupTexts } from "../store/open-run.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";

@@ -2,7 +2,7 @@ import { hint, UsageError } from "../errors.js";
 import type { Stumble, WorldEvent } from "../protocol/world-messages.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { MindEvents } from "../minds/stage.js";
+import type { MindEvents } from "../minds/scheduler.js";
 
 export interface RunEvents extends MindEvents {
   /** Something happened in the world. */
@@ -13,8 +13,6 @@ export interface RunEvents extends MindEvents {
   verdict: LedgerRow;
   /** A planned step was refused when it came due, which ended its plan. */
   stumble: Stumble;
-  /** A body's mind gave no acceptable answer to a question, or passed, and the default was taken. */
-  default: { tick: number; body: number; name: string };
   /** World code called `print`. */
   print: string;
 }

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Tape } from "../models/tape.js";
+import { parse } from "../parse.js";
 
 /** A body's id, or its name in any case. */
 export const Who = z.union([z.string(), z.int()], "a body is given by its name or id");
@@ -42,3 +44,10 @@ export const Scripted = z.object({
   optional: z.boolean().optional(),
 });
 export type Scripted = z.infer<typeof Scripted>;
+
+export function scriptOf(tape: Tape): Scripted[] {
+  return tape.inputs.map(({ tick, input }) => ({
+    tick,
+    input: parse(Input, input, `${tape.name}: the input at tick ${tick}`),
+  }));
+}

@@ -1,6 +1,6 @@
 // Questions that someone looking on can put to a run's memories. They leave no trace in it.
 import type { MemoryRow } from "../minds/memory.js";
-import { type Recalled, relevanceTo, retrieve } from "../minds/retrieval.js";
+import { type Recalled, relevanceTo, retrieve } from "../minds/recall.js";
 import type { Thought } from "../models/settings.js";
 import { folded } from "../names.js";
 import type { RunState } from "./state.js";

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import { LimitError, LuaError } from "../runtime/lua-error.js";
-import type { Reading, Verdict } from "../protocol/world-messages.js";
-import { checkCast } from "../minds/casting.js";
+import { Verdict } from "../protocol/world-messages.js";
+import { checkCast } from "../minds/scheduler.js";
 import type { Timer } from "../clock.js";
 import type { SetupTexts } from "../store/open-run.js";
 import type { RunState } from "./state.js";
-import type { Cast, Input, Scripted, Who } from "./inputs.js";
+import type { Input, Scripted, Who } from "./inputs.js";
 import type { Autosave } from "./autosave.js";
 import { Pacer } from "./pacer.js";
 
@@ -18,9 +18,6 @@ export interface AdvanceOptions {
   until?: (() => boolean) | undefined;
 }
 
-/** Rejects if what is to drive a body could never answer for it. */
-export type Vet = (driver: Cast, reading: () => Promise<Reading>) => Promise<void>;
-
 export interface RunLoopOptions {
   id: string;
   timer: Timer;
@@ -28,7 +25,6 @@ export interface RunLoopOptions {
   stretchTicks: number;
   scripted: Scripted[];
   autosave: Autosave | undefined;
-  vet: Vet | undefined;
   /** Gives what the run now goes by. Absent in a run with a tape, which could not be replayed across an edit. */
   reload: (() => Promise<() => SetupTexts>) | undefined;
 }
@@ -84,7 +80,7 @@ export class RunLoop {
   /** Finishes the tape and frees the Lua. `isWhole` is false when an error stopped the run. */
   async close(isWhole: boolean): Promise<void> {
     try {
-      this.runState.scheduler?.source.close(this.runState.tick, isWhole);
+      await this.runState.scheduler?.source.close?.(this.runState.tick, isWhole);
     } finally {
       await this.runState.vm.close();
     }
@@ -97,7 +93,7 @@ export class RunLoop {
       throw new MoonvaleError(`the world has ended (${runState.outcome}), and takes no more input`);
     const result = await this.#carryOut(input);
     runState.log?.input(runState.tick, input);
-    runState.scheduler?.source.input(runState.tick, input);
+    runState.scheduler?.source.input?.(runState.tick, input);
     if (input.type === "reload") await this.options.autosave?.changeSetup(result as () => SetupTexts);
     return result;
   }
@@ -130,7 +126,7 @@ export class RunLoop {
       case "cast": {
         checkCast(input.driver, runState.scheduler?.source);
         const { id } = await this.#bodyOf(input.who);
-        await this.options.vet?.(input.driver, () => runState.reading(id));
+        await runState.scheduler?.source.check?.(input.driver, () => runState.reading(id));
         return runState.call("cast", [id, input.driver], z.unknown());
       }
       case "pass":
@@ -155,8 +151,7 @@ export class RunLoop {
   async #propose({ who, steps }: Extract<Input, { type: "propose" }>): Promise<Verdict> {
     const { runState } = this;
     const { id: body, name } = await this.#bodyOf(who);
-    const verdict = await runState.judge(body, steps);
-    if (verdict.ok) runState.scheduler?.overruled(body);
+    const verdict = await runState.call("propose", [body, steps], Verdict);
     runState.enter({
       ...verdict,
       asked: runState.tick,

@@ -2,15 +2,32 @@ import { z } from "zod";
 import type { LuaValue } from "../protocol/codec.js";
 import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
 import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
-import { isMinded } from "../minds/casting.js";
+import type { MindCounts } from "../minds/counts.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Models } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
 import type { ProposalQuery, RowQuery } from "../store/archive.js";
 import type { RunState } from "./state.js";
-import { type MindsReport, mindsReport } from "./minds-report.js";
 import type { Verdicts } from "./written.js";
+
+export interface Waiter {
+  body: number;
+  job: string;
+  /** The tick at which it was asked or, in the queue, from which it could have been. */
+  since: number;
+}
+
+/** What the minds are busy with. */
+export interface MindsReport {
+  models: Models | undefined;
+  minds: readonly string[];
+  isPaused: boolean;
+  /** Whether the asking has stopped because the world outran its minds. */
+  isBraked: boolean;
+  inFlight: Waiter[];
+  counts: MindCounts;
+}
 
 const Count = z.int().min(0);
 const Rows = z.strictObject({ bodies: z.array(z.int()), after: Count, before: Count, latest: Count }).partial();
@@ -47,7 +64,7 @@ export class Onlooker {
 
   /** Whether its answers were first given in another run, and came to this one on a tape. */
   get isReplay(): boolean {
-    return Number.isFinite(this.#runState.scheduler?.source.lastTick);
+    return Number.isFinite(this.#runState.scheduler?.source.tape?.lastTick);
   }
 
   get questions(): readonly Question[] {
@@ -87,13 +104,26 @@ export class Onlooker {
 
   /** Whether a model or a mind of the user's own is asked for this body. */
   isMinded(body: number): boolean {
-    const source = this.#runState.scheduler?.source;
-    return source !== undefined && this.tick <= source.lastTick && isMinded(this.#runState.member(body), source);
+    const { scheduler } = this.#runState;
+    return scheduler?.isOver === false && scheduler.mindOf(this.#runState.member(body)) !== undefined;
   }
 
   /** Absent in a run on habits alone. */
   minds(): MindsReport | undefined {
-    return mindsReport(this.#runState);
+    const { scheduler } = this.#runState;
+    if (!scheduler) return undefined;
+    const { source, isPaused, brake, pending, tally } = scheduler;
+    const inFlight = pending.map(({ body, job, tick }) => ({ body, job, since: tick }));
+    const minds = Object.keys(source.minds);
+    return { models: source.models, minds, isPaused, isBraked: brake.isOn, inFlight, counts: tally.counts };
+  }
+
+  /** Who waits to be asked, first in line first. */
+  async queue(): Promise<Waiter[]> {
+    const { scheduler, questions, tick } = this.#runState;
+    const isWaiting = ({ body }: Question): boolean => !scheduler?.pending.some((each) => each.body === body);
+    const turns = questions.filter(isWaiting).map(({ body }) => ({ body, job: "turn", since: tick }));
+    return [...turns, ...((await scheduler?.queue()) ?? []).map(({ body, job, since }) => ({ body, job, since }))];
   }
 
   looks(): Promise<Looks> {

@@ -1,6 +1,5 @@
 import { MoonvaleError } from "../errors.js";
 import { type Founding, Snapshot, type WorldVm } from "../runtime/world-vm.js";
-import { Prompts } from "../minds/prompts.js";
 import type { RunState } from "./state.js";
 
 const TRIAL_TICKS = 100;
@@ -18,20 +17,16 @@ async function tryAhead(vm: WorldVm, founding: Founding): Promise<void> {
 }
 
 /** Moves a run's state into its world as the files now have it. If that fails, the run is as it was. */
-export async function reload(
-  runState: RunState,
-  prompts: Prompts,
-  origin: Founding,
-  openVm: () => WorldVm,
-): Promise<void> {
+export async function reload(runState: RunState, origin: Founding, openVm: () => WorldVm): Promise<void> {
   const [old, vm] = [runState.vm, openVm()];
   try {
     const founding = { ...origin, snapshot: await runState.call("snapshot", [], Snapshot) };
     await tryAhead(openVm(), founding);
     const { world, report } = await vm.found(founding);
-    prompts.takeUp(world);
+    const minds = await runState.scheduler?.save();
     [runState.vm, runState.world] = [vm, world];
     runState.takeIn(report);
+    await runState.scheduler?.attach(minds);
   } catch (error) {
     await vm.close();
     // As a plain error, since one with a tick or a limit would stop the run.

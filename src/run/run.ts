@@ -16,10 +16,10 @@ import {
   type WorldDescription,
   WorldMap,
 } from "../protocol/world-messages.js";
-import { Abandoned, Stalled } from "../minds/dispatch.js";
+import { Abandoned, Stalled } from "../minds/scheduler.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Recalled } from "../minds/retrieval.js";
+import type { Recalled } from "../minds/recall.js";
 import type { Models, Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
 import type { RunState } from "./state.js";
@@ -46,6 +46,7 @@ export class Run {
   #last: Promise<unknown> = Promise.resolve();
   /** Why the run can do nothing more. */
   #stopped: unknown;
+  #isAdvancing = false;
   #closing: Promise<void> | undefined;
 
   /** @internal Runs come from a host. */
@@ -81,8 +82,8 @@ export class Run {
 
   /** The tape that this run replays, if it does. */
   get tape(): { lastTick: number } | undefined {
-    const source = this.#runState.scheduler?.source;
-    return source?.replays ? { lastTick: source.lastTick } : undefined;
+    const tape = this.#runState.scheduler?.source.tape;
+    return tape && { lastTick: tape.lastTick };
   }
 
   /** The models that bodies with a persona think with, if any are attached. */
@@ -97,7 +98,7 @@ export class Run {
 
   /** How many requests are with a mind. */
   get inFlight(): number {
-    return this.#runState.scheduler?.inFlight ?? 0;
+    return this.#runState.scheduler?.pending.length ?? 0;
   }
 
   /** For drawing the run while it advances. */
@@ -136,9 +137,12 @@ export class Run {
         parseArgument(Advance, options, "advance"),
       ];
       try {
+        this.#isAdvancing = true;
         await this.#loop.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
       } catch (error) {
         throw (this.#stopped = error);
+      } finally {
+        this.#isAdvancing = false;
       }
     }).catch((error: unknown) => {
       if (!(error instanceof Abandoned)) throw error;
@@ -207,7 +211,7 @@ export class Run {
 
   /** What a mind would be told if this body were asked now. */
   reading(who: Who): Promise<Reading> {
-    return this.#inTurn(() => this.#runState.call("peek", [this.#runState.idOf(who), "reading"], Reading));
+    return this.#read(() => this.#runState.call("peek", [this.#runState.idOf(who), "reading"], Reading));
   }
 
   /** What a policy would be given: numbers, a mask over `world.actions`, and the last tick's reward. */
@@ -252,14 +256,14 @@ export class Run {
   /** One body's stream, or every row of the run. */
   memories(who?: Who): Promise<MemoryRow[]> {
     const runState = this.#runState;
-    return this.#inTurn(async () =>
+    return this.#read(async () =>
       runState.memories(who === undefined ? {} : { bodies: [await runState.idOfAny(who)] }),
     );
   }
 
   /** Every proposal with its verdict. */
   ledger(): Promise<LedgerRow[]> {
-    return this.#inTurn(() => this.#runState.written.proposals());
+    return this.#read(() => this.#runState.written.proposals());
   }
 
   /** Whether a body owes an answer that may still come. */
@@ -274,11 +278,11 @@ export class Run {
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */
   trace(words: string): Promise<Hearing[]> {
-    return this.#inTurn(() => hearings(this.#runState, words));
+    return this.#read(() => hearings(this.#runState, words));
   }
 
   summary(): Promise<Summary> {
-    return this.#inTurn(() => summaryOf(this.#loop));
+    return this.#read(() => summaryOf(this.#loop));
   }
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
@@ -321,14 +325,19 @@ export class Run {
   }
 
   #call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
-    return this.#inTurn(() => this.#runState.call(method, args, schema));
+    return this.#read(() => this.#runState.call(method, args, schema));
   }
 
   #about<T>(who: Who, method: string, schema: z.ZodType<T>, ...args: unknown[]): Promise<T> {
     const runState = this.#runState;
-    return this.#inTurn(() =>
+    return this.#read(() =>
       runState.call(method, [runState.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
     );
+  }
+
+  /** A mind may read the run that is waiting for it, so reads do not wait for an `advance` while one is at work. */
+  #read<T>(work: () => Promise<T>): Promise<T> {
+    return this.#isAdvancing && this.#runState.scheduler?.isInsideMind ? work() : this.#inTurn(work);
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -6,13 +6,13 @@ import { LuaError } from "../runtime/lua-error.js";
 import { Snapshot, type WorldVm } from "../runtime/world-vm.js";
 import { LedgerRow } from "../minds/ledger.js";
 import { MemoryRow } from "../minds/memory.js";
-import { SchedulerState } from "../minds/scheduler.js";
+import { SchedulerState } from "../minds/saved.js";
 import { Params } from "../models/tape.js";
 import { parse } from "../parse.js";
 import type { RunState } from "./state.js";
 import { RosterState } from "./roster.js";
 
-const VERSION = 1;
+const VERSION = 2;
 const CHECKSUM_BYTES = 4;
 
 /** What a world is founded with. */
@@ -43,14 +43,14 @@ type SavedPast = Checkpoint & { contents?: z.infer<typeof Contents>; isUnedited?
 export type Past = SavedPast | LivePast;
 export type Save = SavedPast & Origin & { minds: string[] };
 
-export function hostStateOf({ roster, scheduler, written }: RunState): HostState {
-  return { ...roster.state, scheduler: scheduler?.state, ...written.counts };
+export async function hostStateOf({ roster, scheduler, written }: RunState): Promise<HostState> {
+  return { scheduler: await scheduler?.save(), ...roster.state, ...written.counts };
 }
 
 /** Gives the obstacle if no snapshot is sure to hold the world as it now is. */
 export async function checkpointOf(runState: RunState, isRestored = false): Promise<Checkpoint | LuaError> {
   const snapshot = await runState.vm.trySnapshot(isRestored);
-  return snapshot instanceof LuaError ? snapshot : { snapshot, ...hostStateOf(runState) };
+  return snapshot instanceof LuaError ? snapshot : { snapshot, ...(await hostStateOf(runState)) };
 }
 
 /** The codec has one nil, which comes back as null; the schemas speak of fields that are absent. */
@@ -83,7 +83,7 @@ function checksumOf(bytes: Uint8Array): Uint8Array {
 
 export async function saveOf(runState: RunState, origin: Origin): Promise<Uint8Array> {
   const snapshot = await runState.call("snapshot", [], Snapshot);
-  const { memories: _, proposals: __, ...state } = hostStateOf(runState);
+  const { memories: _, proposals: __, ...state } = await hostStateOf(runState);
   const slot: z.infer<typeof Slot> = {
     ...origin,
     ...state,
@@ -91,7 +91,7 @@ export async function saveOf(runState: RunState, origin: Origin): Promise<Uint8A
     rows: await runState.written.memories(),
     ledger: await runState.written.proposals(),
     forgotten: await runState.forgotten(),
-    minds: [...(runState.scheduler?.source.minds ?? [])],
+    minds: Object.keys(runState.scheduler?.source.minds ?? {}),
   };
   const body = encode(["moonvale save", VERSION, slot]);
   const bytes = new Uint8Array(body.length + CHECKSUM_BYTES);

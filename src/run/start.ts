@@ -3,16 +3,14 @@ import type { Runtime } from "../runtime/runtime.js";
 import type { Limits } from "../runtime/vm.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import { type WorldFiles, WorldVm } from "../runtime/world-vm.js";
-import { Prompts } from "../minds/prompts.js";
-import { Scheduler } from "../minds/scheduler.js";
+import { Scheduler, type Source } from "../minds/scheduler.js";
 import type { Thought } from "../models/settings.js";
-import type { Source } from "../minds/tape/source.js";
 import type { Timer } from "../clock.js";
 import type { Archive } from "../store/archive.js";
 import type { SetupTexts } from "../store/open-run.js";
 import type { RunLog } from "../store/run-log.js";
 import { RunState } from "./state.js";
-import { RunLoop, type Vet } from "./loop.js";
+import { RunLoop } from "./loop.js";
 import type { Scripted } from "./inputs.js";
 import { Autosave } from "./autosave.js";
 import { reload } from "./reload.js";
@@ -20,6 +18,13 @@ import { Roster } from "./roster.js";
 import { Run } from "./run.js";
 import type { Origin, Past } from "./save.js";
 import { Written } from "./written.js";
+
+export interface Founded {
+  world: WorldDescription;
+  log: RunLog | undefined;
+  /** The fingerprint of the built-in parts of a mind. */
+  parts(this: void): Promise<string>;
+}
 
 export interface StartOptions {
   id: string;
@@ -43,10 +48,9 @@ export interface StartOptions {
   /** Called once the world has been founded. Without a log, the run is kept nowhere. */
   openLog?: ((world: WorldDescription, tick: number) => Promise<RunLog>) | undefined;
   /** Called once the world has been founded, so that a world that fails to found spoils no tape. */
-  openSource(world: WorldDescription, log: RunLog | undefined): Source | undefined;
+  openSource(founded: Founded): Promise<Source | undefined> | Source | undefined;
   /** What the run goes by, with the files that its world has read so far. */
   texts?: (() => SetupTexts) | undefined;
-  vet?: Vet | undefined;
   /** The world's files as they are now, and what to store once they have been read. Without it, there is no reload. */
   reread?: (() => { files: WorldFiles; texts: () => SetupTexts }) | undefined;
 }
@@ -71,14 +75,14 @@ function writtenOf(past: Past | undefined, tick: number, log: RunLog | undefined
 
 const Drivers = z.array(z.object({ id: z.int(), mind: z.string().optional(), model: z.string().optional() }));
 
-async function vetBodies(runState: RunState, vet: Vet): Promise<void> {
+async function checkDrivers(runState: RunState, source: Source): Promise<void> {
   for (const { id, ...driver } of await runState.call("bodies", [], Drivers))
-    await vet(driver, () => runState.reading(id));
+    await source.check?.(driver, () => runState.reading(id));
 }
 
 /** Founds a world, or takes up its past. */
 export async function startLoop(options: StartOptions): Promise<RunLoop> {
-  const { id, origin, past, logged, timer, stretchTicks, scripted, vet, reread } = options;
+  const { id, origin, past, logged, timer, stretchTicks, scripted, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
   const vm = past?.vm ?? openVm(options.files);
   let source: Source | undefined;
@@ -87,19 +91,19 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
       ? vm.takeOver(options.files, origin)
       : vm.found({ ...origin, snapshot: past?.snapshot, isUnedited: past?.isUnedited }));
     if (options.parentParams) await vm.checkEffect(options.parentParams);
-    const prompts = new Prompts(world);
     const log = await options.openLog?.(world, report.tick);
     const written = writtenOf(past, report.tick, log, options.archive);
     const runState = new RunState(vm, world, log, origin.seed, new Roster(past), written);
     runState.tick = report.tick;
 
-    source = options.openSource(world, log);
-    runState.scheduler = source && new Scheduler(runState, source, { timer, prompts, saved: past?.scheduler });
+    const parts = async (): Promise<string> => (await vm.ask("parts_fingerprint", [], z.string())).value;
+    source = await options.openSource({ world, log, parts });
+    runState.scheduler = source && new Scheduler(runState, source, timer, past?.scheduler);
     runState.takeIn({ ...report, printed: [] });
-    if (vet) await vetBodies(runState, vet);
-    const errands = (source && past?.scheduler?.errands) ?? [];
-    await runState.holdStreams(errands.map(({ turn }) => turn.body));
-    await runState.scheduler?.takeUp(errands);
+    if (source?.check) await checkDrivers(runState, source);
+    await runState.scheduler?.attach(past?.scheduler);
+    if (!source && past?.vm) await runState.ask("detach_minds", [], z.unknown());
+    if (source?.notice) runState.events.emitLater("notice", { tick: report.tick, text: source.notice });
 
     const autosave = log && new Autosave(runState, log, timer, options.texts);
     if (past?.snapshot !== undefined && logged !== "all") await autosave?.snapshot(true);
@@ -112,7 +116,7 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
     const hz = options.hz === "watched" ? world.hz : options.hz;
     const takeUpEdits = async (): Promise<() => SetupTexts> => {
       const { files, texts } = reread!();
-      await reload(runState, prompts, origin, () => openVm(files));
+      await reload(runState, origin, () => openVm(files));
       return texts;
     };
     return new RunLoop(runState, {
@@ -122,11 +126,10 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
       stretchTicks,
       scripted,
       autosave,
-      vet,
       reload: reread && takeUpEdits,
     });
   } catch (error) {
-    source?.close(0, false);
+    await source?.close?.(0, false);
     await vm.close();
     throw error;
   }

@@ -1,23 +1,17 @@
 import { z } from "zod";
 import { hint, MoonvaleError } from "../errors.js";
 import {
-  type Grounding,
   Inspection,
   type Member,
-  Observation,
   type Question,
   Reading,
   type Report,
-  Verdict,
   type WorldDescription,
 } from "../protocol/world-messages.js";
 import type { WorldVm } from "../runtime/world-vm.js";
-import { isMinded } from "../minds/casting.js";
 import type { LedgerEntry, LedgerRow } from "../minds/ledger.js";
 import { type MemoryRow, rowsOf } from "../minds/memory.js";
-import { hasPolicy } from "../minds/reflexes.js";
-import type { Scheduler } from "../minds/scheduler.js";
-import type { MindEvents, Stage } from "../minds/stage.js";
+import type { MindEvents, ScheduledRun, Scheduler } from "../minds/scheduler.js";
 import { matching, oneNamed } from "../names.js";
 import type { BodyName, RowQuery } from "../store/archive.js";
 import type { RunLog } from "../store/run-log.js";
@@ -27,7 +21,7 @@ import type { Roster } from "./roster.js";
 import type { Written } from "./written.js";
 
 /** What a run knows: it takes in each report from the world, and passes it to memory, the log, the minds and listeners. */
-export class RunState implements Stage {
+export class RunState implements ScheduledRun {
   readonly events = new Emitter();
   scheduler: Scheduler | undefined;
   questions: Question[] = [];
@@ -56,19 +50,15 @@ export class RunState implements Stage {
       // A newcomer has no rows, so none need be looked for.
       if (member.id > this.roster.lastBody && this.#needsStream(member)) this.streams.set(member.id, []);
       this.roster.meet(member);
-      this.scheduler?.meet(member);
     }
+    this.scheduler?.takeIn(report);
     for (const event of report.events) {
       const rows = rowsOf(event, this.written.counts.memories + 1);
       for (const row of rows) this.#keep(row);
-      this.scheduler?.witnessed(event, rows);
       this.events.emit("event", event);
       for (const row of rows) this.events.emit("row", row);
     }
-    for (const stumble of report.stumbles) {
-      this.scheduler?.overruled(stumble.body);
-      this.events.emit("stumble", stumble);
-    }
+    for (const stumble of report.stumbles) this.events.emit("stumble", stumble);
     for (const { tick, values } of report.samples) {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
@@ -78,17 +68,22 @@ export class RunState implements Stage {
   /** Lets go of the rows and the bodies that no one needs now. Called after each stretch. */
   release(): void {
     const idle = [...this.streams.keys()].filter((body) => !this.#needsStream(this.member(body)));
-    const errands = idle.length > 0 ? this.scheduler!.state.errands : [];
-    for (const body of idle) if (!errands.some(({ turn }) => turn.body === body)) this.streams.delete(body);
+    const pending = idle.length > 0 ? this.scheduler!.pending : [];
+    for (const body of idle) if (!pending.some((each) => each.body === body)) this.streams.delete(body);
     const forgotten = this.roster.forget(({ id, player = false }) => player || this.streams.has(id));
     this.written.addNames(this.tick, forgotten);
     this.written.release();
   }
 
-  async call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
-    const { value, report } = await this.vm.call(method, args, schema);
+  async ask<T>(operation: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
+    const { value, report } = await this.vm.ask(operation, args, schema);
     this.takeIn(report);
     return value;
+  }
+
+  /** Calls a method of core/world/run.lua. */
+  call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
+    return this.ask("call", [method, ...args], schema);
   }
 
   /** The id of a body that the host knows of, if there is one. A name that could mean several is refused. */
@@ -143,8 +138,16 @@ export class RunState implements Stage {
     return this.members.get(body) ?? { id: body, name: `body ${body}`, alive: true, has_persona: false };
   }
 
-  stream(body: number): readonly MemoryRow[] {
-    return this.streams.get(body) ?? [];
+  /** The first that is asked for reads back, in the same pass, those of all others that a mind may be asked for. */
+  async stream(body: number): Promise<readonly MemoryRow[]> {
+    if (!this.streams.has(body)) {
+      const minded = [...this.members.values()].filter((member) => this.#needsStream(member)).map(({ id }) => id);
+      const bodies = [...new Set([body, ...minded])].filter((each) => !this.streams.has(each));
+      const rows = await this.written.memories({ bodies });
+      for (const each of bodies) this.streams.set(each, []);
+      for (const row of rows) this.#hold(row);
+    }
+    return this.streams.get(body)!;
   }
 
   /** A whole stream that is held need not be read back. */
@@ -154,36 +157,12 @@ export class RunState implements Stage {
     return held ? [...held] : this.written.memories(query);
   }
 
-  /** Reads back the streams of these bodies, and in the same pass those of all others that a mind may be asked for. */
-  async holdStreams(wanted: readonly number[]): Promise<void> {
-    if (wanted.every((body) => this.streams.has(body))) return;
-    const minded = [...this.members.values()].filter((member) => this.#needsStream(member)).map(({ id }) => id);
-    const bodies = [...new Set([...wanted, ...minded])].filter((body) => !this.streams.has(body));
-    const rows = await this.written.memories({ bodies });
-    for (const body of bodies) this.streams.set(body, []);
-    for (const row of rows) this.streams.get(row.body)!.push(row);
-  }
-
-  /** Every request to a mind begins with a reading, so this is when a stream is first needed. */
-  async reading(body: number): Promise<Reading> {
-    if (this.#needsStream(this.member(body))) await this.holdStreams([body]);
+  reading(body: number): Promise<Reading> {
     return this.call("reading", [body], Reading);
-  }
-
-  observe(body: number): Promise<Observation> {
-    return this.call("observe", [body], Observation);
   }
 
   inspect(): Promise<Inspection> {
     return this.call("inspect", [], Inspection);
-  }
-
-  hold(body: number): Promise<unknown> {
-    return this.call("hold", [body], z.unknown());
-  }
-
-  judge(body: number, steps: unknown, grounding?: Grounding): Promise<Verdict> {
-    return this.call("propose", [body, steps, grounding], Verdict);
   }
 
   async takeDefault(body: number): Promise<void> {
@@ -211,15 +190,16 @@ export class RunState implements Stage {
 
   /** A policy goes by its observation alone. */
   #needsStream(member: Member): boolean {
-    const source = this.scheduler?.source;
-    return (
-      source !== undefined && this.tick <= source.lastTick && isMinded(member, source) && !hasPolicy(member, source)
-    );
+    return this.scheduler?.isOver === false && this.scheduler.mindOf(member)?.cadence === "due";
+  }
+
+  #hold(row: MemoryRow): void {
+    if (this.streams.get(row.body)?.push(row)) this.scheduler?.source.expect?.(row.text);
   }
 
   #keep(row: MemoryRow): void {
     this.written.addMemory(row);
-    this.streams.get(row.body)?.push(row);
+    this.#hold(row);
     this.log?.memory(row);
   }
 }

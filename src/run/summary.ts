@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Measures, Tally } from "../protocol/world-messages.js";
-import { usableAnswers } from "../minds/counts.js";
-import type { Scheduler, SchedulerState } from "../minds/scheduler.js";
+import { type MindCounts, usableAnswers } from "../minds/counts.js";
+import type { Scheduler } from "../minds/scheduler.js";
 import type { ServerUse } from "../models/pool.js";
 import type { RunState } from "./state.js";
 import type { RunLoop } from "./loop.js";
@@ -32,7 +32,7 @@ export interface Summary {
     lastRefusedHabit?: string | undefined;
   };
   minds?:
-    | (Omit<SchedulerState["counts"], "faults" | "spenders" | "unembedded" | "lastUnusable"> & {
+    | (Omit<MindCounts, "faults" | "spenders" | "unembedded" | "lastUnusable"> & {
         faults: Record<string, number>;
         /** Answers that were in form and in time, whether or not the world then allowed them. */
         usable: number;
@@ -48,15 +48,16 @@ export interface Summary {
     | undefined;
 }
 
-function mindsOf({ state, source, unanswered, budgetSpent }: Scheduler, served: number): Summary["minds"] {
+function mindsOf({ tally, source, unanswered }: Scheduler, served: number): Summary["minds"] {
   const {
     faults,
     spenders: _spenders,
     unembedded: _unembedded,
     lastUnusable: _last,
     ...counts
-  } = structuredClone(state.counts);
-  const usable = usableAnswers(state.counts);
+  } = structuredClone(tally.counts);
+  const usable = usableAnswers(tally.counts);
+  const budgetSpent = tally.isSpent;
   return { ...counts, faults: Object.fromEntries(faults), usable, unanswered, budgetSpent, served, server: source.use };
 }
 

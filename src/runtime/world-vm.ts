@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Queue } from "../queue.js";
 import { MoonvaleError } from "../errors.js";
 import { parse } from "../parse.js";
 import type { LuaValue } from "../protocol/codec.js";
@@ -77,7 +78,8 @@ export class WorldVm {
   #isFounded = false;
   #doing = "while it was being founded";
   #tick = 0;
-  #last: Promise<unknown> = Promise.resolve();
+  /** Lua takes one request at a time, and an onlooker or a mind may ask while the run is asking too. */
+  readonly #queue = new Queue();
   /** Lines that came ahead of the answer to the request under way. */
   #printed: string[] = [];
 
@@ -130,16 +132,21 @@ export class WorldVm {
 
   /** Runs at most `ticks` ticks. The report says how far it got. */
   advance(ticks: number): Promise<Report> {
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       this.#doing = ticks === 1 ? `at tick ${this.#tick}` : `at a tick from ${this.#tick} to ${this.#tick + ticks - 1}`;
       return this.#read(await this.#request("advance", ticks)).report;
     });
   }
 
+  /** Has core/host/world.lua carry out one of its operations. */
+  async ask<T>(operation: string, args: unknown[], schema: z.ZodType<T>): Promise<{ value: T; report: Report }> {
+    const { value, report } = await this.#ask(operation, ...args);
+    return { value: parse(schema, value, `the world's ${typeof args[0] === "string" ? args[0] : operation}`), report };
+  }
+
   /** Calls a method of core/world/run.lua. */
-  async call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<{ value: T; report: Report }> {
-    const { value, report } = await this.#ask("call", method, ...args);
-    return { value: parse(schema, value, `the world's ${method}`), report };
+  call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<{ value: T; report: Report }> {
+    return this.ask("call", [method, ...args], schema);
   }
 
   /** Calls a method of core/world/lanes/init.lua. The caller checks the answer. */
@@ -150,13 +157,6 @@ export class WorldVm {
 
   close(): Promise<void> {
     return this.#vm.close();
-  }
-
-  /** Lua takes one request at a time, and an onlooker may ask while the run is asking too. */
-  #inTurn<T>(request: () => Promise<T>): Promise<T> {
-    const answer = this.#last.then(request);
-    this.#last = answer.catch(() => {});
-    return answer;
   }
 
   #read(answer: LuaValue): z.infer<typeof Answer> {
@@ -171,7 +171,7 @@ export class WorldVm {
   }
 
   #ask(operation: string, ...args: unknown[]): Promise<z.infer<typeof Answer>> {
-    return this.#inTurn(async () => {
+    return this.#queue.run(async () => {
       this.#doing = `at tick ${this.#tick}`;
       return this.#read(await this.#request(operation, ...args));
     });

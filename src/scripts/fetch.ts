@@ -1,4 +1,4 @@
-import { messageOf, MoonvaleError, UsageError } from "../errors.js";
+import { MoonvaleError, transportReason, UsageError } from "../errors.js";
 import type { Awaitable } from "../store/database/db.js";
 
 export interface FetchRequest {
@@ -20,12 +20,6 @@ export interface FetchResponse {
  * So does a request that is not allowed, with a `UsageError`, which is not tried again.
  */
 export type Fetch = (request: FetchRequest) => Awaitable<FetchResponse>;
-
-/** Why a request failed. Node hides the reason behind "fetch failed". */
-export function transportReason(error: unknown): string {
-  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  return messageOf(cause) || ((cause as { code?: string }).code ?? "no connection");
-}
 
 /**
  * A fetch port that reaches the listed hosts and no others. A host may name its port, as in `localhost:11434`.

@@ -5,7 +5,7 @@ import type { LuaValue } from "../protocol/codec.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { emptyAsRecord, luaRecord, luaText } from "../protocol/shapes.js";
 import { type Limits, type Ports, Vm } from "../runtime/vm.js";
-import { TapeMismatch } from "../minds/tape/replay.js";
+import { TapeMismatch } from "../models/call.js";
 import { parse, parseArgument } from "../parse.js";
 import type { Clock, Timer } from "../clock.js";
 import type { Db, SqlValue } from "../store/database/db.js";

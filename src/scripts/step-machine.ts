@@ -3,9 +3,16 @@ import { hint, UsageError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
 import type { LuaValue } from "../protocol/codec.js";
 import type { Reading, Step } from "../protocol/world-messages.js";
-import { longTextTokens, stepSchema } from "../minds/answer-schemas.js";
-import type { Mind, MindRequest, Spend } from "../minds/jobs/job.js";
-import { isPolicy, type Policy } from "../minds/jobs/policy.js";
+import {
+  functionMind,
+  isPolicy,
+  type Mind,
+  type MindFunction,
+  type MindRequest,
+  type Policy,
+  policyMind,
+  type Spend,
+} from "../minds/mind.js";
 import { parseArgument } from "../parse.js";
 import type { Fetch } from "./fetch.js";
 import { usageOf } from "../models/tokens.js";
@@ -13,7 +20,6 @@ import type { Run } from "../run/run.js";
 import { Script, type ScriptHost } from "./script.js";
 import { withOllama } from "./job.js";
 
-const LONGEST_TEXT = 100;
 const SOURCE = { name: "agent", text: 'local name, message = ... return require("agent.mind")[name](message)' };
 
 const Options = z.strictObject({
@@ -99,14 +105,12 @@ class AgentSession {
     this.machine.checkGoal(request);
     const last = this.#fates.get(request.id);
     this.#fates.delete(request.id);
-    const limits = { declared: this.run.world.text_limits, usual: LONGEST_TEXT };
-    const menu = request.menu.map((verb) => ({
-      ...verb,
-      schema: stepSchema([verb], limits, false),
-      text_tokens: longTextTokens([verb], limits),
-    }));
     this.#inFlight++;
-    const steps = await this.#call("decide", { ...request, menu, last }, spend).finally(() => this.#inFlight--);
+    const steps = await this.#call(
+      "decide",
+      { ...request, last, text_limits: this.run.world.text_limits },
+      spend,
+    ).finally(() => this.#inFlight--);
     // Lua sends keys in any order, and the ledger keeps a proposal as it came.
     return JSON.parse(stableJson(steps)) as Step[];
   }
@@ -156,15 +160,17 @@ class AgentSession {
 /** A host's minds as one run has them: its step machines belong to that run alone. */
 export class RunMinds {
   readonly minds: Record<string, Mind> = {};
-  readonly policies: Record<string, Policy> = {};
-  readonly machines = new Map<string, StepMachine>();
-  readonly #sessions: AgentSession[] = [];
   readonly #joiners: ((run: Run) => void)[] = [];
 
-  constructor(host: ScriptHost, minds: Record<string, Mind | StepMachine | Policy> = {}) {
+  constructor(
+    host: ScriptHost,
+    minds: Record<string, MindFunction | StepMachine | Policy> = {},
+    readonly timeoutMs: number,
+  ) {
     for (const [name, mind] of Object.entries(minds)) {
-      if (isPolicy(mind)) this.policies[name] = mind;
-      else this.minds[name] = mind instanceof StepMachine ? this.#seat(host, name, mind) : mind;
+      if (isPolicy(mind)) this.minds[name] = policyMind(name, mind);
+      else if (mind instanceof StepMachine) this.minds[name] = this.#seat(host, name, mind);
+      else this.minds[name] = functionMind(name, mind, host.timer, timeoutMs);
     }
   }
 
@@ -173,19 +179,25 @@ export class RunMinds {
     for (const join of this.#joiners) join(run);
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#sessions.map((session) => session.close()));
-  }
-
   /** A save's requests are asked again while its run is still being made, so they wait for `join`. */
   #seat(host: ScriptHost, name: string, machine: StepMachine): Mind {
-    this.machines.set(name, machine);
+    let session: AgentSession | undefined;
     const joined = new Promise<AgentSession>((resolve) => {
-      this.#joiners.push((run) => {
-        this.#sessions.push(new AgentSession(host, run, name, machine));
-        resolve(this.#sessions.at(-1)!);
-      });
+      this.#joiners.push((run) => resolve((session = new AgentSession(host, run, name, machine))));
     });
-    return async (request, spend) => (await joined).ask(request, spend);
+    const mind = functionMind(
+      name,
+      async (request, spend) => (await joined).ask(request, spend),
+      host.timer,
+      this.timeoutMs,
+    );
+    return {
+      ...mind,
+      check: async (reading) => machine.checkGoal(await reading()),
+      async close() {
+        await mind.close?.();
+        await session?.close();
+      },
+    };
   }
 }

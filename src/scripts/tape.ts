@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../errors.js";
 import { parsedJson } from "../json.js";
-import { type Call, type Landing, ScriptHeader, type Tape, TAPE_VERSION } from "../models/tape.js";
-import { difference, TapeMismatch } from "../minds/tape/replay.js";
+import { type Landing, ScriptHeader, type Tape, type TapedCall, TAPE_VERSION } from "../models/tape.js";
+import { difference, TapeMismatch } from "../models/call.js";
 import { parse } from "../parse.js";
 import type { Fetch, FetchRequest, FetchResponse } from "./fetch.js";
 import { readTape, recordTape } from "../files/tapes.js";
@@ -52,7 +52,7 @@ function promptOf(request: FetchRequest): string {
   return hiderFor(request)(text).replace(/\\n|,(?=")/g, "$&\n");
 }
 
-function responseOf({ answer }: Call, tape: string): FetchResponse {
+function responseOf({ answer }: TapedCall, tape: string): FetchResponse {
   const { status, body, base64 } = parse(Answer, parsedJson(answer), `${tape}: an answer is damaged`);
   return { status, body: base64 ? new Uint8Array(Buffer.from(body, "base64")) : body };
 }
@@ -83,10 +83,10 @@ export function replayFetch(path: string): TapedFetch {
 }
 
 /** Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does. */
-function reusable(tapes: Tape<ScriptHeader>[]): Map<string, Call[]> {
-  const newest = new Map<string, Call[]>();
+function reusable(tapes: Tape<ScriptHeader>[]): Map<string, TapedCall[]> {
+  const newest = new Map<string, TapedCall[]>();
   for (const { landings, name } of tapes) {
-    const takes = new Map<string, Call[]>();
+    const takes = new Map<string, TapedCall[]>();
     for (const call of [...landings.values()].flatMap(({ calls }) => calls)) {
       if (call.model && responseOf(call, name).status === 200 && !call.answer.includes(HIDDEN))
         takes.set(call.prompt, [...(takes.get(call.prompt) ?? []), call]);
@@ -115,7 +115,7 @@ export function recordFetch(path: string, script: string, live: Fetch): TapedFet
         response = take ? responseOf(take, path) : await live(request);
       } catch (error) {
         const kind = error instanceof UsageError ? "refused" : "transport";
-        land({ calls: [], failure: { step: 0, kind, message: hide(messageOf(error)), prompt } });
+        land({ calls: [], failure: { kind, message: hide(messageOf(error)), prompt } });
         throw error;
       }
       const { body, base64 } = asText(response.body);

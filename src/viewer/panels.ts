@@ -83,29 +83,26 @@ export async function dossierOf({ onlooker }: Sight, body: number, search: strin
   };
 }
 
-type Named = (MindsReport["queue"][number] & { name: string })[];
+type Named = (MindsReport["inFlight"][number] & { name: string })[];
 
 export interface Minds {
   /** Absent in a run on habits alone. */
-  asking: (Omit<MindsReport, "queue" | "inFlight"> & { queue: Named; inFlight: Named; queued: number }) | undefined;
+  asking: (Omit<MindsReport, "inFlight"> & { queue: Named; inFlight: Named; queued: number }) | undefined;
   isReplay: boolean;
   tick: number;
   accepted: number;
   refused: Partial<Record<Check, number>>;
 }
 
-export async function mindsOf({ onlooker, watch, isPresent }: Sight): Promise<Minds> {
+export async function mindsOf({ onlooker }: Sight): Promise<Minds> {
   const { accepted, refused } = await onlooker.verdicts();
   const report = onlooker.minds();
-  const named = (list: MindsReport["queue"]): Named =>
+  const named = (list: MindsReport["inFlight"]): Named =>
     list.slice(0, MOST_LISTED).map((each) => ({ ...each, name: nameOf(onlooker, each.body) }));
-  // A question is in flight from when its mind is asked, which only someone listening can know.
-  const isOut = ({ job, body }: MindsReport["queue"][0]): boolean =>
-    job === "turn" && isPresent && watch!.liveStatus.asks.has(body);
-  const queue = report?.queue.filter((each) => !isOut(each)) ?? [];
+  const queue = await onlooker.queue();
   const asking = report && {
     ...report,
-    inFlight: named([...report.inFlight, ...report.queue.filter(isOut)]),
+    inFlight: named(report.inFlight),
     queue: named(queue),
     queued: queue.length,
   };

@@ -1,11 +1,12 @@
 -- Who picks a body's verb and fills in its arguments: a local model, or chance.
 local json = require("json")
 local keys = require("keys")
+local schema = require("mind.schema")
 
 ---@class agent.Decider
 ---@field jev ports.Jev
 ---@field can_fill fun(verb: agent.MenuVerb): boolean
----@field step fun(verb: agent.MenuVerb, situation: string): table
+---@field step fun(verb: agent.MenuVerb, situation: string, limits: TextLimits): table
 
 local deciders = {}
 
@@ -19,12 +20,13 @@ function deciders.model(host, options)
   return {
     jev = require("ports.jev").ollama(host, options),
     can_fill = function() return true end,
-    step = function(verb, situation)
+    step = function(verb, situation, limits)
       if not verb.args[1] then return { verb = verb.name } end
       local user =
         string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
-      local tokens = STEP_TOKENS + verb.text_tokens
-      local step = json.decode(mercury:chat({ user = user, json = verb.schema, temperature = 0, max_tokens = tokens }))
+      local tokens = STEP_TOKENS + schema.long_text_tokens({ verb }, limits)
+      local form = json.decode(schema.step({ verb }, limits))
+      local step = json.decode(mercury:chat({ user = user, json = form, temperature = 0, max_tokens = tokens }))
       -- The seam refuses a step with no arguments, and the mind learns from that.
       return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }
     end,

@@ -29,6 +29,8 @@ local situation = require("agent.mind.situation")
 
 local mind = {}
 
+local LONGEST_TEXT = 100
+
 -- A long life is cut into tasks, so that no request grows without end.
 local TASK_STEPS = 100
 -- A fit reads the whole history, so the longer that is, the less often one is made.
@@ -65,7 +67,10 @@ local function world_of(seat)
     state = function(_, req) return situation.text(settings, seat.asked, req) end,
     act = function(_, req, name)
       for _, verb in ipairs(seat.asked.menu) do
-        if verb.name == name then return { "wait", decider.step(verb, situation.text(settings, seat.asked, req)) } end
+        if verb.name == name then
+          local limits = { declared = seat.asked.text_limits, usual = LONGEST_TEXT }
+          return { "wait", decider.step(verb, situation.text(settings, seat.asked, req), limits) }
+        end
       end
     end,
   }

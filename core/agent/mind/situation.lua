@@ -5,7 +5,7 @@ local numbers = require("numbers")
 local concat, format = table.concat, string.format
 
 ---@alias agent.MenuArg { name: string, type: string, options?: any[], min?: number, max?: number, default?: any }
----@alias agent.MenuVerb { name: string, what: string, args: agent.MenuArg[], schema: table, text_tokens: integer }
+---@alias agent.MenuVerb { name: string, what: string, args: agent.MenuArg[] }
 ---@alias agent.Value { name: string, value: any, max?: number }
 
 ---A mind's request, as the host sends it.
@@ -20,6 +20,7 @@ local concat, format = table.concat, string.format
 ---@field sight { name: string }[]
 ---@field memories { text: string }[]
 ---@field menu agent.MenuVerb[]
+---@field text_limits table<string, table<string, number>> the `max` that the world has declared, by verb and argument
 ---@field heard? { text: string }
 ---@field question? string
 ---@field last? agent.Fate

@@ -10,7 +10,7 @@ import { claim, resumedRun } from "../../store/open-run.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import { oldestAsking, spareTape } from "../journal.js";
 import type { Launcher } from "../launcher.js";
-import { scriptOf } from "../../run/replaying.js";
+import { scriptOf } from "../../run/inputs.js";
 import { asksMinds, tapeHeader, tapeOf } from "../mind-config.js";
 import { RunOptions } from "../options.js";
 import { type Setup, textsOf } from "../setup.js";

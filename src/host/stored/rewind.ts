@@ -2,7 +2,7 @@
 import { MoonvaleError } from "../../errors.js";
 import { LuaError } from "../../runtime/lua-error.js";
 import type { MemoryRow } from "../../minds/memory.js";
-import { Replay } from "../../minds/tape/replay.js";
+import { Replay } from "../../minds/replay.js";
 import { parse } from "../../parse.js";
 import type { RunLoop } from "../../run/loop.js";
 import { Input } from "../../run/inputs.js";
@@ -100,7 +100,7 @@ export class Rewind {
     const checkpoint = await checkpointOf(runState);
     if (!(checkpoint instanceof LuaError)) return { ...checkpoint, isUnedited: true };
     this.#open = undefined;
-    return { ...hostStateOf(runState), vm: runState.vm, obstacle: checkpoint };
+    return { ...(await hostStateOf(runState)), vm: runState.vm, obstacle: checkpoint };
   }
 
   async #start(restorePoint: RestorePoint): Promise<void> {

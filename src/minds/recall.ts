@@ -1,3 +1,4 @@
+import type { Query } from "../protocol/mind-messages.js";
 import type { MemoryRow } from "./memory.js";
 import type { Thought } from "../models/settings.js";
 
@@ -60,6 +61,14 @@ function dotFour(
   out[at + 3] = sumD;
 }
 
+function scored(row: MemoryRow, tick: number, relevance: number, settings: Settings): Recalled {
+  const recency = Math.exp((Math.LN2 * (row.tick - tick)) / settings.recall_half_life_ticks);
+  const weight = row.weight / 10;
+  const score =
+    settings.recall_recency * recency + settings.recall_weight * weight + settings.recall_relevance * relevance;
+  return { row, recency, weight, relevance, score };
+}
+
 /**
  * The best rows, best first; of equals, the newer. Only the best row of each text is kept, so repeats cannot crowd
  * out the rest.
@@ -74,19 +83,39 @@ export function retrieve(
   let bar = -Infinity;
   for (let i = rows.length - 1; i >= 0; i--) {
     const row = rows[i]!;
-    const recency = Math.exp((Math.LN2 * (row.tick - tick)) / settings.recall_half_life_ticks);
-    const weight = row.weight / 10;
-    const relevance = relevanceOf(row.text);
-    const score =
-      settings.recall_recency * recency + settings.recall_weight * weight + settings.recall_relevance * relevance;
+    const recalled = scored(row, tick, relevanceOf(row.text), settings);
+    const { score } = recalled;
     if (score <= bar) continue;
 
     const twin = best.findIndex((other) => other.row.text === row.text);
     if (twin >= 0 && best[twin]!.score >= score) continue;
     if (twin >= 0) best.splice(twin, 1);
-    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { row, recency, weight, relevance, score });
+    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, recalled);
     if (best.length > settings.recall_rows) best.pop();
     if (best.length === settings.recall_rows) bar = best.at(-1)!.score;
   }
   return best;
+}
+
+/** Vectors are made only when they can change the outcome: with few enough texts, all of them come to mind. */
+export function textsToEmbed(rows: readonly MemoryRow[], settings: Settings): string[] {
+  const texts = settings.recall_relevance > 0 ? [...new Set(rows.map((row) => row.text))] : [];
+  return texts.length > settings.recall_rows ? texts : [];
+}
+
+/** Answers a job's query of a body's rows. core/mind/thought.lua says what each key of one means. */
+export async function recallFor(
+  { rows: stream, tick, settings }: { rows: readonly MemoryRow[]; tick: number; settings: Settings },
+  { question, count, latest = Infinity, since = -Infinity, except, not_said }: Query,
+  embed: ((texts: string[]) => Promise<Float32Array[]>) | undefined,
+): Promise<Recalled[]> {
+  const excepted = new Set(except);
+  const isOldLine = (row: MemoryRow): boolean => !!not_said && row.saidBy === not_said.by && row.tick < not_said.before;
+  const rows = stream.filter((row) => row.tick >= since && !excepted.has(row.text) && !isOldLine(row)).slice(-latest);
+  const wanted = { ...settings, recall_rows: count ?? settings.recall_rows };
+  const texts = question !== undefined && embed ? textsToEmbed(rows, wanted) : [];
+  const [asked, ...vectors] = texts.length > 0 ? await embed!([question!, ...texts]) : [];
+  const relevanceOf = relevanceTo(asked, texts, vectors);
+  if (count === undefined) return rows.map((row) => scored(row, tick, relevanceOf(row.text), settings));
+  return count > 0 ? retrieve(rows, tick, relevanceOf, wanted) : [];
 }

@@ -1,0 +1,297 @@
+-- The minds of one run: it says who is due, takes each through its job, and puts the result through the seam. Whoever
+-- drives it decides when, and carries out the requests: the host's scheduler, or `mind` in a plain Lua program.
+local Agenda = require("mind.agenda")
+local Thought = require("mind.thought")
+local codec = require("codec")
+local describe = require("world.describe")
+local expect = require("world.expect")
+local keys = require("keys")
+local new_generator = require("world.generator")
+local parts = require("mind.parts")
+local plain = require("world.plain")
+local population = require("world.population")
+local text = require("mind.text")
+
+---@class MindConfig
+---@field seed integer
+---@field thought table as configs/thought.json
+---@field models table as configs/models.json
+---@field has_models boolean whether bodies with a persona ask them
+---@field minds table<string, "due"|"tick"> the host's own, and whether each is asked when it is due or at every tick
+
+---@class Ask
+---@field seq integer
+---@field body integer|string
+---@field job string
+---@field is_format_1? boolean whether it is from a tape of that format
+
+---@class Pending An asking that has yet to land. It is plain data, from which the very same requests can be made again.
+---@field seq integer
+---@field body integer
+---@field job string
+---@field cause table
+---@field driver string the mind's name, or "" for a model
+---@field reading Reading
+---@field slots? table<string, string>
+
+---@alias Landing { tick: integer, body: Body, job: string, cause: table, result: Result, verdict: Verdict }
+
+---@class Minds
+---@field run Run
+---@field config MindConfig
+---@field parts Parts
+---@field agenda Agenda
+---@field pending table<integer, Pending>
+---@field on_event? fun(event: Event) for a driver that keeps the rows itself
+---@field private steps table<integer, { thought: Thought, next: function, a: number, b: number }>
+local Minds = {}
+Minds.__index = Minds
+
+local CATCH_UP = "catch-up"
+
+local UNREADABLE = {
+  empty = "the answer is empty",
+  cut = "the answer was cut off at its limit of tokens",
+  malformed = "the answer is not in the form that was asked for",
+}
+
+---@param run Run
+---@param config MindConfig
+---@param saved? string|table what `state` gave
+---@return Minds
+function Minds.attach(run, config, saved)
+  saved = type(saved) == "string" and codec.decode(saved) or saved or {}
+  local self =
+    setmetatable({ run = run, config = config, parts = parts.compile(run.world), pending = {}, steps = {} }, Minds)
+  self.agenda = Agenda.new(run, self.parts, config, saved)
+  for _, pending in ipairs(saved.pending or {}) do
+    local is_attached = pending.driver == "" and config.has_models or config.minds[pending.driver]
+    if is_attached and (self.parts.job_named[pending.job] or pending.job == CATCH_UP) then
+      self.pending[pending.seq], self.agenda.busy[pending.body] = pending, true
+    end
+  end
+  run.minds = self
+  return self
+end
+
+---@return string bytes
+function Minds:state()
+  local minds, pending = {}, {}
+  for i, seq in ipairs(self:unlanded()) do
+    pending[i] = self.pending[seq]
+  end
+  for i, id in ipairs(self.agenda:bodies()) do
+    minds[i] = self.agenda.minds[id]
+  end
+  return codec.encode({ minds = minds, shared = self.agenda.shared, pending = pending })
+end
+
+---@return integer[] seqs of the askings that have yet to land
+function Minds:unlanded() return keys.sorted(self.pending) end
+
+---Hears of what a report has gained since it was last shown one, and adds to it what the host shows of the minds.
+---@param report Report
+function Minds:take_in(report)
+  local agenda, heard = self.agenda, report.minds and report.minds.heard or {}
+  local news = {}
+  for _, name in ipairs({ "arrivals", "events", "stumbles" }) do
+    news[name] = {}
+    for at = (heard[name] or 0) + 1, #report[name] do
+      table.insert(news[name], report[name][at])
+    end
+    heard[name] = #report[name]
+  end
+  for _, event in ipairs(self.on_event and news.events or {}) do
+    self.on_event(event)
+  end
+  agenda:take_in(news)
+  report.minds =
+    { heard = heard, owing = keys.sorted(agenda.owing), drops = agenda.shared.drops, defaulted = agenda.defaulted }
+  agenda.defaulted = {}
+end
+
+---@param id integer a body whose plan has been replaced from outside
+function Minds:overruled(id) self.agenda:silence(id) end
+
+---@param is_paused? boolean
+---@return Wanted[]
+function Minds:awaited(is_paused) return self.agenda:awaited(is_paused) end
+
+---@param options table as for Agenda:due
+---@return Wanted[]
+function Minds:due(options) return self.agenda:due(options) end
+
+---@param me Body
+---@param reading Reading
+---@return table<string, string>
+---@private
+function Minds:slots_of(me, reading)
+  local slots = {}
+  for _, slot in ipairs(self.parts.slots) do
+    local value = self.run:look(me, slot.text, me, self.run.w, reading)
+    expect.value("what " .. expect.title("slot", slot) .. " returns", value, "string|number?", slot.place)
+    slots[slot.name] = value and text.exact(value) or ""
+  end
+  return slots
+end
+
+---What makes a job due for a body now, if anything does.
+---@param ask Ask
+---@param me Body
+---@param job? Job
+---@return table?
+---@private
+function Minds:cause_of(ask, me, job)
+  if ask.is_format_1 then return require("mind.format_1").cause_of(self, me, job) end
+  local mind = self.agenda.minds[me.id]
+  if ask.job == CATCH_UP or ask.job == "plan" and self.agenda:acts_every_tick(me) then return {} end
+  return job and mind and self.agenda:cause_of(job, mind)
+end
+
+---Takes down all that some askings may go by. Nothing is given for a body that there is not.
+---@param asks Ask[]
+---@return { body: integer, mind?: string, calls: integer, is_due: boolean }[]
+function Minds:begin(asks)
+  local begun = {}
+  for i, ask in ipairs(asks) do
+    local me, job = population.find(self.run, ask.body), self.parts.job_named[ask.job]
+    if not me then break end
+    local cause, reading = self:cause_of(ask, me, job), self.run:reading(me)
+    local pending =
+      { seq = ask.seq, body = me.id, job = ask.job, cause = cause or {}, driver = me.mind or "", reading = reading }
+    local is_policy = self.agenda:acts_every_tick(me)
+    pending.slots = not is_policy and self:slots_of(me, reading) or nil
+    self.pending[ask.seq] = pending
+    self.agenda:asked(me.id, not is_policy and job or nil)
+    begun[i] =
+      { body = me.id, mind = me.mind, calls = job and not me.mind and (job.calls or 1) or 0, is_due = cause ~= nil }
+  end
+  return begun
+end
+
+---What a mind of the host's own is told.
+---@param seq integer
+---@return { reading: Reading, cause: table }
+function Minds:occasion(seq) return { reading = self.pending[seq].reading, cause = self.pending[seq].cause } end
+
+---What a policy is given, with what it remembered from the tick before.
+---@param seq integer
+---@return table
+function Minds:observation(seq)
+  local id = self.pending[seq].body
+  return { observation = self.run:observe(id), memory = (self.agenda.minds[id] or {}).memory or {} }
+end
+
+---@param seq integer
+---@return Thought
+function Minds:thought_of(seq)
+  local pending, run, config = self.pending[seq], self.run, self.config
+  local reading = pending.reading
+  local tick = reading.grounding.tick
+  return setmetatable({
+    tick = tick,
+    reading = plain.clone(reading),
+    cause = plain.clone(pending.cause),
+    slots = pending.slots or self:slots_of(run.by_id[pending.body], reading),
+    job = self.parts.job_named[pending.job],
+    parts = self.parts,
+    settings = config.thought,
+    models = config.models,
+    seam = run.world.seam,
+    declared_limits = describe.text_limits(run.world),
+    -- So that two runs, ticks or bodies do not sample alike.
+    seed = math.floor(((config.seed % 2147483648.0) * 1000003 + tick * 1009.0 + reading.id) % 2147483648.0),
+  }, Thought)
+end
+
+---Takes a job one step on: from its start, or with the answer to its last request.
+---@param seq integer
+---@param answer? any
+---@return table request or else `{ type = "result" }`, with the result's `json` and the rows that were `shown`
+function Minds:step(seq, answer)
+  local generator, step = self.run.generator, self.steps[seq]
+  if not step or answer == nil then
+    local thought = self:thought_of(seq)
+    local a, b = new_generator(thought.seed).save()
+    step = { thought = thought, next = thought.job.run, a = a, b = b }
+    self.steps[seq], answer = step, thought
+  end
+  -- A job draws from a stream of its own, since the world's has moved on by as much as the answers took.
+  local request = self.run:look(nil, function()
+    generator.restore(step.a, step.b)
+    local given = step.next(answer)
+    step.a, step.b = generator.save()
+    return given
+  end)
+  local place = step.thought.job.place
+  expect.value("what a job returns", request, "table?", place)
+  if request and request.type then
+    step.next, request.next = request.next, nil
+    return request
+  end
+  local shown = {}
+  for i, entry in ipairs(step.thought.shown or {}) do
+    shown[i] = { row = entry.row.id, recency = entry.recency, weight = entry.weight, relevance = entry.relevance }
+  end
+  return { type = "result", json = Thought.written(request or {}, self.run.world, place), shown = shown }
+end
+
+---@param seq integer
+---@param calls table[] those of a landing on a tape of format 1
+---@return table as the last `step` gives
+function Minds:migrated(seq, calls) return require("mind.format_1").result_of(self, seq, calls) end
+
+---@param result Result|table with the rows that were `recalled`, and for an unreadable one perhaps `why`
+---@return Verdict
+local function judge_statements(result)
+  local shown = {}
+  for _, each in ipairs(result.recalled or {}) do
+    shown[each.row] = true
+  end
+  for number, statement in ipairs(result.statements) do
+    for _, id in ipairs(statement.evidence) do
+      local why = string.format("statement %d cites a row that was not recalled", number)
+      if not shown[id] then return { ok = false, check = "grounding", step = number, why = why } end
+    end
+  end
+  return { ok = true }
+end
+
+---Judges a result against the world as it now stands.
+---@param seq integer
+---@param result? Result|table none if the request failed
+---@return Verdict? verdict none if nothing was proposed
+function Minds:land(seq, result)
+  local pending, run, agenda = self.pending[seq], self.run, self.agenda
+  local me, job, verdict = run.by_id[pending.body], self.parts.job_named[pending.job], nil
+  self.pending[seq], self.steps[seq] = nil, nil
+  if result and result.unreadable then
+    verdict = { ok = false, check = "shape", why = result.why or UNREADABLE[result.unreadable] }
+  elseif result and result.steps then
+    verdict = run:propose(pending.body, result.steps, pending.reading.grounding)
+  elseif result and (result.statements or result.note ~= nil) then
+    verdict = result.statements and judge_statements(result) or { ok = true }
+  end
+  local mind = agenda.minds[pending.body]
+  if me and mind and agenda:acts_every_tick(me) then
+    -- As in training, a policy's body does nothing where it has no step.
+    me._held, mind.memory = run.w.tick, result and result.memory or mind.memory
+    job = pending.job == "turn" and job or nil
+  end
+  local landing = result
+    and me
+    and {
+      tick = run.w.tick,
+      body = me,
+      job = pending.job,
+      cause = pending.cause,
+      result = result,
+      verdict = verdict or { ok = false },
+    }
+  agenda:landed(pending.body, job, landing or nil)
+  -- What a job keeps must come back from a save as it went in.
+  if job and job.place and mind then agenda.minds[mind.id] = plain.data(mind) end
+  return verdict
+end
+
+return Minds

@@ -1,0 +1,156 @@
+-- The parts of a mind: jobs, prompt slots and recall scorers. The built-in ones are declared as a world's own are.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local plain = require("world.plain")
+local prompt = require("mind.prompt")
+
+---@class Template
+---@field text string
+---@field slots? string[] those that its job fills, beside the ones that every template has
+---@field example? Message[] an exchange to show before it
+---@field numbers_memories? boolean
+
+---@class Job Something that a mind may be asked for. docs/mind-parts.md says what a world's own may have.
+---@field name string
+---@field role? "hero"|"small" the model that it asks: `small` by default
+---@field calls? integer how many calls it makes, for the budget: 1 by default
+---@field prompt? string|Template its template, which goes by its name
+---@field templates? table<string, Template> any others
+---@field every? integer the fewest ticks from one landing to the next asking
+---@field due? fun(me: Body, w: World, mind: table, agenda: Agenda): any whether it is wanted now; a table is its cause
+---@field run fun(thought: Thought): table a request or a result
+---@field landed? fun(mind: table, landing: Landing, agenda: Agenda)
+---@field enabled? boolean
+---@field witnessed? fun(event: Event, agenda: Agenda)
+---@field asked? fun(agenda: Agenda)
+---@field pace? "waits"|"prompt" the world waits for it; or it does not wait for the next wake
+---@field for_any_mind? boolean whether a mind of the host's is asked for it too, and not just a model
+---@field is_rationed? boolean whether only one body is asked for it at a time
+---@field keeps_place? boolean whether its body keeps its place in the queue for a plan
+
+---@alias Slot { name: string, text: fun(me: Body, w: World, reading: Reading): any }
+---@alias Scorer { name: string, score: fun(row: Row, thought: Thought): number }
+
+---@class Parts
+---@field jobs Job[] in the order in which a body is offered them
+---@field job_named table<string, Job>
+---@field slots Slot[]
+---@field scorers Scorer[] the world's own
+---@field templates table<string, Template>
+---@field system string
+
+local parts = {}
+
+---The modules whose text decides what a model is asked, and how its answer is read.
+parts.MODULES = {
+  "mind.jobs.turn",
+  "mind.jobs.talk",
+  "mind.jobs.reflect",
+  "mind.jobs.plan",
+  "mind.prompt",
+  "mind.schema",
+  "mind.text",
+  "mind.thought",
+}
+
+---A declaration of a built-in's name changes that one, and any other goes before the built-ins.
+---@generic T: { name: string }
+---@param built_in T[]
+---@param declared T[]
+---@return T[]
+local function merged(built_in, declared)
+  local list, is_built_in, changes = {}, plain.by_name(built_in), plain.by_name(declared)
+  for _, each in ipairs(declared) do
+    list[#list + 1] = not is_built_in[each.name] and each or nil
+  end
+  for _, each in ipairs(built_in) do
+    list[#list + 1] = plain.shallow(each)
+    for key, value in next, changes[each.name] or {} do
+      list[#list][key] = value
+    end
+  end
+  return list
+end
+
+---@return Job[]
+local function built_in_jobs()
+  local jobs = {}
+  for _, module in ipairs(parts.MODULES) do
+    for _, job in ipairs(string.find(module, "^mind%.jobs%.") and require(module).jobs or {}) do
+      jobs[#jobs + 1] = job
+    end
+  end
+  return jobs
+end
+
+---@param name string
+---@param template Template
+---@param common Slot[]
+---@param place Place
+local function check_slots(name, template, common, place)
+  local known = plain.by_name(common)
+  for _, slot in ipairs(template.slots or {}) do
+    known[slot] = true
+  end
+  string.gsub(
+    template.text,
+    prompt.SLOT,
+    function(slot) expect.known('the prompt "' .. name .. '"', "slot", slot, known, place) end
+  )
+end
+
+---Raises at a mistake in any of the world's own parts.
+---@param world Compiled
+---@return Parts
+function parts.compile(world)
+  local design, built_in = world.design, built_in_jobs()
+  local compiled =
+    { jobs = merged(built_in, design.jobs), slots = merged(prompt.SLOTS, design.slots), scorers = design.scorers }
+  local templates, places = { system = prompt.SYSTEM }, {}
+  local function rewrite(name, text, place)
+    -- An example goes only with the template that it imitates.
+    local old = templates[name] or {}
+    templates[name], places[name] = { text = text, slots = old.slots, numbers_memories = old.numbers_memories }, place
+  end
+  for _, job in ipairs(built_in) do
+    templates[job.name] = job.prompt
+    for name, template in next, job.templates or {} do
+      templates[name] = template
+    end
+  end
+  for _, job in ipairs(compiled.jobs) do
+    local what = expect.title("job", job)
+    if type(job.prompt) == "string" then rewrite(job.name, job.prompt, job.place) end
+    expect.value(what .. ": run", job.run, "function", job.place)
+    if job.role then expect.known(what, "role", job.role, { hero = true, small = true }, job.place) end
+    if not (job.due or job.every) then
+      faults.raise(what .. " is never due. Give it `every`, `due` or both", job.place)
+    end
+  end
+  for _, name in ipairs(keys.sorted(world.prompts)) do
+    expect.known("prompts", "template", name, templates, design.world.place)
+    expect.value("prompts: " .. name, world.prompts[name], "string", design.world.place, name)
+    rewrite(name, world.prompts[name], design.world.place)
+  end
+  local common = merged({ { name = "memories" } }, compiled.slots)
+  for _, name in ipairs(keys.sorted(places)) do
+    check_slots(name, templates[name], name == "system" and {} or common, places[name])
+  end
+  compiled.templates, compiled.system = templates, prompt.system(templates.system.text, world)
+  compiled.job_named = plain.by_name(compiled.jobs)
+  return compiled
+end
+
+---Stands for the built-in parts as they are written, comments and spacing aside.
+---@param read_core fun(name: string): string?
+---@return string
+function parts.fingerprint(read_core)
+  local texts = {}
+  for i, module in ipairs(parts.MODULES) do
+    texts[i] = string.gsub(string.gsub(read_core(module) or "", "%-%-[^\n]*", ""), "[ \r\n]+", " ")
+  end
+  return require("world.digest")({ { list = texts, pairs = {} } })
+end
+
+return parts

@@ -1,0 +1,274 @@
+-- One job being done for one body. It does no I/O: each method gives a request as data, for the job to return, and
+-- its function is called with the answer. It sees only what was so at the asking, however long the answers take.
+local expect = require("world.expect")
+local faults = require("sandbox.faults")
+local json = require("json")
+local keys = require("keys")
+local plain = require("world.plain")
+local prompt = require("mind.prompt")
+local strings = require("strings")
+
+---@class ChatOptions
+---@field prompt? string
+---@field slots? table
+---@field recalled? Recalled[]
+---@field schema? any
+---@field max_tokens? integer
+---@field text_tokens? number
+---@field stream? table
+
+---@class Row
+---@field id integer
+---@field tick integer
+---@field kind string
+---@field event string
+---@field text string
+---@field weight integer
+---@field about integer[]
+---@field said_by? integer
+
+---@alias Recalled { row: Row, recency: number, weight: number, relevance: number, score: number }
+
+---@class Query Which of a body's rows are wanted.
+---@field question? string what relevance is measured against
+---@field count? integer how many of the best; without it, all that fit, oldest first
+---@field latest? integer only the last so many
+---@field since? integer only those from this tick on
+---@field except? string[] none with one of these texts
+---@field not_said? { by: integer, before: integer } none that this body said before that tick
+
+---@class Result What a job comes to.
+---@field steps? table[] a plan, for the seam
+---@field statements? { text: string, evidence?: integer[] }[] rows for the body to remember
+---@field note? any plain data for the job's `landed`
+---@field unreadable? "empty"|"cut"|"malformed"
+
+---@class Thought
+---@field tick integer
+---@field reading Reading
+---@field cause table what made the job due
+---@field settings table
+---@field models table
+---@field seam table
+---@field job Job
+---@field parts Parts
+---@field slots table<string, string>
+---@field seed integer
+---@field declared_limits table<string, table<string, number>>
+---@field shown? Recalled[] the rows in the last prompt
+---@field answer? { text: string, cut: boolean } the last
+local Thought = {}
+Thought.__index = Thought
+
+local BUILT_IN_SCORES = { "recency", "weight", "relevance" }
+local CHAT = {
+  prompt = "string?",
+  slots = "table?",
+  recalled = "list?",
+  schema = "table|string|function?",
+  max_tokens = "count?",
+  text_tokens = "size?",
+  stream = "table?",
+}
+
+---The best with different texts, best first; of equals, the newer.
+---@param entries Recalled[]
+---@param count integer
+---@return Recalled[]
+function Thought.best(entries, count)
+  table.sort(entries, function(a, b) return a.score > b.score or a.score == b.score and a.row.id > b.row.id end)
+  local best, seen = {}, {}
+  for _, entry in ipairs(entries) do
+    if #best < count and not seen[entry.row.text] then best[#best + 1] = entry end
+    seen[entry.row.text] = true
+  end
+  return best
+end
+
+---A world's scorer takes the place of a built-in score of its name, and is otherwise added.
+---@param entry Recalled
+function Thought:rescore(entry)
+  local extra = 0
+  for _, scorer in ipairs(self.parts.scorers) do
+    local score = scorer.score(entry.row, self)
+    expect.value("what " .. expect.title("scorer", scorer) .. " returns", score, "number", scorer.place)
+    if self.settings["recall_" .. scorer.name] and entry[scorer.name] then
+      entry[scorer.name] = score
+    else
+      extra = extra + score
+    end
+  end
+  entry.score = extra
+  for _, name in ipairs(BUILT_IN_SCORES) do
+    entry.score = entry.score + self.settings["recall_" .. name] * entry[name]
+  end
+end
+
+---Rows as they were written, oldest first.
+---@param query Query
+---@param with_rows fun(rows: Recalled[]): table
+---@return table request
+function Thought:rows(query, with_rows) return { type = "recall", query = query, next = with_rows } end
+
+---What comes to mind, best first.
+---@param query string|Query a question, or a query with or without one
+---@param with_recalled fun(recalled: Recalled[]): table
+---@return table request
+function Thought:recall(query, with_recalled)
+  query = type(query) == "string" and { question = query } or plain.shallow(query --[[@as table]])
+  local count = query.count or self.settings.recall_rows
+  -- The host can rank by the built-in scores alone, and then only the best need cross.
+  query.count = not self.parts.scorers[1] and count or nil
+  return self:rows(query, function(entries)
+    for _, entry in ipairs(self.parts.scorers[1] and entries or {}) do
+      self:rescore(entry)
+    end
+    return with_recalled(Thought.best(entries, count))
+  end)
+end
+
+---The best few rows lose the thread of a talk, so `recent` rows are carried whole, and the best of the rest follow.
+---@param recent Recalled[] oldest first
+---@param query Query
+---@param with_recalled fun(recalled: Recalled[]): table
+---@return table request
+function Thought:recall_after(recent, query, with_recalled)
+  local carried = {}
+  query.except = query.except or {}
+  for i, entry in ipairs(recent) do
+    carried[#recent + 1 - i], query.except[#query.except + 1] = entry, entry.row.text
+  end
+  return self:recall(query, function(recalled)
+    for _, entry in ipairs(recalled) do
+      carried[#carried + 1] = entry
+    end
+    return with_recalled(carried)
+  end)
+end
+
+---@param usual number
+---@return TextLimits
+function Thought:text_limits(usual)
+  return { declared = self.settings.full_texts and self.declared_limits or {}, usual = usual }
+end
+
+---Asks the job's model. With a schema the answer is decoded, and one that is not JSON ends the job as unreadable.
+---@param asked ChatOptions
+---@param with_answer fun(answer: any): table?
+---@return table request
+function Thought:chat(asked, with_answer)
+  expect.keys("thought:chat", asked, CHAT)
+  local role, context, reading = self.models[self.job.role or "small"], self.models.context_tokens, self.reading
+  local template = expect.known("thought:chat", "prompt", asked.prompt or self.job.name, self.parts.templates)
+  -- However long the texts may be, the prompt needs room too.
+  local tokens = (asked.max_tokens or role.max_tokens) + math.min(asked.text_tokens or 0, math.floor(context / 2))
+  local slots = plain.shallow(self.slots)
+  for name, value in next, asked.slots or {} do
+    slots[name] = value
+  end
+  local messages, shown = prompt.render(self.parts.system, template, slots, asked.recalled or {}, context - tokens)
+  if not messages then
+    return {
+      type = "fault",
+      kind = "context",
+      message = "the prompt of " .. reading.name .. " does not fit even with no memories. Raise context_tokens",
+    }
+  end
+  local schema = type(asked.schema) == "function" and asked.schema(shown) or asked.schema
+  return {
+    type = "chat",
+    chat = {
+      model = reading.model or role.name,
+      temperature = reading.temperature or role.temperature,
+      messages = messages,
+      schema = type(schema) == "table" and json.encode(schema) or schema,
+      max_tokens = tokens,
+      context_tokens = context,
+      seed = self.seed,
+    },
+    stream = asked.stream,
+    next = function(answer)
+      self.shown, self.answer = shown, answer
+      local value = answer.text ---@type any
+      if schema then value = json.decode(answer.text) end
+      -- A stream's reader can make something of an answer that was cut short.
+      local is_readable = asked.stream or schema and type(value) == "table" or not schema and strings.trim(value) ~= ""
+      return is_readable and with_answer(value) or Thought.unreadable(answer)
+    end,
+  }
+end
+
+---@param answer { text: string, cut: boolean }
+---@return Result
+function Thought.unreadable(answer)
+  return { unreadable = answer.cut and "cut" or strings.trim(answer.text) == "" and "empty" or "malformed" }
+end
+
+---@param value any
+---@param depth integer
+---@return boolean
+local function is_record(value, depth)
+  if type(value) ~= "table" or value == json.null or depth == 0 then return false end
+  for key, item in next, value do
+    if type(key) ~= "string" or type(item) == "table" and not is_record(item, depth - 1) then return false end
+  end
+  return true
+end
+
+---Only as much as can be handed to the seam, which judges the rest.
+---@param steps any
+---@return Result?
+function Thought.plan_of(steps)
+  if type(steps) ~= "table" or steps == json.null then return nil end
+  for key, step in next, steps do
+    if type(key) ~= "number" or not is_record(step, 2) then return nil end
+  end
+  return { steps = steps }
+end
+
+---JSON with the given keys first, as a person would write it.
+---@param record table
+---@param order string[]
+---@return string
+local function in_order(record, order)
+  local parts, rest = {}, plain.shallow(record)
+  for _, names in ipairs({ order, keys.sorted(record) }) do
+    for _, name in ipairs(names) do
+      parts[#parts + 1], rest[name] =
+        rest[name] ~= nil and json.encode(name) .. ":" .. json.encode(rest[name]) or nil, nil
+    end
+  end
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+
+local RESULT = { steps = "list?", statements = "list?", note = "any?", unreadable = "string?", shown = "list?" }
+
+---A result as the JSON that goes on a tape. What lands is read back from this, so a replay cannot differ.
+---@param result Result
+---@param world Compiled
+---@param place? Place
+---@return string
+function Thought.written(result, world, place)
+  expect.keys("what a job returns", result, RESULT, place)
+  if result.steps and result.statements then faults.raise("a job gives steps or statements, not both", place) end
+  local rest = plain.data(result)
+  local records = rest.steps or rest.statements
+  if not records then return json.encode(rest) end
+  local function written(record)
+    expect.value("each of a job's " .. (rest.steps and "steps" or "statements"), record, "table", place)
+    local order, verb = { "verb" }, world.verb_named[record.verb or false]
+    if rest.statements then
+      expect.keys("a statement", record, { text = "string", evidence = "list?" }, place)
+      order, record.evidence = { "text" }, json.list(record.evidence or {})
+    end
+    for _, arg in ipairs(verb and verb.args or {}) do
+      order[#order + 1] = arg.name
+    end
+    return in_order(record, order)
+  end
+  local list = "[" .. prompt.listed(records, written, ",") .. "]"
+  local note = rest.note ~= nil and ',"note":' .. json.encode(rest.note) or ""
+  return '{"' .. (rest.steps and "steps" or "statements") .. '":' .. list .. note .. "}"
+end
+
+return Thought
