@@ -8,10 +8,10 @@ test.each([
   [1000, 777],
   [1000, 1000],
 ])("a check of %i ticks names tick %i, at which a loaded save first parts", async (ticks, tick) => {
-  const hiding = `local ran = 0
+  const hiding = `local not_a_cache = world.cache({ ran = 0 })
     it:rule({ run = function(w)
-      ran = ran + 1
-      if w.tick == ${tick - 1} then w.state.ran = ran end
+      not_a_cache.ran = not_a_cache.ran + 1
+      if w.tick == ${tick - 1} then w.state.ran = not_a_cache.ran end
     end })`;
   const world = scratch({ "world.lua": worldOf(`{ type = "aspatial" }`, hiding) });
   const [, resumed] = await checkWorld(world, { ticks, runtimes: ["wasmoon"] });

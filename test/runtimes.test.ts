@@ -124,7 +124,7 @@ test("check finds state kept in a local, in a world that ends early", async () =
       if count == 6 then w:finish({ outcome = "done" }) end
     end })`);
   const [, resumed] = await checkWorld(world, { runtimes: ["wasmoon"] });
-  expect(resumed).toEqual({ ok: false, text: expect.stringContaining("a loaded save parts") });
+  expect(resumed).toEqual({ ok: false, text: expect.stringContaining('the world has changed the local "count"') });
 });
 
 test("a record from Lua has its keys sorted", async () => {

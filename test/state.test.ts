@@ -43,19 +43,18 @@ describe.each(Object.entries<Habit>(HABITS))("a world with %s", (_, habit) => {
     expect((await host.diff(straight.id, first.id)).same).toBe(true);
   });
 
-  test.skipIf(habit === HABITS["a list whose gaps come and go"])(
-    habit.refusal ? "refuses a save, and goes on" : "is saved whole",
-    async () => {
-      const world = worldWithHabits([habit]);
-      const host = await testHost();
-      const expected = await figures(await host.found(world), 110);
-      const run = await host.found(world);
-      await run.advance(55);
-      if (habit.refusal) await expect(run.save()).rejects.toThrow(habit.refusal);
-      const later = habit.refusal ? run : await host.load(await run.save(), { world });
-      expect(await figures(later, 110)).toEqual(expected);
-    },
-  );
+  // Whether that one can be saved depends on the tick.
+  if (habit === HABITS["a list whose gaps come and go"]) return;
+  test(habit.refusal ? "refuses a save, and goes on" : "is saved whole", async () => {
+    const world = worldWithHabits([habit]);
+    const host = await testHost();
+    const expected = await figures(await host.found(world), 110);
+    const run = await host.found(world);
+    await run.advance(55);
+    if (habit.refusal) await expect(run.save()).rejects.toThrow(habit.refusal);
+    const later = habit.refusal ? run : await host.load(await run.save(), { world });
+    expect(await figures(later, 110)).toEqual(expected);
+  });
 });
 
 test(
