@@ -4,7 +4,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { entryOf, worldFiles } from "../dist/host/worlds.js";
+import { entryOf, worldFiles } from "../dist/files/worlds.js";
 import { runtimeNamed } from "../dist/runtime/runtimes.js";
 import { DEFAULT_LIMITS } from "../dist/runtime/vm.js";
 import { Measures } from "../dist/protocol/world-messages.js";

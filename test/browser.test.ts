@@ -7,7 +7,7 @@ import { build, createServer, preview, type PreviewServer } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { executablePath } from "../scripts/chromium.mjs";
 import type * as Entry from "../src/browser/index.js";
-import { bundledWorlds } from "../src/host/worlds.js";
+import { bundledWorlds } from "../src/files/worlds.js";
 import { needs } from "./support/needs.js";
 import { ROOT, testHost } from "./support/scratch.js";
 

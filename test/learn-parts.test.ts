@@ -1,7 +1,7 @@
 import { numpy as np } from "@jax-js/jax";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Training } from "../src/host/learning.js";
+import { Training } from "../src/protocol/training-settings.js";
 import { Descent, rateAt } from "../src/learn/algorithms/descent.js";
 import { Replay } from "../src/learn/algorithms/replay.js";
 import { Rollout } from "../src/learn/algorithms/rollout.js";

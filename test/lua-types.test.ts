@@ -3,7 +3,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { RUN_MEMBERS, snakeCase } from "../src/host/scenarios.js";
+import { RUN_MEMBERS, snakeCase } from "../src/host/tools/scenarios.js";
 import { createHost } from "../src/index.js";
 import { needs } from "./support/needs.js";
 import { moonvale, ROOT, scratch } from "./support/scratch.js";

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect } from "vitest";
-import { bundledWorlds } from "../src/host/worlds.js";
+import { bundledWorlds } from "../src/files/worlds.js";
 import { scenarioFiles } from "../src/index.js";
 import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { needs } from "./support/needs.js";

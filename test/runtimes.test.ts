@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { bundledWorlds } from "../src/host/worlds.js";
+import { bundledWorlds } from "../src/files/worlds.js";
 import { checkWorld, Console, createHost, readText, type RuntimeName, sqlite } from "../src/index.js";
 import { CHILD_RUNTIMES, on, RUNTIME_NAMES, stretchFor } from "./support/runtimes.js";
 import { CLI, moonvale, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bundledWorlds } from "../src/host/worlds.js";
+import { bundledWorlds } from "../src/files/worlds.js";
 import { checkWorld, type Db, type Host, type Run, type RunOptions } from "../src/index.js";
 import { fakeTimer } from "./support/fake-ollama.js";
 import { ROOT, testHost, worldWith } from "./support/scratch.js";

@@ -14,7 +14,11 @@ const staged = (command: Command): Command =>
     .option("--threads <n>", "how many Luas share the lanes; it changes no result (default: one a core)");
 
 export function declareLearningCommands(command: Declare): void {
-  const train = command("train <world>", "train a policy in a world that has a reward", () => import("./train.js"))
+  const train = command(
+    "train <world>",
+    "train a policy in a world that has a reward",
+    () => import("./commands/train.js"),
+  )
     .option("--checkpoint <file>", "the file to write (default: a new one in .moonvale/checkpoints)")
     .option("--steps <n>", "how many steps in all (default: the world's, or else 1000000)")
     .option("--seed <n>", "the seed (default: 1)")
@@ -27,7 +31,7 @@ export function declareLearningCommands(command: Declare): void {
   const score = command(
     "eval <world>",
     "score a checkpoint, beside acting at random and standing still",
-    () => import("./eval.js"),
+    () => import("./commands/eval.js"),
   )
     .option("--checkpoint <file>", "the checkpoint")
     .option("--episodes <n>", "how many episodes (default: 100)")

@@ -11,14 +11,18 @@ const JOBS = "--jobs <n>";
 
 export function declareStoredCommands(command: Declare): void {
   withFlags(
-    command("runs", "list the stored runs, newest first, or remove some", () => import("./runs.js")),
+    command("runs", "list the stored runs, newest first, or remove some", () => import("./commands/runs.js")),
     "db",
     "json",
   )
     .option("--limit <n>", "list only the newest")
     .option("--remove <runs...>", "remove these runs, with all their rows");
   withFlags(
-    command("resume <run>", 'go on with a stored run: its id, the start of it, or "last"', () => import("./resume.js")),
+    command(
+      "resume <run>",
+      'go on with a stored run: its id, the start of it, or "last"',
+      () => import("./commands/resume.js"),
+    ),
     "checkpoint",
     "limits",
     "db",
@@ -34,7 +38,7 @@ export function declareStoredCommands(command: Declare): void {
     command(
       "fork <run>",
       "start a new run from a tick of a stored one, with something changed",
-      () => import("./fork.js"),
+      () => import("./commands/fork.js"),
     )
       .option("--at <tick>", "where to leave it (default: its last tick)")
       .option("--ticks <n>", "how many more ticks (default: as far as it went, or else 1000)")
@@ -51,17 +55,18 @@ export function declareStoredCommands(command: Declare): void {
     "json",
   );
   withFlags(
-    command("diff <a> [b]", "find the first tick at which two stored runs part", () => import("./diff.js")).option(
-      "--trace <file>",
-      "replay a trace in the world <a>, in place of comparing two runs",
-    ),
+    command(
+      "diff <a> [b]",
+      "find the first tick at which two stored runs part",
+      () => import("./commands/diff.js"),
+    ).option("--trace <file>", "replay a trace in the world <a>, in place of comparing two runs"),
     "world",
     "lua",
     "db",
     "json",
   );
   withFlags(
-    command("export <run>", "write a stored run's rows as CSV or JSON Lines", () => import("./export.js")),
+    command("export <run>", "write a stored run's rows as CSV or JSON Lines", () => import("./commands/export.js")),
     "db",
   )
     .option("--table <name>", "memories, measures, proposals, inputs or bodies (default: memories, or all in a folder)")
@@ -71,7 +76,7 @@ export function declareStoredCommands(command: Declare): void {
     command(
       "sweep <world>",
       "run many seeds and settings; commas in --set, --level or --model make an axis",
-      () => import("./sweep.js"),
+      () => import("./commands/sweep.js"),
     )
       .option("--seeds <list>", "such as 1..100 or 3,5,8 (default: 1..10)")
       .option("--ticks <n>", "how long each run is (default: 1000)")
@@ -89,7 +94,7 @@ export function declareStoredCommands(command: Declare): void {
     "json",
   );
   withFlags(
-    command("worker", "take the runs of queued sweeps", () => import("./worker.js")),
+    command("worker", "take the runs of queued sweeps", () => import("./commands/worker.js")),
     "limits",
     "db",
     "servers",

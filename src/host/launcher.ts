@@ -16,7 +16,7 @@ import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
-import { logWriter } from "./journal.js";
+import { logWriter } from "./stored/journal.js";
 import { asksMinds, mindConfigFor, serversOf, tapeHeader, tapeOf } from "./mind-config.js";
 import { namedFiles, vetInherited } from "./named-files.js";
 import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
@@ -25,7 +25,7 @@ import { readyModels } from "../models/readiness.js";
 import { filesOf, type MindConfig, type Setup, textsOf } from "./setup.js";
 import { RunMinds, StepMachine } from "../scripts/step-machine.js";
 import { recordTape } from "../files/tapes.js";
-import { entryOf, worldFiles } from "./worlds.js";
+import { entryOf, worldFiles } from "../files/worlds.js";
 
 const STRETCH_TICKS = 500;
 

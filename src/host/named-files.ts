@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { isDataFile } from "../protocol/data-files.js";
 import { isFile } from "../files/read.js";
-import { howToName, isOwnPath, type NamedFiles, ownFile } from "./worlds.js";
+import { howToName, isOwnPath, type NamedFiles, ownFile } from "../files/worlds.js";
 
 type Params = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import type { Readings, Totals } from "./readings.js";
-import type { Training } from "../host/learning.js";
+import type { Training } from "../protocol/training-settings.js";
 
 type Adversarial = Extract<Training["curriculum"], { type: "adversarial" }>;
 

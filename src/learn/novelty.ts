@@ -7,7 +7,7 @@ import { flatSenses, type Senses } from "./brains/senses.js";
 import { numbersOf, release, shared, type Tensor, tensor, type Weights } from "./brains/tensors.js";
 import type { Chance } from "./rng.js";
 import { rowOf } from "./choosing.js";
-import { type Novelty as Settings, Training } from "../host/learning.js";
+import { type Novelty as Settings, Training } from "../protocol/training-settings.js";
 import { add, deviationOf, type Spread, spreadOf } from "./running-stats.js";
 
 interface Kept {

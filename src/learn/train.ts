@@ -21,7 +21,7 @@ import { Course, type CourseState, type Progress } from "./loop.js";
 import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
 import { trainingSeed } from "./episodes.js";
 import { Practice } from "./training-env.js";
-import { rewardedKinds, type Settings, settingsOf } from "../host/learning.js";
+import { rewardedKinds, type Settings, settingsOf } from "../protocol/training-settings.js";
 import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
 
 /** A file cannot be read back whole above 2 GiB. */

@@ -5,7 +5,7 @@ import { judge, type Standing } from "./curriculum.js";
 import type { Environment, Batch } from "./env/index.js";
 import { Novelty, type NoveltyState } from "./novelty.js";
 import { Readings, type Totals } from "./readings.js";
-import type { Training } from "../host/learning.js";
+import type { Training } from "../protocol/training-settings.js";
 
 export interface PracticeState {
   lanes: Uint8Array;

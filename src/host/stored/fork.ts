@@ -16,7 +16,7 @@ import { asksMinds, ownMindsOf } from "../mind-config.js";
 import { defaultModels, defaultThought, RunOptions } from "../options.js";
 import { namedFiles } from "../named-files.js";
 import { type MindConfig, type Setup, setupFrom, textsOf } from "../setup.js";
-import { entryOf } from "../worlds.js";
+import { entryOf } from "../../files/worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
 import { inputOf, type Recalled, startFrom } from "./rewind.js";
 

@@ -8,7 +8,7 @@ import type { Past } from "../../run/save.js";
 import { momentAt } from "../../store/history.js";
 import { claim, resumedRun } from "../../store/open-run.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
-import { oldestAsking, spareTape } from "../journal.js";
+import { oldestAsking, spareTape } from "./journal.js";
 import type { Launcher } from "../launcher.js";
 import { scriptOf } from "../../run/inputs.js";
 import { asksMinds, tapeHeader, tapeOf } from "../mind-config.js";

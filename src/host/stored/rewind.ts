@@ -20,7 +20,7 @@ import {
   type StoredSetup,
 } from "../../store/history.js";
 import type { RunRecord } from "../../store/runs.js";
-import { oldestAsking, pastTape } from "../journal.js";
+import { oldestAsking, pastTape } from "./journal.js";
 import type { Launcher } from "../launcher.js";
 import { asksMinds, tapeHeader, tapeOf } from "../mind-config.js";
 import { type Setup, setupFrom } from "../setup.js";

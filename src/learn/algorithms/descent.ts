@@ -12,7 +12,7 @@ import {
   type Tensor,
   type Weights,
 } from "../brains/tensors.js";
-import type { Optimizer, Training } from "../../host/learning.js";
+import type { Optimizer, Training } from "../../protocol/training-settings.js";
 
 /** Gives the loss, and whatever else the caller wants to read. */
 export type Loss<Batch> = (weights: Weights, batch: Batch) => [Tensor, Weights];

@@ -14,7 +14,7 @@ import {
   type Weights,
 } from "../brains/tensors.js";
 import { allowedBy, best, drawn, entropyShare, rowOf } from "../choosing.js";
-import type { AlgorithmOf } from "../../host/learning.js";
+import type { AlgorithmOf } from "../../protocol/training-settings.js";
 import { type Decisions, decisionsOf, weightedMean } from "./decisions.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
 import type { Learner, Lesson } from "./learner.js";

@@ -2,7 +2,7 @@ import type { Network } from "../brains/network.js";
 import type { Weights } from "../brains/tensors.js";
 import type { Chance } from "../rng.js";
 import type { Practice } from "../training-env.js";
-import type { Training } from "../../host/learning.js";
+import type { Training } from "../../protocol/training-settings.js";
 
 /** What every algorithm is given. It takes `weights` for its own. */
 export interface Lesson {

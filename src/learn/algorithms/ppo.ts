@@ -4,7 +4,7 @@ import { Actor } from "../brains/actor.js";
 import type { Input, Network } from "../brains/network.js";
 import { scalar, type Tensor, tensor, type Weights } from "../brains/tensors.js";
 import { drawn, entropyShare, oddsOf, rowOf } from "../choosing.js";
-import { type AlgorithmOf, USUAL_SEQUENCE } from "../../host/learning.js";
+import { type AlgorithmOf, USUAL_SEQUENCE } from "../../protocol/training-settings.js";
 import { add, deviationOf, type Spread, spreadOf } from "../running-stats.js";
 import { type Decisions, decisionsOf, FORBIDDEN, masksOf, weightedMean } from "./decisions.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";

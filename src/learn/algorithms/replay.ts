@@ -2,7 +2,7 @@
 // observation is kept twice. Uniform, prioritised and sequence replay differ only in their weights and length.
 import type { Network } from "../brains/network.js";
 import type { Chance } from "../rng.js";
-import type { AlgorithmOf } from "../../host/learning.js";
+import type { AlgorithmOf } from "../../protocol/training-settings.js";
 import { SumTree } from "./sum-tree.js";
 
 /** What came of an entry's action. `NONE` is for the newest entry, and for the last sight of an episode cut short. */

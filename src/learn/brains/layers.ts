@@ -1,7 +1,7 @@
 // A layer names its weights and says how they start, so that a network's shape is written only where it is used.
 import { nn, numpy as np, random } from "@jax-js/jax";
 import type { Chance } from "../rng.js";
-import type { Brain } from "../../host/learning.js";
+import type { Brain } from "../../protocol/training-settings.js";
 import { mapped, type Tensor, tensor, type Weights } from "./tensors.js";
 
 /** Each weight starts at `middle`, give or take up to `reach`. */

@@ -1,7 +1,7 @@
 import { jit, numpy as np } from "@jax-js/jax";
 import { rowOf } from "../choosing.js";
 import type { Layout } from "../env/index.js";
-import type { Brain } from "../../host/learning.js";
+import type { Brain } from "../../protocol/training-settings.js";
 import { type Blueprint, dense, type Layer, stack } from "./layers.js";
 import { type Lstm, lstm } from "./lstm.js";
 import { pooledByType, type Scaling } from "./scaling.js";

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { nn, numpy as np } from "@jax-js/jax";
 import type { Layout } from "../env/index.js";
-import type { Brain } from "../../host/learning.js";
+import type { Brain } from "../../protocol/training-settings.js";
 import { type Blueprint, dense, type Layer, stack } from "./layers.js";
 import type { Scaling } from "./scaling.js";
 import { padded, type Tensor, tensor } from "./tensors.js";

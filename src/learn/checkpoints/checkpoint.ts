@@ -12,7 +12,7 @@ import { parse } from "../../parse.js";
 import type { Scaling } from "../brains/scaling.js";
 import type { StoredWeights } from "../brains/tensors.js";
 import type { Layout } from "../env/index.js";
-import { Brain, Training } from "../../host/learning.js";
+import { Brain, Training } from "../../protocol/training-settings.js";
 import {
   bytesOf,
   decodeSafetensors,

@@ -1,9 +1,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { MoonvaleError, UsageError } from "../index.js";
-import { say } from "./output.js";
+import { MoonvaleError, UsageError } from "../../index.js";
+import { say } from "../output.js";
 
-const TEMPLATE = new URL("../../template/", import.meta.url);
+const TEMPLATE = new URL("../../../template/", import.meta.url);
 
 export default async function create(folder: string): Promise<void> {
   const name = basename(resolve(folder));

@@ -1,5 +1,5 @@
-import { UsageError } from "../index.js";
-import { serveEnvironment } from "../learn/index.js";
+import { UsageError } from "../../index.js";
+import { serveEnvironment } from "../../learn/index.js";
 
 export default async function serveEnv(): Promise<void> {
   if (process.stdin.isTTY) throw new UsageError("serve-env is started by the Python package. See docs/python.md");

@@ -1,9 +1,9 @@
-import { figure, table, UsageError } from "../index.js";
-import { evaluate, type Score } from "../learn/index.js";
-import type { Flags } from "./flags.js";
-import { say, sayJson } from "./output.js";
-import { numberFlag } from "./settings.js";
-import { stageOf } from "./stage.js";
+import { figure, table, UsageError } from "../../index.js";
+import { evaluate, type Score } from "../../learn/index.js";
+import type { Flags } from "../flags.js";
+import { say, sayJson } from "../output.js";
+import { numberFlag } from "../settings.js";
+import { stageOf } from "../stage.js";
 
 function row(name: string, { life, lifeError, reward, rewardError, survived }: Score): string[] {
   return [

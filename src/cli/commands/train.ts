@@ -1,10 +1,10 @@
-import { figure, parsedJson, UsageError } from "../index.js";
-import { type Progress, train as trainWorld, type TrainOptions } from "../learn/index.js";
-import type { Flags } from "./flags.js";
-import { INTERRUPTED, interruption, quoted } from "./lifecycle.js";
-import { note, say, sayJson } from "./output.js";
-import { databaseOf, numberFlag, pairsOf } from "./settings.js";
-import { stageOf } from "./stage.js";
+import { figure, parsedJson, UsageError } from "../../index.js";
+import { type Progress, train as trainWorld, type TrainOptions } from "../../learn/index.js";
+import type { Flags } from "../flags.js";
+import { INTERRUPTED, interruption, quoted } from "../lifecycle.js";
+import { note, say, sayJson } from "../output.js";
+import { databaseOf, numberFlag, pairsOf } from "../settings.js";
+import { stageOf } from "../stage.js";
 
 type Changes = Pick<TrainOptions, "brain" | "training">;
 

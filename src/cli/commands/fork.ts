@@ -1,9 +1,9 @@
-import { Narrator, readLaw, UsageError } from "../index.js";
-import { castFrom } from "./cast.js";
-import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, withHost } from "./lifecycle.js";
-import { note, say } from "./output.js";
-import { hostOptions, isStepwise, numberFlag, originOf, pairsOf } from "./settings.js";
+import { Narrator, readLaw, UsageError } from "../../index.js";
+import { castFrom } from "../cast.js";
+import type { Flags } from "../flags.js";
+import { DEFAULT_TICKS, finish, interruption, withHost } from "../lifecycle.js";
+import { note, say } from "../output.js";
+import { hostOptions, isStepwise, numberFlag, originOf, pairsOf } from "../settings.js";
 
 export default async function fork(name: string, flags: Flags): Promise<number> {
   if (flags.live && flags.habits) throw new UsageError("--live asks a model and --habits asks none. Choose one");

@@ -1,7 +1,7 @@
-import { createHost } from "../index.js";
-import type { Flags } from "./flags.js";
-import { say, sayJson } from "./output.js";
-import { hostOptions, originOf } from "./settings.js";
+import { createHost } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { say, sayJson } from "../output.js";
+import { hostOptions, originOf } from "../settings.js";
 
 const isTable = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 

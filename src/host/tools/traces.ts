@@ -1,13 +1,13 @@
 // Replays another program's record of one agent's episode, and says where this engine first disagrees.
 import { z } from "zod";
-import { stableJson } from "../json.js";
-import { MoonvaleError } from "../errors.js";
-import type { Run } from "../run/run.js";
-import { readJson, shown } from "../files/read.js";
-import type { Host } from "./host.js";
-import { vetInherited } from "./named-files.js";
-import type { RunOptions } from "./options.js";
-import { entryOf } from "./worlds.js";
+import { stableJson } from "../../json.js";
+import { MoonvaleError } from "../../errors.js";
+import type { Run } from "../../run/run.js";
+import { readJson, shown } from "../../files/read.js";
+import type { Host } from "../host.js";
+import { vetInherited } from "../named-files.js";
+import type { RunOptions } from "../options.js";
+import { entryOf } from "../../files/worlds.js";
 
 /** Traces come from 32-bit arithmetic, rounded to six decimals. */
 const TOLERANCE = 1e-4;

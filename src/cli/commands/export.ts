@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { hint, messageOf, MoonvaleError, TABLE_NAMES, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
-import { withHost } from "./lifecycle.js";
-import { note } from "./output.js";
+import { hint, messageOf, MoonvaleError, TABLE_NAMES, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
+import { note } from "../output.js";
 
 const FORMATS = ["csv", "jsonl"] as const;
 

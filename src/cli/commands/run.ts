@@ -1,11 +1,20 @@
-import { Console, type Host, MindFailed, Narrator, readText, type Run, type RunOptions, UsageError } from "../index.js";
-import type { Watch } from "../viewer/index.js";
-import { castFrom } from "./cast.js";
-import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "./lifecycle.js";
-import { headerOf, note, say } from "./output.js";
-import { numberFlag, runOptions } from "./settings.js";
-import { aborted, addressOf, watchOf, withViewer } from "./viewing.js";
+import {
+  Console,
+  type Host,
+  MindFailed,
+  Narrator,
+  readText,
+  type Run,
+  type RunOptions,
+  UsageError,
+} from "../../index.js";
+import type { Watch } from "../../viewer/index.js";
+import { castFrom } from "../cast.js";
+import type { Flags } from "../flags.js";
+import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
+import { headerOf, note, say } from "../output.js";
+import { numberFlag, runOptions } from "../settings.js";
+import { aborted, addressOf, watchOf, withViewer } from "../viewing.js";
 
 /** Plays the script or, with none, has what happens told. */
 async function tell(run: Run, script: string | undefined, flags: Flags, signal: AbortSignal, through?: Watch) {

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
-import { editUnit, readText, readUnit, unitsOf, UsageError } from "../index.js";
-import { note, say, sayJson } from "./output.js";
+import { editUnit, readText, readUnit, unitsOf, UsageError } from "../../index.js";
+import { note, say, sayJson } from "../output.js";
 
 interface EditFlags {
   with?: string;

@@ -1,14 +1,14 @@
 // Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
-import { MoonvaleError, UsageError } from "../errors.js";
-import { stableJson } from "../json.js";
-import { DEFAULT_LIMITS } from "../runtime/limits.js";
-import { LuaError } from "../runtime/lua-error.js";
-import { RUNTIME_NAMES } from "../runtime/runtimes.js";
-import type { Run } from "../run/run.js";
-import { Host } from "./host.js";
-import type { HostOptions, RunOptions } from "./options.js";
-import type { Finding } from "../models/readiness.js";
-import { entryOf, worldFiles } from "./worlds.js";
+import { MoonvaleError, UsageError } from "../../errors.js";
+import { stableJson } from "../../json.js";
+import { DEFAULT_LIMITS } from "../../runtime/limits.js";
+import { LuaError } from "../../runtime/lua-error.js";
+import { RUNTIME_NAMES } from "../../runtime/runtimes.js";
+import type { Run } from "../../run/run.js";
+import { Host } from "../host.js";
+import type { HostOptions, RunOptions } from "../options.js";
+import type { Finding } from "../../models/readiness.js";
+import { entryOf, worldFiles } from "../../files/worlds.js";
 
 export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {
   /** How long each trial runs. */
@@ -119,7 +119,9 @@ async function checkSave(
 /** Rejects if the world declares a brain or a training that could not be trained. */
 async function checkLearning(trial: Run, world: string): Promise<void> {
   const files = worldFiles(entryOf(world, process.cwd()));
-  (await import("./learning.js")).settingsOf(await trial.inspect(), {}, (file) => files.pathOf(file));
+  (await import("../../protocol/training-settings.js")).settingsOf(await trial.inspect(), {}, (file) =>
+    files.pathOf(file),
+  );
 }
 
 /**

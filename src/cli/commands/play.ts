@@ -12,15 +12,15 @@ import {
   type Run,
   type RunOptions,
   TapeMismatch,
-} from "../index.js";
-import type { Viewer } from "../viewer/index.js";
-import { castFrom } from "./cast.js";
-import type { Flags } from "./flags.js";
-import { reportUnanswered, resumably, withHost } from "./lifecycle.js";
-import { headerOf, note, say } from "./output.js";
-import { DEFAULT_DB, runOptions } from "./settings.js";
-import { Terminal } from "./terminal.js";
-import { addressOf, watchOf, withViewer } from "./viewing.js";
+} from "../../index.js";
+import type { Viewer } from "../../viewer/index.js";
+import { castFrom } from "../cast.js";
+import type { Flags } from "../flags.js";
+import { reportUnanswered, resumably, withHost } from "../lifecycle.js";
+import { headerOf, note, say } from "../output.js";
+import { DEFAULT_DB, runOptions } from "../settings.js";
+import { Terminal } from "../terminal.js";
+import { addressOf, watchOf, withViewer } from "../viewing.js";
 
 const ANSWER_POLL_MS = 30;
 

@@ -1,8 +1,8 @@
-import { replayTrace } from "../index.js";
-import type { Flags } from "./flags.js";
-import { withHost } from "./lifecycle.js";
-import { say, sayJson } from "./output.js";
-import { originOf } from "./settings.js";
+import { replayTrace } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
+import { say, sayJson } from "../output.js";
+import { originOf } from "../settings.js";
 
 const shown = (value: unknown): string =>
   typeof value === "number" ? String(Number(value.toFixed(6))) : (JSON.stringify(value) ?? "nothing");

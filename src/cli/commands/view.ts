@@ -1,11 +1,11 @@
-import { type Host, UsageError } from "../index.js";
-import type { Viewer } from "../viewer/index.js";
-import { castFrom } from "./cast.js";
-import type { Flags } from "./flags.js";
-import { interruption, withHost } from "./lifecycle.js";
-import { headerOf, note, say } from "./output.js";
-import { runOptions } from "./settings.js";
-import { aborted, watchOf, withViewer } from "./viewing.js";
+import { type Host, UsageError } from "../../index.js";
+import type { Viewer } from "../../viewer/index.js";
+import { castFrom } from "../cast.js";
+import type { Flags } from "../flags.js";
+import { interruption, withHost } from "../lifecycle.js";
+import { headerOf, note, say } from "../output.js";
+import { runOptions } from "../settings.js";
+import { aborted, watchOf, withViewer } from "../viewing.js";
 
 /** A stored run has these already, and a world that is started from the page takes none of them. */
 const WORLD_FLAGS = ["seed", "set", "level", "hz", "live", "cast", "from", "record", "lockstep", "checkpoint"] as const;

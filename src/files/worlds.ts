@@ -4,8 +4,8 @@ import { hint, UsageError } from "../errors.js";
 import { isDataFile, isWorldFile, OTHER_KIND, RefusedFile } from "../protocol/data-files.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
-import { fileUnder, isFile, liesUnder, readText, shown } from "../files/read.js";
-import { isYaml, yamlAsJson } from "../files/yaml.js";
+import { fileUnder, isFile, liesUnder, readText, shown } from "./read.js";
+import { isYaml, yamlAsJson } from "./yaml.js";
 
 const BUNDLED = join(PACKAGE_ROOT, "worlds");
 const CONFIGS = "configs/";

@@ -1,19 +1,19 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { Console } from "../console/console.js";
-import { hint, MoonvaleError, UsageError } from "../errors.js";
-import type { LuaValue } from "../protocol/codec.js";
-import { LuaError } from "../runtime/lua-error.js";
-import { emptyAsRecord, luaText } from "../protocol/shapes.js";
-import type { Ports } from "../runtime/vm.js";
-import { parse } from "../parse.js";
-import type { Awaitable, Db } from "../store/database/db.js";
-import type { Run } from "../run/run.js";
-import { isFile, readText, shown } from "../files/read.js";
-import { Host, type LoadOptions } from "./host.js";
-import type { HostOptions, RunOptions } from "./options.js";
-import { Script, scriptFile } from "../scripts/script.js";
+import { Console } from "../../console/console.js";
+import { hint, MoonvaleError, UsageError } from "../../errors.js";
+import type { LuaValue } from "../../protocol/codec.js";
+import { LuaError } from "../../runtime/lua-error.js";
+import { emptyAsRecord, luaText } from "../../protocol/shapes.js";
+import type { Ports } from "../../runtime/vm.js";
+import { parse } from "../../parse.js";
+import type { Awaitable, Db } from "../../store/database/db.js";
+import type { Run } from "../../run/run.js";
+import { isFile, readText, shown } from "../../files/read.js";
+import { Host, type LoadOptions } from "../host.js";
+import type { HostOptions, RunOptions } from "../options.js";
+import { Script, scriptFile } from "../../scripts/script.js";
 
 export interface Scenario {
   name: string;

@@ -1,7 +1,7 @@
-import { checkWorld } from "../index.js";
-import type { Flags } from "./flags.js";
-import { reportFindings } from "./output.js";
-import { hostOptions, numberFlag, originOf } from "./settings.js";
+import { checkWorld } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { reportFindings } from "../output.js";
+import { hostOptions, numberFlag, originOf } from "../settings.js";
 
 export default async function check(world: string, flags: Flags): Promise<number> {
   const names = flags.runtimes

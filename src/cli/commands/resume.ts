@@ -1,8 +1,8 @@
-import { Narrator } from "../index.js";
-import type { Flags } from "./flags.js";
-import { DEFAULT_TICKS, finish, interruption, withHost } from "./lifecycle.js";
-import { note, say } from "./output.js";
-import { numberFlag } from "./settings.js";
+import { Narrator } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { DEFAULT_TICKS, finish, interruption, withHost } from "../lifecycle.js";
+import { note, say } from "../output.js";
+import { numberFlag } from "../settings.js";
 
 export default async function resume(name: string, flags: Flags): Promise<number> {
   const [ticks, hz, signal] = [numberFlag(flags, "ticks", 0), numberFlag(flags, "hz", 0, "number"), interruption()];

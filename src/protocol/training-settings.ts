@@ -1,8 +1,8 @@
-// What a world's `brain` and `training` may say, with the defaults. It lies outside the trainer so that `check` can use it.
+// What a world's `brain` and `training` may say, with the defaults. `check` reads them too, with no trainer loaded.
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../errors.js";
-import { emptyAsRecord } from "../protocol/shapes.js";
-import type { Inspection } from "../protocol/world-messages.js";
+import { emptyAsRecord } from "./shapes.js";
+import type { Inspection } from "./world-messages.js";
 import { parse } from "../parse.js";
 
 const isTable = (value: unknown): value is Record<string, unknown> =>

@@ -1,7 +1,7 @@
-import { MoonvaleError, type Scenario, scenarioFiles, scenariosIn, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
-import { note, say, sayJson } from "./output.js";
-import { hostOptions } from "./settings.js";
+import { MoonvaleError, type Scenario, scenarioFiles, scenariosIn, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { note, say, sayJson } from "../output.js";
+import { hostOptions } from "../settings.js";
 
 interface Outcome {
   file: string;

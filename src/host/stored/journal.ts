@@ -1,9 +1,9 @@
 // A run that asks minds keeps a tape of them in the store, whether or not it also records one to a file.
-import { parseTape, type Tape, type TapeHeader, type TapeWriter } from "../models/tape.js";
-import type { Db } from "../store/database/db.js";
-import type { Past } from "../run/save.js";
-import { tapeSince, vectorsOf } from "../store/history.js";
-import type { RunLog } from "../store/run-log.js";
+import { parseTape, type Tape, type TapeHeader, type TapeWriter } from "../../models/tape.js";
+import type { Db } from "../../store/database/db.js";
+import type { Past } from "../../run/save.js";
+import { tapeSince, vectorsOf } from "../../store/history.js";
+import type { RunLog } from "../../store/run-log.js";
 
 /** Each answer is committed as it lands, so that no kill can lose one. `stored` is what the store holds already. */
 export function logWriter(

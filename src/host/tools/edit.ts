@@ -1,10 +1,10 @@
 // `tablua.edit` on files.
 import { accessSync, constants, readFileSync } from "node:fs";
 import { z } from "zod";
-import { hint, messageOf, MoonvaleError } from "../errors.js";
-import { luaText } from "../protocol/shapes.js";
-import { readText, shown } from "../files/read.js";
-import { createHost } from "./host.js";
+import { hint, messageOf, MoonvaleError } from "../../errors.js";
+import { luaText } from "../../protocol/shapes.js";
+import { readText, shown } from "../../files/read.js";
+import { createHost } from "../host.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 const SURVEY = `local edit, path, text, unit, source = require("tablua.edit"), ...

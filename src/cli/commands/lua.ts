@@ -1,7 +1,7 @@
-import { allowNet, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
-import { withHost } from "./lifecycle.js";
-import { say } from "./output.js";
+import { allowNet, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
+import { say } from "../output.js";
 
 export default async function lua(path: string, args: string[], flags: Flags): Promise<void> {
   const { live, record, from } = flags;

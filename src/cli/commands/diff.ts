@@ -1,7 +1,7 @@
-import { oneLine, type RunDiff, stableJson, table, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
-import { withHost } from "./lifecycle.js";
-import { say } from "./output.js";
+import { oneLine, type RunDiff, stableJson, table, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
+import { say } from "../output.js";
 
 const MOST_VALUES = 12;
 const VALUE_WIDTH = 60;

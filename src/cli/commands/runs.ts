@@ -1,8 +1,8 @@
-import { figure, oneLine, type StoredRun, table, troublesOf, UsageError } from "../index.js";
-import type { Flags } from "./flags.js";
-import { withHost } from "./lifecycle.js";
-import { note, say, sayJson } from "./output.js";
-import { numberFlag } from "./settings.js";
+import { figure, oneLine, type StoredRun, table, troublesOf, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
+import { note, say, sayJson } from "../output.js";
+import { numberFlag } from "../settings.js";
 
 const HEADS = ["run", "started", "world", "seed", "tick", "status", "digest", "faults", "refusals", "defaults", ""];
 
