@@ -6,7 +6,7 @@ local agent = require("agent")
 local host = require("host")
 local learn = require("agent.learn")
 local loop = require("agent.loop")
-local new_generator = require("world.generator")
+local new_generator = require("world.stdlib.random")
 local numbers = require("numbers")
 
 local SEED = math.floor(tonumber(... or 1) or error("the seed must be a number", 0))

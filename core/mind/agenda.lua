@@ -1,10 +1,10 @@
 -- Who wants to think, and about what. Its state is plain data, changed only by what happens in the world and by askings
 -- and landings. Looking for work changes nothing, so a replay of a tape's askings leaves it as the live run did.
-local asking = require("world.asking")
+local asking = require("world.sim.turns")
 local keys = require("keys")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
-local read = require("world.reading")
+local read = require("world.views.reading")
 
 ---@alias Wanted { body: integer, job: string, calls: integer, since: integer, is_urgent: boolean, uses_rows: boolean }
 

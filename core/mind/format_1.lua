@@ -1,8 +1,8 @@
 -- Tapes of format 1 hold each call's answer, and not what was proposed or why. This works those out from it.
 local Thought = require("mind.thought")
-local actions = require("world.actions")
+local actions = require("world.views.actions")
 local json = require("json")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 local reflect = require("mind.jobs.reflect")
 local strings = require("strings")
 local talk = require("mind.jobs.talk")

@@ -3,13 +3,13 @@
 local Agenda = require("mind.agenda")
 local Thought = require("mind.thought")
 local codec = require("codec")
-local describe = require("world.describe")
-local expect = require("world.expect")
+local describe = require("world.views.describe")
+local expect = require("world.values.expect")
 local keys = require("keys")
-local new_generator = require("world.generator")
+local new_generator = require("world.stdlib.random")
 local parts = require("mind.parts")
-local plain = require("world.plain")
-local population = require("world.population")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
 local text = require("mind.text")
 
 ---@class MindConfig

@@ -1,8 +1,8 @@
 -- The parts of a mind: jobs, prompt slots and recall scorers. The built-in ones are declared as a world's own are.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
 
 ---@class Template
@@ -150,7 +150,7 @@ function parts.fingerprint(read_core)
   for i, module in ipairs(parts.MODULES) do
     texts[i] = string.gsub(string.gsub(read_core(module) or "", "%-%-[^\n]*", ""), "[ \r\n]+", " ")
   end
-  return require("world.digest")({ { list = texts, pairs = {} } })
+  return require("world.values.digest")({ { list = texts, pairs = {} } })
 end
 
 return parts

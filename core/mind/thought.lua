@@ -1,10 +1,10 @@
 -- One job being done for one body. It does no I/O: each method gives a request as data, for the job to return, and
 -- its function is called with the answer. It sees only what was so at the asking, however long the answers take.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local json = require("json")
 local keys = require("keys")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
 local strings = require("strings")
 

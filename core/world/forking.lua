@@ -1,14 +1,14 @@
 -- Changes the parameters or the law of a run that is under way, and refuses a change that could have no effect there.
-local Constants = require("world.constants")
-local Heap = require("world.heap")
-local Problems = require("world.declare.problems")
+local Constants = require("world.save.constants")
+local Heap = require("world.values.heap")
+local Problems = require("world.compile.problems")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local law = require("world.law")
+local law = require("world.sim.law")
 local load_world = require("world.load")
-local plain = require("world.plain")
-local population = require("world.population")
-local tokens = require("world.tokens")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
+local tokens = require("world.values.tokens")
 
 local forking = {}
 

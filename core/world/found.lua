@@ -1,5 +1,5 @@
 -- Starts a run of a world: from its founding, or from a snapshot.
-local Constants = require("world.constants")
+local Constants = require("world.save.constants")
 local Run = require("world.run")
 local load_world = require("world.load")
 

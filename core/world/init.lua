@@ -4,7 +4,7 @@
 --   run:advance(100)
 --   print(run:propose("Ash", { { verb = "pick" } }).ok, run:digest())
 local Run = require("world.run")
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local found = require("world.found")
 local guard_run = require("sandbox.guard_run")

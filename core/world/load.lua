@@ -2,13 +2,13 @@
 local Modules = require("sandbox.modules")
 local Run = require("world.run")
 local compile = require("world.compile")
-local declarations = require("world.declare")
-local expect = require("world.expect")
+local declarations = require("world.compile.declare")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local new_generator = require("world.generator")
+local new_generator = require("world.stdlib.random")
 local numbers = require("numbers")
-local reserved = require("world.reserved")
-local world_globals = require("world.globals")
+local reserved = require("world.values.reserved")
+local world_globals = require("world.stdlib.globals")
 
 ---@param run table
 ---@param name string

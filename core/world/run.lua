@@ -1,22 +1,22 @@
 -- One run of a world. Its methods are all that a host, or a plain Lua program, needs to drive it.
-local Body = require("world.body")
-local api = require("world.api")
-local args = require("world.args")
-local asking = require("world.asking")
-local beginning = require("world.beginning")
-local casting = require("world.casting")
-local compile_tick = require("world.tick")
-local describe = require("world.describe")
-local expect = require("world.expect")
+local Body = require("world.values.body")
+local api = require("world.sim.api")
+local args = require("world.sim.args")
+local asking = require("world.sim.turns")
+local beginning = require("world.sim.setup")
+local casting = require("world.sim.casting")
+local compile_tick = require("world.sim.tick")
+local describe = require("world.views.describe")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local measures = require("world.measures")
-local plain = require("world.plain")
-local population = require("world.population")
-local read = require("world.reading")
-local seam = require("world.seam")
-local settle = require("world.settle")
-local steps = require("world.steps")
-local undo = require("world.undo")
+local measures = require("world.sim.measures")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
+local read = require("world.views.reading")
+local seam = require("world.sim.seam")
+local settle = require("world.sim.meters")
+local steps = require("world.sim.steps")
+local undo = require("world.sim.undo")
 
 ---@class Report What has happened since the last report was taken.
 ---@field events Event[]
@@ -94,7 +94,7 @@ function Run.start(run, saved, is_unedited)
     run.farthest_sight = math.max(run.farthest_sight, kind.sight)
   end
   if saved then
-    require("world.restore")(run, saved, is_unedited)
+    require("world.save.restore")(run, saved, is_unedited)
     return run
   end
   beginning.lay_out(run)
@@ -213,11 +213,11 @@ end
 ---@return table
 function Run:observe(who)
   local me = population.named(self, who)
-  return (self:look(me, function() return require("world.observation")(self, me) end))
+  return (self:look(me, function() return require("world.views.observation")(self, me) end))
 end
 
 ---@return table
-function Run:inspect() return require("world.identity")(self) end
+function Run:inspect() return require("world.views.identity")(self) end
 
 ---@param who string|integer
 ---@return table
@@ -327,7 +327,7 @@ end
 ---@param argument any
 ---@return any
 function Run:show(part, argument)
-  local show = require("world.scene")[part]
+  local show = require("world.views.scene")[part]
   return (self:look(nil, function() return show(self, argument) end))
 end
 
@@ -345,9 +345,9 @@ function Run:tally()
 end
 
 ---@return string
-function Run:digest() return require("world.digest")(require("world.state").flatten(self).nodes) end
+function Run:digest() return require("world.values.digest")(require("world.save.nodes").flatten(self).nodes) end
 
-function Run:start_trail() self.trail = require("world.trail").new(self) end
+function Run:start_trail() self.trail = require("world.save.trail").new(self) end
 
 ---@return string[] digests one for each tick since `start_trail`
 function Run:end_trail()
@@ -357,16 +357,16 @@ function Run:end_trail()
 end
 
 ---@return table<string, any>
-function Run:listing() return require("world.state").listing(self) end
+function Run:listing() return require("world.save.nodes").listing(self) end
 
 ---@return string bytes
-function Run:snapshot() return require("world.snapshot").take(self) end
+function Run:snapshot() return require("world.save.snapshot").take(self) end
 
 ---For a host that can replay the run instead.
 ---@param is_restored? boolean whether it has just come from a snapshot, and so has nothing more to lose
 ---@return { snapshot?: string, obstacle?: Fault }
 function Run:try_snapshot(is_restored)
-  local bytes, obstacle = require("world.snapshot").attempt(self, is_restored and "ignore" or "refuse")
+  local bytes, obstacle = require("world.save.snapshot").attempt(self, is_restored and "ignore" or "refuse")
   return { snapshot = bytes, obstacle = obstacle }
 end
 

@@ -1,4 +1,4 @@
-// What core/world/scene.lua shows to an onlooker.
+// What core/world/views/scene.lua shows to an onlooker.
 import { z } from "zod";
 import type { LuaValue } from "./codec.js";
 import { luaRecord, luaText } from "./shapes.js";

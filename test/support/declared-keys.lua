@@ -1,6 +1,6 @@
 -- What the engine accepts: the families, the members of `w` and of a field, and the keys of every table that it checks
 -- while it founds the worlds that it is given.
-local expect, families = require("world.expect"), require("world.declare.families")
+local expect, families = require("world.values.expect"), require("world.compile.families")
 local files, entries = ...
 
 local tables, check = {}, expect.keys

@@ -5,7 +5,7 @@ local agent = require("agent")
 local deciders = require("agent.mind.deciders")
 local json = require("json")
 local learn = require("agent.learn")
-local new_generator = require("world.generator")
+local new_generator = require("world.stdlib.random")
 local situation = require("agent.mind.situation")
 
 ---@class agent.MindSettings

@@ -4,16 +4,16 @@
 -- A lane's step is, for each learner, ABSENT, or else: its status, reward and novelty weight; if that status is an
 -- ending, its life and its episode's reward; and its senses. If none goes on, the next episode follows, as it stands.
 local Run = require("world.run")
-local actions = require("world.actions")
-local compile_tick = require("world.tick")
-local contract = require("world.senses.contract")
+local actions = require("world.views.actions")
+local compile_tick = require("world.sim.tick")
+local contract = require("world.views.senses.contract")
 local faults = require("sandbox.faults")
 local lane = require("world.lanes.lane")
 local learners = require("world.lanes.learners")
 local numbers = require("numbers")
 local packed = require("world.lanes.packed")
-local senses = require("world.senses")
-local settle = require("world.settle")
+local senses = require("world.views.senses")
+local settle = require("world.sim.meters")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local MOST_STEPS_UNWATCHED = 1024

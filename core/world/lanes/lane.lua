@@ -1,11 +1,11 @@
 -- One lane: a run's state, set aside. All the lanes of a Lua share one compiled world and take turns in its run.
 local Run = require("world.run")
-local beginning = require("world.beginning")
+local beginning = require("world.sim.setup")
 local in_id_order = require("world.space.by_id")
-local new_generator = require("world.generator")
-local population = require("world.population")
-local restore = require("world.restore")
-local snapshot = require("world.snapshot")
+local new_generator = require("world.stdlib.random")
+local population = require("world.sim.population")
+local restore = require("world.save.restore")
+local snapshot = require("world.save.snapshot")
 
 ---@class Lane
 ---@field number integer from 0

@@ -1,12 +1,12 @@
 -- Which bodies learn, and how an action reaches one.
-local Body = require("world.body")
-local actions = require("world.actions")
-local asking = require("world.asking")
-local expect = require("world.expect")
+local Body = require("world.values.body")
+local actions = require("world.views.actions")
+local asking = require("world.sim.turns")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local kinds = require("world.kinds")
-local plain = require("world.plain")
-local population = require("world.population")
+local kinds = require("world.compile.kinds")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
 
 local rawset = rawset
 

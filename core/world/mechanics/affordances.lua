@@ -1,12 +1,12 @@
 -- Affordances: what they cost and give, when they are open, and the verb INTERACT that uses them.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local hours = require("world.mechanics.hours")
 local meters = require("world.mechanics.meters")
-local outcome = require("world.mechanics.outcome")
-local plain = require("world.plain")
+local outcome = require("world.mechanics.hooks")
+local plain = require("world.values.copy")
 local tell = require("world.mechanics.tell")
-local using = require("world.mechanics.using")
+local using = require("world.mechanics.interact")
 
 local AMOUNTS = { "costs", "gains", "costs_per_tick", "gains_per_tick" }
 local HOOKS = { "on_start", "on_tick", "on_completion", "on_early_exit", "on_failure" }

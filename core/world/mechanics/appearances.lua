@@ -1,8 +1,8 @@
 -- When and where items turn up by themselves.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local hours = require("world.mechanics.hours")
-local sample = require("world.sample")
+local sample = require("world.stdlib.sample")
 
 local floor = math.floor
 

@@ -1,5 +1,5 @@
 -- One meter running low drags another down.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local meters = require("world.mechanics.meters")
 

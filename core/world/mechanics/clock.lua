@@ -1,5 +1,5 @@
 -- The day. It has 24 hours however many ticks it takes, and each episode starts at midnight.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local tell = require("world.mechanics.tell")
 
 ---@class Clock

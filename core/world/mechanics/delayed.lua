@@ -1,8 +1,8 @@
 -- Commands that run some ticks later. They are declared by name, since a function could not be saved with the run.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.outcome")
-local plain = require("world.plain")
+local outcome = require("world.mechanics.hooks")
+local plain = require("world.values.copy")
 
 local LONGEST_TICKS, MOST_PENDING = 1000, 10000
 

@@ -1,6 +1,6 @@
 -- Recomputes derived variables. One that is read before its turn is computed then, so dependencies need no declaring.
 local faults = require("sandbox.faults")
-local population = require("world.population")
+local population = require("world.sim.population")
 
 ---@param mechanics Mechanics
 return function(mechanics)

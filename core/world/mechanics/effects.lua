@@ -1,9 +1,9 @@
 -- Effects: things that go on happening to a body, an item, an affordance or the world, for a while.
-local Body = require("world.body")
-local expect = require("world.expect")
+local Body = require("world.values.body")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.outcome")
-local plain = require("world.plain")
+local outcome = require("world.mechanics.hooks")
+local plain = require("world.values.copy")
 local tell = require("world.mechanics.tell")
 
 ---@class Effect

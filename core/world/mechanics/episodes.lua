@@ -1,6 +1,6 @@
 -- An episode ends when its agents are all dead or gone, or when they retire at its last tick.
 local faults = require("sandbox.faults")
-local kinds = require("world.kinds")
+local kinds = require("world.compile.kinds")
 
 ---@param mechanics Mechanics
 return function(mechanics)

@@ -1,8 +1,8 @@
 -- The extrinsic part of a reward: a base, and terms over meters, states and variables, in one of five forms.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local maths = require("world.maths")
-local outcome = require("world.mechanics.outcome")
+local maths = require("world.stdlib.maths")
+local outcome = require("world.mechanics.hooks")
 
 local extrinsic = {}
 

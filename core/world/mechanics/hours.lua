@@ -1,5 +1,5 @@
 -- Opening hours: `{ 9, 17 }`, or a list of such windows.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local numbers = require("numbers")
 

@@ -122,7 +122,7 @@ return function(world, design, run, problems)
   local function use(part, wanted)
     if wanted then problems:try(function() require("world.mechanics." .. part)(mechanics) end) end
   end
-  use("settings", true)
+  use("vision", true)
   use("clock", design.world.clock)
   use("variables", design.variables[1])
   use("places", design.affordances[1] or world.space.walls or design.world.moves)

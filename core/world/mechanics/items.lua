@@ -1,10 +1,10 @@
 -- Items: on the ground or in a body's slots, ageing wherever they are.
 local add_appearances = require("world.mechanics.appearances")
-local add_verbs = require("world.mechanics.handling")
-local expect = require("world.expect")
+local add_verbs = require("world.mechanics.item_verbs")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.outcome")
-local plain = require("world.plain")
+local outcome = require("world.mechanics.hooks")
+local plain = require("world.values.copy")
 local tell = require("world.mechanics.tell")
 
 ---@class Item: Point Its coordinates mean nothing while a body has it to itself.

@@ -1,8 +1,8 @@
 -- Where affordances stand. Each copy is a site: a point, with those who are using it.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 ---@class Site: Point
 ---@field users? { body: Body, ticks: integer, last: integer }[] who holds a seat, for how long, and when it last acted

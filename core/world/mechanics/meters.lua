@@ -1,5 +1,5 @@
 -- What the other mechanics do to a body's meters.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local keys = require("keys")
 local numbers = require("numbers")
 

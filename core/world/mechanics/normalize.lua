@@ -1,7 +1,7 @@
 -- How a value enters an observation. Every way is bounded, so that no input to a policy can run away.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local maths = require("world.maths")
+local maths = require("world.stdlib.maths")
 
 local max, min = math.max, math.min
 

@@ -1,10 +1,10 @@
 -- Named places, whether drawn on a map or laid out for affordances, and the way to them.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local lay_out = require("world.mechanics.layout")
 local new_router = require("world.space.routes")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 local tell = require("world.mechanics.tell")
 
 ---@class Places

@@ -1,10 +1,10 @@
 -- A body's reward for each tick, kept part by part in `_reward`.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local kinds = require("world.kinds")
-local plain = require("world.plain")
+local kinds = require("world.compile.kinds")
+local plain = require("world.values.copy")
 local shaping = require("world.mechanics.shaping")
 
 local INTRINSIC = { weight = "number", novelty = "string|function?", modifiers = "names?" }

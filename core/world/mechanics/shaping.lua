@@ -1,12 +1,12 @@
 -- Shaping terms. Each gives a number, or says whether a test holds, and is multiplied by its weight.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
 local hours = require("world.mechanics.hours")
 local keys = require("keys")
-local plain = require("world.plain")
-local population = require("world.population")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
 
 ---@alias Term fun(mechanics: Mechanics, term: table, what: string, place: Place): fun(me: Body): any
 

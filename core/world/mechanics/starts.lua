@@ -1,10 +1,10 @@
 -- Varied starts: in training, a share of episodes begins from somewhere other than the usual beginning.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local kinds = require("world.kinds")
+local kinds = require("world.compile.kinds")
 local numbers = require("numbers")
-local population = require("world.population")
+local population = require("world.sim.population")
 
 ---@param world Compiled
 ---@param name string

@@ -1,9 +1,9 @@
 -- A variable, as `w` holds it. Its values are kept apart from bodies, so that every read and write passes its policy.
-local Body = require("world.body")
-local expect = require("world.expect")
+local Body = require("world.values.body")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local numbers = require("numbers")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 ---@class Variable: Declaration
 ---@field scope string

@@ -1,9 +1,9 @@
 -- Compiles variables: their types, lifetimes and policies.
 local Variable = require("world.mechanics.variable")
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local normalize = require("world.mechanics.normalize")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 local SCOPES =
   { world = "", body = "", item = "", pair = "", affordance = "", zone = "sized", group = "sized", message = "sized" }

@@ -1,10 +1,10 @@
 -- Writes that land together: a verb's `writes`, once every body has acted, and transition rules, every tick.
 -- All the writes of one phase read the state from before it, and are then combined in order of priority.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local kinds = require("world.kinds")
-local outcome = require("world.mechanics.outcome")
-local plain = require("world.plain")
+local kinds = require("world.compile.kinds")
+local outcome = require("world.mechanics.hooks")
+local plain = require("world.values.copy")
 
 -- stylua: ignore
 local RULES = {

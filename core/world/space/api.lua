@@ -1,5 +1,5 @@
 -- The part of `w` that moves bodies and asks who is where.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 
 local type, unpack = type, table.unpack or unpack

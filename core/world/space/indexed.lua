@@ -5,7 +5,7 @@ local Census = require("world.space.census")
 local Space = require("world.space.space")
 local geometry = require("world.space.geometry")
 local is_shut_corner = require("world.space.walls").is_shut_corner
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 local floor = math.floor
 

@@ -1,5 +1,5 @@
 -- A grid drawn as text: "#" is a wall, "." and " " are floor, and the legend names the rest.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 

@@ -1,6 +1,6 @@
 -- The single steps that a space allows, in the order of their action ids.
 local faults = require("sandbox.faults")
-local maths = require("world.maths")
+local maths = require("world.stdlib.maths")
 
 local format = string.format
 

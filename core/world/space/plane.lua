@@ -2,7 +2,7 @@
 local Indexed = require("world.space.indexed")
 local Space = require("world.space.space")
 local by_id = require("world.space.by_id")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 ---@class Plane: Indexed
 local Plane = plain.shallow(Indexed)

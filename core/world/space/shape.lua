@@ -1,5 +1,5 @@
 -- The points of a grid or a continuous space with any number of axes, and the steps between them.
-local expect = require("world.expect")
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
 local numbers = require("numbers")

@@ -1,6 +1,6 @@
 -- The bodies in a space of any shape. Its queries look at every one of them; `Plane` and `Volume` index them.
 local Shape = require("world.space.shape")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 local floor, unpack = math.floor, table.unpack or unpack
 

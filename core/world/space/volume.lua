@@ -2,7 +2,7 @@
 local Boxes = require("world.space.boxes")
 local Space = require("world.space.space")
 local by_id = require("world.space.by_id")
-local plain = require("world.plain")
+local plain = require("world.values.copy")
 
 local next = next
 

@@ -1,4 +1,4 @@
-// Makes observations of the numbers that core/world/senses/ writes. A run's and an environment's both come from here.
+// Makes observations, for runs and environments alike, of the numbers that core/world/views/senses/ writes.
 import { type Contract, type Layout, layoutOf, type TokenGroup, type TokenType } from "./layout.js";
 import { type Row, Ways } from "./ways.js";
 

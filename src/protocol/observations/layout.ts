@@ -1,4 +1,4 @@
-// Where each number of an observation lies. It follows from what core/world/senses/contract.lua says of a world.
+// Where each number of an observation lies, by what core/world/views/senses/contract.lua says of a world.
 import { z } from "zod";
 import { luaText } from "../shapes.js";
 

@@ -1,0 +1,173 @@
+-- Checks one level's declarations against each other, and arranges them for the tick.
+local Field = require("world.sim.field")
+local args = require("world.sim.args")
+local expect = require("world.values.expect")
+local families = require("world.compile.families")
+local faults = require("sandbox.faults")
+local kinds = require("world.compile.kinds")
+local law = require("world.sim.law")
+local new_space = require("world.space")
+local plain = require("world.values.copy")
+local say = require("world.compile.say")
+local verbs = require("world.sim.verbs")
+
+---@class Compiled
+---@field name string
+---@field what? string
+---@field design Design what it was compiled from
+---@field hz integer
+---@field measure_every integer
+---@field seam { max_steps: integer, horizon_ticks: integer, fresh_ticks: integer }
+---@field witness table<string, integer>
+---@field prompts table<string, string>
+---@field state table
+---@field params table<string, any>
+---@field space Space
+---@field fields Field[]
+---@field kinds Kind[]
+---@field kind_named table<string, Kind>
+---@field meters Declaration[]
+---@field meter_named table<string, Declaration>
+---@field verbs Verb[]
+---@field verb_named table<string, Verb>
+---@field actions? Action[] once they have been listed
+---@field rules Declaration[]
+---@field measures Declaration[]
+---@field inputs Declaration[]
+---@field input_named table<string, Declaration>
+---@field command_named table<string, Declaration>
+---@field law string[] each clause as a sentence
+---@field profiles table<string, true>
+---@field setup? fun(w: World)
+---@field player? fun(w: World): Body
+---@field mechanics? Mechanics none in a world that declares nothing of that sort
+
+local SEAM = { max_steps = 6, horizon_ticks = 160, fresh_ticks = 200 }
+local WITNESS = {
+  sighting_weight = 2,
+  first_heard_weight = 7,
+  heard_weight = 5,
+  death_weight = 8,
+  look_ticks = 10,
+  forget_ticks = 200,
+}
+-- Stands in for a faulty space, so that the rest can still be checked.
+local ANY_SPACE = { type = "grid", width = 4000, height = 4000 }
+local MECHANICS =
+  { "cascades", "modulations", "affordances", "effects", "delayed", "items", "variables", "transitions" }
+
+---@param world Declaration
+---@param key string
+---@param defaults table<string, integer>
+---@return table<string, integer>
+local function settings(world, key, defaults)
+  if not world[key] then return defaults end
+  local rules, values = {}, {}
+  for name, default in next, defaults do
+    rules[name], values[name] = string.find(name, "_weight$") and "weight?" or "count?", world[key][name] or default
+  end
+  expect.keys(key, world[key], rules, world.place)
+  return values
+end
+
+---A copy of each list, since compiling changes declarations and the design must stay as it was written.
+---@param design Design
+---@return Design
+local function working_copy(design)
+  local copy = plain.shallow(design)
+  for _, family in ipairs(families.LIST) do
+    copy[family.key] = not family.single and {} or design[family.key]
+    for i, declaration in ipairs(not family.single and design[family.key] or {}) do
+      copy[family.key][i] = plain.shallow(declaration)
+    end
+  end
+  return copy
+end
+
+---Whether there is anything for `world.mechanics` to do. If not, it is never even loaded.
+---@param design Design
+---@param space Space
+---@return boolean
+local function has_mechanics(design, space)
+  local world = design.world
+  local found = world.moves or world.clock or world.vision or world.layout ~= "declared" or space.walls
+  for _, key in ipairs(MECHANICS) do
+    found = found or design[key][1]
+  end
+  for _, verb in ipairs(design.verbs) do
+    found = found or verb.writes or type(verb.run) == "table"
+  end
+  for _, meter in ipairs(design.meters) do
+    found = found or meter.move ~= 0 or meter.interact ~= 0 or meter.normalize
+  end
+  return (found or design.inventory or design.reward or design.episode or design.starts) and true or false
+end
+
+---@param verb Declaration
+---@param space Space
+local function compile_verb(verb, space)
+  for _, arg in ipairs(verbs.compile(verb).args) do
+    if arg.type == "point" then faults.raise('only an input takes a point. Use "place"', verb.place, arg.name) end
+    if arg.type == "place" and #space.axes ~= 2 then
+      local what = space.is_one_room and "an aspatial world has no place to name" or "a place is an x and a y"
+      faults.raise(what .. ". Give the world a space of two axes", verb.place, arg.name)
+    end
+  end
+end
+
+---@param written Design
+---@param run Run
+---@param problems Problems
+---@return Compiled
+return function(written, run, problems)
+  local design = working_copy(written)
+  local declared, params = design.world, design.params
+  local function try(work) return (problems:try(work)) end
+  local function resolve(key)
+    if type(declared[key]) == "function" then declared[key] = try(function() return declared[key](params) end) end
+    return declared[key]
+  end
+
+  resolve("layout")
+  local space = resolve("space") and try(function() return new_space(declared.space, declared.place) end)
+  if not space and not problems.list[1] then expect.value("space", declared.space, "table", declared.place, "space") end
+  ---@type Compiled
+  local world = { ---@diagnostic disable-line: missing-fields
+    name = declared.name,
+    what = declared.what,
+    design = written,
+    hz = declared.hz,
+    measure_every = declared.measure_every,
+    seam = try(function() return settings(declared, "seam", SEAM) end) or SEAM,
+    witness = try(function() return settings(declared, "witness", WITNESS) end) or WITNESS,
+    prompts = declared.prompts or {},
+    state = declared.state or {},
+    params = params,
+    space = space or new_space(ANY_SPACE, declared.place),
+    fields = {},
+    verbs = design.verbs,
+    rules = design.rules,
+    measures = design.measures,
+    inputs = design.inputs,
+    command_named = plain.by_name(design.commands),
+    setup = design.setup and design.setup.value,
+    player = design.player and design.player.value,
+  }
+  problems:each(design.fields, function(field) world.fields[#world.fields + 1] = Field.new(field, world.space) end)
+  kinds.compile(world, design, problems)
+  if has_mechanics(design, world.space) then require("world.mechanics")(world, design, run, problems) end
+
+  say(world.verbs, declared.place)
+  world.verbs = problems:each(world.verbs, function(verb) compile_verb(verb, world.space) end)
+  world.verb_named = plain.by_name(world.verbs)
+  problems:each(world.kinds, function(kind) kinds.give_verbs(kind, world.verb_named) end)
+  world.input_named = plain.by_name(world.inputs)
+  problems:each(world.inputs, function(input) input.args = args.compile(input, expect.title("input", input)) end)
+
+  local clauses = design.law and design.law.value or {}
+  if type(clauses) == "function" then clauses = try(function() return clauses(params) or false end) end
+  written.clauses, written.space, written.layout = clauses, declared.space, declared.layout
+  world.law, world.profiles =
+    law.compile(clauses == nil and {} or clauses, world, design.law and design.law.place, problems)
+  return world
+end

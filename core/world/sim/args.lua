@@ -1,0 +1,223 @@
+-- The arguments of verbs and inputs: how they are declared, and whether a value has the right shape.
+local Body = require("world.values.body")
+local expect = require("world.values.expect")
+local faults = require("sandbox.faults")
+local keys = require("keys")
+local numbers = require("numbers")
+local spelling = require("spelling")
+
+local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_whole, expect.show, type
+
+---@class Arg
+---@field name string
+---@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"text"
+---@field default? any
+---@field min? number
+---@field max? number for text, in characters
+---@field has_own_max? boolean for text, whether the world declared it
+---@field suggest? number[] the values offered to a model
+---@field options? string[]
+---@field within? number
+---@field where? fun(other: Body, me: Body, w: World): any
+
+local args = {}
+
+local LONGEST_TEXT = 400
+
+---@param text string
+---@return integer
+local function characters(text)
+  local count = 0
+  for i = 1, #text do
+    local code = byte(text, i)
+    if code < 128 or code >= 192 then count = count + 1 end
+  end
+  return count
+end
+
+---@param value number
+---@param arg Arg
+---@return string?
+local function out_of_range(value, arg)
+  if arg.min and value < arg.min then return "at least " .. numbers.text(arg.min) end
+  if arg.max and value > arg.max then return "at most " .. numbers.text(arg.max) end
+end
+
+local NUMERIC = { min = "number?", max = "number?", suggest = "list?", default = "number?" }
+
+-- `rank` is the order in which a console takes them, so that text comes last. `wants` says what a value lacks.
+local TYPES = {
+  body = {
+    rank = 1,
+    keys = { within = "size?", where = "function?" },
+    wants = function(value)
+      if not (Body.is(value) or type(value) == "string" or is_whole(value)) then return "a body's name or id" end
+    end,
+  },
+  place = {
+    rank = 2,
+    keys = { within = "size?" },
+    wants = function(value)
+      if not (type(value) == "table" and is_whole(value.x) and is_whole(value.y)) then return "a cell, as { x, y }" end
+    end,
+  },
+  -- For inputs, in a space of any shape.
+  point = {
+    rank = 2,
+    keys = {},
+    wants = function(value)
+      if type(value) ~= "table" then return "a list of coordinates" end
+    end,
+  },
+  choice = {
+    rank = 3,
+    keys = { options = "names", default = "string?" },
+    wants = function(value, arg)
+      for _, option in ipairs(arg.options) do
+        if value == option then return nil end
+      end
+      return "one of " .. table.concat(arg.options, ", ")
+    end,
+  },
+  boolean = {
+    rank = 4,
+    keys = { default = "boolean?" },
+    wants = function(value)
+      if type(value) ~= "boolean" then return "true or false" end
+    end,
+  },
+  integer = {
+    rank = 5,
+    keys = NUMERIC,
+    wants = function(value, arg) return not is_whole(value) and "a whole number" or out_of_range(value, arg) end,
+  },
+  number = {
+    rank = 5,
+    keys = NUMERIC,
+    wants = function(value, arg) return not numbers.is_finite(value) and "a number" or out_of_range(value, arg) end,
+  },
+  text = {
+    rank = 6,
+    keys = { max = "count?", default = "string?" },
+    wants = function(value, arg)
+      if type(value) ~= "string" or not find(value, "[^ \t\r\n]") then return "some text" end
+      if #value > 4 * arg.max or characters(value) > arg.max then
+        return "at most " .. numbers.text(arg.max) .. " characters"
+      end
+    end,
+  },
+}
+
+---@param what string
+---@param written table
+---@param place Place
+---@return Arg
+local function compile_one(what, written, place)
+  expect.value(what, written, "table", place)
+  -- The type is looked at last, so that a misspelt `type` key is named as such.
+  local kind, rules = TYPES[written.type], { type = "string" }
+  for _, candidate in next, kind and { kind } or TYPES do
+    for key, rule in next, candidate.keys do
+      rules[key] = kind and rule or "any?"
+    end
+  end
+  expect.keys(what, written, rules, place)
+  kind = expect.known(what, "type", written.type, TYPES, place)
+
+  local arg = {}
+  for key, value in next, written do
+    arg[key] = value
+  end
+  arg.options = arg.options and expect.list_of(arg.options)
+  if arg.type == "text" then
+    arg.has_own_max = arg.max ~= nil
+    arg.max = arg.max or LONGEST_TEXT
+  end
+  if arg.min and arg.max and arg.min > arg.max then faults.raise(what .. ": min is above max", place, "min") end
+  for _, values in ipairs({ arg.suggest or {}, { arg.default } }) do
+    for _, value in ipairs(values) do
+      local wanted = kind.wants(value, arg)
+      if wanted then faults.raise(what .. ": " .. show(value) .. " must be " .. wanted, place) end
+    end
+  end
+  return arg
+end
+
+---@param owner Declaration
+---@param what string
+---@return Arg[]
+function args.compile(owner, what)
+  local list = {}
+  for i, name in ipairs(keys.sorted(owner.args or {})) do
+    expect.value(what .. ": an argument's name", name, "name", owner.place)
+    if name == "verb" or name == "reason" then
+      faults.raise(what .. ': every step has a "' .. name .. '" already. Rename the argument', owner.place, name)
+    end
+    list[i] = compile_one(what .. ', argument "' .. name .. '"', owner.args[name], owner.place)
+    list[i].name = name
+  end
+  table.sort(list, function(a, b)
+    local a_rank, b_rank = TYPES[a.type].rank, TYPES[b.type].rank
+    return a_rank < b_rank or a_rank == b_rank and a.name < b.name
+  end)
+  return list
+end
+
+---@param declared Arg[]
+---@param given table
+---@param shaped table
+---@return string? why
+local function stray_key(declared, given, shaped)
+  for key in next, given do
+    if shaped[key] == nil then
+      local names = {}
+      for i, arg in ipairs(declared) do
+        names[i] = arg.name
+      end
+      -- Whichever `next` met first, the message names the same one on every Lua.
+      for _, stray in ipairs(keys.sorted(given)) do
+        if shaped[stray] == nil then
+          return "there is no argument " .. show(stray) .. ". " .. spelling.hint(stray, names)
+        end
+      end
+    end
+  end
+end
+
+---Copies `given` into `shaped`, with defaults filled in.
+---@param declared Arg[]
+---@param given table
+---@param shaped table holding any other keys that are allowed
+---@return string? why the values do not fit
+function args.shape(declared, given, shaped)
+  local why
+  for i = 1, #declared do
+    local arg = declared[i]
+    local value = given[arg.name]
+    if value == nil then value = arg.default end
+    local wanted = TYPES[arg.type].wants(value, arg)
+    if wanted then
+      why = why or arg.name .. " must be " .. wanted .. ", and got " .. show(value)
+    elseif arg.type == "place" then
+      value = { x = value.x, y = value.y }
+    end
+    shaped[arg.name] = value
+  end
+  return stray_key(declared, given, shaped) or why
+end
+
+---The part of an argument that is plain data.
+---@param arg Arg
+---@return table
+function args.describe(arg)
+  return {
+    name = arg.name,
+    type = arg.type,
+    min = arg.min,
+    max = arg.max,
+    default = arg.default,
+    options = arg.options or arg.suggest,
+  }
+end
+
+return args

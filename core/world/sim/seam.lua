@@ -1,0 +1,316 @@
+-- The seam: six checks between a proposal and a body's mailbox. The first that fails is the verdict.
+local Body = require("world.values.body")
+local args = require("world.sim.args")
+local expect = require("world.values.expect")
+local keys = require("keys")
+local law = require("world.sim.law")
+local names = require("names")
+local numbers = require("numbers")
+local population = require("world.sim.population")
+local sight = require("world.space.sight")
+local spelling = require("spelling")
+local verbs = require("world.sim.verbs")
+
+local format, show, type = string.format, expect.show, type
+
+---@class Grounding: Point What a body could perceive when it was asked.
+---@field tick integer
+---@field x integer
+---@field y integer
+---@field ids integer[]
+
+---@class Verdict
+---@field ok boolean
+---@field check? "shape"|"vocabulary"|"grounding"|"law"|"reach"|"freshness"
+---@field step? integer
+---@field clause? integer
+---@field why? string
+---@field ticks? integer the span of an accepted plan
+
+local seam = {}
+
+local LONGEST_REASON = 1000
+
+---@param run Run
+---@param me Body
+---@return Grounding
+function seam.grounding(run, me)
+  local ids, space = { me.id }, run.world.space
+  local others = space:near(me, run.world.kind_named[me.kind].sight)
+  for i, other in ipairs(space.opaque and sight.unhidden(space, me, others) or others) do
+    ids[i + 1] = other.id
+  end
+  return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }
+end
+
+---@param value any
+---@param list any[]
+---@return boolean
+local function is_among(value, list)
+  for _, other in ipairs(list) do
+    if other == value then return true end
+  end
+  return false
+end
+
+---A body that is being asked has only the question's verbs.
+---@param run Run
+---@param me Body
+---@param name string
+---@return Verb?
+function seam.verb_of(run, me, name)
+  local verb = run.world.kind_named[me.kind].has_verb[name]
+  if verb and me._asked and run.between_ticks and not is_among(name, me._asked.verbs) then return nil end
+  if verb and (not verb.when or verb.when(me, run.w)) then return verb end
+end
+
+---@param verb Verb
+---@param given table
+---@return Step step, string? why
+function seam.shape(verb, given)
+  local step = { verb = verb.name, reason = given.reason }
+  if step.reason ~= nil and (type(step.reason) ~= "string" or #step.reason > LONGEST_REASON) then
+    return step, "a reason must be a short text"
+  end
+  return step, args.shape(verb.args, given, step)
+end
+
+---@param run Run
+---@param me Body
+---@param name string
+---@return string
+local function not_in_vocabulary(run, me, name)
+  local known = {}
+  for _, other in ipairs(keys.sorted(run.world.verb_named)) do
+    if seam.verb_of(run, me, other) then known[#known + 1] = other end
+  end
+  return Body.label(me) .. " has no verb " .. show(name) .. ". " .. spelling.hint(name, known)
+end
+
+---@alias Naming { body: Body, name: string } A body, and one thing that it goes by.
+
+---@param naming Naming
+---@return string
+local function name_in(naming) return naming.name end
+
+---The bodies in sight that a name may mean, by their own names or by what they are called. Bodies that are called
+---exactly alike cannot be told apart by any spelling, so the first stands for all.
+---@param run Run
+---@param name string
+---@param grounding Grounding
+---@return Body[]
+local function perceived_as(run, name, grounding)
+  local namings, in_sight, is_taken = {}, {}, {}
+  local named = population.matching(run, name)
+  for _, id in ipairs(grounding.ids) do
+    local body = run.by_id[id]
+    if body then
+      in_sight[body] = true
+      namings[#namings + 1] = { body = body, name = Body.label(body) }
+      if is_among(body, named) then namings[#namings + 1] = { body = body, name = Body.name(body) } end
+    end
+  end
+  -- Those out of sight compete too, so that the name of one who is absent never falls to a near namesake.
+  for _, body in ipairs(named) do
+    if not in_sight[body] then namings[#namings + 1] = { body = body, name = Body.name(body) } end
+  end
+  local found = {}
+  for _, naming in ipairs(names.matching(name, namings, name_in)) do
+    if in_sight[naming.body] and not is_taken[naming.name] and not is_among(naming.body, found) then
+      found[#found + 1] = naming.body
+      is_taken[naming.name] = true
+    end
+  end
+  return found
+end
+
+---@param run Run
+---@param reference any
+---@param grounding? Grounding
+---@return Body? body, string? ambiguity
+local function body_meant(run, reference, grounding)
+  if type(reference) ~= "string" then
+    local body = population.find(run, reference)
+    return body and (not grounding or is_among(body.id, grounding.ids)) and body or nil
+  end
+  local found = grounding and perceived_as(run, reference, grounding) or population.matching(run, reference)
+  if found[2] then return nil, names.ambiguity(reference, found, Body.label) end
+  return found[1]
+end
+
+---Turns each name in the step into its body.
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@param grounding? Grounding none for a habit or a step that has come due, whose bodies are known
+---@return string? why
+local function ground(run, me, verb, step, grounding)
+  local space = run.world.space
+  for _, arg in ipairs(verb.args) do
+    local value = step[arg.name]
+    if arg.type == "body" then
+      local body, ambiguity = body_meant(run, value, grounding)
+      if ambiguity then return ambiguity end
+      -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
+      if not body then return show(value) .. " is no one that " .. Body.label(me) .. " could see" end
+      if arg.where and not arg.where(body, me, run.w) then return show(body) .. " cannot be named as " .. arg.name end
+      step[arg.name] = body
+    elseif arg.type == "place" then
+      local unseen = grounding and space.distance(value, grounding) > run.world.kind_named[me.kind].sight
+      unseen = unseen or grounding and space.opaque and not sight.is_clear(space, grounding, value)
+      if unseen or not space:holds(value) then
+        return show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
+      end
+    end
+  end
+end
+
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return string? why a body or place that the step names is gone or too far
+function seam.out_of_reach(run, me, verb, step)
+  for _, arg in ipairs(verb.args) do
+    local value = step[arg.name]
+    if arg.type == "body" and not value.alive then return Body.label(value) .. " is gone" end
+    local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
+    local distance = within and run.world.space.distance(me, value) or 0
+    if within and distance > within then
+      local what = arg.type == "body" and Body.label(value) or "that place"
+      return format("%s is %s cells off, and %s reaches %s", what, numbers.fixed(distance, 1), verb.name, show(within))
+    end
+  end
+end
+
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return string? why
+local function reach(run, me, verb, step)
+  local why = verb.names_things and seam.out_of_reach(run, me, verb, step) or verb.check and verb.check(me, run.w, step)
+  if why and type(why) ~= "string" then
+    expect.value('what the check of verb "' .. verb.name .. '" returns', why, "string", verb.place, "check")
+  end
+  return why or nil
+end
+
+---@param clause Clause
+---@return string
+local function cite(clause) return format("clause %d: %s", clause.number, clause.sentence) end
+
+---Judges a step at the moment it is to start, whether a plan or a habit offers it.
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return string? check, string? why
+function seam.due(run, me, verb, step)
+  local has_conditions = verb.when or verb.names_things or verb.clauses or verb.check or me._asked
+  if not has_conditions and run.world.kind_named[me.kind].has_verb[verb.name] then return end
+  if not seam.verb_of(run, me, verb.name) then
+    return "vocabulary", Body.label(me) .. " cannot " .. verb.name .. " now"
+  end
+  local why = verb.names_things and ground(run, me, verb, step)
+  if why then return "grounding", why end
+  local clause = verb.clauses and law.forbids(me, verb, step)
+  if clause then return "law", cite(clause) end
+  why = reach(run, me, verb, step)
+  if why then return "reach", why end
+end
+
+---@param check string
+---@param index? integer
+---@param why string
+---@return Verdict
+local function refused(check, index, why)
+  return { ok = false, check = check, step = index, why = index and format("step %d: %s", index, why) or why }
+end
+
+---@param world Compiled
+---@param proposed any
+---@return Verdict? refusal, Step[] plan, integer span
+local function shape_plan(world, proposed)
+  local plan, span, limits = {}, 0, world.seam
+  if type(proposed) ~= "table" or proposed[1] == nil then
+    return refused("shape", nil, "a plan is a list of one or more steps"), plan, span
+  end
+  if #keys.sorted(proposed) > limits.max_steps then
+    return refused("shape", nil, "a plan has at most " .. show(limits.max_steps) .. " steps"), plan, span
+  end
+  for index = 1, #keys.sorted(proposed) do
+    local given = proposed[index]
+    if type(given) ~= "table" or type(given.verb) ~= "string" then
+      return refused("shape", index, "a step is a table with a verb"), plan, span
+    end
+    local verb = world.verb_named[given.verb]
+    plan[index] = { verb = given.verb }
+    if verb then
+      local why
+      plan[index], why = seam.shape(verb, given)
+      if why then return refused("shape", index, why), plan, span end
+      span = span + verbs.span(verb, plan[index])
+    end
+  end
+  if span > limits.horizon_ticks then
+    return refused(
+      "shape",
+      nil,
+      "the plan spans " .. show(span) .. " ticks, past the horizon of " .. show(limits.horizon_ticks)
+    ),
+      plan,
+      span
+  end
+  return nil, plan, span
+end
+
+---@param run Run
+---@param me Body
+---@param proposed any
+---@param grounding Grounding
+---@return Verdict verdict, Step[]? plan
+function seam.judge(run, me, proposed, grounding)
+  local world = run.world
+  local refusal, plan, span = shape_plan(world, proposed)
+  if refusal then return refusal end
+  if me._asked and plan[2] then return refused("shape", nil, "the answer to a question is one step") end
+  if world.kind_named[me.kind].turns and not me._asked then
+    return refused("vocabulary", nil, Body.label(me) .. " acts only when asked")
+  end
+
+  for index, step in ipairs(plan) do
+    if not seam.verb_of(run, me, step.verb) then
+      return refused("vocabulary", index, not_in_vocabulary(run, me, step.verb))
+    end
+  end
+  for index, step in ipairs(plan) do
+    local why = ground(run, me, world.verb_named[step.verb], step, grounding)
+    if why then return refused("grounding", index, why) end
+  end
+  for index, step in ipairs(plan) do
+    local verb = world.verb_named[step.verb]
+    local clause = verb.clauses and law.forbids(me, verb, step)
+    if clause then
+      refusal = refused("law", index, cite(clause))
+      refusal.clause = clause.number
+      return refusal
+    end
+  end
+  -- Later steps may depend on earlier ones, so their reach is judged when they come due.
+  local why = not me.alive and Body.label(me) .. " is gone" or reach(run, me, world.verb_named[plan[1].verb], plan[1])
+  if why then return refused("reach", 1, why) end
+
+  local age = run.w.tick - grounding.tick
+  if age > world.seam.fresh_ticks then
+    return refused(
+      "freshness",
+      nil,
+      "it landed " .. show(age) .. " ticks after it was asked, past the cap of " .. show(world.seam.fresh_ticks)
+    )
+  end
+  return { ok = true, ticks = span }, plan
+end
+
+return seam

@@ -1,0 +1,114 @@
+-- Compiles a verb's declaration, which is the one source of its checks, menu entry, schema and help.
+local args = require("world.sim.args")
+local expect = require("world.values.expect")
+local faults = require("sandbox.faults")
+local template = require("world.values.template")
+
+---@class Step
+---@field verb string
+---@field reason? string
+---@field [string] any its arguments, and whatever the verb keeps on it
+
+---@class Verb: Declaration
+---@field ticks integer|string the span, or the argument that gives it
+---@field args Arg[]
+---@field names_things boolean whether any argument is a body or a place
+---@field offers? fun(me: Body): string[] narrows the choice in a menu, for one of the engine's own verbs
+---@field clauses? Clause[]
+---@field memory? { text: Template, weight: integer, to: string, merge?: boolean, when?: function }
+---@field speech? { to?: string, text: string } the arguments that hold the listener and the words
+
+local verbs = {}
+
+local MEMORY = { text = "string", weight = "weight?", to = "string?", merge = "boolean?", when = "function?" }
+local SPEECH_MEMORY = { to = "string" }
+local AUDIENCES = { sight = true, named = true, me = true }
+local DEFAULT_WEIGHT = 3
+
+---@param verb Declaration
+---@param what string
+local function compile_memory(verb, what)
+  local written = verb.memory
+  expect.keys(what .. ": memory", written, verb.speech and SPEECH_MEMORY or MEMORY, verb.place)
+  expect.known(what .. ": memory", "audience", written.to or "sight", AUDIENCES, verb.place)
+  verb.memory = {
+    text = template.compile(written.text or "", verb.place),
+    weight = written.weight or DEFAULT_WEIGHT,
+    to = written.to or "sight",
+    merge = written.merge,
+    when = written.when,
+  }
+end
+
+---@param verb Declaration
+---@param what string
+local function compile_speech(verb, what)
+  local listener, words = verb.args[2] and verb.args[1], verb.args[#verb.args]
+  if not words or words.type ~= "text" or verb.args[3] or listener and listener.type ~= "body" then
+    faults.raise(what .. " is speech, so it takes a text, and at most a body to say it to", verb.place, "speech")
+  end
+  if verb.each then faults.raise(what .. " is speech, which is said at once. Remove `each`", verb.place, "each") end
+  verb.speech = { to = listener and listener.name, text = words.name }
+end
+
+---@param verb Declaration
+---@param what string
+local function check_span(verb, what)
+  if type(verb.ticks) == "string" then
+    local spans = {}
+    for _, arg in ipairs(verb.args) do
+      spans[arg.name] = arg.type == "integer" and arg.max and (arg.min or 0) >= 1 or nil
+    end
+    expect.known(
+      what .. ": ticks",
+      "integer argument with a min of 1 or more and a max called",
+      verb.ticks,
+      spans,
+      verb.place
+    )
+  end
+  if not verb.each and (verb.every or verb.finish) then
+    faults.raise(
+      what .. ": `every` and `finish` belong to a verb with `each`",
+      verb.place,
+      verb.every and "every" or "finish"
+    )
+  end
+end
+
+---@param verb Declaration
+---@return Verb
+function verbs.compile(verb)
+  local what = 'verb "' .. verb.name .. '"'
+  verb.args, verb.ticks = args.compile(verb, what), verb.ticks or 1
+  local first = verb.args[1]
+  verb.names_things = first ~= nil and (first.type == "body" or first.type == "place")
+  check_span(verb, what)
+  verb.every = verb.every or 1
+  if verb.memory then compile_memory(verb, what) end
+  if verb.speech then compile_speech(verb, what) end
+  return verb --[[@as Verb]]
+end
+
+---@param verb Verb
+---@param step Step
+---@return integer ticks
+function verbs.span(verb, step)
+  local ticks = verb.ticks
+  return type(ticks) == "string" and step[ticks] or ticks --[[@as integer]]
+end
+
+---@param verb Verb
+---@return table
+function verbs.describe(verb)
+  local described = { name = verb.name, what = verb.what or verb.name, speech = verb.speech ~= nil, args = {} }
+  described.ticks = verb.ticks
+  described.private = verb.speech and verb.memory and verb.memory.to ~= "sight" or nil
+  for i, arg in ipairs(verb.args) do
+    described.args[i] = args.describe(arg)
+    if arg.name == verb.ticks then described.ticks = arg.max end
+  end
+  return described
+end
+
+return verbs

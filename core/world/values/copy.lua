@@ -1,0 +1,90 @@
+-- Copies of world state that can be handed out: later changes to the world do not reach them.
+local Body = require("world.values.body")
+local Heap = require("world.values.heap")
+local faults = require("sandbox.faults")
+
+local next, type = next, type
+
+local plain = {}
+
+local DEEPEST = 32
+local READ_ONLY = "read-only"
+
+---A table that reads as `t` does, and refuses every write.
+---@param t table
+---@param refuse fun(key: any)
+---@return table
+function plain.read_only(t, refuse)
+  return setmetatable({}, { __metatable = READ_ONLY, __index = t, __newindex = function(_, key) refuse(key) end })
+end
+
+---The table to walk in place of `t`, which differs for a read-only one.
+---@param t table
+---@return table
+function plain.contents(t) return getmetatable(t) == READ_ONLY and faults.debug.getmetatable(t).__index or t end
+
+---@param value any
+---@param depth integer
+---@param stays_inside boolean whether the copy is for the world itself
+---@return any
+local function copy(value, depth, stays_inside)
+  if type(value) == "function" and not stays_inside then
+    faults.raise("a function is not data. Keep numbers, text, booleans, tables and bodies")
+  end
+  if type(value) ~= "table" then return value end
+  if Body.is(value) then return stays_inside and value or value.id end
+  if depth > DEEPEST then faults.raise("a table holds itself, or is nested over " .. DEEPEST .. " deep") end
+  local copied = {}
+  for key, item in next, stays_inside and value or plain.contents(value) do
+    copied[copy(key, depth + 1, stays_inside)] = copy(item, depth + 1, stays_inside)
+  end
+  if stays_inside and getmetatable(value) ~= nil then setmetatable(copied, Heap.metatable_of(value)) end
+  return copied
+end
+
+---A deep copy in which each body is its id.
+---@param value any
+---@return any
+function plain.data(value) return copy(value, 1, false) end
+
+---As `data`, for someone looking on, who should not be stopped by a function or an object that holds itself.
+---@param value any
+---@return any
+function plain.shown(value)
+  if not Heap.is_object(value) then return value end
+  local ok, data = pcall(plain.data, value)
+  return ok and data or "(not data)"
+end
+
+---A deep copy that still refers to the same bodies, functions and metatables.
+---@param value any
+---@return any
+function plain.clone(value) return copy(value, 1, true) end
+
+plain.shallow = require("shallow_copy")
+
+---@param list table[]
+---@return table<string, any>
+function plain.by_name(list)
+  local named = {}
+  for _, item in ipairs(list) do
+    named[item.name] = item
+  end
+  return named
+end
+
+---A body's own fields, without the engine's.
+---@param body Body
+---@param tick integer
+---@return table
+function plain.body(body, tick)
+  local view =
+    { name = Body.name(body), busy = body.alive and (body._next > tick or body._step ~= nil or body._plan ~= nil) }
+  for key, value in next, body do
+    if type(key) ~= "string" or string.sub(key, 1, 1) ~= "_" then view[plain.shown(key)] = plain.shown(value) end
+  end
+  view.doing = (body._next > tick or body._step) and body._verb or nil
+  return view
+end
+
+return plain

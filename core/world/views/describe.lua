@@ -1,0 +1,133 @@
+-- A world for people to look at: its declarations as plain data, and a map.
+local actions = require("world.views.actions")
+local keys = require("keys")
+local verbs = require("world.sim.verbs")
+
+local floor, max, min, sub = math.floor, math.max, math.min, string.sub
+
+local describe = {}
+
+local SHADES = " .:*"
+
+---@param list { name: string }[]
+---@return string[]
+local function names_of(list)
+  local names = {}
+  for i, item in ipairs(list) do
+    names[i] = item.name
+  end
+  return names
+end
+
+---@param world Compiled
+---@return table<string, table<string, number>> limits the `max` that texts have been given, by verb and argument
+function describe.text_limits(world)
+  local limits = {}
+  for _, verb in ipairs(world.verbs) do
+    limits[verb.name] = {}
+    for _, arg in ipairs(verb.args) do
+      limits[verb.name][arg.name] = arg.has_own_max and arg.max or nil
+    end
+  end
+  return limits
+end
+
+---@param world Compiled
+---@return table
+function describe.world(world)
+  local described = {
+    name = world.name,
+    what = world.what,
+    hz = world.hz,
+    space = world.space.text,
+    width = math.ceil(world.space.width or 0),
+    height = math.ceil(world.space.height or 0),
+    seam = world.seam,
+    prompts = world.prompts,
+    law = world.law,
+    kinds = names_of(world.kinds),
+    meters = names_of(world.meters),
+    affordances = names_of(world.mechanics and world.mechanics.deployed or {}),
+    actions = actions.list(world),
+    fields = names_of(world.fields),
+    measures = names_of(world.measures),
+    inputs = keys.sorted(world.input_named),
+    params = {},
+    verbs = {},
+    text_limits = describe.text_limits(world),
+    commands = {},
+  }
+  for i, param in ipairs(world.design.declared_params) do
+    described.params[i] =
+      { name = param.name, what = param.what, default = param.default, value = world.params[param.name] }
+  end
+  for i, verb in ipairs(world.verbs) do
+    described.verbs[i] = verbs.describe(verb)
+  end
+  for i, name in ipairs(keys.sorted(world.command_named)) do
+    local command = world.command_named[name]
+    described.commands[i] = { name = name, usage = command.usage or "", what = command.what }
+  end
+  return described
+end
+
+---Fields that declare a glyph are drawn in order, later over earlier. If none does, the first is shaded.
+---@param fields Field[]
+---@return fun(x: integer, y: integer): string
+local function ground_painter(fields)
+  local drawn, highest = {}, 0
+  for _, field in ipairs(fields) do
+    if field.declaration.glyph then drawn[#drawn + 1] = field end
+  end
+  for _, value in ipairs(not drawn[1] and fields[1] and fields[1].cells or {}) do
+    highest = max(highest, value)
+  end
+  return function(x, y)
+    local shade = highest > 0 and max(1, math.ceil(fields[1]:at(x, y) / highest * (#SHADES - 1)) + 1) or 2
+    local glyph = sub(SHADES, shade, shade)
+    for _, field in ipairs(drawn) do
+      glyph = field.declaration.glyph(field:at(x, y)) or glyph
+    end
+    return glyph
+  end
+end
+
+---A space of more than two axes is drawn as the slice that the centre stands in.
+---@param run Run
+---@param centre Body
+---@param size { width: integer, height: integer } the most cells to draw
+---@return { left: integer, top: integer, rows: string[][] }
+function describe.map(run, centre, size)
+  local world, paint = run.world, ground_painter(run.world.fields)
+  local space = world.space
+  if space.is_one_room then return { left = 0, top = 0, rows = {} } end
+  local across, down = math.ceil(space.width or 1), math.ceil(space.height or 1)
+  local width, height = min(size.width, across), min(size.height, down)
+  local left = max(0, min(floor(centre.x) - floor(width / 2), across - width))
+  local top = max(0, min(floor(centre.y or 0) - floor(height / 2), down - height))
+  local rows = {}
+  for row = 1, height do
+    rows[row] = {}
+    for column = 1, width do
+      local x, y = left + column - 1, top + row - 1
+      rows[row][column] = space.walls and space.walls[y * across + x] and "#" or paint(x, y)
+    end
+  end
+
+  -- A name's first character, however many bytes it takes, is picked out by the host.
+  local function draw(point, glyph)
+    for i = 3, #space.axes do
+      if floor(point[space.axes[i]]) ~= floor(centre[space.axes[i]]) then return end
+    end
+    local row, column = rows[min(floor(point.y or 0), down - 1) - top + 1], min(floor(point.x), across - 1) - left + 1
+    if row and row[column] then row[column] = glyph end
+  end
+  if world.mechanics then world.mechanics:run("draw", draw) end
+  for _, body in ipairs(space:near(centre, width + height)) do
+    draw(body, body.name or world.kind_named[body.kind].glyph or body.kind)
+  end
+  draw(centre, "@")
+  return { left = left, top = top, rows = rows }
+end
+
+return describe

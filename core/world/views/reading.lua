@@ -1,0 +1,159 @@
+-- What a mind is told when it is asked: the body's own state, what it can see, and what it could do.
+local Body = require("world.values.body")
+local expect = require("world.values.expect")
+local keys = require("keys")
+local seam = require("world.sim.seam")
+local verbs = require("world.sim.verbs")
+
+---@class MenuArg
+---@field name string
+---@field type string
+---@field options? any[]
+---@field min? number
+---@field max? number
+---@field default? any
+---@field from? Point
+---@field to? Point
+
+---@alias MenuVerb { name: string, what: string, ticks: integer, speech: boolean, args: MenuArg[] }
+
+---@class Reading
+---@field id integer
+---@field name string
+---@field persona? string
+---@field model? string
+---@field temperature? number
+---@field grounding Grounding
+---@field state { name: string, value: any, max?: number, unit?: string }[]
+---@field view? string
+---@field here { name: string, value: number }[]
+---@field sight { id: integer, name: string, distance: number }[]
+---@field menu MenuVerb[]
+
+local MOST_IN_SIGHT = 12
+
+---@param me Body
+---@param kind Kind
+---@return table[]
+local function own_state(me, kind)
+  local meter_named, list = {}, {}
+  for _, meter in ipairs(kind.meters) do
+    meter_named[meter.name] = meter
+  end
+  for _, name in ipairs(keys.sorted(kind.state)) do
+    local value, meter = me[name], meter_named[name] or {}
+    if Body.is(value) then value = Body.label(value) end
+    if not kind.hidden[name] and value ~= nil and type(value) ~= "table" and type(value) ~= "function" then
+      list[#list + 1] = { name = name, value = value, max = meter.max, unit = meter.unit }
+    end
+  end
+  return list
+end
+
+---The nearest bodies in sight, nearest first.
+---@param run Run
+---@param me Body
+---@param grounding Grounding
+---@return { body: Body, distance: number }[]
+local function nearest(run, me, grounding)
+  local list = {}
+  for i = 2, #grounding.ids do
+    local other = run.by_id[grounding.ids[i]]
+    list[i - 1] = { body = other, distance = run.world.space.distance(me, other) }
+  end
+  table.sort(
+    list,
+    function(a, b) return a.distance < b.distance or a.distance == b.distance and a.body.id < b.body.id end
+  )
+  for i = run.world.space.is_one_room and 0 or #list, MOST_IN_SIGHT + 1, -1 do
+    list[i] = nil
+  end
+  return list
+end
+
+---@param run Run
+---@param me Body
+---@param arg Arg
+---@param seen { body: Body, distance: number }[]
+---@return string[]
+local function nameable(run, me, arg, seen)
+  -- A body is offered itself only where the verb's `where` asks for that.
+  local labels = { arg.where and arg.where(me, me, run.w) and Body.label(me) or nil }
+  for _, other in ipairs(seen) do
+    if other.distance <= (arg.within or other.distance) and (not arg.where or arg.where(other.body, me, run.w)) then
+      labels[#labels + 1] = Body.label(other.body)
+    end
+  end
+  return labels
+end
+
+---The corners of the largest square of cells round a body that it may name.
+---@param space Space
+---@param me Body
+---@param radius number
+---@return Point from, Point to
+local function box_round(space, me, radius)
+  local ceil, floor, max, min = math.ceil, math.floor, math.max, math.min
+  local half = radius / (space.metric == "euclidean" and math.sqrt(2) or space.metric == "manhattan" and 2 or 1)
+  return { x = max(0, ceil(me.x - half)), y = max(0, ceil(me.y - half)) }, {
+    x = min(ceil(space.size[1]) - 1, floor(me.x + half)),
+    y = min(ceil(space.size[2]) - 1, floor(me.y + half)),
+  }
+end
+
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param seen { body: Body, distance: number }[]
+---@return table? entry nil when the verb is not worth offering now
+local function menu_entry(run, me, verb, seen)
+  if verb.menu == false then return nil end
+  if not seam.verb_of(run, me, verb.name) or verb.useful and not verb.useful(me, run.w) then return nil end
+  if not verb.args[1] and verb.check and verb.check(me, run.w, { verb = verb.name }) then return nil end
+  local entry = verbs.describe(verb)
+  for i, arg in ipairs(verb.args) do
+    if verb.offers then entry.args[i].options = verb.offers(me) end
+    if arg.type == "body" then entry.args[i].options = nameable(run, me, arg, seen) end
+    if arg.type == "place" then
+      local sight = run.world.kind_named[me.kind].sight
+      entry.args[i].from, entry.args[i].to = box_round(run.world.space, me, math.min(sight, arg.within or sight))
+    end
+    if entry.args[i].options and entry.args[i].options[1] == nil then return nil end
+  end
+  return entry
+end
+
+---@param run Run
+---@param me Body
+---@param is_glance? boolean whether only the menu and who is in sight are wanted
+---@return Reading
+return function(run, me, is_glance)
+  local world = run.world
+  local kind, grounding = world.kind_named[me.kind], seam.grounding(run, me)
+  local seen = nearest(run, me, grounding)
+  local reading = {
+    id = me.id,
+    name = Body.label(me),
+    persona = me.persona,
+    model = me.model,
+    temperature = me.temperature,
+    grounding = grounding,
+    state = own_state(me, kind),
+    view = not is_glance and kind.view and kind.view(me, run.w) or nil,
+    here = {},
+    sight = {},
+    menu = {},
+  }
+  expect.value('what the view of "' .. kind.name .. '" returns', reading.view, "string?", kind.place, "view")
+  if world.mechanics and not is_glance then world.mechanics:run("read", me, reading) end
+  for _, field in ipairs(world.fields) do
+    if not field.declaration.hidden then table.insert(reading.here, { name = field.name, value = field:at(me) }) end
+  end
+  for i, other in ipairs(seen) do
+    reading.sight[i] = { id = other.body.id, name = Body.label(other.body), distance = other.distance }
+  end
+  for _, verb in ipairs(world.verbs) do
+    reading.menu[#reading.menu + 1] = menu_entry(run, me, verb, seen)
+  end
+  return reading
+end

@@ -1,0 +1,302 @@
+-- What an onlooker is shown. It calls none of the world's code but a field's `glyph`, so looking cannot change a run.
+local Body = require("world.values.body")
+local keys = require("keys")
+local plain = require("world.values.copy")
+local population = require("world.sim.population")
+
+local ceil, char, concat, floor, max, min = math.ceil, string.char, table.concat, math.floor, math.max, math.min
+
+local scene = {}
+
+-- A cell's shade travels as one character, counted from "0".
+local SHADES, FIRST_SHADE = 64, 48
+local MOST_CELLS, MOST_GLYPH_CELLS, MOST_COORDINATES, MOST_NAMED = 40000, 2500, 60000, 200
+
+local SHADE = {}
+for shade = 0, SHADES - 1 do
+  SHADE[shade] = char(FIRST_SHADE + shade)
+end
+
+---A large ground is shown by every so many cells.
+---@param space Space
+---@return integer
+local function stride_of(space) return max(1, ceil(math.sqrt((space.cells or 0) / MOST_CELLS))) end
+
+---@param space Space
+---@param read fun(cell: integer): any given a cell's number, from 0
+---@return any[] values row by row
+local function sampled(space, read)
+  local values, count, stride, width = {}, 0, stride_of(space), space.width
+  for y = 0, space.height - 1, stride do
+    for cell = y * width, y * width + width - 1, stride do
+      count = count + 1
+      values[count] = read(cell)
+    end
+  end
+  return values
+end
+
+---@param list Declaration[]
+---@return table[]
+local function styles_of(list)
+  local styles = {}
+  for i, it in ipairs(list) do
+    local glyph = type(it.glyph) == "string" and it.glyph or nil
+    styles[i] = { name = it.name, what = it.what, colour = it.colour, glyph = glyph }
+  end
+  return styles
+end
+
+---@param world Compiled
+---@return table[]
+local function params_of(world)
+  local params, levels = {}, {}
+  for i, level in ipairs(world.design.levels) do
+    levels[i] = level.name
+  end
+  for i, param in ipairs(world.design.declared_params) do
+    local options = param.options and keys.sorted(param.options) or not param.type and levels or nil
+    params[i] = { name = param.name, type = param.type, min = param.min, max = param.max, options = options }
+  end
+  return params
+end
+
+---All that stays the same from tick to tick.
+---@param run Run
+---@return table
+function scene.looks(run)
+  local world, space = run.world, run.world.space
+  local fields, earshots = {}, {}
+  for i, field in ipairs(world.fields) do
+    fields[i] = styles_of({ field.declaration })[1]
+    fields[i].hidden = field.declaration.hidden
+  end
+  for _, verb in ipairs(world.verbs) do
+    earshots[verb.name] = verb.speech and verb.speech.to and verb.args[1].within or nil
+  end
+  return {
+    type = space.is_one_room and "aspatial" or space.type,
+    size = space.is_one_room and {} or space.size,
+    wraps = space.boundary == "wrap",
+    stride = stride_of(space),
+    walls = space.walls and concat(sampled(space, function(cell) return space.walls[cell] and "#" or " " end)),
+    kinds = styles_of(world.kinds),
+    fields = fields,
+    affordances = styles_of(world.mechanics and world.mechanics.deployed or {}),
+    items = styles_of(world.design.items),
+    params = params_of(world),
+    earshots = earshots,
+    has_moves = world.design.world.moves == true,
+    measure_every = world.measure_every,
+  }
+end
+
+---@param field Field
+---@param values number[]
+---@return string[]? glyphs only for a field that has no colour to be drawn in
+local function glyphs_of(field, values)
+  local glyph, glyphs = field.declaration.glyph, {}
+  if not glyph or field.declaration.colour or #values > MOST_GLYPH_CELLS then return nil end
+  for i, value in ipairs(values) do
+    local ok, text = pcall(glyph, value)
+    glyphs[i] = ok and type(text) == "string" and text or ""
+  end
+  return glyphs
+end
+
+---@param space Space
+---@param field Field
+---@return table
+local function shaded(space, field)
+  local cells, low, high = field.cells, math.huge, -math.huge
+  local values = stride_of(space) == 1 and cells or sampled(space, function(cell) return cells[cell + 1] end)
+  for i = 1, #values do
+    local value = values[i]
+    if value < low and value > -math.huge then low = value end
+    if value > high and value < math.huge then high = value end
+  end
+  if low > high then
+    low, high = 0, 0
+  end
+  -- Shades count from nothing, unless that would make them all alike.
+  if low == high or low < high / 2 then low = min(low, 0) end
+  local shades, scale = {}, high > low and (SHADES - 1) / (high - low) or 0
+  for i = 1, #values do
+    shades[i] = SHADE[ceil((values[i] - low) * scale)] or SHADE[values[i] > low and SHADES - 1 or 0]
+  end
+  return { low = low, high = high, shades = concat(shades), glyphs = glyphs_of(field, values) }
+end
+
+---@param run Run
+---@return table[] things places, affordances and items on the ground
+local function things_of(run)
+  local things, space, mechanics = {}, run.world.space, run.world.mechanics
+  local function add(sort, name, points)
+    for _, point in ipairs(points) do
+      things[#things + 1] = { sort = sort, name = name, at = space.is_one_room and {} or space:coordinates(point) }
+    end
+  end
+  for _, name in ipairs(keys.sorted(space.places or {})) do
+    add("place", name, space.places[name])
+  end
+  for _, affordance in ipairs(mechanics and mechanics.deployed or {}) do
+    add("affordance", affordance.name, run.kept.sites[affordance.name])
+  end
+  for _, item in ipairs(mechanics and mechanics.items and mechanics.items:on_ground() or {}) do
+    add("item", item.item, { item })
+  end
+  return things
+end
+
+---@param run Run
+---@return table bodies as columns, which cost far less to send than a table for each
+local function bodies_of(run)
+  local axes = run.world.space.is_one_room and {} or run.world.space.axes
+  local ids, counts, at, alive, most = {}, {}, {}, 0, floor(MOST_COORDINATES / max(2, #axes))
+  for k, kind in ipairs(run.world.kinds) do
+    local before = #ids
+    for _, body in ipairs(kind.bodies) do
+      if body.alive then alive = alive + 1 end
+      if body.alive and alive <= most then
+        ids[alive] = body.id
+        for i = 1, #axes do
+          at[(alive - 1) * #axes + i] = body[axes[i]]
+        end
+      end
+    end
+    counts[k] = #ids - before
+  end
+  local names = {}
+  for i = 1, alive <= MOST_NAMED and alive or 0 do
+    names[i] = run.by_id[ids[i]].name or ""
+  end
+  return { alive = alive, ids = ids, counts = counts, at = at, names = names }
+end
+
+---@param run Run
+---@return table
+function scene.now(run)
+  local fields, mechanics = {}, run.world.mechanics
+  for i, field in ipairs(run.world.fields) do
+    fields[i] = shaded(run.world.space, field)
+  end
+  local hour = mechanics and mechanics.clock and mechanics.clock.hour() or nil
+  return { tick = run.w.tick, hour = hour, bodies = bodies_of(run), fields = fields, things = things_of(run) }
+end
+
+---@param value any
+---@return any
+local function shown(value) return Body.is(value) and Body.name(value) or plain.shown(value) end
+
+---As last written: to ask for a derived variable might run the world's code.
+---@param run Run
+---@param me? Body the world's own by default
+---@return { name: string, value: any }[]
+local function variables_of(run, me)
+  local list = {}
+  for _, declared in ipairs(run.world.design.variables) do
+    local variable = run.world.mechanics.variables[declared.name]
+    if variable.scope == (me and "body" or "world") then
+      local value = variable:values()[variable:key_of(me)]
+      if value == nil then value = variable.initial end
+      list[#list + 1] = { name = variable.name, value = shown(value) }
+    end
+  end
+  return list
+end
+
+---@param step Step
+---@param verb Verb
+---@return table
+local function written(step, verb)
+  local copy = { verb = verb.name }
+  for _, arg in ipairs(verb.args) do
+    copy[arg.name] = shown(step[arg.name])
+  end
+  return copy
+end
+
+---@param run Run
+---@param me Body
+---@return table
+local function portrait_of(run, me)
+  local world, tick = run.world, run.w.tick
+  local kind, items = world.kind_named[me.kind], world.mechanics and world.mechanics.items
+  local portrait = { name = Body.name(me), sight = kind.sight, has_habit = kind.habit ~= nil, has_left = me._left }
+  for _, key in ipairs({ "id", "kind", "alive", "called", "profile", "persona", "mind", "model", "player" }) do
+    portrait[key] = me[key]
+  end
+  portrait.at = world.space.is_one_room and {} or world.space:coordinates(me)
+  portrait.state, portrait.plan, portrait.holds, portrait.effects = {}, {}, {}, {}
+  local meters = plain.by_name(kind.meters)
+  for i, name in ipairs(kind.state_names) do
+    local meter = meters[name] and { min = meters[name].min, max = meters[name].max, unit = meters[name].unit }
+    portrait.state[i] = { name = name, value = shown(me[name]), meter = meter, hidden = kind.hidden[name] }
+  end
+  for _, variable in ipairs(variables_of(run, me)) do
+    table.insert(portrait.state, variable)
+  end
+  for _, effect in ipairs(run.kept.effects or {}) do
+    if effect.holder == me and not effect.ended then table.insert(portrait.effects, effect.name) end
+  end
+  if me.alive and me._verb and (me._until >= tick or me._step) and world.verb_named[me._verb] then
+    local step = me._step and written(me._step, world.verb_named[me._verb]) or { verb = me._verb }
+    portrait.doing = { step = step, is_planned = me._planned == true }
+  end
+  for i, step in ipairs(me._plan or {}) do
+    portrait.plan[i] = world.verb_named[step.verb] and written(step, world.verb_named[step.verb]) or step.verb
+  end
+  for slot = 1, items and items.slots or 0 do
+    local item = items and items.held(me, slot)
+    portrait.holds[#portrait.holds + 1] = item and item.item
+  end
+  return portrait
+end
+
+---@param run Run
+---@param ids integer[] any that are no longer in the world are left out
+---@return table[]
+function scene.portraits(run, ids)
+  local portraits = {}
+  for _, id in ipairs(ids) do
+    portraits[#portraits + 1] = run.by_id[id] and portrait_of(run, run.by_id[id])
+  end
+  return portraits
+end
+
+---@param run Run
+---@return table<string, any>
+function scene.state(run)
+  local state = {}
+  for key, value in next, run.w.state do
+    if type(key) == "string" then state[key] = shown(value) end
+  end
+  for _, variable in ipairs(variables_of(run)) do
+    state[variable.name] = variable.value
+  end
+  return state
+end
+
+---The move that starts the shortest walk to a point, in a world that has the engine's moves.
+---@param run Run
+---@param asked { body: integer, to: number[] }
+---@return string? verb none if the body is there already, or if there is no way
+function scene.way(run, asked)
+  local move = run.world.mechanics.places:way(population.named(run, asked.body), asked.to)
+  return move and move.name
+end
+
+---How far a body is from each of some others, by the space's own measure.
+---@param run Run
+---@param asked { body: integer, to: (integer|number[])[] } each an id, or a point's coordinates
+---@return (number|false)[] distances false for a body that is no longer in the world
+function scene.distances(run, asked)
+  local space, me, distances = run.world.space, population.named(run, asked.body), {}
+  for i, to in ipairs(asked.to) do
+    local point = type(to) == "table" and space:point(to) or run.by_id[to]
+    distances[i] = point and space.distance(me, point) or false
+  end
+  return distances
+end
+
+return scene
