@@ -41,7 +41,7 @@ async function timeSeeks(ticks) {
     const startedMs = performance.now();
     slider.value = tick;
     slider.dispatchEvent(new Event("input"));
-    while (document.querySelector(".stage").dataset.tick !== String(tick)) await new Promise(requestAnimationFrame);
+    while (document.querySelector(".viewport").dataset.tick !== String(tick)) await new Promise(requestAnimationFrame);
     timesMs.push(performance.now() - startedMs);
   }
   return timesMs;
@@ -110,7 +110,7 @@ if (executablePath) {
   const open = async (run) => {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.goto(`${viewer.url}#run=${run.id}`);
-    await page.locator(".stage[data-tick]").waitFor();
+    await page.locator(".viewport[data-tick]").waitFor();
     return page;
   };
   try {

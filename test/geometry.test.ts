@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 
 import { Console } from "../src/index.js";
-import { Player } from "../src/viewer/player.js";
+import { Player } from "../src/viewer/orders.js";
 import { scratch, testHost } from "./support/scratch.js";
 import { found, worldOf } from "./support/worlds.js";
 

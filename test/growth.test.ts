@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Db, Host, LedgerRow, MemoryRow, Mind, MindRequest, Run } from "../src/index.js";
 import { RunState } from "../src/run/state.js";
 import { MOST_DEPARTED } from "../src/run/roster.js";
-import { decodeCheckpoint } from "../src/run/save.js";
+import { decodeSnapshot } from "../src/run/save.js";
 import { RECENT_ROWS } from "../src/run/written.js";
 import { testHost, worldWith } from "./support/scratch.js";
 import { dbAt, SQLITE, storedRows, STORES } from "./support/stores.js";
@@ -181,7 +181,7 @@ for (const store of STORES) {
       }
       await straight.close();
       const [last] = await db.exec("select state from snapshots where run = ? order by id desc limit 1", [straight.id]);
-      expect(decodeCheckpoint(last!["state"] as Uint8Array).members.length).toBe(MOST_DEPARTED + 50);
+      expect(decodeSnapshot(last!["state"] as Uint8Array).members.length).toBe(MOST_DEPARTED + 50);
     });
   });
 }

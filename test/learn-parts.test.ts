@@ -3,11 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Training } from "../src/protocol/training-settings.js";
 import { Descent, rateAt } from "../src/learn/algorithms/descent.js";
-import { Replay } from "../src/learn/algorithms/replay.js";
+import { Replay, SumTree } from "../src/learn/algorithms/replay.js";
 import { Rollout } from "../src/learn/algorithms/rollout.js";
-import { SumTree } from "../src/learn/algorithms/sum-tree.js";
 import { stored, tensor } from "../src/learn/brains/tensors.js";
-import { Chance } from "../src/learn/rng.js";
+import { Rng } from "../src/learn/rng.js";
 import { decodeSafetensors, encodeSafetensors } from "../src/learn/checkpoints/safetensors.js";
 
 const SEEDED = { seed: 9, numRuns: 100 };
@@ -51,7 +50,7 @@ test("a replayed step is followed by what really came next, however the ring has
       if (fate === "is cut off") see(step + 0.5);
       see(step + 1);
     });
-    const [{ entries, counted }, { observations, rewards }] = [replay.sample(8, 0, new Chance(1)), replay.kept];
+    const [{ entries, counted }, { observations, rewards }] = [replay.sample(8, 0, new Rng(1)), replay.kept];
     expect([...counted.subarray(0, 8)]).toEqual(Array(8).fill(1));
     counted.forEach((weight, i) => {
       const step = observations[entries[i]!]!;
@@ -71,8 +70,8 @@ test("prioritised replay draws by error, and weighs the often drawn down to make
     if (step > 0) replay.did(0, 0, 0, false);
     replay.see(0, Float32Array.of(step), Uint8Array.of(1), new Float32Array(0));
   }
-  replay.reprioritise(replay.sample(2, 0, new Chance(1)), Float32Array.of(1, -3));
-  const { entries, counted } = replay.sample(100, 0, new Chance(1));
+  replay.reprioritise(replay.sample(2, 0, new Rng(1)), Float32Array.of(1, -3));
+  const { entries, counted } = replay.sample(100, 0, new Rng(1));
   expect(entries.subarray(0, 100).filter((at) => replay.kept.observations[at] === 1)).toHaveLength(75);
   expect([counted[0], counted[99]]).toEqual([1, expect.closeTo(1 / 3)]);
 });

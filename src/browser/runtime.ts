@@ -1,6 +1,5 @@
 import { MoonvaleError, messageOf } from "../errors.js";
-import { AwaitedAnswer } from "../runtime/awaited.js";
-import { OutOfMemory, type Runtime } from "../runtime/runtime.js";
+import { AwaitedAnswer, OutOfMemory, type Runtime } from "../runtime/runtime.js";
 import type { FromWorker, ToWorker } from "./worker.js";
 
 declare class Worker {

@@ -1,5 +1,5 @@
 // Ways to pick one action among those that a mask allows. Each gives -1, for doing nothing, if it allows none.
-import type { Chance } from "./rng.js";
+import type { Rng } from "./rng.js";
 
 /** Row `row` of a table of equal rows. */
 export function rowOf<T extends Float32Array | Uint8Array>(table: T, row: number, width: number): T {
@@ -20,8 +20,8 @@ export function allowedBy(mask: Uint8Array): number {
   return allowed;
 }
 
-export function atRandom(mask: Uint8Array, chance: Chance): number {
-  let left = Math.floor(chance.share() * allowedBy(mask));
+export function atRandom(mask: Uint8Array, rng: Rng): number {
+  let left = Math.floor(rng.share() * allowedBy(mask));
   return mask.findIndex((isAllowed) => isAllowed > 0 && left-- === 0);
 }
 
@@ -35,8 +35,8 @@ export function oddsOf(scores: Float32Array, mask: Uint8Array, odds: Float64Arra
   return odds;
 }
 
-export function drawn(odds: Float64Array, chance: Chance): number {
-  let [left, choice] = [chance.share(), -1];
+export function drawn(odds: Float64Array, rng: Rng): number {
+  let [left, choice] = [rng.share(), -1];
   for (let action = 0; action < odds.length && left >= 0; action++) {
     if (odds[action]! > 0) choice = action;
     left -= odds[action]!;

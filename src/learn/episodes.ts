@@ -1,16 +1,20 @@
 // Plays whole episodes with a fixed way of choosing, and scores them.
+import { Actor, type Network } from "./brains/network.js";
+import type { Weights } from "./brains/tensors.js";
+import { atRandom, best, drawn, oddsOf, rowOf } from "./choosing.js";
 import {
+  type Batch,
   type EnvironmentOptions,
   type EnvironmentSpec,
   type Episode,
-  type Batch,
   openEnvironment,
 } from "./env/index.js";
-import { deviationOf, spreadOf } from "./running-stats.js";
-import type { Stage } from "./stage.js";
+import type { Rng } from "./rng.js";
+import { deviationOf, statsOf } from "./running-stats.js";
+import type { WorldOptions } from "./world-options.js";
 
 /** Made afresh for each batch of lanes, so that it remembers nothing. */
-export type Player = (spec: EnvironmentSpec) => (seen: Batch) => Int32Array;
+export type Chooser = (spec: EnvironmentSpec) => (seen: Batch) => Int32Array;
 
 export interface Score {
   /** The mean number of steps, the fatal one included. */
@@ -33,11 +37,11 @@ export const trainingSeed = (seed: number): number => 2 * seed;
 const evaluationSeed = (seed: number, batch: number): number => 2 * (seed * BATCHES_A_SEED + batch) + 1;
 
 /** Only each lane's first episode counts. Taking the first to end would favour short lives. */
-async function firstEpisodes(options: EnvironmentOptions, player: Player): Promise<Episode[]> {
+async function firstEpisodes(options: EnvironmentOptions, chooser: Chooser): Promise<Episode[]> {
   const environment = await openEnvironment(options);
   try {
     const [{ spec }, firsts] = [environment, [] as Episode[]];
-    const choose = player(spec);
+    const choose = chooser(spec);
     let seen = await environment.reset();
     const rows = seen.active.slice();
     while (rows.includes(1)) {
@@ -54,21 +58,52 @@ async function firstEpisodes(options: EnvironmentOptions, player: Player): Promi
   }
 }
 
-export async function scoreOf(player: Player, stage: Stage, episodes: number, seed: number): Promise<Score> {
+export async function scoreOf(
+  chooser: Chooser,
+  worldOptions: WorldOptions,
+  episodes: number,
+  seed: number,
+): Promise<Score> {
   const lives: Episode[] = [];
   for (let batch = 0; batch * MOST_LANES < episodes; batch++) {
     const lanes = Math.min(MOST_LANES, episodes - batch * MOST_LANES);
-    lives.push(...(await firstEpisodes({ ...stage, lanes, seed: evaluationSeed(seed, batch) }, player)));
+    lives.push(...(await firstEpisodes({ ...worldOptions, lanes, seed: evaluationSeed(seed, batch) }, chooser)));
   }
   const mean = (read: (episode: Episode) => number): number =>
     lives.reduce((sum, each) => sum + read(each), 0) / lives.length;
   const error = (key: "life" | "reward"): number =>
-    deviationOf(spreadOf(lives.map((each) => each[key]))) / Math.sqrt(lives.length);
+    deviationOf(statsOf(lives.map((each) => each[key]))) / Math.sqrt(lives.length);
   return {
     life: mean(({ life }) => life),
     reward: mean(({ reward }) => reward),
     lifeError: error("life"),
     rewardError: error("reward"),
     survived: mean(({ ending }) => (ending === "died" ? 0 : 1)),
+  };
+}
+
+/** This and the next are what a policy has to beat. Neither looks at its observations. */
+export const standingStill: Chooser =
+  ({ idle = -1 }) =>
+  ({ active }) =>
+    new Int32Array(active.length).fill(idle);
+
+export const playingAtRandom =
+  (rng: Rng): Chooser =>
+  ({ actions }) =>
+  ({ active, masks }) =>
+    Int32Array.from(active, (_, row) => atRandom(rowOf(masks, row, actions.length), rng));
+
+/** It takes the best action, or with `rng` draws one by the softmax of the scores. */
+export function playingBy(network: Network, weights: Weights, rng?: Rng): Chooser {
+  return ({ rows }) => {
+    const [actor, odds] = [new Actor(network, rows), new Float64Array(network.actions)];
+    return ({ observations, masks, active }) => {
+      const scores = actor.think(weights, observations);
+      return Int32Array.from(active, (_, row) => {
+        const [own, mask] = [rowOf(scores, row, network.outputs), rowOf(masks, row, network.actions)];
+        return rng ? drawn(oddsOf(own, mask, odds), rng) : best(own, mask);
+      });
+    };
   };
 }

@@ -1,18 +1,24 @@
 import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { parseArgument } from "../parse.js";
-import { playingAtRandom, standingStill } from "./baselines.js";
+import {
+  MOST_EPISODES,
+  type Chooser,
+  playingAtRandom,
+  playingBy,
+  type Score,
+  scoreOf,
+  standingStill,
+} from "./episodes.js";
 import { Network } from "./brains/network.js";
-import { playingBy } from "./brains/player.js";
 import { scalingOf } from "./brains/scaling.js";
 import { loaded, release } from "./brains/tensors.js";
-import { Chance } from "./rng.js";
+import { Rng } from "./rng.js";
 import { readCheckpoint } from "./checkpoints/checkpoint.js";
 import { checkFit } from "./checkpoints/fit.js";
-import { MOST_EPISODES, type Player, type Score, scoreOf } from "./episodes.js";
-import { Seed, stageOf, StageOptions } from "./stage.js";
+import { Seed, resolveWorld, WorldOptions } from "./world-options.js";
 
-const Options = StageOptions.extend({
+const Options = WorldOptions.extend({
   checkpoint: z.string(),
   episodes: z.int().min(1).max(MOST_EPISODES).default(100),
   seed: Seed.default(1),
@@ -47,25 +53,25 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   if (sample && manifest.training.algorithm.type !== "ppo")
     throw new UsageError(`${checkpoint.file} gives action values, not probabilities, so it cannot be sampled`);
   // A limit that was set to hurry the training along would flatter every score.
-  const { stage, spec } = await stageOf(given, { ...manifest, episodeTicks: undefined });
+  const { worldOptions, spec } = await resolveWorld(given, { ...manifest, episodeTicks: undefined });
   checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
 
   const [network, weights] = [
     new Network(manifest.brain, spec, scalingOf(checkpoint, spec.layout)),
     loaded(checkpoint.weights),
   ];
-  const score = (player: Player): Promise<Score> => scoreOf(player, stage, episodes, seed);
-  const own = await score(playingBy(network, weights, sample ? new Chance(seed) : undefined)).finally(
+  const score = (chooser: Chooser): Promise<Score> => scoreOf(chooser, worldOptions, episodes, seed);
+  const own = await score(playingBy(network, weights, sample ? new Rng(seed) : undefined)).finally(
     () => (release(weights), network.close()),
   );
-  const baselines = { random: await score(playingAtRandom(new Chance(seed))), still: await score(standingStill) };
+  const baselines = { random: await score(playingAtRandom(new Rng(seed))), still: await score(standingStill) };
   return {
     world: spec.world,
     level: spec.level,
     digest,
     steps: manifest.steps,
     episodes,
-    episodeTicks: (spec.episodeTicks ?? stage.episodeTicks)!,
+    episodeTicks: (spec.episodeTicks ?? worldOptions.episodeTicks)!,
     ...own,
     baselines,
   };

@@ -2,15 +2,13 @@
 import type { Db } from "../store/database/db.js";
 import { noteTraining, type TrainingRecord } from "../store/trainings.js";
 import { diverged, rateAt } from "./algorithms/descent.js";
-import type { Learner, Lesson } from "./algorithms/learner.js";
-import { playingBy } from "./brains/player.js";
+import type { Learner, LearnerParts } from "./algorithms/learner.js";
+import { playingBy, scoreOf } from "./episodes.js";
 import { stored } from "./brains/tensors.js";
 import { type Manifest, writeCheckpoint } from "./checkpoints/checkpoint.js";
 import { keepEarlier, resumeFileOf } from "./checkpoints/files.js";
-import { scoreOf } from "./episodes.js";
-import type { PracticeState } from "./training-env.js";
-import type { Totals } from "./readings.js";
-import { MOST_SEED, type Stage } from "./stage.js";
+import type { TrainingEnvState, Totals } from "./training-env.js";
+import { MOST_SEED, type WorldOptions } from "./world-options.js";
 
 const REPORTS = 100;
 const USUAL_EVALUATIONS = 10;
@@ -29,68 +27,67 @@ export interface Progress {
   curves: Record<string, number>;
 }
 
-export interface CourseState {
+/** Its keys are stored in the file that a training resumes from. */
+export interface TrainingLoopState {
   id: string;
   startedAt: string;
   chance: readonly number[];
-  practice: PracticeState;
+  practice: TrainingEnvState;
   learner: unknown;
   reported: Totals;
 }
 
-export interface CourseOptions {
+export interface TrainingLoopOptions {
   manifest: Omit<Manifest, "steps">;
-  stage: Stage;
+  worldOptions: WorldOptions;
   record: Omit<TrainingRecord, "status" | "steps">;
   db: Db | undefined;
   onProgress: ((progress: Progress) => void) | undefined;
 }
 
-export class Course {
+export class TrainingLoop {
   readonly #startedMs = performance.now();
   #reported: Totals = {};
   #lastReport = { steps: 0, ms: this.#startedMs };
 
   constructor(
-    readonly lesson: Lesson,
+    readonly parts: LearnerParts,
     readonly learner: Learner,
-    readonly options: CourseOptions,
+    readonly options: TrainingLoopOptions,
   ) {}
 
   get seconds(): number {
     return (performance.now() - this.#startedMs) / 1000;
   }
 
-  async load(state: CourseState): Promise<void> {
-    await this.lesson.practice.load(state.practice);
+  async load(state: TrainingLoopState): Promise<void> {
+    await this.parts.env.load(state.practice);
     this.learner.load(state.learner);
-    [this.lesson.chance.state, this.#reported, this.#lastReport.steps] = [
-      state.chance,
-      state.reported,
-      state.practice.steps,
-    ];
+    this.parts.rng.state = state.chance;
+    this.#reported = state.reported;
+    this.#lastReport.steps = state.practice.steps;
   }
 
   /** Goes on to the last step, or until `shouldStop`. Gives the digest of the checkpoint that it ends with. */
   async run(shouldStop: () => boolean): Promise<string> {
-    const { practice, training } = this.lesson;
+    const { env, training } = this.parts;
     const { steps: total, evaluation, checkpoints } = training;
-    const { learners, episodeTicks } = practice.environment.spec;
+    const { learners, episodeTicks } = env.environment.spec;
     const affordable = (evaluation.episodes * learners.length * episodeTicks!) / MOST_EVALUATING_SHARE;
     const evaluationSteps = evaluation.every_steps ?? Math.max(total / USUAL_EVALUATIONS, affordable);
     await this.#note("open");
     try {
-      while (practice.steps < total && !shouldStop()) {
-        const before = practice.steps;
+      while (env.steps < total && !shouldStop()) {
+        const before = env.steps;
         await this.learner.round();
-        const passed = (every: number): boolean => Math.floor(practice.steps / every) > Math.floor(before / every);
-        const evaluates = practice.steps >= total || passed(evaluationSteps);
+        const passed = (every: number): boolean => Math.floor(env.steps / every) > Math.floor(before / every);
+        const evaluates = env.steps >= total || passed(evaluationSteps);
         if (evaluates || passed(total / REPORTS)) await this.#report(evaluates);
-        if (practice.steps < total && passed(checkpoints.every_steps ?? total / USUAL_CHECKPOINTS))
+        if (env.steps < total && passed(checkpoints.every_steps ?? total / USUAL_CHECKPOINTS))
           await this.#save(checkpoints.keep);
       }
       const digest = await this.#save(0);
-      await this.#note(practice.steps < total ? "stopped" : "ended");
+      await this.#note(env.steps < total ? "stopped" : "ended");
       return digest;
     } catch (error) {
       await this.#note("failed").catch(() => {});
@@ -100,18 +97,23 @@ export class Course {
 
   async #note(status: TrainingRecord["status"], curves?: Record<string, number>): Promise<void> {
     const { db, record } = this.options;
-    if (db) await noteTraining(db, { ...record, status, steps: this.lesson.practice.steps }, curves);
+    if (db) await noteTraining(db, { ...record, status, steps: this.parts.env.steps }, curves);
   }
 
   async #report(evaluates: boolean): Promise<void> {
-    const [{ practice, training, network }, { stage, onProgress }] = [this.lesson, this.options];
-    const { steps, episodes, readings } = practice;
+    const [{ env, training, network }, { worldOptions, onProgress }] = [this.parts, this.options];
+    const { steps, episodes, metrics } = env;
     const speed = (1000 * (steps - this.#lastReport.steps)) / (performance.now() - this.#lastReport.ms);
     const score =
       evaluates &&
-      (await scoreOf(playingBy(network, this.learner.weights), stage, training.evaluation.episodes, WATCHED_SEED));
+      (await scoreOf(
+        playingBy(network, this.learner.weights),
+        worldOptions,
+        training.evaluation.episodes,
+        WATCHED_SEED,
+      ));
     const curves = {
-      ...readings.meansSince(this.#reported),
+      ...metrics.meansSince(this.#reported),
       ...(score && { eval_life: score.life, eval_reward: score.reward }),
       rate: rateAt(training, steps),
       steps_per_second: speed,
@@ -122,18 +124,18 @@ export class Course {
   }
 
   async #save(keep: number): Promise<string> {
-    const [{ practice, chance, network }, { id, startedAt, checkpoint: path }] = [this.lesson, this.options.record];
+    const [{ env, rng, network }, { id, startedAt, checkpoint: path }] = [this.parts, this.options.record];
     const policy = {
-      manifest: { ...this.options.manifest, steps: practice.steps },
+      manifest: { ...this.options.manifest, steps: env.steps },
       weights: stored(this.learner.weights),
       scaling: network.scaling,
     };
     if (!Object.values(policy.weights).every(({ data }) => data.every(Number.isFinite))) throw diverged();
-    const state: CourseState = {
+    const state: TrainingLoopState = {
       id,
       startedAt,
-      chance: chance.state,
-      practice: await practice.save(),
+      chance: rng.state,
+      practice: await env.save(),
       learner: this.learner.save(),
       reported: this.#reported,
     };

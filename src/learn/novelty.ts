@@ -5,15 +5,15 @@ import { type Blueprint, dense, initialWeights, stack } from "./brains/layers.js
 import type { Scaling } from "./brains/scaling.js";
 import { flatSenses, type Senses } from "./brains/senses.js";
 import { numbersOf, release, shared, type Tensor, tensor, type Weights } from "./brains/tensors.js";
-import type { Chance } from "./rng.js";
+import type { Rng } from "./rng.js";
 import { rowOf } from "./choosing.js";
 import { type Novelty as Settings, Training } from "../protocol/training-settings.js";
-import { add, deviationOf, type Spread, spreadOf } from "./running-stats.js";
+import { add, deviationOf, type RunningStats, statsOf } from "./running-stats.js";
 
 interface Kept {
   /** Observations that the predictor has yet to learn from, and what the frozen network made of them. */
   waiting: { count: number; observations: Float32Array; features: Float32Array };
-  errors: Spread;
+  errors: RunningStats;
   /** Falls from 1 as lives grow long and alike. */
   weight: number;
   lives: number[];
@@ -32,20 +32,20 @@ export class Novelty {
   readonly #measure;
   #kept: Kept;
 
-  /** The frozen network is drawn from `chance`, so a resumed training draws the same one. */
+  /** The frozen network is drawn from `rng`, so a resumed training draws the same one. */
   constructor(
     readonly settings: Settings,
     readonly scaling: Scaling,
-    chance: Chance,
+    rng: Rng,
   ) {
     const [blueprint, { layers, features, batch, rate }]: [Blueprint, Settings] = [{}, settings];
     this.#senses = flatSenses(scaling);
     const hidden = stack(blueprint, "layers", this.#senses.width, { layers, activation: "relu" });
     const head = dense(blueprint, "head", hidden.width, features, 1);
     const featuresOf = (weights: Weights, input: Tensor): Tensor => head.apply(weights, hidden.apply(weights, input));
-    this.#frozen = initialWeights(blueprint, chance);
+    this.#frozen = initialWeights(blueprint, rng);
     this.#descent = new Descent(
-      initialWeights(blueprint, chance),
+      initialWeights(blueprint, rng),
       (weights, seen) => [errorsOf(featuresOf(weights, seen.observations), seen.features).mean(), {}],
       Training.parse({ optimizer: { rate } }),
     );
@@ -58,12 +58,12 @@ export class Novelty {
       observations: new Float32Array(batch * scaling.mean.length),
       features: new Float32Array(batch * features),
     };
-    this.#kept = { waiting, errors: spreadOf(), weight: 1, lives: [] };
+    this.#kept = { waiting, errors: statsOf(), weight: 1, lives: [] };
   }
 
   /** How new each row of `observations` is, in deviations. Those that `isLived` are then learned from. */
   of(observations: Float32Array, isLived: Uint8Array): Float32Array {
-    const [size, { features: width }, { errors: spread, weight }] = [
+    const [size, { features: width }, { errors: stats, weight }] = [
       this.scaling.mean.length,
       this.settings,
       this.#kept,
@@ -77,17 +77,17 @@ export class Novelty {
     );
     isLived.forEach((lived, row) => {
       if (!lived) return;
-      add(spread, errors![row]!);
+      add(stats, errors![row]!);
       this.#learn(rowOf(observations, row, size), rowOf(features!, row, width));
     });
-    const deviation = deviationOf(spread);
+    const deviation = deviationOf(stats);
     return errors!.map((error) => (deviation > 0 ? (weight * error) / deviation : 0));
   }
 
   ended(life: number, episodeTicks: number): void {
     const [{ window, variance, life_share, decay, least }, kept] = [this.settings.anneal, this.#kept];
     kept.lives = [...kept.lives, life].slice(-window);
-    const lives = spreadOf(kept.lives);
+    const lives = statsOf(kept.lives);
     const isSteady = lives.count === window && deviationOf(lives) ** 2 < variance;
     if (isSteady && lives.mean > life_share * episodeTicks) kept.weight = Math.max(least, kept.weight * decay);
   }

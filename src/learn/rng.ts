@@ -4,7 +4,7 @@ import { xoroshiro128plus, xoroshiro128plusFromState } from "pure-rand/generator
 import type { RandomGenerator } from "pure-rand/types/RandomGenerator";
 
 /** A seeded stream of random numbers whose place can be saved. */
-export class Chance {
+export class Rng {
   #generator: RandomGenerator;
 
   constructor(seed: number) {

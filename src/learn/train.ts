@@ -13,16 +13,16 @@ import { initialWeights } from "./brains/layers.js";
 import { Network } from "./brains/network.js";
 import { measureScaling, scalingOf } from "./brains/scaling.js";
 import { loaded } from "./brains/tensors.js";
-import { Chance } from "./rng.js";
+import { Rng } from "./rng.js";
 import { type Checkpoint, checkWritable } from "./checkpoints/checkpoint.js";
-import { earlierCheckpoint } from "./checkpoints/earlier.js";
+import { earlierCheckpoint } from "./checkpoints/files.js";
 import { checkFit, familiesOf } from "./checkpoints/fit.js";
-import { Course, type CourseState, type Progress } from "./loop.js";
+import { TrainingLoop, type TrainingLoopState, type Progress } from "./loop.js";
 import { type EnvironmentSpec, openEnvironment } from "./env/index.js";
 import { trainingSeed } from "./episodes.js";
-import { Practice } from "./training-env.js";
+import { TrainingEnv } from "./training-env.js";
 import { rewardedKinds, type Settings, settingsOf } from "../protocol/training-settings.js";
-import { pathsIn, Seed, stageOf, StageOptions } from "./stage.js";
+import { pathsIn, Seed, resolveWorld, WorldOptions } from "./world-options.js";
 
 /** A file cannot be read back whole above 2 GiB. */
 const MOST_KEPT_BYTES = 2e9;
@@ -30,7 +30,7 @@ const BOOKKEEPING_BYTES = 48;
 
 const Changes = z.record(z.string(), z.unknown());
 
-const Options = StageOptions.extend({
+const Options = WorldOptions.extend({
   /** The file to write. By default, a new one under `.moonvale/checkpoints`. */
   checkpoint: z.string().optional(),
   /** Whether to go on with the training that wrote `checkpoint`. */
@@ -90,13 +90,11 @@ export async function train(given: TrainOptions): Promise<Trained> {
   const options = parseArgument(Options, given, "train");
   const earlier = earlierCheckpoint(options);
   const resumed = options.resume ? earlier : undefined;
-  const [{ stage, spec }, state] = [
-    await stageOf(options, resumed?.manifest),
-    resumed?.state as CourseState | undefined,
-  ];
+  const state = resumed?.state as TrainingLoopState | undefined;
+  const { worldOptions, spec } = await resolveWorld(options, resumed?.manifest);
   const seed = resumed?.manifest.seed ?? options.seed ?? 1;
   const { brain, training } = settingsFor(options, spec, earlier);
-  const [{ world, level, layout, actions }, { params = {}, learners, episodeTicks }] = [spec, stage];
+  const [{ world, level, layout, actions }, { params = {}, learners, episodeTicks }] = [spec, worldOptions];
   const [{ algorithm }, { db, onProgress, signal }, families] = [training, options, familiesOf(spec.inspection)];
   const manifest = {
     world,
@@ -119,35 +117,35 @@ export async function train(given: TrainOptions): Promise<Trained> {
   if (db) await migrate(db);
 
   const environment = await openEnvironment({
-    ...stage,
+    ...worldOptions,
     lanes: training.lanes,
     seed: trainingSeed(seed),
     starts: "starts" in families ? "varied" : "normal",
   });
-  const parts: { close(): void }[] = [];
+  const opened: { close(): void }[] = [];
   try {
-    const scaling = earlier ? scalingOf(earlier, layout) : await measureScaling(environment, new Chance(~seed));
-    const [chance, network] = [new Chance(seed), new Network(brain, spec, scaling)];
-    const practice = await Practice.begin(environment, training, scaling, chance);
-    const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, chance);
-    const lesson = { network, weights, training, practice, chance };
-    const learner: Learner = algorithm.type === "ppo" ? new Ppo(lesson, algorithm) : new Dqn(lesson, algorithm);
-    parts.push(learner, practice, network);
-    const course = new Course(lesson, learner, { manifest, stage, record, db, onProgress });
-    if (state) await course.load(state);
-    const digest = await course.run(() => signal?.aborted ?? false);
-    const { steps, episodes } = practice;
+    const scaling = earlier ? scalingOf(earlier, layout) : await measureScaling(environment, new Rng(~seed));
+    const [rng, network] = [new Rng(seed), new Network(brain, spec, scaling)];
+    const env = await TrainingEnv.begin(environment, training, scaling, rng);
+    const weights = earlier && !resumed ? loaded(earlier.weights) : initialWeights(network.blueprint, rng);
+    const parts = { network, weights, training, env, rng };
+    const learner: Learner = algorithm.type === "ppo" ? new Ppo(parts, algorithm) : new Dqn(parts, algorithm);
+    opened.push(learner, env, network);
+    const loop = new TrainingLoop(parts, learner, { manifest, worldOptions, record, db, onProgress });
+    if (state) await loop.load(state);
+    const digest = await loop.run(() => signal?.aborted ?? false);
+    const { steps, episodes } = env;
     return {
       training: id,
       checkpoint: shown(checkpoint),
       digest,
       steps,
       episodes,
-      seconds: course.seconds,
+      seconds: loop.seconds,
       finished: steps >= training.steps,
     };
   } finally {
-    for (const part of parts) part.close();
+    for (const each of opened) each.close();
     await environment.close();
   }
 }

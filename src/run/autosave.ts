@@ -5,7 +5,7 @@ import type { Timer } from "../clock.js";
 import type { SetupTexts } from "../store/open-run.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";
 import type { RunState } from "./state.js";
-import { checkpointOf, encodeCheckpoint } from "./save.js";
+import { snapshotOf, encodeSnapshot } from "./save.js";
 import type { Figures, Summary } from "./summary.js";
 
 const COMMIT_EVERY_MS = 50;
@@ -63,9 +63,9 @@ export class Autosave {
   async snapshot(isRestored = false): Promise<void> {
     const { runState, log } = this;
     const startedMs = this.timer.nowMs();
-    const checkpoint = await checkpointOf(runState, isRestored);
-    if (!(checkpoint instanceof LuaError)) {
-      log.snapshot(runState.tick, encodeCheckpoint(checkpoint), !staysForGood(this.#snapshots++));
+    const snapshot = await snapshotOf(runState, isRestored);
+    if (!(snapshot instanceof LuaError)) {
+      log.snapshot(runState.tick, encodeSnapshot(snapshot), !staysForGood(this.#snapshots++));
       await this.#seal();
       this.#snapshotted = { tick: runState.tick, inputs: log.inputs };
     }

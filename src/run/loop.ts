@@ -1,15 +1,40 @@
 import { z } from "zod";
+import type { Timer } from "../clock.js";
 import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
-import { LimitError, LuaError } from "../runtime/lua-error.js";
-import { Verdict } from "../protocol/world-messages.js";
 import { checkCast } from "../minds/scheduler.js";
-import type { Timer } from "../clock.js";
+import { Verdict } from "../protocol/world-messages.js";
+import { LimitError, LuaError } from "../runtime/lua-error.js";
 import type { SetupTexts } from "../store/open-run.js";
-import type { RunState } from "./state.js";
-import type { Input, Scripted, Who } from "./inputs.js";
 import type { Autosave } from "./autosave.js";
-import { Pacer } from "./pacer.js";
+import type { Input, Scripted, Who } from "./inputs.js";
+import type { RunState } from "./state.js";
+
+// After a longer hold-up, such as a wait for a lockstep answer, the world goes on from there rather than rushing.
+const MOST_CATCH_UP_MS = 500;
+
+/** Holds a run to a number of ticks a second. */
+class Pacer {
+  #nextMs: number | undefined;
+
+  constructor(readonly timer: Timer) {}
+
+  /** Waits until a tick is due, and says how many are. A pace of 0 is flat out. */
+  async due(hz: number): Promise<number> {
+    const nowMs = this.timer.nowMs();
+    if (hz === 0) {
+      this.#nextMs = undefined;
+      return Infinity;
+    }
+    if (this.#nextMs === undefined || nowMs - this.#nextMs > MOST_CATCH_UP_MS) this.#nextMs = nowMs;
+    if (this.#nextMs > nowMs) await this.timer.sleep(this.#nextMs - nowMs);
+    return 1 + Math.max(0, Math.floor(((this.timer.nowMs() - this.#nextMs) * hz) / 1000));
+  }
+
+  ran(ticks: number, hz: number): void {
+    if (this.#nextMs !== undefined) this.#nextMs += (ticks * 1000) / hz;
+  }
+}
 
 export interface AdvanceOptions {
   /** Ticks a second for this call, in place of the run's own pace. 0 is flat out. */

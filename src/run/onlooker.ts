@@ -1,12 +1,14 @@
 import { z } from "zod";
-import type { LuaValue } from "../protocol/codec.js";
-import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
-import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
 import type { MindCounts } from "../minds/counts.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import type { Models } from "../models/settings.js";
+import { type Recalled, relevanceTo, retrieve } from "../minds/recall.js";
+import type { Models, Thought } from "../models/settings.js";
+import { folded } from "../names.js";
 import { parseArgument } from "../parse.js";
+import type { LuaValue } from "../protocol/codec.js";
+import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
+import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
 import type { ProposalQuery, RowQuery } from "../store/archive.js";
 import type { RunState } from "./state.js";
 import type { Verdicts } from "./written.js";
@@ -156,4 +158,37 @@ export class Onlooker {
   async #show<T>(part: string, argument: unknown, schema: z.ZodType<T>): Promise<T> {
     return (await this.#runState.vm.call("show", [part, argument], schema)).value;
   }
+}
+
+/** How one body first came to hear of something. */
+export interface Hearing {
+  body: string;
+  from: string;
+  tick: number;
+  text: string;
+}
+
+export async function recalled(
+  { tick, scheduler }: RunState,
+  rows: MemoryRow[],
+  question: string,
+  thought: Thought,
+): Promise<Recalled[]> {
+  const texts = [...new Set(rows.map(({ text }) => text))];
+  const [asked, ...vectors] = (await scheduler?.source.peek([question, ...texts])) ?? [];
+  return retrieve(rows, tick, relevanceTo(asked, texts, vectors), thought);
+}
+
+export async function hearings(runState: RunState, words: string): Promise<Hearing[]> {
+  const sought = folded(words);
+  const first = new Map<number, MemoryRow>();
+  for await (const page of runState.written.memoryPages()) {
+    for (const row of page) {
+      const spoken = row.kind === "heard" ? folded(row.text.slice(row.text.indexOf('"'))) : "";
+      if (spoken && !first.has(row.body) && spoken.includes(sought)) first.set(row.body, row);
+    }
+  }
+  const rows = [...first.values()];
+  const nameOf = await runState.namesOf(rows.flatMap(({ body, saidBy }) => [body, saidBy!]));
+  return rows.map(({ body, saidBy, tick, text }) => ({ body: nameOf(body), from: nameOf(saidBy!), tick, text }));
 }

@@ -26,8 +26,7 @@ import type { RunState } from "./state.js";
 import { type AdvanceOptions, type RunLoop, isFatal } from "./loop.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
-import { type Hearing, hearings, recalled } from "./looking.js";
-import { Onlooker } from "./onlooker.js";
+import { type Hearing, hearings, Onlooker, recalled } from "./onlooker.js";
 import { type Origin, saveOf } from "./save.js";
 import { figuresOf, type Summary, summaryOf } from "./summary.js";
 

@@ -1,4 +1,4 @@
-// A run's state as the codec's bytes: a checkpoint for the store, which has the rows already, or a whole save slot.
+// A run's state as the codec's bytes: a snapshot for the store, which has the rows already, or a whole save slot.
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { decode, encode } from "../protocol/codec.js";
@@ -13,6 +13,8 @@ import type { RunState } from "./state.js";
 import { RosterState } from "./roster.js";
 
 const VERSION = 2;
+/** What the bytes begin with. */
+const MARKS = { save: "moonvale save", snapshot: "moonvale checkpoint" };
 const CHECKSUM_BYTES = 4;
 
 /** What a world is founded with. */
@@ -20,7 +22,7 @@ export const Origin = z.object({ seed: z.int(), params: Params, law: z.array(z.u
 export type Origin = z.infer<typeof Origin>;
 
 const State = RosterState.extend({ snapshot: Snapshot, scheduler: SchedulerState.optional() });
-const Checkpoint = State.extend({ memories: z.int(), proposals: z.int() });
+const RunSnapshot = State.extend({ memories: z.int(), proposals: z.int() });
 const Contents = z.object({
   rows: z.array(MemoryRow),
   ledger: z.array(LedgerRow),
@@ -34,11 +36,11 @@ const Slot = State.extend({
   minds: z.array(z.string()),
 });
 
-export type Checkpoint = z.infer<typeof Checkpoint>;
-type HostState = Omit<Checkpoint, "snapshot">;
+export type RunSnapshot = z.infer<typeof RunSnapshot>;
+type HostState = Omit<RunSnapshot, "snapshot">;
 /** A world that no snapshot can hold, in the Lua that was replayed to that point. Whoever starts from it owns that Lua. */
 export type LivePast = HostState & { vm: WorldVm; obstacle: LuaError; snapshot?: undefined; contents?: undefined };
-type SavedPast = Checkpoint & { contents?: z.infer<typeof Contents>; isUnedited?: boolean; vm?: undefined };
+type SavedPast = RunSnapshot & { contents?: z.infer<typeof Contents>; isUnedited?: boolean; vm?: undefined };
 /** All that a run goes on from. It only counts its rows, which the store has, unless it came from a save. */
 export type Past = SavedPast | LivePast;
 export type Save = SavedPast & Origin & { minds: string[] };
@@ -48,7 +50,7 @@ export async function hostStateOf({ roster, scheduler, written }: RunState): Pro
 }
 
 /** Gives the obstacle if no snapshot is sure to hold the world as it now is. */
-export async function checkpointOf(runState: RunState, isRestored = false): Promise<Checkpoint | LuaError> {
+export async function snapshotOf(runState: RunState, isRestored = false): Promise<RunSnapshot | LuaError> {
   const snapshot = await runState.vm.trySnapshot(isRestored);
   return snapshot instanceof LuaError ? snapshot : { snapshot, ...(await hostStateOf(runState)) };
 }
@@ -62,10 +64,10 @@ function withoutNulls(value: unknown): unknown {
   );
 }
 
-function decodeAs<T>(what: "save" | "checkpoint", schema: z.ZodType<T>, bytes: Uint8Array): T {
+function decodeAs<T>(what: keyof typeof MARKS, schema: z.ZodType<T>, bytes: Uint8Array): T {
   let marked: [string, number, unknown];
   try {
-    marked = z.tuple([z.literal(`moonvale ${what}`), z.int(), z.unknown()]).parse(decode(bytes));
+    marked = z.tuple([z.literal(MARKS[what]), z.int(), z.unknown()]).parse(decode(bytes));
   } catch {
     throw new MoonvaleError(`this is not a whole Moonvale ${what}: it is cut short, damaged, or some other file`);
   }
@@ -93,7 +95,7 @@ export async function saveOf(runState: RunState, origin: Origin): Promise<Uint8A
     forgotten: await runState.forgotten(),
     minds: Object.keys(runState.scheduler?.source.minds ?? {}),
   };
-  const body = encode(["moonvale save", VERSION, slot]);
+  const body = encode([MARKS.save, VERSION, slot]);
   const bytes = new Uint8Array(body.length + CHECKSUM_BYTES);
   bytes.set(body);
   bytes.set(checksumOf(body), body.length);
@@ -108,6 +110,6 @@ export function decodeSave(bytes: Uint8Array): Save {
   return { ...state, memories: rows.length, proposals: ledger.length, contents: { rows, ledger, forgotten } };
 }
 
-export const encodeCheckpoint = (state: Checkpoint): Uint8Array => encode(["moonvale checkpoint", VERSION, state]);
+export const encodeSnapshot = (state: RunSnapshot): Uint8Array => encode([MARKS.snapshot, VERSION, state]);
 
-export const decodeCheckpoint = (bytes: Uint8Array): Checkpoint => decodeAs("checkpoint", Checkpoint, bytes);
+export const decodeSnapshot = (bytes: Uint8Array): RunSnapshot => decodeAs("snapshot", RunSnapshot, bytes);

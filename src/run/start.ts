@@ -1,23 +1,60 @@
 import { z } from "zod";
-import type { Runtime } from "../runtime/runtime.js";
-import type { Limits } from "../runtime/vm.js";
-import type { WorldDescription } from "../protocol/world-messages.js";
-import { type WorldFiles, WorldVm } from "../runtime/world-vm.js";
+import type { Timer } from "../clock.js";
+import { MoonvaleError } from "../errors.js";
 import { Scheduler, type Source } from "../minds/scheduler.js";
 import type { Thought } from "../models/settings.js";
-import type { Timer } from "../clock.js";
+import type { WorldDescription } from "../protocol/world-messages.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Limits } from "../runtime/vm.js";
+import { type Founding, Snapshot, type WorldFiles, WorldVm } from "../runtime/world-vm.js";
 import type { Archive } from "../store/archive.js";
 import type { SetupTexts } from "../store/open-run.js";
 import type { RunLog } from "../store/run-log.js";
-import { RunState } from "./state.js";
-import { RunLoop } from "./loop.js";
-import type { Scripted } from "./inputs.js";
 import { Autosave } from "./autosave.js";
-import { reload } from "./reload.js";
+import type { Scripted } from "./inputs.js";
+import { RunLoop } from "./loop.js";
 import { Roster } from "./roster.js";
 import { Run } from "./run.js";
 import type { Origin, Past } from "./save.js";
+import { RunState } from "./state.js";
 import { Written } from "./written.js";
+
+const TRIAL_TICKS = 100;
+
+/** Most slips in a habit or a verb show only when it runs, so a copy of the run goes ahead first. */
+async function tryAhead(vm: WorldVm, founding: Founding): Promise<void> {
+  try {
+    let { report } = await vm.found(founding);
+    const end = report.tick + TRIAL_TICKS;
+    for (let calls = 0; calls < TRIAL_TICKS && report.tick < end && report.outcome === undefined; calls++)
+      report = await vm.advance(end - report.tick);
+  } finally {
+    await vm.close();
+  }
+}
+
+/** Moves a run's state into its world as the files now have it. If that fails, the run is as it was. */
+async function reload(runState: RunState, origin: Founding, openVm: () => WorldVm): Promise<void> {
+  const [old, vm] = [runState.vm, openVm()];
+  try {
+    const founding = { ...origin, snapshot: await runState.call("snapshot", [], Snapshot) };
+    await tryAhead(openVm(), founding);
+    const { world, report } = await vm.found(founding);
+    const minds = await runState.scheduler?.save();
+    [runState.vm, runState.world] = [vm, world];
+    runState.takeIn(report);
+    await runState.scheduler?.attach(minds);
+  } catch (error) {
+    await vm.close();
+    // As a plain error, since one with a tick or a limit would stop the run.
+    throw error instanceof MoonvaleError
+      ? new MoonvaleError(`${error.message}\nThe edit was not taken up, and the run goes on as it was.`, {
+          cause: error,
+        })
+      : error;
+  }
+  await old.close();
+}
 
 export interface Founded {
   world: WorldDescription;
@@ -80,7 +117,7 @@ async function checkDrivers(runState: RunState, source: Source): Promise<void> {
     await source.check?.(driver, () => runState.reading(id));
 }
 
-/** Founds a world, or takes up its past. */
+/** Founds a world, or restores its past. */
 export async function startLoop(options: StartOptions): Promise<RunLoop> {
   const { id, origin, past, logged, timer, stretchTicks, scripted, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
@@ -114,7 +151,7 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
       runState.events.emitLater("notice", { tick: report.tick, text });
     }
     const hz = options.hz === "watched" ? world.hz : options.hz;
-    const takeUpEdits = async (): Promise<() => SetupTexts> => {
+    const reloadFiles = async (): Promise<() => SetupTexts> => {
       const { files, texts } = reread!();
       await reload(runState, origin, () => openVm(files));
       return texts;
@@ -126,7 +163,7 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
       stretchTicks,
       scripted,
       autosave,
-      reload: reread && takeUpEdits,
+      reload: reread && reloadFiles,
     });
   } catch (error) {
     await source?.close?.(0, false);

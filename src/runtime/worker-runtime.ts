@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { PACKAGE_ROOT } from "../package-root.js";
-import { AwaitedAnswer } from "./awaited.js";
+import { AwaitedAnswer, OutOfMemory, type Runtime } from "./runtime.js";
 import { encode } from "../protocol/encode.js";
 import { DEFAULT_MEMORY_BYTES, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { processorMsOfThread } from "./processor-time.js";
-import { OutOfMemory, type Runtime } from "./runtime.js";
 import { WorkerPool, type LuaWorker } from "./worker-pool.js";
 import type { WorkerSetup } from "./worker.js";
 

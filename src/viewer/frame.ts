@@ -1,8 +1,8 @@
-// One picture of a run: all that the page draws on its stage.
+// One picture of a run: all that the page draws in its viewport.
 import { createHash } from "node:crypto";
 import { type Looks, messageOf, type Onlooker, type Question, type Scene, type WorldDescription } from "../index.js";
 import type { Trouble } from "./edits.js";
-import { walkingIn } from "./player.js";
+import { walkingIn } from "./orders.js";
 import type { Sight } from "./open-runs.js";
 import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./format.js";
 import type { Watch } from "./watch.js";

@@ -8,7 +8,7 @@ import {
   type Run,
   type Stumble,
 } from "../index.js";
-import { Player } from "./player.js";
+import { Player } from "./orders.js";
 import { Watch, type WatchOptions } from "./watch.js";
 
 /** Each holds a Lua of its own. The one that has gone longest unseen makes room. */

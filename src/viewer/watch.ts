@@ -4,7 +4,7 @@ import type { Run } from "../index.js";
 import { Edits, type Trouble, troubleOf } from "./edits.js";
 import { LiveStatus } from "./live-status.js";
 import { Pace } from "./pace.js";
-import { Player } from "./player.js";
+import { Player } from "./orders.js";
 import type { OpenRuns } from "./open-runs.js";
 
 const IDLE_MS = 50;

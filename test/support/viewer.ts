@@ -70,7 +70,7 @@ export const region = (page: Page, name: string): Locator => page.getByRole("reg
 export const openTab = (page: Page, name: string): Promise<void> => page.getByRole("tab", { name }).click();
 export const shows = (locator: Locator) => eventually(async () => (await locator.allTextContents()).join("\n"));
 export const tickShown = async (page: Page, nth = 0): Promise<number> =>
-  Number(await page.locator(".stage[data-tick]").nth(nth).getAttribute("data-tick"));
+  Number(await page.locator(".viewport[data-tick]").nth(nth).getAttribute("data-tick"));
 
 /** Where on the page a colour is painted, and on how many pixels. Layer 0 is the ground, and 1 the bodies. */
 export function painted(page: Page, rgb: number[], layer = 1): Promise<{ x: number; y: number; area: number }> {

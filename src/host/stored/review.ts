@@ -6,7 +6,7 @@ import type { Stumble } from "../../protocol/world-messages.js";
 import type { RunLoop } from "../../run/loop.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
-import { checkpointOf, decodeCheckpoint, encodeCheckpoint } from "../../run/save.js";
+import { snapshotOf, decodeSnapshot, encodeSnapshot } from "../../run/save.js";
 import { firstTick, restorePointAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -142,15 +142,15 @@ export class Review {
 
   async #keep(rewind: Rewind, { runState }: RunLoop, moment: Moment): Promise<void> {
     const { stored, setup } = rewind.origin;
-    const checkpoint = await checkpointOf(runState);
-    if (checkpoint instanceof LuaError) return void (this.obstacle ??= checkpoint.message);
+    const snapshot = await snapshotOf(runState);
+    if (snapshot instanceof LuaError) return void (this.obstacle ??= snapshot.message);
     // Packed, it is a copy that the run cannot change, and takes little room.
-    const packed = deflateRawSync(encodeCheckpoint(checkpoint), { level: constants.Z_BEST_SPEED });
+    const packed = deflateRawSync(encodeSnapshot(snapshot), { level: constants.Z_BEST_SPEED });
     const restorePoint = (): RestorePoint => ({
       ...moment,
       stored,
       setup,
-      past: { ...decodeCheckpoint(inflateRawSync(packed)), isUnedited: true },
+      past: { ...decodeSnapshot(inflateRawSync(packed)), isUnedited: true },
     });
     this.#keyframes.push({ ...moment, setup: stored.id, bytes: packed.length, restorePoint });
 

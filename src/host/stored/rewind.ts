@@ -7,7 +7,7 @@ import { parse } from "../../parse.js";
 import type { RunLoop } from "../../run/loop.js";
 import { Input } from "../../run/inputs.js";
 import type { Run } from "../../run/run.js";
-import { checkpointOf, decodeCheckpoint, hostStateOf, type Past } from "../../run/save.js";
+import { snapshotOf, decodeSnapshot, hostStateOf, type Past } from "../../run/save.js";
 import { startLoop } from "../../run/start.js";
 import { Archive, storedOf } from "../../store/archive.js";
 import {
@@ -47,7 +47,7 @@ async function restorePointBefore(
   const setup = setupFrom(run, stored);
   const snapshot = await snapshotBefore(db, run, stored.id, moment);
   if (!snapshot) return { stored, setup, past: undefined, tick: stored.tick, inputs: stored.inputs };
-  const past = { ...decodeCheckpoint(snapshot.state), isUnedited: true };
+  const past = { ...decodeSnapshot(snapshot.state), isUnedited: true };
   return { stored, setup, past, tick: snapshot.tick, inputs: snapshot.inputs };
 }
 
@@ -97,10 +97,10 @@ export class Rewind {
   /** Where it stands, for another run to go on from. That takes its Lua too, if no snapshot can hold the world. */
   async handOver(): Promise<Past> {
     const { runState } = this.#open!.loop;
-    const checkpoint = await checkpointOf(runState);
-    if (!(checkpoint instanceof LuaError)) return { ...checkpoint, isUnedited: true };
+    const snapshot = await snapshotOf(runState);
+    if (!(snapshot instanceof LuaError)) return { ...snapshot, isUnedited: true };
     this.#open = undefined;
-    return { ...(await hostStateOf(runState)), vm: runState.vm, obstacle: checkpoint };
+    return { ...(await hostStateOf(runState)), vm: runState.vm, obstacle: snapshot };
   }
 
   async #start(restorePoint: RestorePoint): Promise<void> {

@@ -90,9 +90,7 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
     );
     this.#step = jit((old: Weights, moments: Weights[], batch: Weights, rate: Tensor, boosts: Tensor[]) => {
       const lossOf = (of: Weights): [Tensor, Weights] => loss(of, batch as Batch);
-      const [[value, readings], gradients] = valueAndGrad(lossOf, { hasAux: true })(
-        mapped(old, (weight) => weight.ref),
-      );
+      const [[value, metrics], gradients] = valueAndGrad(lossOf, { hasAux: true })(mapped(old, (weight) => weight.ref));
       const squares = Object.values(gradients).map((gradient) => np.square(gradient.ref).sum());
       const shrink = np.minimum(1, np.divide(max_gradient_norm, np.sqrt(squares.reduce((a, b) => a.add(b))).add(1e-6)));
       const moved = mapped(old, (weight, name) => {
@@ -103,20 +101,20 @@ export class Descent<Batch extends Record<string, Tensor | Weights>> {
       return {
         weights: mapped(moved, ({ weight }) => weight),
         moments: moments.map((_, i) => mapped(moved, (each) => each.moments[i]!)),
-        readings: { ...readings, loss: value },
+        metrics: { ...metrics, loss: value },
       };
     });
   }
 
-  /** Moves the weights once, and gives the loss with the other readings. */
+  /** Moves the weights once, and gives the loss with the other metrics. */
   step(batch: Batch, rate: number): Record<string, Float32Array> {
     this.updates++;
     // Inside the compiled step, jax-js would work out each power again for every weight.
     const boosts = this.#betas.map((beta) => scalar(1 / (1 - beta ** this.updates)));
     const result = this.#step(this.weights, this.#moments, batch as Weights, scalar(rate), boosts);
     [this.weights, this.#moments] = [result.weights, result.moments];
-    const readings = mapped(result.readings, numbersOf);
-    if (Number.isFinite(readings["loss"]![0])) return readings;
+    const metrics = mapped(result.metrics, numbersOf);
+    if (Number.isFinite(metrics["loss"]![0])) return metrics;
     throw diverged();
   }
 

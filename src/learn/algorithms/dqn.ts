@@ -1,7 +1,6 @@
 // Deep Q-learning with a target network, double or plain. The next action is chosen among those that its mask allows.
 import { jit, numpy as np, random } from "@jax-js/jax";
-import { Actor } from "../brains/actor.js";
-import type { Input, Network } from "../brains/network.js";
+import { Actor, type Input, type Network } from "../brains/network.js";
 import {
   loaded,
   numbersOf,
@@ -15,9 +14,8 @@ import {
 } from "../brains/tensors.js";
 import { allowedBy, best, drawn, entropyShare, rowOf } from "../choosing.js";
 import type { AlgorithmOf } from "../../protocol/training-settings.js";
-import { type Decisions, decisionsOf, weightedMean } from "./decisions.js";
+import { type Decisions, decisionsOf, type Learner, type LearnerParts, weightedMean } from "./learner.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
-import type { Learner, Lesson } from "./learner.js";
 import { OUTCOME, Replay, type Sample } from "./replay.js";
 
 type Settings = AlgorithmOf<"dqn">;
@@ -53,18 +51,18 @@ export class Dqn implements Learner<State> {
   #target: Weights;
 
   constructor(
-    readonly lesson: Lesson,
+    readonly parts: LearnerParts,
     readonly settings: Settings,
   ) {
-    const { network, weights, training, practice } = lesson;
+    const { network, weights, training, env } = parts;
     this.#descent = new Descent(weights, lossOf(network, settings), training);
-    this.#actor = new Actor(network, practice.rows);
-    this.#replay = new Replay(settings.replay, practice.rows, practice.size, network);
+    this.#actor = new Actor(network, env.rows);
+    this.#replay = new Replay(settings.replay, env.rows, env.size, network);
     this.#scoresOf = jit((judges: Weights[], input: Input) =>
       judges.map((each) => network.forward(each, input).scores),
     );
     this.#target = shared(weights);
-    for (let row = 0; row < practice.rows; row++) this.#see(row, practice.seen.observations, practice.seen.masks);
+    for (let row = 0; row < env.rows; row++) this.#see(row, env.seen.observations, env.seen.masks);
   }
 
   get weights(): Weights {
@@ -74,7 +72,7 @@ export class Dqn implements Learner<State> {
   async round(): Promise<void> {
     const { update_every, target_every, replay } = this.settings;
     for (let step = 0; step < update_every; step++) await this.#act();
-    if (this.lesson.practice.steps < replay.min_size) return;
+    if (this.parts.env.steps < replay.min_size) return;
     this.#learn();
     if (this.#descent.updates % target_every! > 0) return;
     release(this.#target);
@@ -104,32 +102,32 @@ export class Dqn implements Learner<State> {
   }
 
   #see(row: number, observations: Float32Array, masks: Uint8Array): void {
-    const { network, practice } = this.lesson;
+    const { network, env } = this.parts;
     this.#replay.see(
       row,
-      rowOf(observations, row, practice.size),
+      rowOf(observations, row, env.size),
       rowOf(masks, row, network.actions),
       this.#actor.memoryOf(row),
     );
   }
 
   async #act(): Promise<void> {
-    const [{ network, practice, chance }, { start, least, decay }] = [this.lesson, this.settings.epsilon];
-    const epsilon = Math.max(least, start * decay ** Math.floor(practice.episodes / practice.rows));
-    const { observations, masks, active } = practice.seen;
+    const [{ network, env, rng }, { start, least, decay }] = [this.parts, this.settings.epsilon];
+    const epsilon = Math.max(least, start * decay ** Math.floor(env.episodes / env.rows));
+    const { observations, masks, active } = env.seen;
     const [scores, odds] = [this.#actor.think(this.weights, observations), new Float64Array(network.actions)];
-    practice.readings.note("epsilon", epsilon);
-    const actions = new Int32Array(practice.rows).map((_, row) => {
+    env.metrics.note("epsilon", epsilon);
+    const actions = new Int32Array(env.rows).map((_, row) => {
       const mask = rowOf(masks, row, network.actions);
       const [greedy, even] = [best(rowOf(scores, row, network.outputs), mask), epsilon / allowedBy(mask)];
       if (greedy < 0) return greedy;
       mask.forEach((isAllowed, action) => (odds[action] = isAllowed * even + (action === greedy ? 1 - epsilon : 0)));
-      practice.readings.note("entropy", entropyShare(odds, mask));
-      return drawn(odds, chance);
+      env.metrics.note("entropy", entropyShare(odds, mask));
+      return drawn(odds, rng);
     });
 
-    const next = await practice.step(actions);
-    for (let row = 0; row < practice.rows; row++) {
+    const next = await env.step(actions);
+    for (let row = 0; row < env.rows; row++) {
       if (active[row]) this.#replay.did(row, actions[row]!, next.rewards[row]!, next.terminated[row] === 1);
       if (next.truncated[row]) this.#see(row, next.finals, next.finalMasks);
       if (!active[row] || next.terminated[row] || next.truncated[row]) this.#actor.memoryOf(row).fill(0);
@@ -138,21 +136,21 @@ export class Dqn implements Learner<State> {
   }
 
   #learn(): void {
-    const [{ network, practice, chance, training }, replay] = [this.lesson, this.#replay];
+    const [{ network, env, rng, training }, replay] = [this.parts, this.#replay];
     const sequences = Math.ceil(this.settings.batch / replay.length);
-    const sample = replay.sample(sequences, Math.min(1, practice.steps / training.steps), chance);
+    const sample = replay.sample(sequences, Math.min(1, env.steps / training.steps), rng);
     const taken = sample.entries.subarray(0, -sequences);
     const input = network.inputOf(replay.kept, taken, sequences);
-    if (network.brain.dropout > 0) input["key"] = random.key(chance.below(2 ** 31));
+    if (network.brain.dropout > 0) input["key"] = random.key(rng.below(2 ** 31));
     const decisions = decisionsOf(network, replay.kept.actions, taken, sample.counted);
     const batch = { input, ...decisions, targets: tensor(this.#targetsOf(sample, sequences), taken.length) };
-    const { loss, errors } = this.#descent.step(batch, rateAt(training, practice.steps));
-    practice.readings.note("loss", loss![0]!);
+    const { loss, errors } = this.#descent.step(batch, rateAt(training, env.steps));
+    env.metrics.note("loss", loss![0]!);
     replay.reprioritise(sample, errors!);
   }
 
   #targetsOf({ entries, counted }: Sample, sequences: number): Float32Array {
-    const [{ network, training }, { kept }] = [this.lesson, this.#replay];
+    const [{ network, training }, { kept }] = [this.parts, this.#replay];
     const following = entries.subarray(sequences);
     const judges = [this.#target, ...(this.settings.double ? [this.weights] : [])].map(shared);
     const [valued, preferred = valued] = this.#scoresOf(judges, network.inputOf(kept, following, sequences)).map(

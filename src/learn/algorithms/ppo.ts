@@ -1,14 +1,20 @@
 // Proximal policy optimisation, with masks. The policy and the value share one network.
 import { nn, numpy as np } from "@jax-js/jax";
-import { Actor } from "../brains/actor.js";
-import type { Input, Network } from "../brains/network.js";
+import { Actor, type Input, type Network } from "../brains/network.js";
 import { scalar, type Tensor, tensor, type Weights } from "../brains/tensors.js";
 import { drawn, entropyShare, oddsOf, rowOf } from "../choosing.js";
 import { type AlgorithmOf, USUAL_SEQUENCE } from "../../protocol/training-settings.js";
-import { add, deviationOf, type Spread, spreadOf } from "../running-stats.js";
-import { type Decisions, decisionsOf, FORBIDDEN, masksOf, weightedMean } from "./decisions.js";
+import { add, deviationOf, type RunningStats, statsOf } from "../running-stats.js";
+import {
+  type Decisions,
+  decisionsOf,
+  FORBIDDEN,
+  type Learner,
+  type LearnerParts,
+  masksOf,
+  weightedMean,
+} from "./learner.js";
 import { Descent, type DescentState, type Loss, rateAt } from "./descent.js";
-import type { Learner, Lesson } from "./learner.js";
 import { Rollout } from "./rollout.js";
 
 type Batch = Decisions & {
@@ -24,7 +30,7 @@ interface State {
   descent: DescentState;
   memory: Float32Array;
   earned: Float64Array;
-  returns: Spread;
+  returns: RunningStats;
 }
 
 function lossOf(network: Network, { clip, value_weight }: AlgorithmOf<"ppo">): Loss<Batch> {
@@ -37,8 +43,8 @@ function lossOf(network: Network, { clip, value_weight }: AlgorithmOf<"ppo">): L
     const entropy = np.exp(logOdds.ref).mul(logOdds).sum(1).neg();
     const miss = np.square(network.valuesOf(scores).sub(returns));
     const losses = miss.ref.mul(value_weight).sub(gain).sub(entropy.mul(entropyWeight));
-    const readings = { value_loss: weightedMean(miss, counted), kl: weightedMean(ratio.sub(1).sub(logRatio), counted) };
-    return [weightedMean(losses, counted), readings];
+    const metrics = { value_loss: weightedMean(miss, counted), kl: weightedMean(ratio.sub(1).sub(logRatio), counted) };
+    return [weightedMean(losses, counted), metrics];
   };
 }
 
@@ -48,17 +54,17 @@ export class Ppo implements Learner<State> {
   readonly #rollout: Rollout;
   /** Each row's discounted reward so far. Rewards are divided by its deviation, so any world's values are near 1. */
   #earned: Float64Array;
-  #returns = spreadOf();
+  #returns = statsOf();
 
   constructor(
-    readonly lesson: Lesson,
+    readonly parts: LearnerParts,
     readonly settings: AlgorithmOf<"ppo">,
   ) {
-    const { network, weights, training, practice } = lesson;
+    const { network, weights, training, env } = parts;
     this.#descent = new Descent(weights, lossOf(network, settings), training);
-    this.#actor = new Actor(network, practice.rows);
-    this.#rollout = new Rollout(settings.rollout, practice.rows, practice.size, network);
-    this.#earned = new Float64Array(practice.rows);
+    this.#actor = new Actor(network, env.rows);
+    this.#rollout = new Rollout(settings.rollout, env.rows, env.size, network);
+    this.#earned = new Float64Array(env.rows);
   }
 
   get weights(): Weights {
@@ -66,16 +72,11 @@ export class Ppo implements Learner<State> {
   }
 
   async round(): Promise<void> {
-    const [{ training, practice }, rollout] = [this.lesson, this.#rollout];
-    const { steps } = practice;
+    const [{ training, env }, rollout] = [this.parts, this.#rollout];
+    const { steps } = env;
     for (let step = 0; step < rollout.steps; step++) await this.#act(step * rollout.rows);
     const scale = 1 / (deviationOf(this.#returns) || 1);
-    rollout.estimateAdvantages(
-      this.#valuesOf(practice.seen.observations),
-      scale,
-      training.discount,
-      this.settings.lambda,
-    );
+    rollout.estimateAdvantages(this.#valuesOf(env.seen.observations), scale, training.discount, this.settings.lambda);
     const { entropy_weight: first, final_entropy_weight: last = first } = this.settings;
     this.#learn(rateAt(training, steps), first + ((last - first) * steps) / training.steps);
   }
@@ -94,14 +95,14 @@ export class Ppo implements Learner<State> {
   }
 
   #valuesOf(observations: Float32Array): Float32Array {
-    const [{ scores }, { outputs, actions }] = [this.#actor.peek(this.weights, observations), this.lesson.network];
+    const [{ scores }, { outputs, actions }] = [this.#actor.peek(this.weights, observations), this.parts.network];
     return Float32Array.from({ length: this.#rollout.rows }, (_, row) => scores[row * outputs + actions]!);
   }
 
   async #act(first: number): Promise<void> {
-    const [{ network, practice, chance, training }, rollout, actor] = [this.lesson, this.#rollout, this.#actor];
-    const { observations, masks, active } = practice.seen;
-    rollout.observations.set(observations, first * practice.size);
+    const [{ network, env, rng, training }, rollout, actor] = [this.parts, this.#rollout, this.#actor];
+    const { observations, masks, active } = env.seen;
+    rollout.observations.set(observations, first * env.size);
     rollout.masks.set(masks, first * network.actions);
     rollout.memories.set(actor.memory, first * network.memorySize);
     rollout.active.set(active, first);
@@ -109,13 +110,13 @@ export class Ppo implements Learner<State> {
     const [scores, odds] = [actor.think(this.weights, observations), new Float64Array(network.actions)];
     for (let row = 0; row < rollout.rows; row++) {
       const [own, mask] = [rowOf(scores, row, network.outputs), rowOf(masks, row, network.actions)];
-      const action = (rollout.actions[first + row] = drawn(oddsOf(own, mask, odds), chance));
+      const action = (rollout.actions[first + row] = drawn(oddsOf(own, mask, odds), rng));
       rollout.logOdds[first + row] = Math.log(odds[action] ?? 1);
       rollout.values[first + row] = own[network.actions]!;
-      if (action >= 0) practice.readings.note("entropy", entropyShare(odds, mask));
+      if (action >= 0) env.metrics.note("entropy", entropyShare(odds, mask));
     }
 
-    const { rewards, terminated, truncated, finals } = await practice.step(
+    const { rewards, terminated, truncated, finals } = await env.step(
       rollout.actions.slice(first, first + rollout.rows),
     );
     const lastValues = truncated.includes(1) ? this.#valuesOf(finals) : undefined;
@@ -132,7 +133,7 @@ export class Ppo implements Learner<State> {
   }
 
   #learn(rate: number, entropyWeight: number): void {
-    const [{ network, practice, chance }, rollout] = [this.lesson, this.#rollout];
+    const [{ network, env, rng }, rollout] = [this.parts, this.#rollout];
     const { rows, steps } = rollout;
     const length = network.memorySize > 0 ? (this.settings.sequence ?? USUAL_SEQUENCE) : 1;
     const starts = Int32Array.from(
@@ -140,22 +141,21 @@ export class Ppo implements Learner<State> {
       (_, i) => Math.floor(i / rows) * length * rows + (i % rows),
     );
     const atOnce = Math.min(starts.length, Math.ceil(this.settings.batch / length));
-    const advantages = spreadOf(rollout.advantages.filter((_, at) => rollout.active[at]));
+    const advantages = statsOf(rollout.advantages.filter((_, at) => rollout.active[at]));
     for (let epoch = 0; epoch < this.settings.epochs; epoch++) {
-      chance.shuffle(starts);
+      rng.shuffle(starts);
       for (let from = 0; from + atOnce <= starts.length; from += atOnce) {
         const batch = {
           ...this.#batchOf(starts.subarray(from, from + atOnce), length, advantages),
           entropyWeight: scalar(entropyWeight),
         };
-        for (const [name, [value]] of Object.entries(this.#descent.step(batch, rate)))
-          practice.readings.note(name, value!);
+        for (const [name, [value]] of Object.entries(this.#descent.step(batch, rate))) env.metrics.note(name, value!);
       }
     }
   }
 
-  #batchOf(starts: Int32Array, length: number, spread: Spread): Omit<Batch, "entropyWeight"> {
-    const [{ network }, rollout] = [this.lesson, this.#rollout];
+  #batchOf(starts: Int32Array, length: number, stats: RunningStats): Omit<Batch, "entropyWeight"> {
+    const [{ network }, rollout] = [this.parts, this.#rollout];
     const entries = new Int32Array(length * starts.length).map(
       (_, i) => starts[i % starts.length]! + Math.floor(i / starts.length) * rollout.rows,
     );
@@ -163,7 +163,7 @@ export class Ppo implements Learner<State> {
       new Float32Array(entries).map((_, i) => read(entries[i]!, i));
     const vector = (read: (at: number) => number): Tensor => tensor(column(read), entries.length);
     const carried = column((at, i) => (i < starts.length ? 1 : 1 - rollout.ended[at - rollout.rows]!));
-    const deviation = deviationOf(spread) + 1e-8;
+    const deviation = deviationOf(stats) + 1e-8;
     return {
       input: network.inputOf(rollout, entries, starts.length, carried),
       masks: masksOf(network, rollout.masks, entries),
@@ -174,7 +174,7 @@ export class Ppo implements Learner<State> {
         column((at) => rollout.active[at]!),
       ),
       logOdds: vector((at) => rollout.logOdds[at]!),
-      advantages: vector((at) => (rollout.advantages[at]! - spread.mean) / deviation),
+      advantages: vector((at) => (rollout.advantages[at]! - stats.mean) / deviation),
       returns: vector((at) => rollout.advantages[at]! + rollout.values[at]!),
     };
   }

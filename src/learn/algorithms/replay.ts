@@ -1,9 +1,44 @@
 // DQN's memory. Each row has a ring of entries in the order lived, so what came next is simply the next entry and no
 // observation is kept twice. Uniform, prioritised and sequence replay differ only in their weights and length.
 import type { Network } from "../brains/network.js";
-import type { Chance } from "../rng.js";
+import type { Rng } from "../rng.js";
 import type { AlgorithmOf } from "../../protocol/training-settings.js";
-import { SumTree } from "./sum-tree.js";
+
+/** Weights that can be changed, and drawn from in proportion, each in logarithmic time. */
+export class SumTree {
+  /** Node n is the sum of nodes 2n and 2n + 1. The second half holds the weights. */
+  readonly nodes: Float64Array;
+
+  constructor(length: number) {
+    this.nodes = new Float64Array(2 * 2 ** Math.ceil(Math.log2(length)));
+  }
+
+  get total(): number {
+    return this.nodes[1]!;
+  }
+
+  get(index: number): number {
+    return this.nodes[this.nodes.length / 2 + index]!;
+  }
+
+  set(index: number, weight: number): void {
+    const { nodes } = this;
+    let node = nodes.length / 2 + index;
+    nodes[node] = weight;
+    while ((node >>= 1) > 0) nodes[node] = nodes[2 * node]! + nodes[2 * node + 1]!;
+  }
+
+  /** The index whose weight covers the point `share` of the way through the total. It never has weight 0. */
+  find(share: number): number {
+    const { nodes } = this;
+    let [node, left] = [1, share * this.total];
+    while (node < nodes.length / 2) {
+      node *= 2;
+      if (left >= nodes[node]! && nodes[node + 1]! > 0) left -= nodes[node++]!;
+    }
+    return node - nodes.length / 2;
+  }
+}
 
 /** What came of an entry's action. `NONE` is for the newest entry, and for the last sight of an episode cut short. */
 export const OUTCOME = { NONE: 0, WENT_ON: 1, TERMINATED: 2 } as const;
@@ -67,13 +102,13 @@ export class Replay {
   }
 
   /** `done` is the share of the training behind it, over which the correction for priority grows to be whole. */
-  sample(sequences: number, done: number, chance: Chance): Sample {
+  sample(sequences: number, done: number, rng: Rng): Sample {
     const [{ settings, length }, { outcomes }] = [this, this.kept];
     const beta = settings.type === "prioritized" ? settings.beta + (1 - settings.beta) * done : 0;
     const [entries, counted] = [new Int32Array((length + 1) * sequences), new Float32Array(length * sequences)];
     let most = 0;
     for (let i = 0; i < sequences; i++) {
-      let at = (entries[i] = this.#weights.find((i + chance.share()) / sequences));
+      let at = (entries[i] = this.#weights.find((i + rng.share()) / sequences));
       let weight = this.#weights.get(at) ** -beta;
       most = Math.max(most, weight);
       for (let step = 0; step < length; step++) {

@@ -1,6 +1,6 @@
 // A layer names its weights and says how they start, so that a network's shape is written only where it is used.
 import { nn, numpy as np, random } from "@jax-js/jax";
-import type { Chance } from "../rng.js";
+import type { Rng } from "../rng.js";
 import type { Brain } from "../../protocol/training-settings.js";
 import { mapped, type Tensor, tensor, type Weights } from "./tensors.js";
 
@@ -13,10 +13,10 @@ export interface Layer {
   apply(weights: Weights, input: Tensor, key?: Tensor): Tensor;
 }
 
-export function initialWeights(blueprint: Blueprint, chance: Chance): Weights {
+export function initialWeights(blueprint: Blueprint, rng: Rng): Weights {
   return mapped(blueprint, ({ shape, middle, reach }) => {
     const length = shape.reduce((a, b) => a * b);
-    const data = Float32Array.from({ length }, () => middle + reach * (2 * chance.share() - 1));
+    const data = Float32Array.from({ length }, () => middle + reach * (2 * rng.share() - 1));
     return tensor(data, ...shape);
   });
 }
@@ -69,6 +69,41 @@ export function stack(blueprint: Blueprint, name: string, inputs: number, settin
           ? np.where(random.bernoulli(keys[i], dropout, output.shape), 0, output.div(1 - dropout))
           : output;
       }, input);
+    },
+  };
+}
+
+export interface Lstm {
+  /**
+   * Runs over `inputs`, which hold one step of every sequence, then the next. `memory` is each sequence's output and
+   * cell side by side, and `carried` is 0 at the steps where an episode starts and memory is wiped.
+   */
+  apply(weights: Weights, inputs: Tensor, memory: Tensor, carried: Tensor): { outputs: Tensor; memory: Tensor };
+}
+
+export function lstm(blueprint: Blueprint, inputs: number, width: number): Lstm {
+  const [fromInput, fromOutput] = [
+    dense(blueprint, "memory.input", inputs, 4 * width, 1),
+    dense(blueprint, "memory.output", width, 4 * width, 1),
+  ];
+  return {
+    apply(weights, sequence, memory, carried) {
+      const sequences = memory.shape[0]!;
+      const driven = np.unstack(fromInput.apply(weights, sequence).reshape([-1, sequences, 4 * width]));
+      const kept = np.unstack(carried.reshape([-1, sequences, 1]));
+      let [output, cell] = np.split(memory, 2, 1) as [Tensor, Tensor];
+      const outputs = driven.map((drive, step) => {
+        const gates = drive.add(fromOutput.apply(weights, output.mul(kept[step]!.ref)));
+        const [admit, keep, reveal, news] = np.split(gates, 4, 1) as [Tensor, Tensor, Tensor, Tensor];
+        // The 1 makes a new cell lean toward keeping what it holds.
+        cell = cell
+          .mul(kept[step]!)
+          .mul(nn.sigmoid(keep.add(1)))
+          .add(nn.sigmoid(admit).mul(np.tanh(news)));
+        output = nn.sigmoid(reveal).mul(np.tanh(cell.ref));
+        return output.ref;
+      });
+      return { outputs: np.concatenate(outputs), memory: np.concatenate([output, cell], 1) };
     },
   };
 }

@@ -2,11 +2,10 @@ import { jit, numpy as np } from "@jax-js/jax";
 import { rowOf } from "../choosing.js";
 import type { Layout } from "../env/index.js";
 import type { Brain } from "../../protocol/training-settings.js";
-import { type Blueprint, dense, type Layer, stack } from "./layers.js";
-import { type Lstm, lstm } from "./lstm.js";
+import { type Blueprint, dense, type Layer, type Lstm, lstm, stack } from "./layers.js";
 import { pooledByType, type Scaling } from "./scaling.js";
 import { flatSenses, type Senses, tokenSenses } from "./senses.js";
-import { padded, type Tensor, tensor, type Weights } from "./tensors.js";
+import { numbersOf, padded, shared, type Tensor, tensor, type Weights } from "./tensors.js";
 
 /** What a brain is built around. */
 export interface Contract {
@@ -92,5 +91,36 @@ export class Network {
   #dueled(head: Tensor): Tensor {
     const meanAdvantage = np.where(np.arange(this.outputs).less(this.actions), head.ref, 0).sum(1).div(this.actions);
     return head.ref.add(this.valuesOf(head).sub(meanAdvantage).reshape([-1, 1]));
+  }
+}
+
+/** Runs a network one step at a time for a fixed number of bodies, and keeps what each remembers. */
+export class Actor {
+  memory: Float32Array;
+  readonly #rows: Int32Array;
+
+  constructor(
+    readonly network: Network,
+    rows: number,
+  ) {
+    this.memory = new Float32Array(rows * network.memorySize);
+    this.#rows = Int32Array.from({ length: rows }, (_, row) => row);
+  }
+
+  /** The scores, and the memory that would follow. Nothing is remembered. */
+  peek(weights: Weights, observations: Float32Array): { scores: Float32Array; memory: Float32Array } {
+    const input = this.network.inputOf({ observations, memories: this.memory }, this.#rows, this.#rows.length);
+    const { scores, memory } = this.network.compiled(shared(weights), input);
+    return { scores: numbersOf(scores), memory: memory ? numbersOf(memory) : this.memory };
+  }
+
+  think(weights: Weights, observations: Float32Array): Float32Array {
+    const { scores, memory } = this.peek(weights, observations);
+    this.memory = memory;
+    return scores;
+  }
+
+  memoryOf(row: number): Float32Array {
+    return rowOf(this.memory, row, this.network.memorySize);
   }
 }

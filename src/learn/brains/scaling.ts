@@ -1,9 +1,9 @@
 // Puts every number of an observation on one scale. Without it, a flag that is seldom set is too faint to learn from.
 import { stableJson } from "../../json.js";
-import type { Chance } from "../rng.js";
+import type { Rng } from "../rng.js";
 import type { Environment, Layout } from "../env/index.js";
-import { playingAtRandom } from "../baselines.js";
-import { add, deviationOf, spreadOf } from "../running-stats.js";
+import { playingAtRandom } from "../episodes.js";
+import { add, deviationOf, statsOf } from "../running-stats.js";
 
 /** A network is given `(observation - mean) * scale`. */
 export interface Scaling {
@@ -17,9 +17,9 @@ const LEAST_OBSERVATIONS = 4096;
 const LEAST_DEVIATION = 0.1;
 
 /** It is measured once, under random play, so that what a network has learned never shifts under it. */
-export async function measureScaling(environment: Environment, chance: Chance): Promise<Scaling> {
-  const [{ size }, choose] = [environment.spec.layout, playingAtRandom(chance)(environment.spec)];
-  const spreads = Array.from({ length: size }, () => spreadOf());
+export async function measureScaling(environment: Environment, rng: Rng): Promise<Scaling> {
+  const [{ size }, choose] = [environment.spec.layout, playingAtRandom(rng)(environment.spec)];
+  const spreads = Array.from({ length: size }, () => statsOf());
   let seen = await environment.reset();
   for (let step = 0; step < Math.max(LEAST_STEPS, LEAST_OBSERVATIONS / seen.active.length); step++) {
     const { observations, active } = seen;
@@ -28,7 +28,7 @@ export async function measureScaling(environment: Environment, chance: Chance): 
   }
   return {
     mean: Float32Array.from(spreads, ({ mean }) => mean),
-    scale: Float32Array.from(spreads, (spread) => 1 / Math.hypot(deviationOf(spread), LEAST_DEVIATION)),
+    scale: Float32Array.from(spreads, (stats) => 1 / Math.hypot(deviationOf(stats), LEAST_DEVIATION)),
   };
 }
 
@@ -42,8 +42,8 @@ export function pooledByType({ mean, scale }: Scaling, from: Layout, to: Layout)
     const { offset, width, count } = from.groups.find(({ type }) => type === group.type)!;
     for (let column = 0; column < width; column++) {
       const places = Array.from({ length: count }, (_, token) => offset + token * width + column);
-      const means = spreadOf(places.map((at) => mean[at]!));
-      const variance = spreadOf(places.map((at) => scale[at]! ** -2)).mean + means.squares / count;
+      const means = statsOf(places.map((at) => mean[at]!));
+      const variance = statsOf(places.map((at) => scale[at]! ** -2)).mean + means.squares / count;
       for (let at = group.offset + column; at < group.offset + group.count * width; at += width)
         [pooled.mean[at], pooled.scale[at]] = [means.mean, variance ** -0.5];
     }

@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../../errors.js";
 import { parseArgument } from "../../parse.js";
-import { clear, newBatch } from "./batch.js";
+import { type Batch, clear, type EnvironmentSpec, newBatch, Seed } from "./types.js";
 import { bytesOf, type Fit, fitOf, SavedLanes, stateFrom } from "./saves.js";
 import type { Shard } from "./shard.js";
-import { type Batch, type EnvironmentSpec, Seed } from "./types.js";
 
 const ResetOptions = z.strictObject({ seed: z.union([Seed, z.array(Seed)]).optional() });
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { LimitChanges, type Limits } from "../../runtime/limits.js";
-import type { Layout } from "../../protocol/observations/layout.js";
-import type { RuntimeName } from "../../runtime/runtimes.js";
-import type { Inspection } from "../../protocol/world-messages.js";
 import { Params } from "../../models/tape.js";
+import type { Layout } from "../../protocol/observations/layout.js";
+import type { Inspection } from "../../protocol/world-messages.js";
+import { LimitChanges, type Limits } from "../../runtime/limits.js";
+import type { RuntimeName } from "../../runtime/runtimes.js";
 
 export const MOST_LANES = 65_536;
 const MOST_THREADS = 256;
@@ -108,4 +108,26 @@ export interface Batch {
   finalMasks: Uint8Array;
   /** Those that ended in this step, in the order of their rows. */
   episodes: Episode[];
+}
+
+export function newBatch({ rows, layout, actions }: EnvironmentSpec): Batch {
+  return {
+    observations: new Float32Array(rows * layout.size),
+    masks: new Uint8Array(rows * actions.length),
+    active: new Uint8Array(rows),
+    rewards: new Float32Array(rows),
+    noveltyWeights: new Float32Array(rows),
+    terminated: new Uint8Array(rows),
+    truncated: new Uint8Array(rows),
+    finals: new Float32Array(rows * layout.size),
+    finalMasks: new Uint8Array(rows * actions.length),
+    episodes: [],
+  };
+}
+
+/** The finals are left, since few rows have one and each is cleared as it is written. */
+export function clear(batch: Batch): void {
+  const { observations, masks, active, rewards, noveltyWeights, terminated, truncated } = batch;
+  for (const array of [observations, masks, active, rewards, noveltyWeights, terminated, truncated]) array.fill(0);
+  batch.episodes = [];
 }

@@ -5,7 +5,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/timeline.css";
 import "./styles/map.css";
-import "./styles/stage.css";
+import "./styles/viewport.css";
 import "./styles/panels.css";
 import "./styles/views.css";
 

@@ -1,4 +1,4 @@
-// One run on the stage. It asks for a frame only when it has taken in the last, so a slow page just sees fewer.
+// One run in a viewport. It asks for a frame only when it has taken in the last, so a slow page just sees fewer.
 import { batch, signal } from "@preact/signals";
 import type { At, Frame, Picture, Setting } from "./protocol.js";
 import { bodyColour } from "./colours.js";

@@ -6,8 +6,7 @@ import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js
 import type { Playhead } from "../playhead.js";
 import { change } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
-import { CHECKS } from "./checks.js";
-import { JOBS, MemoryRow, Step, Verdict } from "./rows.js";
+import { CHECKS, JOBS, MemoryRow, Step, Verdict } from "./rows.js";
 import type { PanelProps } from "./side.js";
 import { Candidates, Values } from "./weighed.js";
 

@@ -4,8 +4,7 @@ import type { Pane } from "../pane.js";
 import { Avatar, Bar, Empty, Pending, Section } from "../parts/controls.js";
 import { change } from "../route.js";
 import { counted, figure } from "../words.js";
-import { CHECKS } from "./checks.js";
-import { JOBS } from "./rows.js";
+import { CHECKS, JOBS } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 const MOST_QUEUED = 8;

@@ -1,11 +1,21 @@
 // The rows that several panels list: steps, decisions and memories.
 import type { ComponentChildren } from "preact";
-import type { Brief, Memory, StepText } from "../protocol.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Tag } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
+import type { Brief, Memory, StepText } from "../protocol.js";
 import { change } from "../route.js";
 import { figure } from "../words.js";
+
+/** The seam's checks in their order, each with what it asks. */
+export const CHECKS = [
+  ["shape", "Is it a well-formed plan?"],
+  ["vocabulary", "Are these verbs its own?"],
+  ["grounding", "Could it see what it names?"],
+  ["law", "Does the law allow it?"],
+  ["reach", "Can it be done from here?"],
+  ["freshness", "Did it land in time?"],
+] as const;
 
 /** What a request was for, as the ledger and the queue name it. */
 export const JOBS: Record<string, string> = {

@@ -5,7 +5,7 @@ import type { Result } from "../link.js";
 import { Chart, type Line } from "../parts/chart.js";
 import { hrefOf } from "../route.js";
 import { counted, dated, figure, paramsText } from "../words.js";
-import { Shelved } from "./shelved.js";
+import { ListPage } from "./list-page.js";
 
 const REST_MS = 5000;
 const [MOST_LINES, MOST_ROWS] = [12, 500];
@@ -133,7 +133,7 @@ function Results({ sweep }: { sweep: Sweep }) {
 
 export function Sweeps() {
   return (
-    <Shelved
+    <ListPage
       answer={useCall("sweeps", {}, REST_MS)}
       title="Sweeps"
       example="moonvale sweep village --set plants=6,12,24 --seeds 1..5"
@@ -143,6 +143,6 @@ export function Sweeps() {
       ]}
     >
       {(sweep) => <Results sweep={sweep} />}
-    </Shelved>
+    </ListPage>
   );
 }

@@ -5,7 +5,7 @@ import type { Result } from "../link.js";
 import { Chart } from "../parts/chart.js";
 import { Empty, Tag } from "../parts/controls.js";
 import { counted, dated } from "../words.js";
-import { Shelved } from "./shelved.js";
+import { ListPage } from "./list-page.js";
 
 const REST_MS = 3000;
 const FIRST = ["eval_reward", "eval_life", "reward", "life"];
@@ -74,13 +74,13 @@ function Curves({ training, all }: { training: Training; all: Training[] }) {
 export function Trainings() {
   const answer = useCall("trainings", {}, REST_MS);
   return (
-    <Shelved
+    <ListPage
       answer={answer}
       title="Trainings"
       example="moonvale train survival"
       entry={(each) => [titleOf(each), `${labelOf(each)} · ${dated(each.startedAt)}`]}
     >
       {(training) => <Curves training={training} all={answer.data!} />}
-    </Shelved>
+    </ListPage>
   );
 }

@@ -9,9 +9,9 @@ import { NewRun } from "../parts/new-run.js";
 import { Timeline, type Undertaking } from "../parts/timeline.js";
 import { Playhead } from "../playhead.js";
 import { amend, route, wholeOf } from "../route.js";
-import { Camera } from "../stage/camera.js";
-import { Part } from "../stage/player-form.js";
-import { Stage } from "../stage/stage.js";
+import { Camera } from "../viewport/camera.js";
+import { PlayerForm } from "../viewport/player-form.js";
+import { Viewport } from "../viewport/viewport.js";
 
 const [besideRun, focus] = [computed(() => route.value.beside), computed(() => route.value.focus)];
 
@@ -73,8 +73,8 @@ export function World({ run }: { run: string }) {
   return (
     <main class="world">
       <div class="scene">
-        <div class={`stages ${other ? "two" : ""}`}>
-          <Stage
+        <div class={`viewports ${other ? "two" : ""}`}>
+          <Viewport
             pane={pane}
             camera={camera}
             playhead={playhead}
@@ -82,10 +82,10 @@ export function World({ run }: { run: string }) {
             side={other && "A"}
             isFocused={focused === pane}
           />
-          {other && <Stage key={other.run} pane={other} camera={camera} side="B" isFocused={focused === other} />}
+          {other && <Viewport key={other.run} pane={other} camera={camera} side="B" isFocused={focused === other} />}
         </div>
         {other && <Parting key={other.run} playhead={playhead} other={other.run} />}
-        <Part pane={pane} />
+        <PlayerForm pane={pane} />
         <Timeline playhead={playhead} open={open} />
       </div>
       {focused.setting.value && <Side key={focused.run} pane={focused} playhead={playhead} other={other} />}

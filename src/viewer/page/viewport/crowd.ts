@@ -1,4 +1,4 @@
-// The bodies on a stage, gliding from where the last picture had them to where the next one does.
+// The bodies in a viewport, gliding from where the last picture had them to where the next one does.
 import type { Picture, Setting } from "../protocol.js";
 import { bodyColour } from "../colours.js";
 import { isStill } from "../theme.js";

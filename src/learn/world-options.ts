@@ -9,22 +9,27 @@ import { EnvironmentOptions, type EnvironmentSpec } from "./env/types.js";
 export const MOST_SEED = 2 ** 31 - 1;
 export const Seed = z.int().min(0).max(MOST_SEED);
 
-export const StageOptions = EnvironmentOptions.omit({ lanes: true, seed: true, starts: true });
-export type Stage = z.output<typeof StageOptions>;
+export const WorldOptions = EnvironmentOptions.omit({ lanes: true, seed: true, starts: true });
+export type WorldOptions = z.output<typeof WorldOptions>;
+
+type Resolved = Promise<{ worldOptions: WorldOptions; spec: EnvironmentSpec }>;
 
 /** Where nothing else limits an episode, so that a policy which never dies is still scored. */
 const LONGEST_EPISODE = 1000;
 
-async function opened(stage: Stage): Promise<{ stage: Stage; spec: EnvironmentSpec }> {
-  const environment = await openEnvironment(stage);
+async function opened(worldOptions: WorldOptions): Resolved {
+  const environment = await openEnvironment(worldOptions);
   await environment.close();
   const { spec } = environment;
-  return { stage: spec.episodeTicks === undefined ? { ...stage, episodeTicks: LONGEST_EPISODE } : stage, spec };
+  return {
+    worldOptions: spec.episodeTicks === undefined ? { ...worldOptions, episodeTicks: LONGEST_EPISODE } : worldOptions,
+    spec,
+  };
 }
 
 /** In the world that a checkpoint was trained in, whatever is not given is as it was then. */
-export async function stageOf(options: Stage, trained?: Manifest): Promise<{ stage: Stage; spec: EnvironmentSpec }> {
-  const given = z.object(StageOptions.shape).parse(options);
+export async function resolveWorld(options: WorldOptions, trained?: Manifest): Resolved {
+  const given = z.object(WorldOptions.shape).parse(options);
   const asGiven = await opened(given);
   if (asGiven.spec.world !== trained?.world) return asGiven;
   vetInherited(entryOf(given.world, process.cwd()), process.cwd(), {

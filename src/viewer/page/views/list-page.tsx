@@ -13,7 +13,7 @@ interface Props<T> {
 }
 
 /** A list of stored results, beside the one that is chosen. */
-export function Shelved<T extends { id: string }>({ answer, title, example, entry, children }: Props<T>) {
+export function ListPage<T extends { id: string }>({ answer, title, example, entry, children }: Props<T>) {
   if (!answer.data) return <Pending answer={answer} />;
   const chosen = answer.data.find(({ id }) => id === route.value.item) ?? answer.data[0];
   if (!chosen)
@@ -25,7 +25,7 @@ export function Shelved<T extends { id: string }>({ answer, title, example, entr
       </main>
     );
   return (
-    <main class="page shelved">
+    <main class="page list-page">
       <nav aria-label={title}>
         {answer.data.map((item) => (
           <a key={item.id} href={hrefOf({ view: route.value.view, item: item.id })} aria-current={item === chosen}>

@@ -16,7 +16,7 @@ import { Room } from "./room.js";
 interface Props {
   pane: Pane;
   camera: Camera;
-  /** Absent on the second of two stages, which only follows the first. */
+  /** Absent on the second of two viewports, which only follows the first. */
   playhead?: Playhead;
   open?: (what: Undertaking) => void;
   side: "A" | "B" | undefined;
@@ -34,7 +34,7 @@ function Standing({ frame: { live, isPresent, tick } }: { frame: Frame }) {
 const clock = (hour: number): string =>
   [Math.floor(hour), Math.floor((hour % 1) * 60)].map((part) => String(part).padStart(2, "0")).join(":");
 
-export function Stage({ pane, camera, playhead, open, side, isFocused }: Props) {
+export function Viewport({ pane, camera, playhead, open, side, isFocused }: Props) {
   const [frame, setting, hour] = [pane.frame.value, pane.setting.value, pane.picture.value?.scene.hour];
   const focus = side === "B" ? "b" : undefined;
   const choose = (body: number): void => change({ tab: "bodies", body: String(body), focus });
@@ -44,7 +44,7 @@ export function Stage({ pane, camera, playhead, open, side, isFocused }: Props) 
     change({ run: side === "A" ? route.peek().beside : route.peek().run, beside: undefined, focus: undefined });
   return (
     <section
-      class={`stage ${side && isFocused ? "focused" : ""}`}
+      class={`viewport ${side && isFocused ? "focused" : ""}`}
       aria-label={side ? `Run ${side}` : "The world"}
       data-tick={frame?.tick}
     >

@@ -24,7 +24,7 @@ function cleared(canvas: HTMLCanvasElement, { width, height }: Size): CanvasRend
   return Object.assign(context, { textAlign: "center", textBaseline: "middle" });
 }
 
-/** Keeps a stage's two canvases up to date. Each is painted only when something on it has changed. */
+/** Keeps a viewport's two canvases up to date. Each is painted only when something on it has changed. */
 export class Painter {
   readonly crowd = new Crowd();
   placing: Placing | undefined;

@@ -35,7 +35,12 @@ function placesRound(x: number, y: number, reach: number, width: number, height:
 /** Puts each bubble, newest first, by its speaker: overhead if it can be, and else wherever it covers least. */
 export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, placing: Placing, radius: number): void {
   const { left, top, scale } = placing;
-  const stage = { x: EDGE_PX, y: CEILING_PX, width: placing.width - 2 * EDGE_PX, height: placing.height - CEILING_PX };
+  const viewport = {
+    x: EDGE_PX,
+    y: CEILING_PX,
+    width: placing.width - 2 * EDGE_PX,
+    height: placing.height - CEILING_PX,
+  };
   // Sizes are all read before any style is written, so that the browser lays the page out once.
   const bubbles = [...(layer.children as HTMLCollectionOf<HTMLElement>)].map((element) => {
     const mover = movers.get(Number(element.dataset["body"]));
@@ -47,7 +52,7 @@ export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, pla
   for (const { element, x, y, width, height } of bubbles) {
     const { dataset, style } = element;
     const costOf = (box: Box & { index: number }): number =>
-      4 * ((width + GAP_PX) * (height + GAP_PX) - overlap(box, stage)) +
+      4 * ((width + GAP_PX) * (height + GAP_PX) - overlap(box, viewport)) +
       SPEAKER_WEIGHT * speakers.reduce((sum, other) => sum + overlap(box, other), 0) +
       taken.reduce((sum, other) => sum + overlap(box, other), box.index) -
       (dataset["place"] === String(box.index) ? LOYALTY : 0);

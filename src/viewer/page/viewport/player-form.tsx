@@ -152,11 +152,11 @@ export function Join({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
   );
 }
 
-export function Part({ pane }: { pane: Pane }) {
+export function PlayerForm({ pane }: { pane: Pane }) {
   const live = openRun(pane);
   if (live?.you === undefined || isReplaying(live, pane.frame.value!.tick)) return null;
   return (
-    <div class="part">
+    <div class="player-form">
       {live.isDead ? (
         <p class="hint">You have died, and can only watch. Fork from an earlier tick to go on.</p>
       ) : (

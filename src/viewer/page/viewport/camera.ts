@@ -16,7 +16,7 @@ export interface Placing extends Size {
   ground: Size;
 }
 
-/** What part of the ground is looked at, in terms that hold for any canvas, so that two stages can share it. */
+/** What part of the ground is looked at, in terms that hold for any canvas, so that two viewports can share it. */
 export class Camera {
   /** The two axes that are drawn across and down. */
   readonly axes = signal<[across: number, down: number]>([0, 1]);
