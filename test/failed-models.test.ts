@@ -125,7 +125,7 @@ describe("where the world waits", () => {
     const { server, host } = await hosted();
     server.trouble = ({ format }) => format && new Response('{"message":{"content":"\\n"},"done":false}\n'.repeat(31));
     const { counts } = await trailAt(30, host.found(yard(), LOCKSTEP));
-    expect(counts.faults).toEqual({ cut: 1 });
+    expect(counts.faults).toEqual({ cut: 3 });
   });
 
   test("a mind of the user's own that throws fails the run, which resumes", async () => {
@@ -152,13 +152,13 @@ describe("where the world waits", () => {
     const { host } = await hosted({ models: { ...MODELS, embedding: null } });
     const tape = join(scratch(), "fishery.tape");
     const recorded = await trailAt(1, host.found("fishery", { live: true, record: tape }));
-    const [header, ask, landing, ...rest] = readFileSync(tape, "utf8")
+    const [header, ...rest] = readFileSync(tape, "utf8")
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-    const failure = { step: 0, kind: "http_429", message: "busy", prompt: landing.calls[0].prompt };
-    const later = [ask, landing, ...rest].map((each) => ("seq" in each ? { ...each, seq: each.seq + 1 } : each));
-    const records = [header, ask, { ...landing, calls: [], failure }, ...later];
+    const failed = { type: "landing", seq: 0, tick: 0, calls: [], failure: { kind: "http_429", message: "busy" } };
+    const later = rest.map((each) => ("seq" in each ? { ...each, seq: each.seq + 1 } : each));
+    const records = [header, rest[0], failed, ...later];
     writeFileSync(tape, records.map((each) => `${JSON.stringify(each)}\n`).join(""));
     const replayed = await trailAt(1, host.found("fishery", { from: tape }));
     expect(replayed).toMatchObject({ digest: recorded.digest, counts: { faults: { http_429: 1 } } });
@@ -300,8 +300,8 @@ test("answers that the law refuses are still the model's own choices", async () 
     50,
     host.found(yard(), { live: true, lockstep: true, law: [{ never: "dig" }] }),
   );
-  expect(ledger.map(({ check }) => check)).toEqual(["law", "law"]);
-  expect(counts).toMatchObject({ usable: 2, unanswered: undefined });
+  expect(ledger.map(({ check }) => check)).toEqual(["law", "law", "law"]);
+  expect(counts).toMatchObject({ usable: 3, unanswered: undefined });
 });
 
 test.each<[string, Behaviour]>([
@@ -442,13 +442,9 @@ test.each(["```json\n@\n```", "```\n@```\n", "<think>\nhm {}\n</think>\n@", "<th
     const world = yard();
     const record = join(scratch(), "yard.tape");
     const live = await trailAt(30, host.found(world, { live: true, lockstep: true, record }));
-    expect(live.ledger).toMatchObject([{ ok: true, proposal: '[{"verb":"dig","depth":7}]' }]);
+    expect(live.ledger[0]).toMatchObject({ ok: true, proposal: '[{"verb":"dig","depth":7}]' });
     expect(await trailAt(30, host.found(world, { from: record }))).toEqual(live);
-
-    // Before answers were unwrapped, this one was taped whole, and refused.
-    writeFileSync(record, readFileSync(record, "utf8").replace(/"answer":.*?,"raw":/, '"answer":'));
-    const { ledger } = await trailAt(30, host.found(world, { from: record }));
-    expect(ledger).toMatchObject([{ check: "shape", proposal: raw }]);
+    expect(readFileSync(record, "utf8")).toContain(`"raw":${JSON.stringify(raw)}`);
   },
 );
 

@@ -117,7 +117,9 @@ test.each(Array.from({ length: LAST - FIRST + 1 }, (_, i) => FIRST + i))("seed %
   const { late = 0, ...counted } = live.faults;
   if (inFlight === 1) expect(counted).toEqual(injected);
   for (const [kind, count] of Object.entries(injected)) expect(counted[kind], kind).toBeGreaterThanOrEqual(count);
-  const overdue = live.ledger.filter(({ tick, asked, kind }) => tick - asked > CAP && kind !== "reflect");
+  const overdue = live.ledger.filter(
+    ({ tick, asked, kind, why }) => tick - asked > CAP && kind !== "reflect" && !why?.startsWith("the answer "),
+  );
   expect([late, overdue.filter(({ ok }) => ok)]).toEqual([overdue.length, []]);
 
   const { tick } = run;

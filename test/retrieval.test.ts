@@ -45,8 +45,8 @@ test("a cosine counts every element, and is 0 for a vector that is missing or of
 test("any beginning of an answer shows a beginning of its words", () => {
   const property = fc.property(fc.string({ unit: "binary" }), fc.nat(), (say, cut) => {
     const answer = JSON.stringify({ say });
-    expect(wordsSoFar(answer)).toBe(say);
-    expect(say.startsWith(wordsSoFar(answer.slice(0, cut % answer.length)))).toBe(true);
+    expect(wordsSoFar(answer, "say")).toBe(say);
+    expect(say.startsWith(wordsSoFar(answer.slice(0, cut % answer.length), "say"))).toBe(true);
   });
   fc.assert(property, { seed: 1 });
 });

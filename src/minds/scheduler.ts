@@ -284,11 +284,12 @@ export class Scheduler {
       const wanted = await this.#lua("awaited", z.array(Wanted), this.isPaused);
       if (wanted.length === 0) return;
       let calls = 0;
-      for (const each of wanted) {
-        if (!this.tally.affords(this.run.member(each.body).mind, (calls += each.calls)))
-          throw new Stalled(this.#waitingInVain(each.body, "the budget is spent"));
-      }
-      for (const flight of await this.#ask(wanted, true)) await this.#land(flight);
+      const unpaid = wanted.findIndex(
+        (each) => !this.tally.affords(this.run.member(each.body).mind, (calls += each.calls)),
+      );
+      if (unpaid === 0) throw new Stalled(this.#waitingInVain(wanted[0]!.body, "the budget is spent"));
+      for (const flight of await this.#ask(unpaid < 0 ? wanted : wanted.slice(0, unpaid), true))
+        await this.#land(flight);
     }
   }
 
@@ -313,7 +314,7 @@ export class Scheduler {
     const options = {
       most,
       lines_only: lockstep && !isWake,
-      calls_left: tally.callsLeft,
+      calls_left: tally.callsToHandOut(this.source.roles!.context_tokens),
       barred: tally.isSpent ? tally.counts.spenders : [],
     };
     const wanted = await this.#lua("due", z.array(Wanted), options);

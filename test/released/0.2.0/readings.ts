@@ -146,6 +146,12 @@ async function reviewed(build: Build, host: Host, run: string, ticks: number[]):
 
 function readingsOf(name: RunName): Record<string, Reading> {
   const { looks, forkAt, end } = RUNS[name];
+  // Who is asked next is each release's own choice, so only what was in flight is held to the stored answers.
+  const isLive = name === "live" || name === "fork of live";
+  async function unasked(run: Run): Promise<Run> {
+    if (isLive) await run.setPaused(true);
+    return run;
+  }
   return {
     [`${name}: is listed and exported`]: ofDatabase(async (build, host, ids) => ({
       ...pick(
@@ -156,13 +162,15 @@ function readingsOf(name: RunName): Record<string, Reading> {
     })),
     [`${name}: is reviewed`]: ofDatabase((build, host, ids) => reviewed(build, host, ids[name], looks)),
     [`${name}: is resumed`]: ofDatabase(async (build, host, ids) =>
-      goneOn(build, host, await host.resume(ids[name]), end),
+      goneOn(build, host, await unasked(await host.resume(ids[name])), end),
     ),
-    [`${name}: is forked, and the fork repeats it`]: ofDatabase(async (build, host, ids) => {
-      const fork = await host.fork(ids[name], { at: forkAt });
-      const figures = await goneOn(build, host, fork, end);
-      return { ...figures, diff: pick(await host.diff(ids[name], fork.id), "same from to") };
-    }),
+    [`${name}: is forked, and the fork ${isLive ? "lands what was in flight" : "repeats it"}`]: ofDatabase(
+      async (build, host, ids) => {
+        const fork = await unasked(await host.fork(ids[name], { at: forkAt }));
+        const figures = await goneOn(build, host, fork, end);
+        return { ...figures, diff: pick(await host.diff(ids[name], fork.id), "same from to") };
+      },
+    ),
   };
 }
 
