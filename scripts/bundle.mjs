@@ -9,7 +9,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const [SOURCE, DIST] = [join(ROOT, "src"), join(ROOT, "dist")];
 
 /** The packages that every run loads. Any other stays outside, and is loaded if it is wanted. */
-const INLINED = ["commander", "diff", "eventsource-parser", "fastest-levenshtein", "ollama", "whatwg-fetch", "zod"];
+const INLINED = ["commander", "diff", "eventsource-parser", "fastest-levenshtein", "zod"];
 
 /** A module that finds files from its own address goes on seeing the one that tsc gave it. */
 const keepAddresses = (folder) => ({

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { type HostOptions, type Run, sqlite, stepMachine } from "../src/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { type HostOptions, ollama, openai, type Run, sqlite, stepMachine } from "../src/index.js";
 import { fakeTimer, served } from "./support/fake-ollama.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
 import { worldOf } from "./support/worlds.js";
@@ -134,7 +134,7 @@ test("its model's failure fails a run in lockstep, and an answer with no counts 
   });
   const { host, folder } = await mine({ servers: [url], models: MODELS, timer: fakeTimer() });
   const failed = await host.found(folder, { live: true, lockstep: true });
-  await expect(failed.advance(2)).rejects.toThrow(/waiting for Ada.*HTTP 429/);
+  await expect(failed.advance(2)).rejects.toThrow(/waiting for Ada.*3 calls failed.*status 429/);
   await failed.close();
   status = 200;
   const resumed = await host.resume(failed.id);
@@ -160,4 +160,78 @@ test("its model's calls are in the summary and the ledger, and the budget stops 
   expect(live).toMatchObject({ requests: 3, calls: 15, tokensIn: 1500, tokensOut: 45 });
   expect(live.ledger[0]).toMatchObject({ tokensIn: 500, tokensOut: 15 });
   expect(await after20((await testHost()).found(folder, { from: tape }))).toEqual(live);
+});
+
+type Forced = { enum?: string[] };
+const liking = (forced: string | undefined): number => (forced === "dig" ? -1 : -9);
+
+/** The digging model, as a fetch function that speaks both protocols. `fails` is told how many chats there have been. */
+function diggingFetch({
+  weigh = liking as (forced?: string) => number | undefined,
+  fails = (() => false) as (chats: number) => boolean,
+} = {}) {
+  const keys: (string | null)[] = [];
+  const fetch: typeof globalThis.fetch = async (url, init) => {
+    if (init?.method === "GET") return Response.json({ models: [{ name: "m" }], data: [{ id: "m" }] });
+    keys.push(new Headers(init?.headers).get("authorization"));
+    if (fails(keys.length)) return Response.json({}, { status: 503 });
+    const asked = JSON.parse(init?.body as string) as {
+      logprobs?: boolean;
+      format?: Forced;
+      response_format?: { json_schema: { schema: Forced } };
+    };
+    const [forced] = (asked.format ?? asked.response_format!.json_schema.schema).enum ?? [];
+    const content = JSON.stringify(forced ?? { verb: "dig", depth: 2 });
+    const logprob = asked.logprobs ? weigh(forced) : undefined;
+    const logprobs = logprob === undefined ? null : [{ logprob: logprob / 2 }, { logprob: logprob / 2 }];
+    if ((url as string).endsWith("/api/chat")) return Response.json({ done: true, message: { content }, logprobs });
+    const choice = { delta: { content }, logprobs: { content: logprobs }, finish_reason: "stop" };
+    return new Response(`data: ${JSON.stringify({ choices: [choice] })}\n\n`);
+  };
+  return { fetch, keys };
+}
+
+/** No server is at this address: its calls go to the fetch function beside it. */
+const NOWHERE = "http://127.0.0.1:1";
+
+test.each([ollama, openai])("a server given as an object gets its calls, with its key: %o", async (serverOf) => {
+  const { fetch, keys } = diggingFetch();
+  const elsewhere = diggingFetch();
+  vi.stubEnv("OLLAMA_HOST", await served(elsewhere.fetch));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { host, db, folder } = await mine({ servers: [serverOf(NOWHERE, { key: "k-123", fetch })], models: MODELS });
+  const run = await host.found(folder, { live: true, lockstep: true });
+  await run.advance(2);
+  const { minds } = await run.summary();
+  await run.close();
+  expect(elsewhere.keys).toEqual([]);
+  expect(new Set(keys)).toEqual(new Set(["Bearer k-123"]));
+  expect(minds).toMatchObject({ calls: keys.length, server: { chatCalls: keys.length } });
+  const [row] = await db.exec("select jev_p from tablua_candidate where move = 'dig' and n = 1");
+  expect(row!["jev_p"]).toBeCloseTo(1 / (1 + 3 * Math.exp(-8)), 6);
+});
+
+test("a call that fails while the world waits is made again, and changes no choice", async () => {
+  async function played(fails: (chats: number) => boolean) {
+    const servers = [ollama(NOWHERE, diggingFetch({ fails }))];
+    const minds = { agent: stepMachine({ goal: "gold", explore: 0.5 }) };
+    const { host, db, folder } = await mine({ servers, minds, models: MODELS, timer: fakeTimer() });
+    const run = await host.found(folder, { live: true, lockstep: true });
+    await run.advance(8);
+    const summary = await run.summary();
+    await run.close();
+    return { digest: summary.digest, steps: await db.exec(STEPS), retries: summary.minds!.server!.retries };
+  }
+  const troubled = await played((chats) => chats === 5 || chats === 13);
+  expect(troubled).toEqual({ ...(await played(() => false)), retries: 2 });
+});
+
+test.each([
+  [undefined, /gives no log probabilities/],
+  [0, /as the schema left them/],
+])("a server whose log probabilities are all %s is refused", async (logprob, why) => {
+  const servers = [openai(NOWHERE, diggingFetch({ weigh: () => logprob }))];
+  const { host, folder } = await mine({ servers, models: MODELS });
+  const run = await host.found(folder, { live: true, lockstep: true });
+  await expect(run.advance(1)).rejects.toThrow(why);
 });

@@ -2,11 +2,12 @@
 --
 --   local jev = require("ports.jev").ollama(require("host"), { model = "smollm2:1.7b" })
 --   local answers = jev:decide(state, { next = { kind = "choice", text = "What now?", options = options } })
+local Ollama = require("ports.ollama")
 local http = require("ports.http")
 local questions = require("ports.questions")
 local settings = require("settings")
 
-local jev = { ollama = require("ports.ollama.jev").new }
+local jev = {}
 
 local URL, MODEL, TIMEOUT_SECONDS = "https://openrouter.ai/api/alpha/decisions", "typesafe/jev-1.13", 10
 
@@ -31,6 +32,11 @@ function jev.new(host, options)
     timeout = options.timeout or TIMEOUT_SECONDS,
   }, Jev)
 end
+
+---@param host ports.Host
+---@param options ports.OllamaOptions
+---@return ports.Jev
+function jev.ollama(host, options) return Ollama.new(host, "jev", options) end
 
 ---@param question ports.Question
 ---@return table?

@@ -2,11 +2,12 @@
 --
 --   local mercury = require("ports.mercury").compatible(require("host"), { url = base_url, model = "qwen2.5" })
 --   local text = mercury:chat({ system = "Be brief.", user = "Name a tree." })
+local Ollama = require("ports.ollama")
 local chat = require("ports.chat")
 local http = require("ports.http")
 local settings = require("settings")
 
-local mercury = { ollama = require("ports.ollama.mercury").new }
+local mercury = {}
 
 local URL, MODEL, TIMEOUT_SECONDS = "https://api.inceptionlabs.ai/v1", "mercury-2.5", 60
 local PATH = "/chat/completions"
@@ -63,6 +64,11 @@ function mercury.new(host, options) return new(host, options, true) end
 ---@param options ports.MercuryOptions
 ---@return ports.OpenAiMercury
 function mercury.compatible(host, options) return new(host, options, false) end
+
+---@param host ports.Host
+---@param options ports.OllamaOptions
+---@return ports.Mercury
+function mercury.ollama(host, options) return Ollama.new(host, "mercury", options) end
 
 ---@param wanted? boolean|table
 ---@return table?

@@ -16,7 +16,7 @@ import { SCHEMA_VERSION } from "../store/schema.js";
 import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
 import { Launcher } from "./launcher.js";
 import { serversOf } from "./mind-config.js";
-import { ollamaUrl } from "./ollama-url.js";
+import { firstOllamaUrl } from "../models/readiness.js";
 import { defaultModels, type HostOptions, HostShape, RunOptions } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { ScriptJob, type ScriptOptions } from "../scripts/job.js";
@@ -52,7 +52,7 @@ export class Host {
       clock: options.clock ?? systemClock,
       timer: options.timer ?? systemTimer,
       fetch: options.fetch,
-      ollamaUrl: ollamaUrl(options),
+      ollamaUrl: firstOllamaUrl(options.servers),
       print: options.print ?? ((line) => console.log(line)),
     };
     this.#launcher = new Launcher(options, folder, this.parts);

@@ -3,7 +3,7 @@ import { MoonvaleError } from "../errors.js";
 import { runtimeNamed } from "../runtime/runtimes.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
-import { isPolicy } from "../minds/mind.js";
+import { functionMind, isPolicy, type Mind, policyMind } from "../minds/mind.js";
 import { changedModels, type Models } from "../models/settings.js";
 import type { Tape } from "../models/tape.js";
 import type { Source } from "../minds/scheduler.js";
@@ -23,7 +23,7 @@ import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { readyModels } from "../models/readiness.js";
 import { filesOf, type MindConfig, type Setup, textsOf } from "./setup.js";
-import { RunMinds, StepMachine } from "../scripts/step-machine.js";
+import { StepMachine, StepMachineMind } from "../scripts/step-machine.js";
 import { recordTape } from "../files/tapes.js";
 import { entryOf, worldFiles } from "../files/worlds.js";
 
@@ -140,11 +140,7 @@ export class Launcher {
   async launch(launch: Launch): Promise<Run> {
     const [{ setup, disk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
     const { minding } = setup;
-    const own = new RunMinds(
-      this.parts,
-      asksMinds(minding) ? this.#mindsOf(launch) : {},
-      1000 * this.#rolesOf(minding).timeout_seconds,
-    );
+    const minds = asksMinds(minding) ? this.#mindsOf(launch) : {};
     if (asksMinds(minding) && minding.models)
       minding.models = await readyModels(serversOf(this.options), minding.models);
 
@@ -154,11 +150,10 @@ export class Launcher {
       texts: () => textsOf(setup),
       stretchTicks,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
-      openSource: (founded) => this.#sourceOf(launch, founded, own),
+      openSource: (founded) => this.#sourceOf(launch, founded, minds),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
     };
     const run: Run = await startRun(options, async () => void this.open.delete(run));
-    own.join(run);
     this.open.add(run);
     return run;
   }
@@ -173,8 +168,9 @@ export class Launcher {
     return { files: this.#filesOf(edited, "always"), texts: () => textsOf(edited) };
   }
 
-  #mindsOf({ id, setup: { minding } }: Launch): HostOptions["minds"] {
-    const entries = minding.minds.map((name) => {
+  #mindsOf({ id, setup: { minding } }: Launch): Record<string, Mind> {
+    const timeoutMs = 1000 * this.#rolesOf(minding).timeout_seconds;
+    const entries = minding.minds.map((name): [string, Mind] => {
       const machine = minding.machines[name];
       const mind = this.options.minds?.[name] ?? (machine && new StepMachine(machine));
       const digest = minding.policies?.[name];
@@ -182,7 +178,9 @@ export class Launcher {
         throw new MoonvaleError(
           `run ${id} is driven by the checkpoint ${digest.slice(0, 16)}. Give that one with --checkpoint, or as the mind "${name}"`,
         );
-      if (mind) return [name, mind] as const;
+      if (isPolicy(mind)) return [name, policyMind(name, mind)];
+      if (mind instanceof StepMachine) return [name, new StepMachineMind(name, mind.options, this.parts, id)];
+      if (mind) return [name, functionMind(name, mind, this.parts.timer, timeoutMs)];
       throw new MoonvaleError(
         `run ${id} asks the mind "${name}", which this host lacks. Go on from a program that gives it, or fork the run on habits alone`,
       );
@@ -197,7 +195,7 @@ export class Launcher {
   async #sourceOf(
     { setup, record, stored }: Launch,
     { world, log, parts }: Founded,
-    { minds }: RunMinds,
+    minds: Record<string, Mind>,
   ): Promise<Source | undefined> {
     const { minding } = setup;
     const tape = tapeOf(setup);

@@ -184,7 +184,7 @@ export class Live implements Source {
       chatAside:
         this.models &&
         (async (chat, onText) => {
-          const made = await chatBy(send)(chat, onText);
+          const made = await chatBy(persist(send))(chat, onText);
           calls.spend(made);
           return made;
         }),

@@ -1,18 +1,19 @@
-// What a mind is to the scheduler, and the three that there are: a model, a function and a trained policy.
+// What a mind is to the scheduler, and the three that need no host: a model, a function and a trained policy.
 import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { messageOf, UsageError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
 import type { Call } from "../models/call.js";
 import { type ChatCall, ModelFault } from "../models/server.js";
-import type { Thought } from "../models/settings.js";
+import type { Models, Thought } from "../models/settings.js";
 import { Choice, Result, Steps } from "../models/tape.js";
 import { MOST_TOKENS, type Usage } from "../models/tokens.js";
 import { parse, parseArgument } from "../parse.js";
 import type { Layout } from "../protocol/observations/layout.js";
 import { flatten } from "../protocol/observations/tokens.js";
 import { JobStep, Occasion, PolicyInput } from "../protocol/mind-messages.js";
-import type { Inspection, Reading, Step, WorldDescription } from "../protocol/world-messages.js";
+import type { Inspection, Member, Reading, Step, Stumble, WorldDescription } from "../protocol/world-messages.js";
+import type { LedgerRow } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
 import { type Recalled, recallFor } from "./recall.js";
 
@@ -20,7 +21,10 @@ import { type Recalled, recallFor } from "./recall.js";
 export interface Calls {
   /** For anything that answers in a model's place. */
   call: Call;
-  chat(chat: ChatCall, onText: (textSoFar: string) => void): Promise<{ answer: string; cut: boolean }>;
+  chat(
+    chat: ChatCall,
+    onText: (textSoFar: string) => void,
+  ): Promise<{ answer: string; cut: boolean; logprob?: number | undefined }>;
   /** Absent where no model makes vectors. */
   embed: ((texts: string[]) => Promise<Float32Array[]>) | undefined;
   /** For what a mind of the user's own does on the way. A tape holds its answer, and of the rest only what it spent. */
@@ -43,11 +47,24 @@ export interface Asking {
   stream(this: void, to: number, words: string): void;
 }
 
+/** The run, as a mind may follow it between askings. */
+export interface WatchedRun {
+  readonly seed: number;
+  readonly outcome: string | undefined;
+  readonly members: ReadonlyMap<number, Member>;
+  readonly events: {
+    on(name: "verdict", listener: (row: LedgerRow) => void): void;
+    on(name: "stumble", listener: (stumble: Stumble) => void): void;
+  };
+}
+
 export interface Mind {
   /** Whether it is asked when a job is due, or for one step at every tick while the world waits. */
   cadence: "due" | "tick";
   /** A `ModelFault` is counted, or fails a run that waits. Any other error stops the run. */
   think(asking: Asking): Promise<Result>;
+  /** Comes before all else, for a mind that learns from what becomes of its steps. `models` are those attached. */
+  watch?(run: WatchedRun, models: Models | undefined): void;
   /** Rejects if it could never answer for this body. */
   check?(reading: () => Promise<Reading>): Promise<void>;
   close?(): Promise<void>;
@@ -164,9 +181,28 @@ function toolsFor(asking: Asking, listener = 0): MindTools {
   };
 }
 
+/** Asks whatever answers a `MindRequest` with steps. A tape holds that as one call, on a model of the mind's name. */
+export async function askForSteps(
+  name: string,
+  asking: Asking,
+  decide: (request: MindRequest) => Promise<unknown>,
+): Promise<Result> {
+  const { reading, cause } = await asking.lua("occasion", Occasion);
+  const { grounding: _, ...seen } = reading;
+  const heard = cause.to === undefined ? undefined : { text: cause.heard!, from: cause.to };
+  const occasion = cause.question === undefined ? { heard } : { question: cause.question, refusal: cause.refusal };
+  const request = { ...seen, tick: asking.tick, memories: asking.rows.slice(-LATEST_ROWS), ...occasion };
+  const send = async () => ({ text: answerText(await decide(structuredClone(request))), ...UNCOUNTED });
+  const { answer } = await asking.calls.call({ model: name, prompt: promptOf(request), send });
+  const steps = Steps.safeParse(parsedJson(answer)).data;
+  const why = `the mind "${name}" returned ${answer === "null" ? "nothing" : answer.slice(0, 80)}. Return a list of steps, such as [{ verb: "rest" }]`;
+  return steps ? { steps } : { unreadable: "malformed", why };
+}
+
 export function functionMind(name: string, decide: MindFunction, timer: Timer, timeoutMs: number): Mind {
   const deadlines = new Set<() => void>();
-  async function answerInTime(answer: () => ReturnType<MindFunction>): Promise<string> {
+  async function decideInTime(request: MindRequest, asking: Asking): Promise<Step[]> {
+    const spend: Spend = (call) => asking.calls.spend(parseArgument(Tokens, call, "spend"));
     let cancel = (): void => {};
     const late = new Promise<never>((_, reject) => {
       const message = `the mind "${name}" gave no answer within ${timeoutMs / 1000} s`;
@@ -174,7 +210,7 @@ export function functionMind(name: string, decide: MindFunction, timer: Timer, t
     });
     deadlines.add(cancel);
     try {
-      return answerText(await Promise.race([answer(), late]));
+      return await Promise.race([decide(request, spend, toolsFor(asking, request.heard?.from)), late]);
     } catch (error) {
       throw error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
     } finally {
@@ -184,20 +220,7 @@ export function functionMind(name: string, decide: MindFunction, timer: Timer, t
   }
   return {
     cadence: "due",
-    async think(asking) {
-      const { reading, cause } = await asking.lua("occasion", Occasion);
-      const { grounding: _, ...seen } = reading;
-      const heard = cause.to === undefined ? undefined : { text: cause.heard!, from: cause.to };
-      const occasion = cause.question === undefined ? { heard } : { question: cause.question, refusal: cause.refusal };
-      const request = { ...seen, tick: asking.tick, memories: asking.rows.slice(-LATEST_ROWS), ...occasion };
-      const spend: Spend = (call) => asking.calls.spend(parseArgument(Tokens, call, "spend"));
-      const ask = (): ReturnType<MindFunction> => decide(structuredClone(request), spend, toolsFor(asking, cause.to));
-      const send = async () => ({ text: await answerInTime(ask), ...UNCOUNTED });
-      const { answer } = await asking.calls.call({ model: name, prompt: promptOf(request), send });
-      const steps = Steps.safeParse(parsedJson(answer)).data;
-      const why = `the mind "${name}" returned ${answer === "null" ? "nothing" : answer.slice(0, 80)}. Return a list of steps, such as [{ verb: "rest" }]`;
-      return steps ? { steps } : { unreadable: "malformed", why };
-    },
+    think: (asking) => askForSteps(name, asking, (request) => decideInTime(request, asking)),
     close: async () => deadlines.forEach((cancel) => cancel()),
   };
 }

@@ -21,7 +21,7 @@ import { Brake } from "./brake.js";
 import { Tally } from "./counts.js";
 import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
-import { type Asking, type Calls, type Mind, modelMind, resultOf } from "./mind.js";
+import { type Asking, type Calls, type Mind, modelMind, resultOf, type WatchedRun } from "./mind.js";
 import { textsToEmbed } from "./recall.js";
 import { mismatch } from "./replay.js";
 import type { Pending, SchedulerState } from "./saved.js";
@@ -82,9 +82,8 @@ export interface MindEvents {
 }
 
 /** The run, as the scheduler may use it. */
-export interface ScheduledRun {
+export interface ScheduledRun extends WatchedRun {
   readonly world: WorldDescription;
-  readonly seed: number;
   readonly tick: number;
   readonly questions: readonly Question[];
   member(body: number): Member;
@@ -159,6 +158,7 @@ export class Scheduler {
     if (saved?.brakeMs !== undefined && !source.tape) this.brake.engage(run.tick, saved.brakeMs);
     this.#hasPolicies = Object.values(source.minds).some(({ cadence }) => cadence === "tick");
     this.#played = source.tape?.timeline.filter(({ tick }) => tick < run.tick).length ?? 0;
+    for (const mind of Object.values(source.minds)) mind.watch?.(run, source.models);
   }
 
   get isPaused(): boolean {

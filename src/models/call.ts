@@ -2,9 +2,8 @@
 import { diffLines } from "diff";
 import type { Timer } from "../clock.js";
 import { MoonvaleError } from "../errors.js";
-import { type ChatAnswer, type ChatCall, ModelFault } from "./server.js";
+import { type ChatAnswer, type ChatCall, FinalFault, ModelFault } from "./server.js";
 import type { TapedCall } from "./tape.js";
-import { unwrapped } from "./unwrap.js";
 
 export interface CallRequest extends Pick<TapedCall, "model" | "prompt" | "sampling"> {
   /** Whether the same request would get the same answer, so that an earlier one will do. */
@@ -13,7 +12,7 @@ export interface CallRequest extends Pick<TapedCall, "model" | "prompt" | "sampl
   send(): Promise<ChatAnswer>;
 }
 
-export type Call = (request: CallRequest) => Promise<TapedCall>;
+export type Call = (request: CallRequest) => Promise<TapedCall & Pick<ChatAnswer, "logprob">>;
 
 /** A replay has come to ask something that its tape does not hold. */
 export class TapeMismatch extends MoonvaleError {
@@ -22,6 +21,15 @@ export class TapeMismatch extends MoonvaleError {
 
 /** Before each further try. */
 const RETRY_PAUSES_MS = [1000, 2000];
+const THOUGHT = /^\s*<think>.*?<\/think>/s;
+const FENCED = /^```(?:json)?(.*)```$/is;
+
+/** An answer without the block of thought before it, or the Markdown fence around it, that some servers leave on. */
+export function unwrapped(answer: string): string {
+  const said = answer.replace(THOUGHT, "");
+  const inner = FENCED.exec(said.trim())?.[1] ?? said;
+  return inner === answer ? answer : inner.trim();
+}
 
 /** A chat as a request. Its prompt is all that decides the answer, but for the model and the limits in a tape's header. */
 export function chatRequest(chat: ChatCall, send: () => Promise<ChatAnswer>): CallRequest {
@@ -56,10 +64,10 @@ export function withRetries<In, Out>(
       try {
         return await call(request);
       } catch (error) {
-        if (!(error instanceof ModelFault) || signal.aborted) throw error;
+        if (!(error instanceof ModelFault) || error instanceof FinalFault || signal.aborted) throw error;
         const pauseMs = RETRY_PAUSES_MS[tries - 1];
         if (pauseMs === undefined)
-          throw new ModelFault(error.kind, `${tries} calls failed, the last with: ${error.message}`);
+          throw new FinalFault(error.kind, `${tries} calls failed, the last with: ${error.message}`);
         await timer.sleep(pauseMs);
         if (signal.aborted) throw error;
         onRetry();

@@ -1,8 +1,7 @@
 // What both kinds of model server need of HTTP: a bound on the reply, and every failure as a ModelFault.
 import { z } from "zod";
-import { UsageError } from "../errors.js";
-import { transportReason } from "../errors.js";
-import { ModelFault } from "./server.js";
+import { transportReason, UsageError } from "../errors.js";
+import { type ChatAnswer, ModelFault } from "./server.js";
 
 const LONGEST_REASON = 300;
 const MOST_REPLY_BYTES = 32 * 2 ** 20;
@@ -26,7 +25,7 @@ function bounded(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
 }
 
 /** Sends a request, and gives the body of a successful reply. */
-export async function replyBody(send: () => Promise<Response>): Promise<ReadableStream<Uint8Array>> {
+async function replyBody(send: () => Promise<Response>): Promise<ReadableStream<Uint8Array>> {
   const response = await send().catch((error: unknown) => {
     throw new ModelFault("unreachable", transportReason(error));
   });
@@ -36,13 +35,18 @@ export async function replyBody(send: () => Promise<Response>): Promise<Readable
   throw new ModelFault(`http_${response.status}`, `status ${response.status}${reason ? `: ${reason}` : ""}`);
 }
 
-export function appended(text: string, more: string): string {
-  if (text.length + more.length <= MOST_ANSWER_CHARACTERS) return text + more;
-  throw new ModelFault("enormous", `the answer is over ${MOST_ANSWER_CHARACTERS} characters`);
+export const Logprobs = z.array(z.object({ logprob: z.number() })).nullish();
+
+/** Adds the next piece of a streamed answer. */
+export function append(answer: ChatAnswer, piece: string, logprobs: z.infer<typeof Logprobs>): void {
+  answer.text += piece;
+  if (answer.text.length > MOST_ANSWER_CHARACTERS)
+    throw new ModelFault("enormous", `the answer is over ${MOST_ANSWER_CHARACTERS} characters`);
+  for (const { logprob } of logprobs ?? []) answer.logprob = (answer.logprob ?? 0) + logprob;
 }
 
 /** Runs a call so that it fails only with a ModelFault, whose message names the server and never holds the key. */
-export async function asFaults<T>(label: string, key: string | undefined, call: () => Promise<T>): Promise<T> {
+async function asFaults<T>(label: string, key: string | undefined, call: () => Promise<T>): Promise<T> {
   try {
     return await call();
   } catch (error) {
@@ -72,6 +76,16 @@ export function labelOf(url: string): string {
   return url.replace(/\?.*/, "");
 }
 
-export function authorization(key: string | undefined): Record<string, string> {
-  return key ? { authorization: `Bearer ${key}` } : {};
+/** Makes calls on the paths under `base`. A call with no `request` is a GET. */
+export function clientOf(base: string, label: string, { key, fetch: send = fetch }: ServerOptions) {
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  return <T>(
+    path: string,
+    request: object | undefined,
+    signal: AbortSignal,
+    read: (body: ReadableStream<Uint8Array>) => Promise<T>,
+  ): Promise<T> => {
+    const init = { method: request ? "POST" : "GET", body: JSON.stringify(request), headers, signal };
+    return asFaults(label, key, async () => read(await replyBody(() => send(`${base}/${path}`, init))));
+  };
 }

@@ -1,10 +1,11 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { z } from "zod";
-import { appended, asFaults, authorization, labelOf, replyBody, type ServerOptions } from "./http.js";
+import { append, clientOf, labelOf, Logprobs, type ServerOptions } from "./http.js";
 import { type ChatAnswer, ModelFault, type ModelServer } from "./server.js";
 
 const Choice = z.object({
   delta: z.object({ content: z.string().nullish() }).optional(),
+  logprobs: z.object({ content: Logprobs }).nullish(),
   finish_reason: z.string().nullish(),
 });
 const Chunk = z.object({
@@ -23,7 +24,8 @@ async function readAnswer(body: ReadableStream<Uint8Array>, onText: (text: strin
       choices: [choice],
       usage,
     } = Chunk.parse(JSON.parse(data));
-    onText((answer.text = appended(answer.text, choice?.delta?.content ?? "")));
+    append(answer, choice?.delta?.content ?? "", choice?.logprobs?.content);
+    onText(answer.text);
     if (choice?.finish_reason) [finished, answer.cut] = [true, choice.finish_reason === "length"];
     if (usage) [answer.tokensIn, answer.tokensOut] = [usage.prompt_tokens, usage.completion_tokens];
   }
@@ -35,34 +37,23 @@ async function readAnswer(body: ReadableStream<Uint8Array>, onText: (text: strin
  * Any server that speaks OpenAI's protocol. `url` is its base, which usually ends in `/v1`.
  * @example openai("http://127.0.0.1:8080/v1", { key: process.env.OPENAI_API_KEY })
  */
-export function openai(url: string, { key, fetch: send = fetch }: ServerOptions = {}): ModelServer {
+export function openai(url: string, options: ServerOptions = {}): ModelServer {
   const label = labelOf(url);
-
-  function call<T>(
-    path: string,
-    request: object | undefined,
-    signal: AbortSignal,
-    read: (body: ReadableStream<Uint8Array>) => Promise<T>,
-  ) {
-    const headers = { "content-type": "application/json", ...authorization(key) };
-    const init = { method: request ? "POST" : "GET", body: JSON.stringify(request), headers, signal };
-    return asFaults(label, key, async () =>
-      read(await replyBody(() => send(`${url.replace(/\/+$/, "")}/${path}`, init))),
-    );
-  }
+  const call = clientOf(url.replace(/\/+$/, ""), label, options);
 
   return {
     label,
     howToStart: "start that server, or give its address with --server",
     howToInstall: (model) => `serve ${model} there, or name one of its models with --model or --embedding`,
 
-    chat({ model, messages, schema, maxTokens, temperature, seed }, signal, onText) {
+    chat({ model, messages, schema, maxTokens, temperature, seed, withLogprob }, signal, onText) {
       const request = {
         model,
         messages,
         temperature,
         seed,
         max_tokens: maxTokens,
+        logprobs: withLogprob,
         response_format: schema && { type: "json_schema", json_schema: { name: "answer", schema } },
         stream: true,
         stream_options: { include_usage: true },

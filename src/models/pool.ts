@@ -46,7 +46,8 @@ export class ServerPool {
     // Some servers cut a long prompt and say nothing; a full context is the only sign.
     if (answer.tokensIn >= call.contextTokens)
       throw new ModelFault("context", "the prompt filled the model's whole context");
-    return { text: answer.text, cut: answer.cut, ...usageOf(answer, call.messages, answer.text) };
+    const { text, cut, logprob } = answer;
+    return { text, cut, ...(call.withLogprob && { logprob }), ...usageOf(answer, call.messages, text) };
   }
 
   async embed(model: string, texts: string[]): Promise<number[][]> {

@@ -1,20 +1,31 @@
 import { messageOf, MoonvaleError } from "../errors.js";
 import type { Models } from "./settings.js";
-import { ollama } from "./ollama.js";
+import { ollama, ollamaUrl } from "./ollama.js";
 import { openai } from "./openai.js";
 import type { ModelServer, ServerModel } from "./server.js";
 
 const ROLES = ["hero", "small", "embedding"] as const;
 const PATIENCE_MS = 5000;
 
-/** An address with a path, such as `/v1`, speaks OpenAI's protocol; any other is Ollama's. Keys come from the environment. */
+/** An address with a path, such as `/v1`, speaks OpenAI's protocol; any other is Ollama's. */
+const isOpenAis = (address: string): boolean =>
+  URL.canParse(address) && /^https?:/.test(address) && new URL(address).pathname !== "/";
+
+const usualAddress = (): string | undefined => process.env["OLLAMA_HOST"]?.trim() || undefined;
+
+/** Keys come from the environment. */
 export function serverAt(address: string): ModelServer {
-  const hasPath = URL.canParse(address) && /^https?:/.test(address) && new URL(address).pathname !== "/";
-  return hasPath ? openai(address, { key: process.env["OPENAI_API_KEY"] }) : ollamaAt(address);
+  return isOpenAis(address) ? openai(address, { key: process.env["OPENAI_API_KEY"] }) : ollamaAt(address);
 }
 
-export function ollamaAt(address = process.env["OLLAMA_HOST"]?.trim() || undefined): ModelServer {
+export function ollamaAt(address = usualAddress()): ModelServer {
   return ollama(address, { key: process.env["OLLAMA_API_KEY"] });
+}
+
+/** Where scripts find Ollama: at the first of these servers that is one, or else at `OLLAMA_HOST`. */
+export function firstOllamaUrl(servers: readonly (string | ModelServer)[] = []): string {
+  const first = servers.find((server) => (typeof server === "string" ? !isOpenAis(server) : server.ollamaUrl));
+  return typeof first === "object" ? first.ollamaUrl! : ollamaUrl(first ?? usualAddress());
 }
 
 export interface Finding {

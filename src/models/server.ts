@@ -14,6 +14,8 @@ export interface ChatCall {
   contextTokens: number;
   temperature: number;
   seed: number;
+  /** Asks for the answer's `logprob`. */
+  withLogprob?: boolean | undefined;
 }
 
 /** A server that has no count of tokens gives 0. */
@@ -21,6 +23,8 @@ export interface ChatAnswer extends Usage {
   text: string;
   /** Whether the answer ran into `maxTokens`. */
   cut: boolean;
+  /** The logarithm of the model's probability for the whole text, if it was asked for and the server gives one. */
+  logprob?: number | undefined;
 }
 
 export interface ServerModel {
@@ -37,6 +41,8 @@ export interface Loading {
 export interface ModelServer {
   /** Its address, without any credentials. */
   label: string;
+  /** Set if it speaks Ollama's protocol, so that scripts can call it too. */
+  ollamaUrl?: string | undefined;
   chat(call: ChatCall, signal: AbortSignal, onText: (textSoFar: string) => void): Promise<ChatAnswer & Loading>;
   embed(model: string, texts: string[], signal: AbortSignal): Promise<{ vectors: number[][] } & Loading>;
   models(signal: AbortSignal): Promise<ServerModel[]>;
@@ -57,3 +63,6 @@ export class ModelFault extends Error {
     super(message);
   }
 }
+
+/** A fault that is not to be tried again. */
+export class FinalFault extends ModelFault {}

@@ -44,7 +44,7 @@ function hurried(timer: Timer): Timer {
 }
 
 /** `host`, able to reach its Ollama as well. */
-export function withOllama(host: ScriptHost): ScriptHost {
+function withOllama(host: ScriptHost): ScriptHost {
   if (!URL.canParse(host.ollamaUrl) || !host.ollamaUrl.startsWith("http"))
     throw new UsageError("OLLAMA_HOST is not an address. Write it as host:port");
   const { hostname, port, protocol } = new URL(host.ollamaUrl);

@@ -1,7 +1,8 @@
--- Who picks a body's verb and fills in its arguments: a local model, or chance.
+-- Who picks a body's verb and fills in its arguments: the run's model, or chance.
 local json = require("json")
 local keys = require("keys")
 local schema = require("mind.schema")
+local weighing = require("ports.weighing")
 
 ---@class agent.Decider
 ---@field jev ports.Jev
@@ -12,21 +13,27 @@ local deciders = {}
 
 local STEP_TOKENS = 120
 
----@param host ports.Host
----@param options ports.OllamaOptions
+---@param chat fun(request: table): { text: string, logprob?: number } the host's port
 ---@return agent.Decider
-function deciders.model(host, options)
-  local mercury = require("ports.mercury").ollama(host, options)
+function deciders.model(chat)
+  ---@type ports.Scales
+  local scales = {
+    force = function(prompt, form, max_tokens)
+      local reply = chat({ prompt = prompt, schema = json.encode(form), max_tokens = max_tokens, weighs = true })
+      return reply.text, reply.logprob
+    end,
+    fail = function(reason) error(reason, 0) end,
+  }
   return {
-    jev = require("ports.jev").ollama(host, options),
+    jev = { decide = function(_, state, asked) return weighing(scales, state, asked) end },
     can_fill = function() return true end,
     step = function(verb, situation, limits)
       if not verb.args[1] then return { verb = verb.name } end
       local user =
         string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
       local tokens = STEP_TOKENS + schema.long_text_tokens({ verb }, limits)
-      local form = json.decode(schema.step({ verb }, limits))
-      local step = json.decode(mercury:chat({ user = user, json = form, temperature = 0, max_tokens = tokens }))
+      local reply = chat({ prompt = user, schema = schema.step({ verb }, limits), max_tokens = tokens })
+      local step = json.decode(reply.text)
       -- The seam refuses a step with no arguments, and the mind learns from that.
       return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }
     end,

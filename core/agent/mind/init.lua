@@ -15,7 +15,6 @@ local situation = require("agent.mind.situation")
 ---@field what? string
 ---@field goal? string
 ---@field explore number
----@field model? ports.OllamaOptions
 
 ---What became of a proposed step. `ended` says that the world has come to its end since.
 ---@alias agent.Fate { id?: integer, refused?: string, stopped?: string, ended?: boolean }
@@ -43,7 +42,7 @@ local seats = {} ---@type table<integer, agent.Seat>
 function mind.open(given)
   local host, random = require("host"), new_generator(given.seed).uniform
   local t = require("tablua").open(host.db)
-  settings, decider = given, given.model and deciders.model(host, given.model) or deciders.lot(random)
+  settings, decider = given, host.chat and deciders.model(host.chat) or deciders.lot(random)
   local learner = learn.new({ tablua = t, tabpfn = require("ports.ranker").new(host) })
   env = { jev = decider.jev, tablua = t, learn = learner, rank = true, explore = given.explore, random = random }
   -- This Lua serves nothing else. The stage keeps one world's rows apart from another's, and no verb is special.

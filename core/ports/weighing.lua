@@ -1,25 +1,21 @@
--- A local model in Jev's place, with a measured probability for every option.
+-- Has a chat model answer Jev's questions, with a measured probability for every option.
 --
--- Ollama reports log probabilities as they were before any schema applied, and only for the top 20 tokens, so one
+-- Servers report log probabilities as they were before any schema applied, and only for the top 20 tokens, so one
 -- call can miss some options altogether. Instead, each option gets a call whose schema allows nothing else: the
 -- tokens are forced, and their log probabilities add up to the model's own for that reply. The calls share one
 -- prompt, which the server reads once. Options go by name, since small models answer lettered lists by position.
-local Server = require("ports.ollama.server")
 local json = require("json")
 local keys = require("keys")
 local questions = require("ports.questions")
 
----@class ports.OllamaJev: ports.Jev
----@field server ports.OllamaServer
-local Jev = {}
-Jev.__index = Jev
-
 ---@alias ports.Option { key: string, name: string, meaning?: string }
 
----@param host ports.Host
----@param options ports.OllamaOptions
----@return ports.OllamaJev
-function Jev.new(host, options) return setmetatable({ server = Server.new(host, "jev", options) }, Jev) end
+---@class ports.Scales
+---@field force fun(prompt: string, schema: table, max_tokens: integer): string, number? a reply, and its logprob
+---@field fail fun(reason: string, malformed?: boolean) raises
+
+-- The logarithm of 0.6. No two replies to one prompt can both be this likely.
+local LIKELY = -0.51
 
 ---@param question ports.Question
 ---@return ports.Option[]
@@ -49,45 +45,30 @@ local function prompt_for(state, question, options)
 end
 
 ---The log probability that the model replies to `prompt` with `name` in quotes.
+---@param scales ports.Scales
 ---@param prompt string
 ---@param name string
----@param total table the record of the whole decision, to which this call is added
 ---@return number
-function Jev:weigh(prompt, name, total)
+local function weigh(scales, prompt, name)
   local quoted = json.encode(name)
-  local reply, record = self.server:chat({
-    messages = { { role = "user", content = prompt } },
-    format = { type = "string", enum = { name } },
-    logprobs = true,
-    options = { temperature = 0, num_predict = #quoted + 1 },
-  })
-  total.url, total.status, total.tries = record.url, record.status, total.tries + record.tries
-  total.seconds = record.seconds and (total.seconds or 0) + record.seconds
-  total.usage.prompt = total.usage.prompt + record.usage.prompt
-  total.usage.completion = total.usage.completion + record.usage.completion
-
-  if type(reply.logprobs) ~= "table" or not reply.logprobs[1] then
-    self.server.client:fail("this Ollama gives no log probabilities. Upgrade it to 0.24 or later", record)
-  end
-  if json.decode(reply.message.content) ~= name then
-    self.server.client:fail("the model ignored the schema that allowed only " .. quoted, record, true)
-  end
-  local sum = 0
-  for _, token in ipairs(reply.logprobs) do
-    sum = sum + token.logprob
-  end
-  return sum
+  local reply, logprob = scales.force(prompt, { type = "string", enum = { name } }, #quoted + 1)
+  if not logprob then scales.fail("the server gives no log probabilities. Use one that does, such as Ollama 0.24") end
+  if json.decode(reply) ~= name then scales.fail("the model ignored the schema that allowed only " .. quoted, true) end
+  return logprob or 0
 end
 
+---@param scales ports.Scales
 ---@param state string
 ---@param question ports.Question
----@param record table
 ---@return table reply as the hosted service would give it
-function Jev:ask(state, question, record)
+local function ask(scales, state, question)
   local options = options_of(question)
   local prompt, weights, best = prompt_for(state, question, options), {}, 1
   for index, option in ipairs(options) do
-    weights[index] = options[2] and self:weigh(prompt, option.name, record) or 0
+    weights[index] = options[2] and weigh(scales, prompt, option.name) or 0
+    if index > 1 and weights[index] > LIKELY and weights[best] > LIKELY then
+      scales.fail("the server gives log probabilities as the schema left them. Use one that does not, such as Ollama")
+    end
     if weights[index] > weights[best] then best = index end
   end
   local top, sum = weights[best], 0
@@ -104,16 +85,14 @@ function Jev:ask(state, question, record)
   return { choice = options[best].key, probabilities = probabilities, score = score, noul = probabilities.yes }
 end
 
+---@param scales ports.Scales
 ---@param state string
 ---@param asked table<string, ports.Question>
----@return table<string, ports.Answer>, ports.Record
-function Jev:decide(state, asked)
-  local usage = { prompt = 0, completion = 0 }
-  local answers, record = {}, { service = "jev", model = self.server.options.model, tries = 0, cost = 0, usage = usage }
+---@return ports.Answers
+return function(scales, state, asked)
+  local answers = {}
   for _, id in ipairs(questions.ids(asked)) do
-    answers[id] = questions.answer(asked[id], self:ask(state, asked[id], record))
+    answers[id] = questions.answer(asked[id], ask(scales, state, asked[id]))
   end
-  return answers, record
+  return answers
 end
-
-return Jev
