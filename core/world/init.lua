@@ -9,13 +9,14 @@ local faults = require("sandbox.faults")
 local found = require("world.found")
 local guard_run = require("sandbox.guard_run")
 local numbers = require("numbers")
+local shallow_copy = require("shallow_copy")
 
 local find, gsub, lower, match = string.find, string.gsub, string.lower, string.match
 local unpack = table.unpack or unpack
 
 local world = {}
 
-local OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
+world.OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
 
 local ENDINGS = { lua = true, json = true, tmj = true, tsj = true }
 local OTHER_KIND = "with no host, a data file must be JSON, and end in .json, .tmj or .tsj. Convert it, or rename it"
@@ -99,13 +100,18 @@ end
 ---errors that name the world's file and line. Its `advance` also returns the report of what has happened.
 ---@param path string the world's `.lua` file, or its folder
 ---@param options? { seed?: integer, params?: table, law?: table[], snapshot?: string, read?: Reader }
+---@param taped? table the parameters of a tape. They yield to the program's own, and give no leave to read a file
 ---@return table run
-function world.found(path, options)
+function world.found(path, options, taped)
   options = options or {}
   expect.value("the path of a world", path, "string")
-  expect.keys("the options of found", options, OPTIONS)
+  expect.keys("the options of found", options, world.OPTIONS)
   local folder, entry = match(find(path, "%.lua$") and path or path .. "/world.lua", "^(.-)([^/\\]+)$")
   local read, params = options.read or read_file, options.params or {}
+  local values = shallow_copy(taped or {})
+  for name, value in next, params do
+    values[name] = value
+  end
   if not read(folder .. entry) then error("there is no file " .. folder .. entry, 2) end
 
   local run, sources, fault = found({
@@ -113,7 +119,7 @@ function world.found(path, options)
     read = own_files(folder, params, read),
     read_core = core_files(read),
     seed = options.seed,
-    params = params,
+    params = values,
     law = options.law,
     snapshot = options.snapshot,
   })

@@ -44,6 +44,7 @@ local TYPES = {
   body = { said = "a body", test = Body.is },
   boolean = { said = "true or false", test = of_type("boolean") },
   count = { said = "a whole number from 1 up", test = function(x) return numbers.is_whole(x) and x >= 1 end },
+  ["false"] = { said = "false", test = function(x) return x == false end },
   ["function"] = { said = "a function", test = of_type("function") },
   integer = { said = "a whole number", test = numbers.is_whole },
   list = { said = "a list", test = is_list },
