@@ -16,7 +16,7 @@ const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");
 const PATH = 'package.path = "core/?.lua;core/?/init.lua"\n';
 
 /** What a program returns. It has `mind`, `json`, `text_of(path)`, and `village(options)` for the village of three. */
-async function lua(program: string): Promise<any> {
+async function lua<T = unknown>(program: string): Promise<T> {
   const whole = `${PATH} local json, mind = require("json"), require("mind")
     local function text_of(path) return io.open(path):read("*a") end
     local function village(options)
@@ -40,7 +40,7 @@ async function expectToReplayAsInNode(runtime: string, world: string, tape: stri
   const judged = (await run.ledger()).filter(({ kind }) => kind !== "direct");
   expect(judged.length).toBeGreaterThan(0);
   expect(verdicts).toMatchObject(judged.map(({ tick, name, kind, ok }) => ({ tick, name, job: kind, ok })));
-  const rows = (await run.memories()).map(({ saidBy, data: _, ...row }) => ({
+  const rows = (await run.memories()).map(({ saidBy, ...row }) => ({
     ...row,
     ...(saidBy && { said_by: saidBy }),
   }));
@@ -140,7 +140,7 @@ test("recall picks the rows that the host does without vectors", async () => {
 });
 
 test("the defaults are those of configs/, less what only the host can do", async () => {
-  const { thought, models } = await lua(
+  const { thought, models } = await lua<Record<string, object>>(
     'local settings = require("mind.settings") return { thought = settings.thought(), models = settings.models() }',
   );
   const hosts = { lockstep_ticks: 20, catch_up_rows: 50, embed_batch: 64, max_calls: null, max_tokens: null };
@@ -171,7 +171,7 @@ test("failures are reported, and the asking backs off", async () => {
 });
 
 test("a run goes on from a snapshot as it would have, and makes the same request again", async () => {
-  const [straight, resumed] = await lua(`
+  const [straight, resumed] = await lua<{ requests: string[] }[]>(`
     local function play(run, seen)
       for _ = 1, 200 do
         for _, request in ipairs(run:requests()) do
@@ -187,12 +187,12 @@ test("a run goes on from a snapshot as it would have, and makes the same request
     run:advance(20)
     local resumed = village({ snapshot = run:snapshot() })
     return { play(run, {}), play(resumed, {}) }`);
-  expect(straight.requests.join()).toContain("Hello.");
+  expect(straight!.requests.join()).toContain("Hello.");
   expect(resumed).toEqual(straight);
 });
 
 test("a snapshot of a world without minds opens", async () => {
-  const [before, after] = await lua(`
+  const [before, after] = await lua<string[]>(`
     local run = require("world").found("worlds/village", { params = { roll = "3" } })
     run:advance(20)
     return { run:digest(), village({ snapshot = run:snapshot() }):digest() }`);

@@ -8,15 +8,11 @@ import { bundledWorlds } from "../src/files/worlds.js";
 import { scenarioFiles } from "../src/index.js";
 import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { needs } from "./support/needs.js";
+import { plain } from "./support/plain-lua.js";
 import { CHILD_RUNTIMES, on, stretchFor } from "./support/runtimes.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";
 
 const TICKS = 40;
-
-async function plain(runtime: string, ...args: string[]): Promise<string> {
-  const [command, ...first] = runtime === "luerl" ? ["escript", "test/support/plain-luerl.escript"] : [runtime];
-  return (await promisify(execFile)(command!, [...first, ...args])).stdout.trim();
-}
 
 const EXAMPLE_SAYS = /^false\s+law\s+step 1: clause 1: .*\n.*\s\d+\s+[0-9a-f]{16}$/;
 

@@ -81,7 +81,7 @@ end
 ---@param why? string there is no result
 function Scheduler:land(flight, result, why)
   local state, thought, tick = self.state, self.minds.config.thought, self.run.w.tick
-  local entry = plain.shallow(self.minds:land(flight.seq, result) or {})
+  local entry = plain.shallow(self.minds:land(flight.seq, result) or {}) ---@type table
   entry.tick, entry.body, entry.name, entry.job = tick, flight.body, flight.name, flight.job
   self:take_in()
   state.flights[flight.seq], state.stirred = nil, true
