@@ -3,11 +3,12 @@ local Constants = require("world.save.constants")
 local Heap = require("world.values.heap")
 local Problems = require("world.compile.problems")
 local faults = require("sandbox.faults")
+local found = require("world.found")
 local keys = require("keys")
 local law = require("world.sim.law")
-local load_world = require("world.load")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
+local state = require("world.sim.state")
 local tokens = require("world.values.tokens")
 
 local forking = {}
@@ -21,10 +22,10 @@ local FORK_AT_0 = "Fork at tick 0, where the world is founded again"
 ---@return Compiled
 local function variant(founding, params, clauses)
   local options = plain.shallow(founding)
-  options.params, options.law, options.print = params, clauses, nil
-  local world, _, fault = load_world(options, function(run) return run.world end)
+  options.params, options.law, options.print, options.is_unstarted = params, clauses, nil, true
+  local run, _, fault = found(options)
   if fault then faults.throw(fault) end
-  return world --[[@as Compiled]]
+  return (run --[[@as Run]]).world
 end
 
 ---@param a any
@@ -83,7 +84,7 @@ end
 ---@return fun(name: string): boolean
 local function may_still_read(run)
   local heap, read, reads_all, is_aliased = Heap.new(run), {}, false, hands_params_on(run.sources)
-  heap:add({ later_functions(run.world), run.w.state, run.kept, run.by_id })
+  heap:add({ later_functions(run.world), state.saved(run, "digested"), run.by_id })
   for value, name in next, run.opaque do
     if string.find(name, "^cache ") then heap:add(value) end
   end

@@ -1,7 +1,15 @@
--- Starts a run of a world: from its founding, or from a snapshot.
-local Constants = require("world.save.constants")
+-- Loads a world's code in its sandbox, compiles it, and starts a run: from its founding, or from a snapshot.
+local Modules = require("sandbox.modules")
 local Run = require("world.run")
-local load_world = require("world.load")
+local compile = require("world.compile")
+local declarations = require("world.compile.declare")
+local expect = require("world.values.expect")
+local faults = require("sandbox.faults")
+local new_generator = require("world.stdlib.random")
+local numbers = require("numbers")
+local reserved = require("world.values.reserved")
+local state = require("world.sim.state")
+local world_globals = require("world.stdlib.globals")
 
 ---@class FoundOptions
 ---@field entry string the world's file, as `read` knows it
@@ -13,26 +21,101 @@ local load_world = require("world.load")
 ---@field snapshot? string
 ---@field is_unedited? boolean whether the world's files are known to be those that the snapshot was taken with
 ---@field print? fun(lines: string[]) hears of each line that is printed, and may take lines from the list
+---@field is_unstarted? boolean whether only the compiled world is wanted
 
----From here on, a module that is first required adds to the run's constants.
 ---@param run table
-local function watch_modules(run)
-  function run.sources.on_load(name, load)
-    local was_loading = run.is_loading
-    run.is_loading = true
-    run.constants:load_module(name, load)
-    run.is_loading = was_loading
+---@param name string
+---@param library table
+local function make_opaque(run, name, library)
+  run.opaque[library] = name
+  for key, member in next, library do
+    if type(member) == "function" then run.opaque[member] = name .. "." .. key end
   end
 end
 
+---@param run table
+---@param new fun(declaration: table): table
+---@return table module what `require("world")` gives
+local function world_module(run, new)
+  local module, caches_in = { expect = expect.keys, fixed = numbers.fixed }, {}
+  function module.new(declaration)
+    if declaration == module then faults.raise("write world.new(…) with a dot, not a colon") end
+    return new(declaration)
+  end
+  function module.data(file) return run.sources:data(file) end
+
+  local function cache(value)
+    expect.value("world.cache", value, "table|function")
+    if run.constants and not run.constants.is_loading then
+      faults.raise("call world.cache as a file loads, outside any function")
+    end
+    local file = faults.here().file or ""
+    caches_in[file] = (caches_in[file] or 0) + 1
+    run.opaque[value] = string.format("cache %d of %s", caches_in[file], file)
+    return value
+  end
+
+  return setmetatable(module, {
+    __index = function(_, name)
+      -- Not a key, since the module's keys count in the hash of each function that uses it, which checkpoints go by.
+      if name == "cache" then return cache end
+      local advice = "It has new, data, cache, expect and fixed. Make declarations on what world.new returns"
+      faults.raise("the module world has no " .. expect.show(name) .. ". " .. advice)
+    end,
+  })
+end
+
 ---@param options FoundOptions
----@return Run? run
----@return Sources sources for `faults.guard`
----@return Fault? fault
-return function(options)
-  return load_world(options, function(run, declared)
-    run.constants = Constants.new(run, declared)
-    watch_modules(run)
-    return Run.start(run, options.snapshot, options.is_unedited)
+---@param run table
+---@param new fun(declaration: table): table
+---@return Modules
+local function sandbox(options, run, new)
+  local globals = world_globals(run, function(line)
+    local printed = run.report.printed
+    printed[#printed + 1] = line
+    if options.print then options.print(printed) end
   end)
+  local modules = Modules.new({
+    read = options.read,
+    globals = globals,
+    provided = { world = world_module(run, new) },
+    -- A core module is loaded afresh in the sandbox, so it can do no more than the world's own code.
+    fallback = function(name)
+      if name == "host" then faults.raise('a world has no ports. Only a script can require "host"') end
+      local text = options.read_core and options.read_core(name)
+      return text and run.sources:compile("core/" .. string.gsub(name, "%.", "/") .. ".lua", text)(name)
+    end,
+  })
+  modules.rewrite = reserved.guarded_source
+  make_opaque(run, "_G", globals)
+  make_opaque(run, "world", modules.provided.world)
+  for _, name in ipairs({ "math", "string", "table", "utf8", "__watched" }) do
+    if globals[name] then make_opaque(run, name, globals[name]) end
+  end
+  return modules
+end
+
+---@param options FoundOptions
+---@return Run? run, Sources sources, Fault? fault
+return function(options)
+  local run = { generator = new_generator(options.seed or 1), report = state.empty_report(), opaque = {} }
+  local new, declared_by = declarations(function(file)
+    local module = string.match(file, "^(.*)%.lua$")
+    return module and run.sources:require((string.gsub(module, "/", "."))) or run.sources:data(file)
+  end)
+  run.sources = sandbox(options, run, new)
+
+  local result, fault = faults.guard(run.sources, function()
+    local text = options.read(options.entry) or faults.raise("there is no file " .. options.entry)
+    local world = run.sources:compile(options.entry, text --[[@as string]])()
+    local declared = declared_by(world)
+    if not declared then
+      faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
+    end
+    ---@cast declared Declared
+    run.world = compile(declared, options, run)
+    return options.is_unstarted and run or Run.start(run, declared, options.snapshot, options.is_unedited)
+  end)
+  if fault then fault.printed = run.report.printed end
+  return result, run.sources, fault
 end

@@ -1,11 +1,12 @@
 -- One run of a world. Its methods are all that a host, or a plain Lua program, needs to drive it.
 local Body = require("world.values.body")
+local Constants = require("world.save.constants")
 local api = require("world.sim.api")
 local args = require("world.sim.args")
 local asking = require("world.sim.turns")
 local beginning = require("world.sim.setup")
-local casting = require("world.sim.casting")
 local compile_tick = require("world.sim.tick")
+local dead = require("world.sim.dead")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -15,6 +16,7 @@ local population = require("world.sim.population")
 local read = require("world.views.reading")
 local seam = require("world.sim.seam")
 local settle = require("world.sim.meters")
+local state = require("world.sim.state")
 local steps = require("world.sim.steps")
 local undo = require("world.sim.undo")
 
@@ -31,7 +33,7 @@ local undo = require("world.sim.undo")
 ---@field tick? integer
 ---@field outcome? string
 
----@class Run
+---@class Run Whatever in it changes as the run goes on belongs in the list of sim/state.lua.
 ---@field world Compiled
 ---@field w World
 ---@field generator Generator
@@ -44,6 +46,8 @@ local undo = require("world.sim.undo")
 ---@field opaque table<any, string> by name, the engine's objects and the world's caches, whose insides are no state
 ---@field dead { recent: integer, swept: integer } how many in `by_id` have died since the last sweep, and before it
 ---@field sample? Sample the measures that were last logged
+---@field park? fun(it: table) with `enter`, what `state.swapper` gave, once something has had to be undone
+---@field enter? fun(it: table)
 ---@field trail? Trail
 ---@field minds? Minds
 ---@field kept table the state of the world's mechanics, each under a key of its own
@@ -62,25 +66,16 @@ local undo = require("world.sim.undo")
 local Run = {}
 Run.__index = Run
 
----@return Report
-function Run.empty_report() return { events = {}, arrivals = {}, stumbles = {}, samples = {}, printed = {} } end
-
----Gives a run the state that it has before anything is laid out.
----@param run table
-function Run.empty(run)
-  run.by_id, run.by_name, run.next_id, run.kept, run.outcome, run.has_asked = {}, {}, 1, {}, nil, nil
-  run.dead = { recent = 0, swept = 0 }
-  run.counts = { body_ticks = 0.0, defaults = 0, planned_ticks = {}, refused_when_due = {}, refused_habits = {} }
-end
-
 ---@param run table with `world`, `generator` and `report`
+---@param declared Declared
 ---@param saved? string a snapshot to go on from
 ---@param is_unedited? boolean whether the world is known to be the one that it was taken of
 ---@return Run
-function Run.start(run, saved, is_unedited)
-  Run.empty(run)
+function Run.start(run, declared, saved, is_unedited)
+  run.constants = Constants.new(run, declared)
   run.between_ticks, run.farthest_sight = true, 0
   run.w = api.new(setmetatable(run, Run))
+  state.clear(run)
   run.opaque[run.w] = "w"
   run.constants:watch(run.w, "w")
   for name, member in next, run.w do
@@ -95,9 +90,9 @@ function Run.start(run, saved, is_unedited)
   end
   if saved then
     require("world.save.restore")(run, saved, is_unedited)
-    return run
+  else
+    beginning.lay_out(run)
   end
-  beginning.lay_out(run)
   return run
 end
 
@@ -109,10 +104,8 @@ end
 
 ---Starts a new episode: everything is laid out afresh but what is persistent. The tick and the generator go on.
 function Run:reset()
-  self.sample, self.changing = nil, true
-  beginning.clear(self)
-  beginning.lay_out(self)
-  casting.carry_over(self)
+  self.changing = true
+  beginning.next_episode(self)
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
@@ -157,7 +150,7 @@ end
 function Run:take_report()
   local report = self.report
   if self.minds then self.minds:take_in(report) end
-  self.report, report.tick, report.outcome = Run.empty_report(), self.w.tick, self.outcome
+  self.report, report.tick, report.outcome = state.empty_report(), self.w.tick, self.outcome
   report.questions = self.has_asked and asking.waiting(self) or nil
   return report
 end
@@ -190,7 +183,7 @@ function Run:take_default(who) asking.take_default(self, population.named(self, 
 ---Changes what drives a body. What `driver` leaves out goes back to the usual.
 ---@param who string|integer
 ---@param driver Driver
-function Run:cast(who, driver) casting.cast(self, population.named(self, who), driver) end
+function Run:cast(who, driver) population.cast(self, population.named(self, who), driver) end
 
 ---@param who string|integer|Body
 ---@return Reading
@@ -213,7 +206,7 @@ end
 ---@return table
 function Run:observe(who)
   local me = population.named(self, who)
-  return (self:look(me, function() return require("world.views.observation")(self, me) end))
+  return (self:look(me, function() return require("world.views.senses").observation(self, me) end))
 end
 
 ---@return table
@@ -235,11 +228,11 @@ end
 
 ---@return table
 function Run:state()
-  local state = {}
+  local shown = {}
   for key, value in next, self.w.state do
-    state[plain.shown(key)] = plain.shown(value)
+    shown[plain.shown(key)] = plain.shown(value)
   end
-  return state
+  return shown
 end
 
 ---@param name string
@@ -254,7 +247,7 @@ function Run:send(name, given)
   end
   begin_change(self)
   input.run(self.w, shaped)
-  population.sweep(self)
+  dead.sweep(self)
 end
 
 ---@param who string|integer
@@ -323,7 +316,7 @@ function Run:map(who, size)
 end
 
 ---What an onlooker is shown.
----@param part string one of the functions of world.scene
+---@param part string one of the functions of views/scene.lua
 ---@param argument any
 ---@return any
 function Run:show(part, argument)
@@ -345,7 +338,7 @@ function Run:tally()
 end
 
 ---@return string
-function Run:digest() return require("world.values.digest")(require("world.save.nodes").flatten(self).nodes) end
+function Run:digest() return require("world.values.digest")(require("world.save.flat_state").flatten(self).nodes) end
 
 function Run:start_trail() self.trail = require("world.save.trail").new(self) end
 
@@ -357,7 +350,7 @@ function Run:end_trail()
 end
 
 ---@return table<string, any>
-function Run:listing() return require("world.save.nodes").listing(self) end
+function Run:listing() return require("world.save.flat_state").listing(self) end
 
 ---@return string bytes
 function Run:snapshot() return require("world.save.snapshot").take(self) end

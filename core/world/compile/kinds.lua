@@ -48,23 +48,10 @@ local function compile_meter(meter, world, difficulty)
     faults.raise(what .. " needs min below max, and initial between them", meter.place)
   end
   meter.drain = (difficulty == 1 and meter.passive or meter.passive * difficulty) - meter.recovery
-  for _, kind in ipairs(kinds.named(world, meter.kinds, what, meter.place)) do
+  for _, kind in ipairs(population.kinds(world, meter.kinds, what, meter.place)) do
     add_state(kind, meter.name, meter.initial, world.space, meter.place)
     kind.meters[#kind.meters + 1] = meter
   end
-end
-
----@param world Compiled
----@param names? string|string[] all kinds by default
----@param what string
----@param place Place
----@return Kind[]
-function kinds.named(world, names, what, place)
-  local list = {}
-  for i, name in ipairs(expect.list_of(names)) do
-    list[i] = expect.known(what, "kind", name, world.kind_named, place)
-  end
-  return names and list or world.kinds
 end
 
 ---@param world Compiled

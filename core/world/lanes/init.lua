@@ -3,7 +3,6 @@
 -- A lane as it stands is its episode's number and sites, and for each learner ABSENT, or GOING_ON and its senses.
 -- A lane's step is, for each learner, ABSENT, or else: its status, reward and novelty weight; if that status is an
 -- ending, its life and its episode's reward; and its senses. If none goes on, the next episode follows, as it stands.
-local Run = require("world.run")
 local actions = require("world.views.actions")
 local compile_tick = require("world.sim.tick")
 local contract = require("world.views.senses.contract")
@@ -14,6 +13,7 @@ local numbers = require("numbers")
 local packed = require("world.lanes.packed")
 local senses = require("world.views.senses")
 local settle = require("world.sim.meters")
+local state = require("world.sim.state")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local MOST_STEPS_UNWATCHED = 1024
@@ -41,7 +41,7 @@ end
 ---@return table<string, function>
 return function(run)
   local world, w = run.world, run.w
-  local enter, park = lane.swapper(run)
+  local park, enter = state.swapper(run)
   local methods, all, out = {}, {}, {} ---@type table<string, function>, Lane[], number[]
   local chosen, writers, propose, last_tick ---@type Learner[], table<string, Writer>, function, number
   local current ---@type Lane?
@@ -83,7 +83,7 @@ return function(run)
   ---@return table
   local function answer(n, endings)
     local printed = run.report.printed
-    current, run.report = nil, Run.empty_report()
+    current, run.report = nil, state.empty_report()
     return { numbers = packed(out, n), endings = endings, printed = printed[1] and printed }
   end
 
@@ -160,7 +160,7 @@ return function(run)
       tick_once()
       -- Before the senses, so that whatever a mask draws from the generator is put back.
       park(it)
-      local is_over = run.outcome or it.tick >= last_tick or it.kept.between_episodes
+      local is_over = run.outcome or w.tick >= last_tick or run.kept.between_episodes
       for i = 1, count do
         local me = bodies[i]
         if me then
@@ -171,7 +171,7 @@ return function(run)
             n = n + 3
           else
             into[n + 1], endings[#endings + 1] = ending_of(me)
-            into[n + 4], into[n + 5], bodies[i] = it.tick, paid.so_far, false
+            into[n + 4], into[n + 5], bodies[i] = w.tick, paid.so_far, false
             n = n + 5
           end
           run.acting = me

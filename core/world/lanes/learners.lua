@@ -4,7 +4,6 @@ local actions = require("world.views.actions")
 local asking = require("world.sim.turns")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local kinds = require("world.compile.kinds")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
 
@@ -24,7 +23,7 @@ local learners = {}
 function learners.choose(run, wanted)
   local world, chosen, taken, known = run.world, {}, {}, plain.shallow(run.world.kind_named) --[[@as table]]
   local reward = world.design.reward
-  local rewarded = kinds.named(world, reward.kinds, "reward", reward.place)
+  local rewarded = population.kinds(world, reward.kinds, "reward", reward.place)
   local is_rewarded = plain.by_name(rewarded)
   local function add(me, learner)
     learner.label = Body.name(me)

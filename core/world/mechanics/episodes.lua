@@ -1,11 +1,11 @@
 -- An episode ends when its agents are all dead or gone, or when they retire at its last tick.
 local faults = require("sandbox.faults")
-local kinds = require("world.compile.kinds")
+local population = require("world.sim.population")
 
 ---@param mechanics Mechanics
 return function(mechanics)
   local run, episode = mechanics.live, mechanics.design.episode
-  local agents = kinds.named(mechanics.world, episode.kinds, "episode", episode.place)
+  local agents = population.kinds(mechanics.world, episode.kinds, "episode", episode.place)
   if episode.bonus ~= 0 and not (episode.ticks and mechanics.design.reward) then
     faults.raise("episode: a bonus needs `ticks`, and a reward to be added to", episode.place, "bonus")
   end

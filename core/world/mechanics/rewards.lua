@@ -3,8 +3,8 @@ local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local kinds = require("world.compile.kinds")
 local plain = require("world.values.copy")
+local population = require("world.sim.population")
 local shaping = require("world.mechanics.shaping")
 
 local INTRINSIC = { weight = "number", novelty = "string|function?", modifiers = "names?" }
@@ -122,7 +122,7 @@ end
 return function(mechanics)
   local run, declared = mechanics.live, mechanics.design.reward
   local reward, rewarded =
-    compile(mechanics, declared), kinds.named(mechanics.world, declared.kinds, "reward", declared.place)
+    compile(mechanics, declared), population.kinds(mechanics.world, declared.kinds, "reward", declared.place)
 
   local modifiers, terms, own, novelty = reward.modifiers, reward.terms, reward.extrinsic, reward.intrinsic
   local of_own, of_novelty = reward.modified.extrinsic, reward.modified.intrinsic

@@ -2,7 +2,6 @@
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local kinds = require("world.compile.kinds")
 local numbers = require("numbers")
 local population = require("world.sim.population")
 
@@ -36,7 +35,7 @@ return function(mechanics)
   for i, name in ipairs(keys.sorted(starts.meters or {})) do
     ranges[i] = checked_range(world, name, starts.meters[name], place)
   end
-  local varied = kinds.named(world, starts.kinds or reward.kinds, "starts", place)
+  local varied = population.kinds(world, starts.kinds or reward.kinds, "starts", place)
 
   mechanics:on("begun", function()
     local uniform = run.generator.uniform

@@ -2,9 +2,9 @@
 -- All the writes of one phase read the state from before it, and are then combined in order of priority.
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local kinds = require("world.compile.kinds")
 local outcome = require("world.mechanics.hooks")
 local plain = require("world.values.copy")
+local population = require("world.sim.population")
 
 -- stylua: ignore
 local RULES = {
@@ -175,7 +175,7 @@ return function(mechanics)
   mechanics.problems:each(mechanics.design.transitions, function(transition)
     local what, place = expect.title("transition", transition), transition.place
     local rule = compile(mechanics, transition, what, place)
-    rule.kinds, rules[#rules + 1] = kinds.named(mechanics.world, transition.kinds, what, place), rule
+    rule.kinds, rules[#rules + 1] = population.kinds(mechanics.world, transition.kinds, what, place), rule
   end)
   if not rules[1] then return end
 

@@ -5,6 +5,7 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local numbers = require("numbers")
 local plain = require("world.values.copy")
+local state = require("world.sim.state")
 
 local find, next, type = string.find, next, type
 
@@ -21,12 +22,12 @@ local find, next, type = string.find, next, type
 ---@field unrepeatable? Fault something that founding the world again would not make as it is
 ---@field watched { object: table, name: string, copy: table }[] the engine's objects, which a world can write to
 ---@field are_nameless boolean whether this Lua knows locals only by number, as Luerl does
+---@field is_loading? boolean whether a module is being loaded mid-run
 ---@field private fingerprints table<string, { text: string, is_shared: boolean }> by file and line
 ---@field private index? { by_value: table<any, Constant>, by_name: table<string, any> }
 local Constants = {}
 Constants.__index = Constants
 
-local ENGINE_WRITES = { tick = true, state = true, cells = true }
 local ADVICE = "Keep it in a body or in w.state, or wrap it in world.cache(…) if it changes no result"
 
 ---Every function in some declarations, in a fixed order.
@@ -55,6 +56,7 @@ function Constants.new(run, declared)
   constants.are_nameless = select(2, Heap.locals_of(function() return run end))[1] ~= "run"
   constants.functions = Constants.functions_in({ declared.world, declared.lists, declared.included })
   constants:add_to(constants.heap)
+  function run.sources.on_load(name, load) constants:load_module(name, load) end
   return constants
 end
 
@@ -83,7 +85,10 @@ end
 ---@param load fun()
 function Constants:load_module(name, load)
   local is_pristine, drawn = not self:first_change({}), self.run.generator.save()
+  local was_loading = self.is_loading
+  self.is_loading = true
   load()
+  self.is_loading = was_loading
   if not (is_pristine and drawn == self.run.generator.save()) then
     local message = 'the module "' .. name .. '" was loaded mid-run, and may go by what had happened by then. '
     self.unrepeatable = self.unrepeatable or { message = message .. "Require it at the top of a file" }
@@ -244,10 +249,16 @@ end
 
 ---@return Fault?
 function Constants:write_to_engine()
+  local parts = {}
+  state.each(self.run, function(part, holder)
+    parts[holder] = parts[holder] or {}
+    parts[holder][part.key] = true
+  end)
   for _, each in ipairs(self.watched) do
+    local is_state = parts[each.object] or {}
     for _, names in ipairs({ each.object, each.copy }) do
       for key in next, names do
-        if not ENGINE_WRITES[key] and not rawequal(rawget(each.object, key), each.copy[key]) then
+        if not is_state[key] and not rawequal(rawget(each.object, key), each.copy[key]) then
           return { message = "the world has changed " .. each.name .. "." .. tostring(key) .. ". Keep it in w.state" }
         end
       end

@@ -3,11 +3,13 @@ local Body = require("world.values.body")
 local Heap = require("world.values.heap")
 local args = require("world.sim.args")
 local codec = require("codec")
+local dead = require("world.sim.dead")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local snapshot = require("world.save.snapshot")
+local state = require("world.sim.state")
 
 local find, next, type = string.find, next, type
 
@@ -185,7 +187,7 @@ local function restore_body(run, body, new_names)
   run.has_asked = run.has_asked or body._asked ~= nil
   world.space:enter(body, run.generator.uniform)
   population.enrol(run, body)
-  if not body.alive then population.count_dead(run, body) end
+  if not body.alive then dead.count(run, body) end
 end
 
 ---@param saved any
@@ -210,7 +212,7 @@ local function check_fit(saved, world)
   end
 end
 
----@param run Run a run that has not been set up
+---@param run Run one whose state has been cleared
 ---@param bytes string
 ---@param is_unedited? boolean whether the world is known to be as it was, which format 1 cannot tell
 return function(run, bytes, is_unedited)
@@ -223,8 +225,8 @@ return function(run, bytes, is_unedited)
 
   local root = unflatten(run, saved.nodes)
   local declared = saved.declared or is_unedited and snapshot.declared_in(world) or { kinds = {} }
-  run.w.tick, run.w.state, run.next_id, run.outcome = root.tick, root.state, root.next_id, root.outcome
-  run.counts, run.kept, run.sample = saved.counts, root.kept or {}, saved.sample
+  state.restore(run, "digested", root)
+  state.restore(run, "beside", saved)
   add_new(run.w.state, world.state, new_names_in(world.state, declared.state))
   local new_names = {}
   for _, kind in ipairs(world.kinds) do

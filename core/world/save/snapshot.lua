@@ -1,10 +1,11 @@
 -- A run's state as bytes, or the reason that no bytes could stand for it. restore.lua reads them back.
 local codec = require("codec")
 local faults = require("sandbox.faults")
+local flat_state = require("world.save.flat_state")
 local gaps = require("world.save.gaps")
 local keys = require("keys")
 local measures = require("world.sim.measures")
-local state = require("world.save.nodes")
+local state = require("world.sim.state")
 
 local math_type = math.type or type
 
@@ -47,7 +48,7 @@ end
 ---@param place? Place
 ---@return Fault
 local function unsavable(flat, index, problem, place)
-  local path = state.path_to(flat, flat.parents[index], flat.keys[index])
+  local path = flat_state.path_to(flat, flat.parents[index], flat.keys[index])
   return { message = path .. " " .. problem, file = place and place.file, line = place and place.line }
 end
 
@@ -98,7 +99,7 @@ end
 ---@param doubt "refuse"|"allow"|"ignore" a list whose length may be lost; "allow" refuses only a plain case
 ---@return string? bytes, Fault? obstacle
 function snapshot.attempt(run, doubt)
-  local flat = state.flatten(run)
+  local flat = flat_state.flatten(run)
   local obstacle = run.constants:hidden_change(flat.index_of) or prepare(run, flat)
   if obstacle then return nil, obstacle end
   local gapped, measured_at = gaps.find(flat, run.sources, doubt == "refuse")
@@ -106,16 +107,11 @@ function snapshot.attempt(run, doubt)
     local problem = "can have gaps, and so no length that could be restored. Put false in a gap, or use table.remove"
     return nil, unsavable(flat, gapped, problem, measured_at)
   end
-  return codec.encode({
-    version = snapshot.VERSION,
-    world = run.world.name,
-    space = run.world.space.text,
-    counts = run.counts,
-    declared = snapshot.declared_in(run.world),
-    modules = run.constants.late_modules,
-    sample = measures.unrepeatable(run),
-    nodes = flat.nodes,
-  })
+  local saved = state.saved(run, "beside")
+  saved.version, saved.world, saved.space = snapshot.VERSION, run.world.name, run.world.space.text
+  saved.declared, saved.modules = snapshot.declared_in(run.world), run.constants.late_modules
+  saved.sample, saved.nodes = measures.unrepeatable(run), flat.nodes
+  return codec.encode(saved)
 end
 
 ---@param run Run

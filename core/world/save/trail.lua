@@ -1,7 +1,7 @@
 -- A digest for each tick, of what that tick changed. Two runs that begin in equal states stay equal for just as long as
 -- their trails do. Most of a state stands still, so this costs much less than a digest of all of it.
 local digest = require("world.values.digest")
-local state = require("world.save.nodes")
+local flat_state = require("world.save.flat_state")
 
 local type = type
 
@@ -40,7 +40,7 @@ end
 ---@param trail Trail
 ---@return Node[]
 local function changes_of(trail)
-  local nodes, copies = state.flatten(trail.run).nodes, trail.copies
+  local nodes, copies = flat_state.flatten(trail.run).nodes, trail.copies
   local changes = { { list = { #nodes }, pairs = NONE } }
   for index, node in ipairs(nodes) do
     compare(copies, 3 * index - 2, node.list, changes)

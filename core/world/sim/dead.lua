@@ -1,11 +1,16 @@
--- Forgets the dead that nothing refers to, so that a long run with many births stays small.
+-- Clears the dead away, and forgets those that nothing refers to, so that a long run with many births stays small.
 -- A body is forgotten at the second sweep after its death, and so stays readable for at least a thousand more deaths.
 local Body = require("world.values.body")
 local Heap = require("world.values.heap")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
+local state = require("world.sim.state")
 
 local find, next, type = string.find, next, type
+
+local dead = {}
+
+local FEWEST_DEAD_TO_SWEEP = 1000
 
 ---Only through `w:body` can a number or a name lead to a body.
 ---@param sources Sources
@@ -49,10 +54,14 @@ local function follow_ids_and_names(run, heap)
 end
 
 ---@param run Run
-return function(run)
+local function forget_unreferenced(run)
   local heap, last_forgotten = Heap.new(run), run.kept.forgotten and run.kept.forgotten.last_id or 0
   run.kept.forgotten = nil
-  local roots = { run.w.state, run.kept }
+  -- The parts that are numbers or text are the engine's, and must not be taken for ids or names.
+  local roots = {}
+  for _, part in next, state.saved(run, "digested") do
+    if type(part) == "table" then roots[#roots + 1] = part end
+  end
   for _, body in next, run.by_id do
     if body.alive then roots[#roots + 1] = body end
   end
@@ -60,14 +69,14 @@ return function(run)
   run.constants:add_to(heap)
   local gone = looks_bodies_up(run.sources) and follow_ids_and_names(run, heap)
 
-  local dead, unreferenced = run.dead, {}
-  dead.recent, dead.swept = 0, 0
+  local counts, unreferenced = run.dead, {}
+  counts.recent, counts.swept = 0, 0
   for _, body in next, run.by_id do
     if body._swept and not heap.copies[body] then
       unreferenced[#unreferenced + 1] = body
     elseif not body.alive then
       body._swept = true
-      dead.swept = dead.swept + 1
+      counts.swept = counts.swept + 1
     end
   end
   for _, body in ipairs(unreferenced) do
@@ -81,3 +90,47 @@ return function(run)
   end
   if gone and last_forgotten > 0 then run.kept.forgotten = { last_id = last_forgotten, removed = gone } end
 end
+
+---@param run Run
+---@param body Body one that is dead, and stays readable
+function dead.count(run, body)
+  local age = body._swept and "swept" or "recent"
+  run.dead[age] = run.dead[age] + 1
+end
+
+---A sweep costs as much as all that is kept, so it waits until as many have died.
+---@param run Run
+---@return boolean
+local function has_many_dead(run)
+  local recent, kept = run.dead.recent, run.dead.swept
+  if recent < FEWEST_DEAD_TO_SWEEP then return false end
+  for _, kind in ipairs(run.world.kinds) do
+    kept = kept + #kind.bodies
+  end
+  return recent >= kept / 2
+end
+
+---Drops the dead from each kind's list, which must not change while a tick walks it.
+---@param run Run
+function dead.sweep(run)
+  for _, kind in ipairs(run.world.kinds) do
+    if kind.has_dead then
+      local bodies, count = kind.bodies, 0
+      local length = #bodies
+      for i = 1, length do
+        local body = bodies[i]
+        if body.alive then
+          count = count + 1
+          bodies[count] = body
+        end
+      end
+      for i = length, count + 1, -1 do
+        bodies[i] = nil
+      end
+      kind.has_dead = false
+    end
+  end
+  if has_many_dead(run) then forget_unreferenced(run) end
+end
+
+return dead

@@ -1,4 +1,4 @@
--- Bodies arriving, being found and leaving.
+-- Bodies arriving, being cast, being found and leaving.
 local Body = require("world.values.body")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -10,10 +10,11 @@ local spelling = require("spelling")
 
 local match, next, remove, type = string.match, next, table.remove, type
 
+---@alias Driver { mind?: string, model?: string, temperature?: number } What drives a body, as set from outside.
+
 local population = {}
 
 local NO_BODIES = {}
-local FEWEST_DEAD_TO_SWEEP = 1000
 
 -- What `w:spawn` takes beside a kind's own state.
 local OPTIONS = {
@@ -176,6 +177,35 @@ function population.spawn(run, kind_name, fields, at)
   return body
 end
 
+---@param me Body
+---@param driver Driver
+---@return boolean
+local function suits(me, driver) return me.persona ~= nil or not (driver.model or driver.temperature) end
+
+---@param run Run
+---@param me Body
+---@param driver Driver
+function population.cast(run, me, driver)
+  if not suits(me, driver) then faults.raise(Body.name(me) .. " has no persona, so no model can play it") end
+  me.mind, me.model, me.temperature = driver.mind, driver.model, driver.temperature
+  population.announce(run, me)
+  -- Across episodes, a body is known by its order of arrival.
+  local episode, kept = run.world.design.episode, run.kept
+  if not episode or episode.count == 1 then return end
+  kept.lasting.casts = kept.lasting.casts or {}
+  kept.lasting.casts[me.id - kept.first_id + 1] = driver
+end
+
+---Casts a new episode's bodies as the last one's were.
+---@param run Run
+function population.cast_again(run)
+  local casts = run.kept.lasting and run.kept.lasting.casts
+  for _, me in ipairs(casts and population.living(run) or {}) do
+    local driver = casts[me.id - run.kept.first_id + 1]
+    if driver and suits(me, driver) then population.cast(run, me, driver) end
+  end
+end
+
 ---Takes a body out of the space and the tick. It stays readable.
 ---@param run Run
 ---@param body Body
@@ -191,46 +221,17 @@ function population.retire(run, body)
   if world.mechanics then world.mechanics:run("left", body) end
 end
 
----@param run Run
----@param body Body one that is dead, and stays readable
-function population.count_dead(run, body)
-  local age = body._swept and "swept" or "recent"
-  run.dead[age] = run.dead[age] + 1
-end
-
----A sweep costs as much as all that is kept, so it waits until as many have died.
----@param run Run
----@return boolean
-local function has_many_dead(run)
-  local recent, kept = run.dead.recent, run.dead.swept
-  if recent < FEWEST_DEAD_TO_SWEEP then return false end
-  for _, kind in ipairs(run.world.kinds) do
-    kept = kept + #kind.bodies
+---@param world Compiled
+---@param wanted? string|string[] all kinds by default
+---@param what string
+---@param place Place
+---@return Kind[]
+function population.kinds(world, wanted, what, place)
+  local list = {}
+  for i, name in ipairs(expect.list_of(wanted)) do
+    list[i] = expect.known(what, "kind", name, world.kind_named, place)
   end
-  return recent >= kept / 2
-end
-
----Drops the dead from each kind's list, which must not change while a tick walks it.
----@param run Run
-function population.sweep(run)
-  for _, kind in ipairs(run.world.kinds) do
-    if kind.has_dead then
-      local bodies, count = kind.bodies, 0
-      local length = #bodies
-      for i = 1, length do
-        local body = bodies[i]
-        if body.alive then
-          count = count + 1
-          bodies[count] = body
-        end
-      end
-      for i = length, count + 1, -1 do
-        bodies[i] = nil
-      end
-      kind.has_dead = false
-    end
-  end
-  if has_many_dead(run) then require("world.sim.dead")(run) end
+  return wanted and list or world.kinds
 end
 
 ---@param run Run

@@ -1,6 +1,8 @@
 -- Lays a world out, at its founding and again for each episode.
+local dead = require("world.sim.dead")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
+local state = require("world.sim.state")
 
 local beginning = {}
 
@@ -19,7 +21,7 @@ function beginning.lay_out(run)
   end
   if world.setup then world.setup(w) end
   if mechanics then mechanics:run("begun") end
-  population.sweep(run)
+  dead.sweep(run)
 end
 
 ---Everyone goes, unnoticed. Only `kept.lasting` outlives an episode.
@@ -28,9 +30,17 @@ function beginning.clear(run)
   for _, body in ipairs(population.living(run)) do
     population.retire(run, body)
   end
-  population.sweep(run)
-  run.by_id, run.by_name, run.outcome, run.kept = {}, {}, nil, { lasting = run.kept.lasting }
-  run.dead = { recent = 0, swept = 0 }
+  dead.sweep(run)
+  local lasting = run.kept.lasting
+  state.clear(run, true)
+  run.kept.lasting = lasting
+end
+
+---@param run Run
+function beginning.next_episode(run)
+  beginning.clear(run)
+  beginning.lay_out(run)
+  population.cast_again(run)
 end
 
 return beginning

@@ -5,6 +5,7 @@
 --   _verb   the verb it started last                      _until    the tick on which that step's span ends
 --   _step   that step, while it is spread over its span   _planned  whether it came from the mailbox
 local Body = require("world.values.body")
+local dead = require("world.sim.dead")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local population = require("world.sim.population")
@@ -167,7 +168,7 @@ function steps.leave(run, body, witnessed)
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)
   if witnessed then
-    population.count_dead(run, body)
+    dead.count(run, body)
     return not body._left and witness.death(run, body)
   end
   population.forget(run, body)

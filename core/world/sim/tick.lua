@@ -1,6 +1,7 @@
 -- One tick: bodies act, meters drain, rules run, bodies die, fields grow.
 local asking = require("world.sim.turns")
-local population = require("world.sim.population")
+local beginning = require("world.sim.setup")
+local dead = require("world.sim.dead")
 local settle = require("world.sim.meters")
 local steps = require("world.sim.steps")
 
@@ -120,7 +121,7 @@ return function(run)
     if live.has_asked then asking.close(live) end
     if live.kept.between_episodes then
       w.tick = tick + 1
-      return live:reset()
+      return beginning.next_episode(live)
     end
     live.between_ticks = false
     if before then before() end
@@ -141,7 +142,7 @@ return function(run)
     if after then after() end
     if paid then paid() end
     for k = 1, #kinds do
-      if kinds[k].has_dead then population.sweep(live) end
+      if kinds[k].has_dead then dead.sweep(live) end
     end
     live.between_ticks = true
   end

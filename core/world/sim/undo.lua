@@ -3,6 +3,7 @@ local Body = require("world.values.body")
 local Field = require("world.sim.field")
 local Heap = require("world.values.heap")
 local faults = require("sandbox.faults")
+local state = require("world.sim.state")
 
 local FIELD_WRITERS = { "set", "add" }
 
@@ -27,10 +28,13 @@ end
 ---@param look fun(): T
 ---@return T
 return function(run, me, look)
-  local heap, report, next_id, outcome, own_state = Heap.new(run), run.report, run.next_id, run.outcome, run.w.state
+  if not run.park then
+    run.park, run.enter = state.swapper(run)
+  end
+  local heap, report, next_id, before = Heap.new(run), run.report, run.next_id, {}
+  run.park(before)
   heap:add({
-    own_state,
-    run.kept,
+    state.saved(run, "digested"),
     me and run.world.space:near(me, run.world.kind_named[me.kind].sight),
     me or run.by_id,
   })
@@ -44,14 +48,15 @@ return function(run, me, look)
       end
     end
   end
-  run.report = run.empty_report()
+  run.report = state.empty_report()
   run.report.printed = report.printed
   local value, fault = faults.attempt(look)
   for _, field in ipairs(run.world.fields) do
     field.set, field.add = nil, nil
   end
-  run.report, run.outcome, run.w.state = report, outcome, own_state
+  run.report = report
   check_bodies_stayed(run, heap, next_id)
+  run.enter(before)
   heap:revert()
   if fault then faults.throw(fault) end
   return value

@@ -37,7 +37,7 @@ function Indexed.new(shape)
   local plane = Space.new(shape) --[[@as table]]
   local add = geometry.METRICS[plane.metric].add
   if plane.metric ~= "euclidean" then plane.length = function(dx, dy) return add(add(0, dx), dy) end end
-  plane.members, plane.least_side = {}, plane.cells and 4 or 1 / 1048576
+  plane.least_side = plane.cells and 4 or 1 / 1048576
   while not plane.cells and plane.least_side * 32 < math.max(plane.width, plane.height) do
     plane.least_side = plane.least_side * 2
   end

@@ -1,7 +1,7 @@
 -- A space of two axes, whose queries are answered from indexes.
 local Indexed = require("world.space.indexed")
 local Space = require("world.space.space")
-local by_id = require("world.space.by_id")
+local in_id_order = require("world.values.body").in_id_order
 local plain = require("world.values.copy")
 
 ---@class Plane: Indexed
@@ -41,7 +41,7 @@ function Plane:near(point, radius, kind)
     for _, other in ipairs(everyone) do
       if self.distance(point, other) <= radius then found[#found + 1] = other end
     end
-    return by_id(found)
+    return in_id_order(found)
   end
   buckets:gather(found, x, y, radius, point)
   if self.boundary == "wrap" then
@@ -50,7 +50,7 @@ function Plane:near(point, radius, kind)
     if far_y then buckets:gather(found, x, far_y, radius, point) end
     if far_x and far_y then buckets:gather(found, far_x, far_y, radius, point) end
   end
-  return found[2] and by_id(found) or found
+  return found[2] and in_id_order(found) or found
 end
 
 ---@param point Point

@@ -8,6 +8,7 @@ local floor, unpack = math.floor, table.unpack or unpack
 ---@class Space: Shape
 ---@field kinds Kind[] whose bodies an index is first filled from
 ---@field protected present Body[] in id order
+---@field protected members table the indexes of `Plane` or `Volume`
 local Space = plain.shallow(Shape)
 Space.__index = Space
 
@@ -17,7 +18,7 @@ local TRIES = 32
 ---@return Space
 function Space.new(declaration)
   local space = Shape.new(declaration) --[[@as table]]
-  space.present = {}
+  space.present, space.members = {}, {}
   return setmetatable(space, Space)
 end
 
@@ -60,6 +61,16 @@ end
 function Space:enter(body, uniform)
   self:settle(body, uniform)
   if body.alive then self.present[#self.present + 1] = body end
+end
+
+---Drops every index.
+---@param living Body[] in id order
+---@param uniform fun(): number
+function Space:unindex(living, uniform)
+  self.present, self.members = {}, {}
+  for i = 1, #living do
+    self:enter(living[i], uniform)
+  end
 end
 
 ---@param body Body

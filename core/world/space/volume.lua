@@ -1,7 +1,7 @@
 -- A space of one axis, or of three or more. Each index is built when a query first needs it, and none is state.
 local Boxes = require("world.space.boxes")
 local Space = require("world.space.space")
-local by_id = require("world.space.by_id")
+local in_id_order = require("world.values.body").in_id_order
 local plain = require("world.values.copy")
 
 local next = next
@@ -18,9 +18,7 @@ local NONE = {}
 ---@param shape table
 ---@return Volume
 function Volume.new(shape)
-  local volume = Space.new(shape) --[[@as table]]
-  volume.members = {}
-  return setmetatable(volume, Volume)
+  return setmetatable(Space.new(shape), Volume) --[[@as Volume]]
 end
 
 ---@param body Body
@@ -79,7 +77,7 @@ function Volume:near(point, radius, kind)
       boxes:update(present[i])
     end
   end
-  return by_id(boxes:gather(point, radius, kind))
+  return in_id_order(boxes:gather(point, radius, kind))
 end
 
 ---@return table<integer, integer>

@@ -23,6 +23,8 @@ local Body = {}
 -- A string, so that world code can neither change the metatable nor take it off.
 local MARK = "body"
 local METATABLE = { __metatable = MARK }
+-- Up to this many are sorted by insertion, which makes no calls.
+local FEW = 12
 
 ---@param t table
 ---@param kind? Kind whose guard refuses a misspelt field
@@ -51,5 +53,27 @@ function Body.label(body) return body.called or Body.name(body) end
 ---@param body Body
 ---@return boolean
 function Body.thinks(body) return body.persona ~= nil or body.mind ~= nil or body.player == true end
+
+local function is_before(a, b) return a.id < b.id end
+
+---Sorts bodies in place, so that a query's order does not depend on how its index came to be.
+---@param list Body[]
+---@return Body[]
+function Body.in_id_order(list)
+  local count = #list
+  if count > FEW then
+    table.sort(list, is_before)
+    return list
+  end
+  for i = 2, count do
+    local body, at = list[i], i - 1
+    while at > 0 and list[at].id > body.id do
+      list[at + 1] = list[at]
+      at = at - 1
+    end
+    list[at + 1] = body
+  end
+  return list
+end
 
 return Body

@@ -142,11 +142,6 @@ local function entry_ranks(is_ranked, t, run)
   return by_key
 end
 
----@param a Body
----@param b Body
----@return boolean
-local function by_id(a, b) return a.id < b.id end
-
 ---Sorts keys of `t`: bodies by id, then tables by their contents, then functions by their line.
 ---@param objects (table|function)[]
 ---@param t table whose values tell apart keys that are alike
@@ -157,7 +152,7 @@ function key_order.sort(objects, t, run, break_tie)
   for i = 1, #objects do
     are_bodies = are_bodies and Body.is(objects[i])
   end
-  if are_bodies or not objects[2] then return sort(objects, by_id) end
+  if are_bodies or not objects[2] then return Body.in_id_order(objects) end
 
   local outlines, ranks = {}, nil
   for _, object in ipairs(objects) do

@@ -1,7 +1,8 @@
 -- What a body senses, as the few numbers that change. src/protocol/observations/ makes an observation of them.
 --
 -- The sites come once in an episode: for each affordance, how many copies it has and where each is. A body's senses
--- are the number of its kind, its position, the meters that the host scales, its mask, and then world.senses.parts.
+-- are the number of its kind, its position, the meters that the host scales, its mask, and then those of parts.lua.
+local actions = require("world.views.actions")
 local contract = require("world.views.senses.contract")
 local mask_words = require("world.views.senses.mask")
 local parts = require("world.views.senses.parts")
@@ -71,14 +72,26 @@ function senses.sites(run, out, n)
   return n
 end
 
+---What a policy is given. The host makes tokens of the senses, by the contract.
 ---@param run Run
 ---@param me Body
----@return number[] numbers the sites, and then the body's senses
-function senses.all(run, me)
-  local out = {}
+---@return table
+function senses.observation(run, me)
+  local numbers = {}
   run.senses = run.senses or senses.writers(run)
-  run.senses[me.kind](me, out, senses.sites(run, out, 0))
-  return out
+  run.senses[me.kind](me, numbers, senses.sites(run, numbers, 0))
+  local use = me._use
+  local ending = me._left and "left" or not me.alive and "died" or me._retired and "retired" or nil
+  return {
+    contract = contract.described(run.world),
+    senses = numbers,
+    mask = actions.mask(run, me),
+    position = run.world.space:coordinates(me),
+    used = use and use.tick == run.w.tick - 1 and use.name or nil,
+    reward = plain.data(me._reward),
+    done = ending ~= nil or run.outcome ~= nil,
+    ending = ending,
+  }
 end
 
 return senses

@@ -7,6 +7,7 @@ local Heap = require("world.values.heap")
 local keys = require("keys")
 local reserved = require("world.values.reserved")
 local shallow_copy = require("shallow_copy")
+local state = require("world.sim.state")
 
 local getmetatable, next, type = getmetatable, next, type
 
@@ -24,7 +25,7 @@ local getmetatable, next, type = getmetatable, next, type
 ---@field keys any[] and its key there
 ---@field is_field table<table, true> the lists that are a field's cells themselves, and no copy
 
-local state = {}
+local flat_state = {}
 
 local IS_PLAIN = { number = true, string = true, boolean = true }
 local METATABLE = {}
@@ -39,22 +40,15 @@ local function root_of(run)
   for i, id in ipairs(keys.sorted(run.by_id)) do
     bodies[i] = run.by_id[id]
   end
-  return {
-    tick = run.w.tick,
-    generator = { run.generator.save() },
-    next_id = run.next_id,
-    outcome = run.outcome,
-    state = run.w.state,
-    fields = fields,
-    kept = next(run.kept) and run.kept or nil,
-    bodies = bodies,
-  },
-    is_field
+  local root = state.saved(run, "digested")
+  root.generator, root.fields, root.bodies = { run.generator.save() }, fields, bodies
+  if not next(root.kept) then root.kept = nil end
+  return root, is_field
 end
 
 ---@param run Run
 ---@return FlatState
-function state.flatten(run)
+function flat_state.flatten(run)
   reserved.audit(run)
   local root, is_field = root_of(run)
   local objects, index_of, parents, keys_in_parent, nodes, opaque = { root }, {}, {}, {}, {}, run.opaque
@@ -182,7 +176,7 @@ end
 ---@param index integer
 ---@param key any
 ---@return string
-function state.path_to(flat, index, key)
+function flat_state.path_to(flat, index, key)
   local path, parents = key_text(flat, key), flat.parents
   while parents[index] and not flat.nodes[index].body do
     path, index = key_text(flat, flat.keys[index]) .. path, parents[index]
@@ -205,18 +199,18 @@ local function listed_node(flat, index, key, target)
     local body = flat.objects[target] --[[@as Body]]
     return not rawequal(flat.objects[index], flat.objects[1].bodies) and { same_as = Body.name(body) } or nil
   end
-  if home ~= index or not rawequal(home_key, key) then return { same_as = state.path_to(flat, home, home_key) } end
+  if home ~= index or not rawequal(home_key, key) then return { same_as = flat_state.path_to(flat, home, home_key) } end
   return node.list[1] == nil and node.pairs[1] == nil and {} or nil
 end
 
 ---Every value with its path, for saying where two states differ.
 ---@param run Run
 ---@return table<string, any>
-function state.listing(run)
-  local flat, listing = state.flatten(run), {}
+function flat_state.listing(run)
+  local flat, listing = flat_state.flatten(run), {}
   local function note(index, key, value)
     if type(value) == "table" then value = listed_node(flat, index, key, value[1]) end
-    if value ~= nil then listing[state.path_to(flat, index, key)] = value end
+    if value ~= nil then listing[flat_state.path_to(flat, index, key)] = value end
   end
   for index, node in ipairs(flat.nodes) do
     for i = 1, #node.list do
@@ -231,4 +225,4 @@ function state.listing(run)
   return listing
 end
 
-return state
+return flat_state
