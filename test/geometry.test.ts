@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 
 import { Console } from "../src/index.js";
-import { Player } from "../src/viewer/orders.js";
+import { Orders } from "../src/viewer/orders.js";
 import { scratch, testHost } from "./support/scratch.js";
 import { found, worldOf } from "./support/worlds.js";
 
@@ -254,7 +254,7 @@ test("in the viewer, you speak across a wrapped edge from where you stand", asyn
     `{ type = "grid", size = { 9, 9 }, boundary = "wrap" }, moves = true`,
     NEIGHBOURS("3, 0", "8, 0"),
   );
-  await new Player(run).speak({ verb: "say", who: "Near", text: "Hello" }, 2);
+  await new Orders(run).speak({ verb: "say", who: "Near", text: "Hello" }, 2);
   expect(await run.ledger()).toMatchObject([{ ok: true, proposal: expect.stringContaining("Hello") }]);
 });
 

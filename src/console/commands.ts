@@ -51,10 +51,8 @@ export const COMMANDS: Record<string, Command> = {
     what: "draw the ground around you, and say who is in sight",
     async run(console, words, usage) {
       words.end(usage);
-      const [{ left, top, rows }, { sight }] = [
-        await console.run.map(console.you, MAP_SIZE),
-        await console.run.reading(console.you),
-      ];
+      const { left, top, rows } = await console.run.map(console.you, MAP_SIZE);
+      const { sight } = await console.run.reading(console.you);
       if (!rows[0]) return console.write(`You are with ${sight.map(({ name }) => name).join(", ") || "no one"}.`);
       const ruler = rows[0].map((_, column) =>
         (left + column) % 4 === 0
@@ -79,13 +77,11 @@ export const COMMANDS: Record<string, Command> = {
     what: "list the living, nearest first",
     async run(console, words, usage) {
       words.end(usage);
-      const [you, bodies] = [await console.run.body(console.you), await console.run.bodies()];
+      const bodies = await console.run.bodies();
       const shown = new Set((await console.run.reading(console.you)).state.map(({ name }) => name));
-      // Where bodies take turns, another's state or step could give away a sealed bid or a deed done at night.
-      const takesTurns = console.run.members.some(({ turns }) => turns);
       const { onlooker } = console.run;
       const distances = await onlooker.distances(
-        you.id,
+        console.you,
         bodies.map(({ id }) => id),
       );
       const nearest = bodies
@@ -100,9 +96,9 @@ export const COMMANDS: Record<string, Command> = {
           nearest.map((body) => [
             body.name,
             ...(body.x === undefined ? [] : [places.get(body.id) ?? ""]),
-            ...(takesTurns && body.id !== you.id
-              ? ["", "", ""]
-              : [body.profile ?? "", describeState(body, shown), body.doing ?? ""]),
+            ...(console.player.maySee(body.id)
+              ? [body.profile ?? "", describeState(body, shown), body.doing ?? ""]
+              : ["", "", ""]),
           ]),
         ),
       );

@@ -1,6 +1,7 @@
 import { hint, MoonvaleError, UsageError } from "../errors.js";
-import type { Question, Step, Verb } from "../protocol/world-messages.js";
+import type { Question, Step, Verb, Verdict } from "../protocol/world-messages.js";
 import { oneNamed, unaccented } from "../names.js";
+import { Player } from "../run/player.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";
 import { LEAST_WEIGHT, Narrator, type NarratorOptions } from "./narrator.js";
@@ -28,14 +29,16 @@ export class Console {
 
   private constructor(
     readonly run: Run,
+    readonly player: Player,
     readonly you: number,
     readonly narrator: Narrator,
     readonly options: ConsoleOptions,
   ) {}
 
   static async open(run: Run, options: ConsoleOptions): Promise<Console> {
-    const you = run.members.find(({ player }) => player)?.id ?? (await run.addPlayer());
-    const opened = new Console(run, you, new Narrator(run, options), options);
+    const player = new Player(run);
+    const you = await player.join();
+    const opened = new Console(run, player, you, new Narrator(run, options), options);
     // What happened before anyone was listening, such as a deal of cards in the world's setup.
     for (const { tick, text, weight } of run.tick === 0 ? await run.memories(you) : [])
       if (weight >= LEAST_WEIGHT) opened.narrator.tell(text, tick);
@@ -54,7 +57,7 @@ export class Console {
 
   /** What the world has asked you, and is waiting on. */
   get question(): Question | undefined {
-    return this.run.questions.find(({ body }) => body === this.you);
+    return this.player.question;
   }
 
   /** Where you act only when asked, runs on until you are. Then shows any question that you have not seen. */
@@ -158,22 +161,20 @@ export class Console {
     while (this.run.tick < end && canGoOn() && (await test())) await this.advance(1);
   }
 
-  /** Says whether the seam accepted the steps, once your body has finished them. */
-  async #carryOut(steps: Step[]): Promise<boolean> {
-    if (this.run.members.some(({ id, alive }) => id === this.you && !alive))
-      throw new MoonvaleError("you are dead, and can only watch");
-    const verdict = await this.run.propose(this.you, steps);
+  /** Tells of a refusal, or else waits until your body has finished the steps. */
+  async #seeThrough(verdict: Verdict): Promise<void> {
     if (!verdict.ok)
       this.narrator.tell(describeVerdict(verdict) + (verdict.check === "grounding" ? ". Try look or who" : ""));
     else
       await this.advanceWhile(async () => (await this.run.body(this.you)).busy, 2 * this.run.world.seam.horizon_ticks);
-    return verdict.ok;
   }
 
   async #verb(verb: Verb, step: Step): Promise<void> {
     const { run, narrator } = this;
     const listener = verb.speech ? run.members.find(({ name }) => name === step[verb.args[0]!.name]) : undefined;
-    if (!(await this.#carryOut([step])) || !listener || listener.turns) return;
+    const verdict = await this.player.propose([step]);
+    await this.#seeThrough(verdict);
+    if (!verdict.ok || !listener || listener.turns) return;
     if (!run.willAnswer(listener.id))
       return narrator.tell(`${listener.name} hears you, but no mind is there to answer. --live attaches a model`);
     if (!this.options.patient) return;
@@ -191,10 +192,15 @@ export class Console {
   async #worldCommand(name: string, words: Words): Promise<void> {
     const given: string[] = [];
     while (!words.isEmpty) given.push(words.name(this.run.members));
-    for (let round = 0; round < MOST_ROUNDS && !this.#interrupted && this.run.outcome === undefined; round++) {
-      const { text, steps, again } = await this.run.command(this.you, name, given);
-      if (text !== undefined) this.write(text);
-      if (!steps || !(await this.#carryOut(steps as Step[])) || !again) return;
+    const suggest = async () => {
+      const result = await this.run.command(this.you, name, given);
+      if (result.text !== undefined) this.write(result.text);
+      return result;
+    };
+    if (this.run.outcome !== undefined) return;
+    for await (const verdict of this.player.follow(suggest, MOST_ROUNDS)) {
+      await this.#seeThrough(verdict);
+      if (this.#interrupted || this.run.outcome !== undefined) return;
     }
   }
 }

@@ -1,6 +1,6 @@
-import { parsedJson } from "../json.js";
 import type { Step, WorldEvent } from "../protocol/world-messages.js";
-import type { LedgerRow } from "../minds/ledger.js";
+import { isAcceptedPlan, type LedgerRow, proposedIn } from "../minds/ledger.js";
+import { Player } from "../run/player.js";
 import type { Run } from "../run/run.js";
 import { describeProposal, describeVerdict, oneLine, printable } from "./wording.js";
 
@@ -22,34 +22,37 @@ export class Narrator {
   readonly #models = new Map<number, string | undefined>();
   /** Bodies whose plan came from the console or the program, which will want to know if it fails. */
   readonly #pressed = new Set<number>();
-  #names = new Map<number, string>();
-  #player: number | undefined;
+  readonly #player: Player;
+  /** The body whose line is on show as a draft. */
+  #drafter: number | undefined;
   #lastFault = "";
 
   constructor(
     readonly run: Run,
     readonly options: NarratorOptions,
   ) {
+    this.#player = new Player(run);
     this.#stops = [
       run.on("event", (event) => this.#event(event)),
       run.on("verdict", (row) => this.#verdict(row)),
       run.on("print", (line) => options.write(printable(line))),
       run.on("notice", ({ tick, text }) => this.tell(text, tick)),
       run.on("stumble", ({ tick, body, verb, why }) => {
-        if (body === this.#playerId() || this.#pressed.has(body))
+        if (body === this.#player.id || this.#pressed.has(body))
           this.tell(`${this.#nameOf(body)} cannot ${verb} after all: ${why}`, tick);
       }),
       run.on("default", ({ tick, name }) => {
-        if (this.#playerId() === undefined)
+        if (this.#player.id === undefined)
           this.tell(`${name} gave no acceptable answer, so the default was taken`, tick);
       }),
-      run.on("line", ({ name, to, words }) => {
-        if (to === this.#playerId() && words) options.draft?.(printable(oneLine(`${name} is saying: ${words}`)));
+      run.on("line", ({ body, name, to, words }) => {
+        if (to !== this.#player.id || !words) return;
+        this.#drafter = body;
+        options.draft?.(printable(oneLine(`${name} is saying: ${words}`)));
       }),
-      run.on("fault", ({ tick, name, message }) => {
+      run.on("fault", ({ tick, body, name, message }) => {
         options.draft?.();
-        // Who was being asked could give a player a secret away.
-        const who = this.#playerId() === undefined ? name : "A mind";
+        const who = this.#player.maySee(body) ? name : "A mind";
         if (message !== this.#lastFault) this.tell(`${who} got no answer. ${message}`, tick);
         this.#lastFault = message;
       }),
@@ -64,17 +67,12 @@ export class Narrator {
     for (const stop of this.#stops) stop();
   }
 
-  #playerId(): number | undefined {
-    return (this.#player ??= this.run.members.find(({ player }) => player)?.id);
-  }
-
   #nameOf(body: number): string {
-    if (!this.#names.has(body)) this.#names = new Map(this.run.members.map(({ id, name }) => [id, name]));
-    return this.#names.get(body) ?? `body ${body}`;
+    return this.run.onlooker.members.get(body)?.name ?? `body ${body}`;
   }
 
   #event({ tick, name, text, weight, by, about, audience, speech }: WorldEvent): void {
-    const player = this.#playerId();
+    const player = this.#player.id;
     if (name === "death" && player !== undefined && about.includes(player)) return this.tell("You have died.", tick);
     // With no player to stand anywhere, what no one body did is the world's own news.
     if (this.quiet || (!speech && (weight < LEAST_WEIGHT || (player === undefined && by !== undefined)))) return;
@@ -86,15 +84,15 @@ export class Narrator {
   }
 
   #verdict(row: LedgerRow): void {
-    if (row.ok && row.kind !== "reflect") {
+    if (isAcceptedPlan(row)) {
       this.#models.set(row.body, row.model);
       this.#pressed[row.kind === "direct" ? "add" : "delete"](row.body);
     }
-    if (row.kind === "line") this.options.draft?.();
+    if (row.body === this.#drafter) this.options.draft?.();
     // An accepted line is told when it is said, and the console tells of the steps that it proposes.
-    const first = row.ok ? (parsedJson(row.proposal) as Step[])[0] : undefined;
+    const first = row.ok ? (proposedIn(row).steps?.[0] as Step | undefined) : undefined;
     const isSaid = this.run.world.verbs.some(({ name, speech }) => speech && name === first?.verb);
-    const isWatched = this.#playerId() === undefined ? !isSaid : row.kind === "line" && !row.ok;
+    const isWatched = this.#player.id === undefined ? !isSaid : row.kind === "line" && !row.ok;
     // A policy takes a step at every tick, so only its refusals are news.
     if (this.quiet || !isWatched || (row.ok && row.policy)) return;
     const source = row.model === undefined ? "no model's work" : `from ${row.model}`;

@@ -1,7 +1,6 @@
 // How steps, verdicts and summaries read at a terminal.
-import { parsedJson } from "../json.js";
 import type { Verb } from "../protocol/world-messages.js";
-import type { LedgerRow } from "../minds/ledger.js";
+import { type LedgerRow, proposedIn } from "../minds/ledger.js";
 import type { Summary } from "../run/summary.js";
 
 /** Words from users and models stay words: nothing in them can move the cursor, recolour or reorder the text. */
@@ -44,17 +43,17 @@ export function describeVerdict({ ok, check, why }: Pick<LedgerRow, "ok" | "chec
   return ok ? "accepted" : `refused by ${check}: ${why}`;
 }
 
-export function describeProposal({ proposal }: LedgerRow): string {
-  const steps = parsedJson(proposal);
-  if (!Array.isArray(steps)) return oneLine(proposal, 100);
-  const described = steps.map((step: Record<string, unknown> | null) => {
-    const { verb = "", reason: _, ...args } = step ?? {};
-    return [
-      typeof verb === "string" ? verb : JSON.stringify(verb),
-      ...Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`),
-    ].join(" ");
-  });
-  return oneLine(described.join("; "), 200);
+function describeStep(step: unknown): string {
+  const { verb = "", reason: _, ...args } = (step ?? {}) as Record<string, unknown>;
+  const given = Object.entries(args).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
+  return [typeof verb === "string" ? verb : JSON.stringify(verb), ...given].join(" ");
+}
+
+export function describeProposal(row: LedgerRow): string {
+  const { steps, statements, text } = proposedIn(row);
+  if (text !== undefined) return oneLine(text, 100);
+  const parts = steps?.map(describeStep) ?? statements?.map((each) => `"${each.text}"`) ?? [`note ${row.proposal}`];
+  return oneLine(parts.join("; ") || "nothing", 200);
 }
 
 const sum = (counts: Partial<Record<string, number>>): number =>

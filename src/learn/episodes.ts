@@ -1,7 +1,5 @@
 // Plays whole episodes with a fixed way of choosing, and scores them.
-import { Actor, type Network } from "./brains/network.js";
-import type { Weights } from "./brains/tensors.js";
-import { atRandom, best, drawn, oddsOf, rowOf } from "./choosing.js";
+import { atRandom, rowOf } from "./choosing.js";
 import {
   type Batch,
   type EnvironmentOptions,
@@ -93,17 +91,3 @@ export const playingAtRandom =
   ({ actions }) =>
   ({ active, masks }) =>
     Int32Array.from(active, (_, row) => atRandom(rowOf(masks, row, actions.length), rng));
-
-/** It takes the best action, or with `rng` draws one by the softmax of the scores. */
-export function playingBy(network: Network, weights: Weights, rng?: Rng): Chooser {
-  return ({ rows }) => {
-    const [actor, odds] = [new Actor(network, rows), new Float64Array(network.actions)];
-    return ({ observations, masks, active }) => {
-      const scores = actor.think(weights, observations);
-      return Int32Array.from(active, (_, row) => {
-        const [own, mask] = [rowOf(scores, row, network.outputs), rowOf(masks, row, network.actions)];
-        return rng ? drawn(oddsOf(own, mask, odds), rng) : best(own, mask);
-      });
-    };
-  };
-}

@@ -1,16 +1,8 @@
 import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { parseArgument } from "../parse.js";
-import {
-  MOST_EPISODES,
-  type Chooser,
-  playingAtRandom,
-  playingBy,
-  type Score,
-  scoreOf,
-  standingStill,
-} from "./episodes.js";
-import { Network } from "./brains/network.js";
+import { MOST_EPISODES, type Chooser, playingAtRandom, type Score, scoreOf, standingStill } from "./episodes.js";
+import { Network, playingBy } from "./brains/network.js";
 import { scalingOf } from "./brains/scaling.js";
 import { loaded, release } from "./brains/tensors.js";
 import { Rng } from "./rng.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parsedJson } from "../json.js";
 import { Verdict } from "../protocol/world-messages.js";
 import { PolicyScores } from "../models/tape.js";
 import { Shown } from "../protocol/mind-messages.js";
@@ -17,7 +18,7 @@ export const LedgerRow = Verdict.extend({
   model: z.string().optional(),
   tokensIn: z.number(),
   tokensOut: z.number(),
-  /** The steps or statements, as JSON; or the answer itself if it could not be read. */
+  /** The steps, the statements or the note, as JSON; or the answer itself if it could not be read. */
   proposal: z.string(),
   prompt: z.string().optional(),
   /** The rows in the prompt, best first. */
@@ -27,3 +28,26 @@ export const LedgerRow = Verdict.extend({
 });
 export type LedgerRow = z.infer<typeof LedgerRow>;
 export type LedgerEntry = Omit<LedgerRow, "id" | "tick" | "name">;
+
+const Statements = z.array(z.object({ text: z.string(), evidence: z.array(z.int()) }));
+
+/** One of these is set. A refused step may be anything, and `text` is an answer that could not be read. */
+export interface Proposed {
+  steps?: unknown[];
+  statements?: z.infer<typeof Statements>;
+  note?: unknown;
+  text?: string;
+}
+
+/** Whether a row's steps went into its body's mailbox. Only a plan takes ticks. */
+export const isAcceptedPlan = ({ ok, ticks }: LedgerRow): boolean => ok && ticks !== undefined;
+
+/** What a row proposed. Its job's name does not say, as a world's own job may give any of them. */
+export function proposedIn(row: LedgerRow): Proposed {
+  const value = parsedJson(row.proposal);
+  if (isAcceptedPlan(row)) return { steps: Array.isArray(value) ? value : [] };
+  const statements = Statements.safeParse(value).data;
+  if (statements && (row.ok || statements.length > 0)) return { statements };
+  if (row.ok) return { note: value };
+  return Array.isArray(value) ? { steps: value } : { text: row.proposal };
+}

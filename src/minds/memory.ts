@@ -37,3 +37,6 @@ export function rowsOf(event: WorldEvent, firstId: number): MemoryRow[] {
     ...(data !== undefined && { data }),
   }));
 }
+
+/** What was said, in a row of speech. Its text ends with the words in double quotes, and has none among them. */
+export const wordsOf = ({ text }: MemoryRow): string => text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);

@@ -12,34 +12,42 @@ import type { RunState } from "./state.js";
 
 // After a longer hold-up, such as a wait for a lockstep answer, the world goes on from there rather than rushing.
 const MOST_CATCH_UP_MS = 500;
+/** At a slow pace, this is how long a pause, an input or a close may have to wait. */
+const LONGEST_SLEEP_MS = 100;
 
-/** Holds a run to a number of ticks a second. */
+/** Holds a run to a number of ticks a second, which may change from call to call. */
 class Pacer {
-  #nextMs: number | undefined;
+  /** When the last tick was due. */
+  #lastMs = -Infinity;
 
   constructor(readonly timer: Timer) {}
 
-  /** Waits until a tick is due, and says how many are. A pace of 0 is flat out. */
-  async due(hz: number): Promise<number> {
-    const nowMs = this.timer.nowMs();
+  /** Waits until a tick is due, and says how many are: none if `until` ends the wait. A pace of 0 is flat out. */
+  async due(hz: number, until: AdvanceOptions["until"]): Promise<number> {
     if (hz === 0) {
-      this.#nextMs = undefined;
+      this.#lastMs = -Infinity;
       return Infinity;
     }
-    if (this.#nextMs === undefined || nowMs - this.#nextMs > MOST_CATCH_UP_MS) this.#nextMs = nowMs;
-    if (this.#nextMs > nowMs) await this.timer.sleep(this.#nextMs - nowMs);
-    return 1 + Math.max(0, Math.floor(((this.timer.nowMs() - this.#nextMs) * hz) / 1000));
+    const nowMs = this.timer.nowMs();
+    const tickMs = 1000 / hz;
+    if (nowMs - this.#lastMs > tickMs + MOST_CATCH_UP_MS) this.#lastMs = nowMs - tickMs;
+    const nextMs = this.#lastMs + tickMs;
+    for (let leftMs = nextMs - nowMs; leftMs > 0; leftMs -= LONGEST_SLEEP_MS) {
+      await this.timer.sleep(Math.min(leftMs, LONGEST_SLEEP_MS));
+      if (leftMs > LONGEST_SLEEP_MS && until?.()) return 0;
+    }
+    return 1 + Math.max(0, Math.floor((this.timer.nowMs() - nextMs) / tickMs));
   }
 
   ran(ticks: number, hz: number): void {
-    if (this.#nextMs !== undefined) this.#nextMs += (ticks * 1000) / hz;
+    if (hz > 0) this.#lastMs += (ticks * 1000) / hz;
   }
 }
 
 export interface AdvanceOptions {
   /** Ticks a second for this call, in place of the run's own pace. 0 is flat out. */
   hz?: number | undefined;
-  /** Asked after each stretch; the call ends early once it says so. */
+  /** Asked after each stretch, and while a slow tick is awaited; the call ends early once it says so. */
   until?: (() => boolean) | undefined;
 }
 
@@ -75,11 +83,13 @@ export class RunLoop {
   async advance(ticks: number, { hz = this.options.hz, until }: AdvanceOptions): Promise<void> {
     const { runState, options } = this;
     const { scheduler } = runState;
-    const [from, startedMs] = [runState.tick, options.timer.nowMs()];
+    const from = runState.tick;
+    const startedMs = options.timer.nowMs();
     await this.#applyScripted();
     while (runState.tick < from + ticks && runState.outcome === undefined) {
       if (this.#waitsOnPlayer()) break;
-      const due = await this.#pacer.due(hz);
+      const due = await this.#pacer.due(hz, until);
+      if (due === 0) break;
       await scheduler?.boundary();
       const { tick } = runState;
       const nextInput = options.scripted[0]?.tick ?? Infinity;
@@ -129,7 +139,8 @@ export class RunLoop {
   }
 
   async #applyScripted(): Promise<void> {
-    const [{ runState }, { scripted }] = [this, this.options];
+    const { runState } = this;
+    const { scripted } = this.options;
     while (scripted[0] && scripted[0].tick <= runState.tick) {
       const { tick, input, optional } = scripted.shift()!;
       await this.apply(input).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { MindCounts } from "../minds/counts.js";
 import type { LedgerRow } from "../minds/ledger.js";
-import type { MemoryRow } from "../minds/memory.js";
+import { type MemoryRow, wordsOf } from "../minds/memory.js";
 import { type Recalled, relevanceTo, retrieve } from "../minds/recall.js";
 import type { Models, Thought } from "../models/settings.js";
 import { folded } from "../names.js";
@@ -35,12 +35,8 @@ const Count = z.int().min(0);
 const Rows = z.strictObject({ bodies: z.array(z.int()), after: Count, before: Count, latest: Count }).partial();
 const Proposals = Rows.extend({ ok: z.boolean().optional() });
 
-/**
- * A run as it stands this instant. Unlike calls on the run, these do not wait for an `advance` to end, so they answer
- * even while the world waits on a model. They leave no trace in the run.
- * @example const { bodies } = await run.onlooker.scene();
- */
-export class Onlooker {
+/** What a run and its onlooker both tell without waiting. */
+export class RunView {
   readonly #runState: RunState;
 
   /** @internal */
@@ -56,21 +52,39 @@ export class Onlooker {
     return this.#runState.tick;
   }
 
+  /** How the world ended, once it has. */
   get outcome(): string | undefined {
     return this.#runState.outcome;
   }
 
+  /** The models that bodies with a persona think with, if any are attached. */
   get models(): Models | undefined {
     return this.#runState.scheduler?.source.models;
+  }
+
+  /** What the world has asked and is waiting on. `advance` stops short while a player owes an answer. */
+  get questions(): Question[] {
+    return this.#runState.questions;
+  }
+}
+
+/**
+ * A run as it stands this instant. Unlike calls on the run, these do not wait for an `advance` to end, so they answer
+ * even while the world waits on a model. They leave no trace in the run.
+ * @example const { bodies } = await run.onlooker.scene();
+ */
+export class Onlooker extends RunView {
+  readonly #runState: RunState;
+
+  /** @internal */
+  constructor(runState: RunState) {
+    super(runState);
+    this.#runState = runState;
   }
 
   /** Whether its answers were first given in another run, and came to this one on a tape. */
   get isReplay(): boolean {
     return Number.isFinite(this.#runState.scheduler?.source.tape?.lastTick);
-  }
-
-  get questions(): readonly Question[] {
-    return this.#runState.questions;
   }
 
   get members(): ReadonlyMap<number, Member> {
@@ -184,8 +198,8 @@ export async function hearings(runState: RunState, words: string): Promise<Heari
   const first = new Map<number, MemoryRow>();
   for await (const page of runState.written.memoryPages()) {
     for (const row of page) {
-      const spoken = row.kind === "heard" ? folded(row.text.slice(row.text.indexOf('"'))) : "";
-      if (spoken && !first.has(row.body) && spoken.includes(sought)) first.set(row.body, row);
+      if (row.kind === "heard" && !first.has(row.body) && folded(wordsOf(row)).includes(sought))
+        first.set(row.body, row);
     }
   }
   const rows = [...first.values()];

@@ -9,24 +9,23 @@ import {
   Measures,
   type Member,
   Observation,
-  type Question,
   Reading,
   type Step,
   type Verdict,
-  type WorldDescription,
   WorldMap,
 } from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/scheduler.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Recalled } from "../minds/recall.js";
-import type { Models, Thought } from "../models/settings.js";
+import type { Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
+import { Queue } from "../queue.js";
 import type { RunState } from "./state.js";
 import { type AdvanceOptions, type RunLoop, isFatal } from "./loop.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
-import { type Hearing, hearings, Onlooker, recalled } from "./onlooker.js";
+import { type Hearing, hearings, Onlooker, recalled, RunView } from "./onlooker.js";
 import { type Origin, saveOf } from "./save.js";
 import { figuresOf, type Summary, summaryOf } from "./summary.js";
 
@@ -37,12 +36,14 @@ const Ticks = z.int().min(0);
 const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.custom<() => boolean>().optional() });
 
 /** One run of a world. Calls on it take effect in the order they were made. */
-export class Run {
+export class Run extends RunView {
+  /** For drawing the run while it advances. */
+  readonly onlooker: Onlooker;
   readonly #runState: RunState;
   readonly #loop: RunLoop;
   readonly #origin: Origin;
   readonly #thought: Thought;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   /** Why the run can do nothing more. */
   #stopped: unknown;
   #isAdvancing = false;
@@ -55,28 +56,20 @@ export class Run {
     thought: Thought,
     readonly onClose: () => Promise<void>,
   ) {
-    [this.#loop, this.#runState, this.#origin, this.#thought] = [loop, loop.runState, origin, thought];
+    super(loop.runState);
+    this.onlooker = new Onlooker(loop.runState);
+    this.#runState = loop.runState;
+    this.#loop = loop;
+    this.#origin = origin;
+    this.#thought = thought;
   }
 
   get id(): string {
     return this.#loop.options.id;
   }
 
-  get world(): WorldDescription {
-    return this.#runState.world;
-  }
-
   get seed(): number {
     return this.#origin.seed;
-  }
-
-  get tick(): number {
-    return this.#runState.tick;
-  }
-
-  /** How the world ended, once it has. */
-  get outcome(): string | undefined {
-    return this.#runState.outcome;
   }
 
   /** The tape that this run replays, if it does. */
@@ -85,24 +78,9 @@ export class Run {
     return tape && { lastTick: tape.lastTick };
   }
 
-  /** The models that bodies with a persona think with, if any are attached. */
-  get models(): Models | undefined {
-    return this.#runState.scheduler?.source.models;
-  }
-
-  /** What the world has asked and is waiting on. `advance` stops short while a player owes an answer. */
-  get questions(): Question[] {
-    return this.#runState.questions;
-  }
-
   /** How many requests are with a mind. */
   get inFlight(): number {
     return this.#runState.scheduler?.pending.length ?? 0;
-  }
-
-  /** For drawing the run while it advances. */
-  get onlooker(): Onlooker {
-    return new Onlooker(this.#runState);
   }
 
   /** The error that stopped it, if one has. */
@@ -130,11 +108,9 @@ export class Run {
 
   /** Runs `ticks` ticks, or fewer if the world ends. */
   advance(ticks: number, options: AdvanceOptions = {}): Promise<void> {
-    return this.#inTurn(async () => {
-      const [count, { hz, until }] = [
-        parseArgument(Ticks, ticks, "advance's ticks"),
-        parseArgument(Advance, options, "advance"),
-      ];
+    return this.#inOrder(async () => {
+      const count = parseArgument(Ticks, ticks, "advance's ticks");
+      const { hz, until } = parseArgument(Advance, options, "advance");
       try {
         this.#isAdvancing = true;
         await this.#loop.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
@@ -194,7 +170,7 @@ export class Run {
     await this.#input({ type: "pause", paused });
   }
 
-  /** Takes up the world's files as they are now, and keeps the state. If it rejects, the run goes on as it was. */
+  /** Loads the world's files as they are now, and keeps the state. If it rejects, the run goes on as it was. */
   async reload(): Promise<void> {
     await this.#input({ type: "reload" });
   }
@@ -286,12 +262,12 @@ export class Run {
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
   save(): Promise<Uint8Array> {
-    return this.#inTurn(() => saveOf(this.#runState, this.#origin));
+    return this.#inOrder(() => saveOf(this.#runState, this.#origin));
   }
 
   /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */
   catchUpStore(): Promise<void> {
-    return this.#inTurn(async () => this.#loop.options.autosave?.log.commit({ status: "open" }));
+    return this.#inOrder(async () => this.#loop.options.autosave?.log.commit({ status: "open" }));
   }
 
   /**
@@ -301,7 +277,7 @@ export class Run {
   close(): Promise<void> {
     if (this.#closing) return this.#closing;
     const stopTiming = this.#loop.options.timer.after(CLOSING_PATIENCE_MS, () => this.#runState.scheduler?.abandon());
-    return (this.#closing = this.#last.then(async () => {
+    return (this.#closing = this.#queue.run(async () => {
       stopTiming();
       const { autosave } = this.#loop.options;
       try {
@@ -320,7 +296,7 @@ export class Run {
   }
 
   #input(input: Input): Promise<unknown> {
-    return this.#inTurn(() => this.#loop.apply(parseArgument(Input, input, input.type)));
+    return this.#inOrder(() => this.#loop.apply(parseArgument(Input, input, input.type)));
   }
 
   #call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
@@ -336,16 +312,19 @@ export class Run {
 
   /** A mind may read the run that is waiting for it, so reads do not wait for an `advance` while one is at work. */
   #read<T>(work: () => Promise<T>): Promise<T> {
-    return this.#isAdvancing && this.#runState.scheduler?.isInsideMind ? work() : this.#inTurn(work);
+    return this.#isAdvancing && this.#runState.scheduler?.isInsideMind ? work() : this.#inOrder(work);
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+  #inOrder<T>(work: () => Promise<T>): Promise<T> {
     if (this.#closing) return Promise.reject(new MoonvaleError("this run has been closed"));
-    const result = this.#last.then(async () => {
+    return this.#queue.run(async () => {
+      // The caller may add a listener just after this call, and must miss nothing.
+      await Promise.resolve();
       if (this.#stopped) throw this.#stopped;
       const { events } = this.#runState;
       events.emitWaiting();
       const value = await work().catch((error: unknown) => {
+        if (isFatal(error)) this.#stopped ??= error;
         if (error instanceof MoonvaleError)
           for (const line of error.printed?.splice(0) ?? []) events.emit("print", line);
         throw error;
@@ -354,9 +333,5 @@ export class Run {
       events.rethrow();
       return value;
     });
-    this.#last = result.catch((error: unknown) => {
-      if (isFatal(error)) this.#stopped ??= error;
-    });
-    return result;
   }
 }

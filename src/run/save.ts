@@ -76,10 +76,15 @@ function decodeAs<T>(what: keyof typeof MARKS, schema: z.ZodType<T>, bytes: Uint
   return parse(schema, withoutNulls(marked[2]), `this ${what} is damaged`);
 }
 
-/** FNV-1a, in 4 bytes. Without it, a changed byte could load as another state. */
+/** FNV-1a. Given the hash of the bytes before, it carries that on. */
+export function hashOf(bytes: Uint8Array, hash = 0x811c9dc5): number {
+  for (let i = 0; i < bytes.length; i++) hash = Math.imul(hash ^ bytes[i]!, 0x01000193);
+  return hash;
+}
+
+/** Without it, a changed byte could load as another state. */
 function checksumOf(bytes: Uint8Array): Uint8Array {
-  let sum = 0x811c9dc5;
-  for (let i = 0; i < bytes.length; i++) sum = Math.imul(sum ^ bytes[i]!, 0x01000193);
+  const sum = hashOf(bytes);
   return Uint8Array.of(sum, sum >> 8, sum >> 16, sum >> 24);
 }
 

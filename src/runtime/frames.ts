@@ -1,4 +1,4 @@
-// Messages over a pipe. A frame is its length in 4 bytes, high first, then one letter and the bytes.
+// Messages over a pipe. With a Lua, a frame is its length in 4 bytes, high first, then one letter and the bytes.
 //
 //   from Lua   a  the answer to a message, or at first "ready"     to Lua   m  a message, or the reply to c or r
 //              c  a call on a port                                          x  there is no such module
@@ -15,19 +15,31 @@ export function frame(kind: "m" | "x" | "n", bytes: Uint8Array = new Uint8Array(
   return framed;
 }
 
-export function onFrames(stream: Readable, hear: (kind: string, bytes: Buffer) => void): void {
+/** Gives a function that takes a pipe's chunks, and yields each frame that they complete. `sizeOf` reads a frame's head. */
+export function frameSplitter(headBytes: number, sizeOf: (head: Buffer) => number) {
   let chunks: Buffer[] = [];
-  let size = 0;
-  let needed = LENGTH_BYTES;
-  stream.on("data", (chunk: Buffer) => {
+  let held = 0;
+  let needed = headBytes;
+  return function* (chunk: Buffer): Generator<Buffer> {
     chunks.push(chunk);
-    size += chunk.length;
-    while (size >= needed) {
-      const held = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
-      const end = LENGTH_BYTES + held.readUInt32BE();
-      const rest = size < end ? held : held.subarray(end);
-      [chunks, size, needed] = [rest.length > 0 ? [rest] : [], rest.length, size < end ? end : LENGTH_BYTES];
-      if (rest !== held) hear(String.fromCharCode(held[LENGTH_BYTES]!), held.subarray(LENGTH_BYTES + 1, end));
+    held += chunk.length;
+    while (held >= needed) {
+      const all = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
+      chunks = [all];
+      needed = sizeOf(all);
+      if (held < needed) return;
+      const whole = all.subarray(0, needed);
+      held -= needed;
+      chunks = held > 0 ? [all.subarray(needed)] : [];
+      needed = headBytes;
+      yield whole;
     }
+  };
+}
+
+export function onFrames(stream: Readable, hear: (kind: string, bytes: Buffer) => void): void {
+  const split = frameSplitter(LENGTH_BYTES, (head) => LENGTH_BYTES + head.readUInt32BE());
+  stream.on("data", (chunk: Buffer) => {
+    for (const whole of split(chunk)) hear(String.fromCharCode(whole[LENGTH_BYTES]!), whole.subarray(LENGTH_BYTES + 1));
   });
 }

@@ -2,6 +2,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { dirname, join } from "node:path";
 import { LuaError, messageOf, readText } from "../index.js";
+import { Queue } from "../queue.js";
 
 /** An editor may save in several moves, and several files at once. */
 const SETTLE_MS = 120;
@@ -38,12 +39,12 @@ export class Edits {
   #timer: NodeJS.Timeout | undefined;
   #isSound = true;
   #isClosed = false;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
-  /** `takeUp` says whether the files were sound. */
+  /** `reload` says whether the files were sound. */
   constructor(
     sources: Sources,
-    readonly takeUp: () => Promise<boolean>,
+    readonly reload: () => Promise<boolean>,
   ) {
     this.follow(sources);
   }
@@ -75,7 +76,7 @@ export class Edits {
     if (!this.#files.has(path) && (this.#isSound || !/\.(lua|json|tmj|tsj|ya?ml)$/i.test(path))) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      this.#last = this.#last.then(async () => (this.#isSound = this.#isClosed || (await this.takeUp())));
+      void this.#queue.run(async () => (this.#isSound = this.#isClosed || (await this.reload())));
     }, SETTLE_MS).unref();
   }
 }

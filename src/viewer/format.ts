@@ -1,5 +1,14 @@
 // Puts bodies, steps and speech into the plain words that the page shows.
-import { figure, type LedgerRow, type MemoryRow, type Onlooker, oneLine, type Portrait, stableJson } from "../index.js";
+import {
+  figure,
+  type LedgerRow,
+  type MemoryRow,
+  type Onlooker,
+  oneLine,
+  type Portrait,
+  stableJson,
+  wordsOf,
+} from "../index.js";
 import type { Watch } from "./watch.js";
 
 /** How far back a search for recent rows goes, so that its cost does not grow with the run. */
@@ -61,9 +70,7 @@ export function stepText(onlooker: Onlooker, step: unknown): StepText {
 
 /** The latest rows, newest first. Someone who is playing a game of turns gets only their own, lest it be given away. */
 export async function* latestRows(onlooker: Onlooker, watch: Watch | undefined): AsyncGenerator<MemoryRow[]> {
-  const you = watch?.isSteered && !watch.run.isOver && !watch.player.isBarred ? watch.player.id : undefined;
-  const { turns, alive } = onlooker.members.get(you ?? 0) ?? {};
-  const bodies = turns && alive ? [you!] : undefined;
+  const bodies = watch?.viewpoint?.facesSecrets ? [watch.viewpoint.id!] : undefined;
   for (let before = onlooker.counts.memories + 1, scanned = 0; scanned < MOST_ROWS_SCANNED; scanned += PAGE_ROWS) {
     const page = await onlooker.memories({ bodies, before, latest: PAGE_ROWS });
     yield page.toReversed();
@@ -72,15 +79,15 @@ export async function* latestRows(onlooker: Onlooker, watch: Watch | undefined):
   }
 }
 
-/** What each row says, if it is one of speech. Such a row ends with the words in double quotes, and has none among them. */
+/** What each row says, if it is one of speech. */
 export async function spoken(onlooker: Onlooker, rows: readonly MemoryRow[]): Promise<(Speech | undefined)[]> {
   const name = await onlooker.namesOf(
     rows.flatMap(({ saidBy, about }) => (saidBy === undefined ? [] : [saidBy, ...about.slice(0, 1)])),
   );
-  return rows.map(({ saidBy, tick, text, about: [to] }) => {
-    if (saidBy === undefined) return undefined;
-    const words = text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);
-    return { tick, by: saidBy, name: name(saidBy), to: to === undefined ? to : name(to), words };
+  return rows.map((row) => {
+    const { saidBy: by, tick, about } = row;
+    if (by === undefined) return undefined;
+    return { tick, by, name: name(by), to: about[0] === undefined ? undefined : name(about[0]), words: wordsOf(row) };
   });
 }
 

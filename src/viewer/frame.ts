@@ -27,7 +27,7 @@ export interface Picture {
   stamp: string;
   scene: Scene;
   speech: Speech[];
-  /** In place of a drawing, where there is no space. */
+  /** In place of a drawing, where there is no s */
   table?: { figures: Figure[]; state: [name: string, text: string][] } | undefined;
 }
 
@@ -88,6 +88,11 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
   return settings.get(whole)!;
 }
 
+/** A body as the other players of a game see it. */
+function sealed(figure: Figure): Figure {
+  return { ...figure, state: figure.state.filter(({ hidden }) => !hidden), doing: undefined, plan: [] };
+}
+
 async function pictureOf(
   onlooker: Onlooker,
   { key, world, looks }: Setting,
@@ -98,7 +103,9 @@ async function pictureOf(
   const speech = await speechOf(onlooker, watch, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
-    figures: await figuresOf(onlooker, ids),
+    figures: (await figuresOf(onlooker, ids)).map((each) =>
+      watch?.viewpoint?.maySee(each.id) === false ? sealed(each) : each,
+    ),
     state: Object.entries(await onlooker.state()).map(([name, value]): [string, string] => [name, textOf(value)]),
   };
   const picture = { scene, speech, table: table || undefined };
@@ -134,31 +141,33 @@ function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Pro
   return next.picture;
 }
 
-function livenessOf({ run, pace, liveStatus, player, isSteered }: Watch): Liveness {
+function livenessOf({ run, liveStatus, orders, viewpoint, isSteered, isPaused, speed, heldMs }: Watch): Liveness {
   const { onlooker, tick } = run;
-  const [you, minds] = [player.id, onlooker.minds()];
+  const { player, heading, refusal } = orders;
+  const minds = onlooker.minds();
+  const maySee = (body: number): boolean => viewpoint?.maySee(body) ?? true;
   const owing = new Set([...(minds?.inFlight ?? []), ...onlooker.questions].map(({ body }) => body));
   const [oldest] = [...liveStatus.asks].filter(([body]) => owing.has(body)).sort(([, a], [, b]) => a.atMs - b.atMs);
-  const waitedMs = oldest && !run.tape && !pace.isPaused ? performance.now() - oldest[1].atMs : 0;
+  const waitedMs = oldest && !run.tape && !isPaused ? performance.now() - oldest[1].atMs : 0;
   const awaited = oldest &&
     waitedMs > SLOW_ANSWER_MS && {
-      name: nameOf(onlooker, oldest[0]),
+      name: maySee(oldest[0]) ? nameOf(onlooker, oldest[0]) : "Someone",
       seconds: Math.floor(waitedMs / 1000),
-      holdsWorld: pace.heldMs > SLOW_ANSWER_MS / 2,
+      holdsWorld: heldMs > SLOW_ANSWER_MS / 2,
     };
   return {
     isSteered,
-    isPaused: pace.isPaused,
-    speed: pace.speed,
-    you,
-    isDead: onlooker.members.get(you ?? 0)?.alive === false,
-    heading: player.heading,
-    refusal: player.refusal,
-    question: onlooker.questions.find(({ body }) => body === you),
+    isPaused,
+    speed,
+    you: player.id,
+    isDead: player.isDead,
+    heading,
+    refusal,
+    question: player.question,
     tapeEnd: run.tape?.lastTick,
     // A replay has each line whole from the moment that it is asked for, which would give it away early.
     drafts: [...(run.tape ? [] : liveStatus.drafts)]
-      .filter(([body]) => owing.has(body))
+      .filter(([body, { to }]) => owing.has(body) && (to === player.id || maySee(body)))
       .map(([by, { to, words }]) => ({ tick, by, name: nameOf(onlooker, by), to: nameOf(onlooker, to), words })),
     fault: liveStatus.fault,
     awaited: awaited || undefined,

@@ -60,19 +60,19 @@ function steering(openRuns: OpenRuns) {
   return {
     pause: method({ run, isPaused: z.boolean() }, ({ run, isPaused }) => openRuns.steered(run).setPaused(isPaused)),
     speed: method({ run, speed: z.number().min(0).max(1000) }, ({ run, speed }) => {
-      openRuns.steered(run).pace.speed = speed;
+      openRuns.steered(run).speed = speed;
     }),
-    step: method({ run }, ({ run }) => openRuns.steered(run).pace.step()),
-    join: method({ run }, ({ run }) => openRuns.steered(run).player.join()),
+    step: method({ run }, ({ run }) => openRuns.steered(run).step()),
+    join: method({ run }, ({ run }) => openRuns.steered(run).orders.join()),
     walk: method({ run, to: z.union([id, z.array(z.number()).max(100)]) }, ({ run, to }) =>
-      openRuns.steered(run).player.walk(to),
+      openRuns.steered(run).orders.walk(to),
     ),
     act: method({ run, step: z.union([step, z.literal("pass")]) }, ({ run, step }) =>
-      openRuns.steered(run).player.act(step as Step),
+      openRuns.steered(run).orders.act(step as Step),
     ),
     speak: method({ run, step, listener: id }, async ({ run, step, listener }) => {
       const watch = openRuns.steered(run);
-      await watch.player.speak(step as Step, listener);
+      await watch.orders.speak(step as Step, listener);
       return watch.run.onlooker.isMinded(listener);
     }),
     start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => openRuns.start(world)),

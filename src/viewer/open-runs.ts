@@ -8,7 +8,7 @@ import {
   type Run,
   type Stumble,
 } from "../index.js";
-import { Player } from "./orders.js";
+import { Orders } from "./orders.js";
 import { Watch, type WatchOptions } from "./watch.js";
 
 /** Each holds a Lua of its own. The one that has gone longest unseen makes room. */
@@ -116,9 +116,10 @@ export class OpenRuns {
 
   /** A fork keeps its parent's pace. One who takes part has a body before its first tick, and so misses no turn. */
   async fork(run: string, options: ForkOptions, takesPart = false): Promise<string> {
-    const [hz, fork] = [this.watches.get(run)?.pace.hz, await this.host.fork(run, options)];
+    const hz = this.watches.get(run)?.hz;
+    const fork = await this.host.fork(run, options);
     try {
-      if (takesPart) await new Player(fork).join();
+      if (takesPart) await new Orders(fork).join();
     } catch (error) {
       await fork.close();
       throw error;

@@ -1,5 +1,16 @@
-// The body of the person at the page. All that it does goes through the seam, as the console's steps do.
-import { type Looks, MoonvaleError, type Run, type Step, type Verdict, type WorldDescription } from "../index.js";
+// What the page has told the player's body to do. Each order takes the place of the last.
+import {
+  type Looks,
+  messageOf,
+  MoonvaleError,
+  Player,
+  type Run,
+  type Step,
+  type Suggestion,
+  type Verdict,
+  type WorldDescription,
+} from "../index.js";
+import { Queue } from "../queue.js";
 
 const MOST_LEGS = 400;
 const BESIDE = 1.5;
@@ -15,31 +26,22 @@ export function walkingIn(world: WorldDescription, looks: Looks): "moves" | "com
 const verbToPlace = ({ verbs }: WorldDescription) =>
   verbs.find(({ args }) => args.length === 1 && args[0]!.type === "place");
 
-interface Errand {
-  /** A point, or a body to come within `near` of. */
-  to: number[] | number;
-  near: number;
-  /** What to do on arriving. */
-  deed?: Step | undefined;
-  legs: number;
-}
+/** A point, or a body. */
+type Goal = number[] | number;
 
-export class Player {
+export class Orders {
+  readonly player: Player;
   /** Why the last thing asked of the body was not done. */
   refusal: string | undefined;
-  #errand: Errand | undefined;
-  #last: Promise<unknown> = Promise.resolve();
-  #joining: Promise<number> | undefined;
+  readonly #queue = new Queue();
+  #walk: { to: Goal; legs: AsyncGenerator<Verdict, void> } | undefined;
 
-  constructor(readonly run: Run) {}
-
-  get id(): number | undefined {
-    for (const member of this.run.onlooker.members.values()) if (member.player) return member.id;
-    return undefined;
+  constructor(readonly run: Run) {
+    this.player = new Player(run);
   }
 
-  get heading(): Errand["to"] | undefined {
-    return this.#errand?.to;
+  get heading(): Goal | undefined {
+    return this.#walk?.to;
   }
 
   /** Anything said or done during a replay would change a prompt, and the tape would have no answer to it. */
@@ -49,79 +51,87 @@ export class Player {
 
   async join(): Promise<number> {
     if (this.isBarred) throw new MoonvaleError("this run is replaying a tape. Fork it to take part");
-    return this.id ?? (this.#joining ??= this.run.addPlayer().finally(() => (this.#joining = undefined)));
+    return this.player.join();
   }
 
   act(step: Step | "pass"): Promise<void> {
-    return this.#anew((me) => (step === "pass" ? this.run.pass(me) : this.#propose(me, [step])));
+    return this.#anew(async (me) =>
+      step === "pass" ? this.run.pass(me) : this.#note(await this.player.propose([step])),
+    );
   }
 
-  walk(to: Errand["to"]): Promise<void> {
-    return this.#anew((me) => this.#leg(me, (this.#errand = { to, near: BESIDE, legs: 0 })));
+  walk(to: Goal): Promise<void> {
+    return this.#anew((me) => {
+      this.#walk = { to, legs: this.player.follow(() => this.#toward(me, to, BESIDE), MOST_LEGS) };
+      return this.#nextLeg();
+    });
   }
 
   /** Walks up to the listener first, if they are too far off and the world has a way to. */
   speak(step: Step, listener: number): Promise<void> {
-    return this.#anew(async (me) => {
-      const looks = await this.run.onlooker.looks();
-      if (!walkingIn(this.run.world, looks)) return this.#propose(me, [step]);
-      const sight = (await this.run.onlooker.portraits([me]))[0]?.sight ?? 0;
-      // From the edge of sight, one step by the listener would end the conversation.
-      const near = Math.min(looks.earshots[step.verb] ?? sight, Math.max(BESIDE, sight / 2));
-      return this.#leg(me, (this.#errand = { to: listener, near, deed: step, legs: 0 }));
+    return this.#anew((me) => {
+      this.#walk = { to: listener, legs: this.#walkUpAndSay(me, listener, step) };
+      return this.#nextLeg();
     });
   }
 
   /** Proposes the next leg of a walk, once the last is done. */
   async goOn(): Promise<void> {
-    if (!this.#errand) return;
-    const leg = this.#last.then(async () => {
-      const [errand, me] = [this.#errand, this.id!];
-      if (errand && !(await this.run.body(me)).busy) await this.#leg(me, errand);
+    if (!this.#walk) return;
+    await this.#queue.run(async () => {
+      try {
+        if (this.#walk && !(await this.run.body(this.player.id!)).busy) await this.#nextLeg();
+      } catch (error) {
+        this.#walk = undefined;
+        this.refusal = messageOf(error);
+      }
     });
-    await (this.#last = leg.catch((error: unknown) => {
-      [this.#errand, this.refusal] = [undefined, (error as Error).message];
-    }));
   }
 
-  #anew(work: (me: number) => Promise<unknown>): Promise<void> {
-    const done = this.#last.then(async () => {
-      [this.#errand, this.refusal] = [undefined, undefined];
+  #anew(work: (me: number) => Promise<void>): Promise<void> {
+    return this.#queue.run(async () => {
+      this.#walk = this.refusal = undefined;
       await work(await this.join());
     });
-    this.#last = done.catch(() => (this.#errand = undefined));
-    return done;
   }
 
-  async #propose(me: number, steps: Step[]): Promise<Verdict> {
-    const verdict = await this.run.propose(me, steps);
-    this.refusal = verdict.ok ? undefined : `Refused by ${verdict.check}: ${verdict.why}`;
-    return verdict;
+  #note({ ok, check, why }: Verdict): void {
+    this.refusal = ok ? undefined : `Refused by ${check}: ${why}`;
   }
 
-  async #leg(me: number, errand: Errand): Promise<void> {
-    const { to, near, deed } = errand;
-    const [other] = typeof to === "number" ? await this.run.onlooker.portraits([to]) : [];
+  async #nextLeg(): Promise<void> {
+    const { value: verdict } = await this.#walk!.legs.next();
+    if (verdict) this.#note(verdict);
+    else this.#walk = undefined;
+  }
+
+  async *#walkUpAndSay(me: number, listener: number, step: Step): AsyncGenerator<Verdict, void> {
+    const { onlooker, world } = this.run;
+    const looks = await onlooker.looks();
+    const sight = (await onlooker.portraits([me]))[0]?.sight ?? 0;
+    // From the edge of sight, one step by the listener would end the conversation.
+    const near = Math.min(looks.earshots[step.verb] ?? sight, Math.max(BESIDE, sight / 2));
+    const approach = async (): Promise<Suggestion> => ({ ...(await this.#toward(me, listener, near)), again: true });
+    if (walkingIn(world, looks)) yield* this.player.follow(approach, MOST_LEGS);
+    yield await this.player.propose([step]);
+  }
+
+  /** Suggests nothing at the point, or within `near` of the body. */
+  async #toward(me: number, to: Goal, near: number): Promise<Suggestion> {
+    const { onlooker, world } = this.run;
+    const [other] = typeof to === "number" ? await onlooker.portraits([to]) : [];
     const goal = typeof to === "number" ? other?.at : to;
-    const [distance = 0] = goal ? await this.run.onlooker.distances(me, [goal]) : [];
-    const isThere = !goal || distance <= (other ? near : 0) || errand.legs++ >= MOST_LEGS;
-    const { steps, again } = isThere ? {} : await this.#stepsToward(me, goal, other?.name);
-    if (steps && (await this.#propose(me, steps)).ok && (again || deed)) return;
-    this.#errand = undefined;
-    if (deed) await this.#propose(me, [deed]);
-  }
-
-  async #stepsToward(me: number, goal: number[], name?: string): Promise<{ steps?: Step[]; again?: boolean }> {
-    const { run } = this;
-    switch (walkingIn(run.world, await run.onlooker.looks())) {
+    const [distance = 0] = goal ? await onlooker.distances(me, [goal]) : [];
+    if (!goal || distance <= (other ? near : 0)) return {};
+    switch (walkingIn(world, await onlooker.looks())) {
       case "moves": {
-        const verb = await run.onlooker.way(me, goal);
+        const verb = await onlooker.way(me, goal);
         return verb === undefined ? {} : { steps: [{ verb }], again: true };
       }
       case "command":
-        return (await run.command(me, "go", name === undefined ? goal.map(String) : [name])) as { steps?: Step[] };
+        return this.run.command(me, "go", other ? [other.name] : goal.map(String));
       case "verb": {
-        const verb = verbToPlace(run.world)!;
+        const verb = verbToPlace(world)!;
         return { steps: [{ verb: verb.name, [verb.args[0]!.name]: { x: goal[0], y: goal[1] } }] };
       }
       default:

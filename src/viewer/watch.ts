@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Run } from "../index.js";
+import type { Player, Run } from "../index.js";
 import { Edits, type Trouble, troubleOf } from "./edits.js";
 import { LiveStatus } from "./live-status.js";
-import { Pace } from "./pace.js";
-import { Player } from "./orders.js";
+import { Orders } from "./orders.js";
 import type { OpenRuns } from "./open-runs.js";
 
 const IDLE_MS = 50;
+/** The longest that the run is kept busy at a time, and so how long the page's word may take to be heeded. */
+const SLICE_MS = 40;
+const MOST_SLICE_TICKS = 200;
 
 export interface WatchOptions {
   /** Ticks a second at the page's usual speed: the world's own by default. 0 starts it flat out. */
@@ -18,12 +20,16 @@ export interface WatchOptions {
 
 /** A run that the viewer shows as it goes. */
 export class Watch {
+  /** @internal The world's own by default. */
+  readonly hz: number | undefined;
+  /** @internal A multiple of `hz`. 0 is flat out. */
+  speed: number;
   /** @internal */
-  readonly pace: Pace;
+  isPaused = false;
   /** @internal */
   readonly liveStatus: LiveStatus;
   /** @internal */
-  readonly player: Player;
+  readonly orders: Orders;
   /** @internal What stopped the run, or why an edit was refused. */
   trouble: (Trouble & { isFatal: boolean }) | undefined;
   /** @internal The run that an edit started in place of this one, which was over. */
@@ -37,6 +43,9 @@ export class Watch {
   readonly #tell: (text: string) => void;
   #edits: Edits | undefined;
   #isClosed = false;
+  /** Single ticks that the page has asked for. */
+  #steps = 0;
+  #sliceStartedMs: number | undefined;
 
   /** @internal Watches come from a viewer. */
   constructor(
@@ -44,8 +53,12 @@ export class Watch {
     openRuns: OpenRuns,
     { hz, tell = () => {} }: WatchOptions,
   ) {
-    [this.pace, this.liveStatus, this.player] = [new Pace(run, hz), new LiveStatus(run), new Player(run)];
-    [this.#openRuns, this.#tell] = [openRuns, tell];
+    this.hz = hz;
+    this.speed = hz === 0 ? 0 : 1;
+    this.liveStatus = new LiveStatus(run);
+    this.orders = new Orders(run);
+    this.#openRuns = openRuns;
+    this.#tell = tell;
   }
 
   /** Whether the page may pause the run and take part in it, as it may once the run has advanced through here. */
@@ -53,13 +66,25 @@ export class Watch {
     return this.#edits !== undefined;
   }
 
+  /** @internal How long the run has been at one tick while asked to go on, as it is while it waits for an answer. */
+  get heldMs(): number {
+    return this.#sliceStartedMs === undefined ? 0 : performance.now() - this.#sliceStartedMs;
+  }
+
+  /** @internal The player whom the page is to keep secrets from. A replay or a run that is over has none. */
+  get viewpoint(): Player | undefined {
+    return this.run.isOver || this.orders.isBarred ? undefined : this.orders.player;
+  }
+
   /** As `run.advance`, at the speed that the page sets, and waiting while it is paused. Saved files are taken up. */
   async advance(ticks: number, { hz, until }: Parameters<Run["advance"]>[1] = {}): Promise<void> {
-    const [{ run }, end] = [this, this.run.tick + ticks];
-    if (!this.#isClosed) this.#edits ??= new Edits(this.#openRuns.host.sources(run.id), () => this.#takeUpEdits());
+    const { run } = this;
+    const end = run.tick + ticks;
+    if (!this.#isClosed) this.#edits ??= new Edits(this.#openRuns.host.sources(run.id), () => this.#reload());
     while (run.tick < end && run.outcome === undefined && !this.#isClosed && !until?.()) {
-      if ((await this.pace.slice(end - run.tick, hz)) === "stuck") return;
-      await this.player.goOn();
+      if (this.isPaused && this.#steps === 0) await sleep(SLICE_MS);
+      else if (!(await this.#slice(end - run.tick, hz))) return;
+      await this.orders.goOn();
     }
   }
 
@@ -89,8 +114,14 @@ export class Watch {
 
   /** @internal */
   setPaused(isPaused: boolean): void {
-    if (isPaused !== this.pace.isPaused) this.#tell(isPaused ? "Paused from the viewer." : "Going on.");
-    this.pace.isPaused = isPaused;
+    if (isPaused !== this.isPaused) this.#tell(isPaused ? "Paused from the viewer." : "Going on.");
+    this.isPaused = isPaused;
+  }
+
+  /** @internal */
+  step(): void {
+    this.isPaused = true;
+    this.#steps++;
   }
 
   /** Stops watching. The run stays open. */
@@ -100,8 +131,24 @@ export class Watch {
     this.liveStatus.close();
   }
 
+  /** Runs some of `ticks`. Says whether the run can go on, which it cannot while a player owes an answer. */
+  async #slice(ticks: number, hz = (this.hz || this.run.world.hz) * this.speed): Promise<boolean> {
+    const from = this.run.tick;
+    const isStep = this.#steps > 0;
+    if (isStep) this.#steps--;
+    this.#sliceStartedMs = performance.now();
+    let isSpent = false;
+    await this.run
+      .advance(isStep ? 1 : Math.min(ticks, MOST_SLICE_TICKS), {
+        hz: isStep ? 0 : hz,
+        until: () => (isSpent = this.heldMs > SLICE_MS),
+      })
+      .finally(() => (this.#sliceStartedMs = undefined));
+    return isSpent || this.run.tick > from;
+  }
+
   /** Says whether the files are now sound. */
-  async #takeUpEdits(): Promise<boolean> {
+  async #reload(): Promise<boolean> {
     const { run } = this;
     // One save must not start a run for each that is over, unseen and perhaps asking a model.
     if (run.isOver && !this.#openRuns.isLatest(this)) return true;

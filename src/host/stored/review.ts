@@ -4,6 +4,7 @@ import { UsageError } from "../../errors.js";
 import { LuaError } from "../../runtime/lua-error.js";
 import type { Stumble } from "../../protocol/world-messages.js";
 import type { RunLoop } from "../../run/loop.js";
+import { Queue } from "../../queue.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
 import { snapshotOf, decodeSnapshot, encodeSnapshot } from "../../run/save.js";
@@ -40,7 +41,7 @@ export class Review {
   #spacingMs = FIRST_SPACING_MS;
   /** How many ticks can be replayed in about the time that it takes to start from a keyframe. */
   #leapTicks = 500;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   #surveying: Promise<void> | undefined;
   #isClosed = false;
 
@@ -66,11 +67,16 @@ export class Review {
     return open && !open.isOver ? open.tick : (await findRun(this.#launcher.parts.db, run)).tick;
   }
 
-  /** Calls `look` with the run as it was at a tick, after that tick's inputs. Calls are served in turn. */
+  /** Calls `look` with the run as it was at a tick, after that tick's inputs. Calls are served in order. */
   at<T>(tick: number, look: (onlooker: Onlooker) => T | Promise<T>): Promise<T> {
-    const result = this.#last.then(async () => look(new Onlooker((await this.#seek(tick)).runState)));
-    this.#last = result.catch(() => this.#rewind.close());
-    return result;
+    return this.#queue.run(async () => {
+      try {
+        return await look(new Onlooker((await this.#seek(tick)).runState));
+      } catch (error) {
+        await this.#rewind.close();
+        throw error;
+      }
+    });
   }
 
   /** Replays the whole run once, in a Lua of its own, so that every later seek is quick. */
@@ -81,8 +87,8 @@ export class Review {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#launcher.open.delete(this);
-    await Promise.allSettled([this.#last, this.#surveying]);
-    await this.#rewind.close();
+    await this.#surveying?.catch(() => {});
+    await this.#queue.run(() => this.#rewind.close());
   }
 
   #newRewind(launcher: Launcher, record: RunRecord): Rewind {
@@ -127,7 +133,7 @@ export class Review {
       await this.#moveTo(rewind, await momentAt(db, run, tick, "after"));
       for (; tick < end && !this.#isClosed; tick = Math.min(end, tick + ticks)) {
         // Someone is waiting for a seek, and no one for this.
-        await this.#last;
+        await this.#queue.run(() => {});
         const [moment, startedMs] = [await momentAt(db, run, tick, "after"), timer.nowMs()];
         const loop = await rewind.seek(moment);
         const share = this.#spacingMs / Math.max(1, timer.nowMs() - startedMs);

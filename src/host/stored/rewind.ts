@@ -7,7 +7,7 @@ import { parse } from "../../parse.js";
 import type { RunLoop } from "../../run/loop.js";
 import { Input } from "../../run/inputs.js";
 import type { Run } from "../../run/run.js";
-import { snapshotOf, decodeSnapshot, hostStateOf, type Past } from "../../run/save.js";
+import { snapshotOf, decodeSnapshot, hashOf, hostStateOf, type Past } from "../../run/save.js";
 import { startLoop } from "../../run/start.js";
 import { Archive, storedOf } from "../../store/archive.js";
 import {
@@ -129,11 +129,8 @@ export interface Recalled extends Pick<RestorePoint, "stored" | "setup" | "past"
 
 const PAGE_ROWS = 5000;
 
-/** Carries FNV-1a over a row, so that two long series of rows can be compared without holding either. */
-function hashOn(hash: number, { tick, text }: MemoryRow): number {
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return Math.imul(hash ^ tick, 0x01000193);
-}
+/** Carries a hash over a row, so that two long series of rows can be compared without holding either. */
+const hashOn = (hash: number, { tick, text }: MemoryRow): number => hashOf(Buffer.from(`${tick} ${text}`), hash);
 
 async function storedHash(archive: Archive, after: number, last: number): Promise<number> {
   let hash = 0;

@@ -1,16 +1,11 @@
+import { Queue } from "../../queue.js";
+
 /** Maps `items` with at most `jobs` at work. After a failure it starts no more, and rejects once those have settled. */
 export async function inParallel<T, R>(items: readonly T[], jobs: number, work: (item: T) => Promise<R>): Promise<R[]> {
-  const [results, errors, queue] = [[] as R[], [] as unknown[], items.entries()];
-  const lanes = Array.from({ length: Math.min(jobs, items.length) }, async () => {
-    for (const [i, item] of queue) {
-      if (errors.length > 0) return;
-      await work(item).then(
-        (result) => (results[i] = result),
-        (error: unknown) => errors.push(error),
-      );
-    }
-  });
-  await Promise.all(lanes);
+  const queue = new Queue(jobs);
+  const errors: unknown[] = [];
+  const attempt = async (item: T) => errors.length === 0 && work(item).catch((error: unknown) => errors.push(error));
+  const results = await Promise.all(items.map((item) => queue.run(() => attempt(item))));
   if (errors.length > 0) throw errors[0];
-  return results;
+  return results as R[];
 }

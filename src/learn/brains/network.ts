@@ -1,5 +1,7 @@
 import { jit, numpy as np } from "@jax-js/jax";
-import { rowOf } from "../choosing.js";
+import { best, drawn, oddsOf, rowOf } from "../choosing.js";
+import type { Chooser } from "../episodes.js";
+import type { Rng } from "../rng.js";
 import type { Layout } from "../env/index.js";
 import type { Brain } from "../../protocol/training-settings.js";
 import { type Blueprint, dense, type Layer, type Lstm, lstm, stack } from "./layers.js";
@@ -123,4 +125,18 @@ export class Actor {
   memoryOf(row: number): Float32Array {
     return rowOf(this.memory, row, this.network.memorySize);
   }
+}
+
+/** It takes the best action, or with `rng` draws one by the softmax of the scores. */
+export function playingBy(network: Network, weights: Weights, rng?: Rng): Chooser {
+  return ({ rows }) => {
+    const [actor, odds] = [new Actor(network, rows), new Float64Array(network.actions)];
+    return ({ observations, masks, active }) => {
+      const scores = actor.think(weights, observations);
+      return Int32Array.from(active, (_, row) => {
+        const [own, mask] = [rowOf(scores, row, network.outputs), rowOf(masks, row, network.actions)];
+        return rng ? drawn(oddsOf(own, mask, odds), rng) : best(own, mask);
+      });
+    };
+  };
 }

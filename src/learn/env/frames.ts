@@ -1,14 +1,10 @@
 // Messages on a pipe. Each is the length of its text, the length of its bytes, a JSON text, and the bytes.
 import { endianness } from "node:os";
 import { MoonvaleError } from "../../errors.js";
+import { frameSplitter } from "../../runtime/frames.js";
 
 const HEAD_BYTES = 8;
 const MOST_TEXT_BYTES = 2 ** 24;
-
-export interface Frame {
-  text: string;
-  bytes: Buffer;
-}
 
 export function frameOf(message: object, arrays: ArrayBufferView[] = []): Buffer {
   const text = Buffer.from(JSON.stringify(message));
@@ -19,23 +15,17 @@ export function frameOf(message: object, arrays: ArrayBufferView[] = []): Buffer
   return frame;
 }
 
-export async function* framesIn(input: AsyncIterable<Buffer>): AsyncGenerator<Frame> {
+function textEndOf(head: Buffer): number {
+  const textEnd = HEAD_BYTES + head.readUInt32LE(0);
+  if (textEnd <= MOST_TEXT_BYTES) return textEnd;
+  throw new MoonvaleError("serve-env takes binary messages from the Python package, and this is not one");
+}
+
+export async function* framesIn(input: AsyncIterable<Buffer>): AsyncGenerator<{ text: string; bytes: Buffer }> {
   if (endianness() !== "LE") throw new MoonvaleError("environments are served only on little-endian machines");
-  let chunks: Buffer[] = [];
-  let [held, wanted] = [0, HEAD_BYTES];
+  const split = frameSplitter(HEAD_BYTES, (head) => textEndOf(head) + head.readUInt32LE(4));
   for await (const chunk of input) {
-    chunks.push(chunk);
-    for (held += chunk.length; held >= wanted;) {
-      const all = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
-      const textEnd = HEAD_BYTES + all.readUInt32LE(0);
-      if (textEnd > MOST_TEXT_BYTES)
-        throw new MoonvaleError("serve-env takes binary messages from the Python package, and this is not one");
-      chunks = [all];
-      wanted = textEnd + all.readUInt32LE(4);
-      if (held < wanted) break;
-      yield { text: all.toString("utf8", HEAD_BYTES, textEnd), bytes: all.subarray(textEnd, wanted) };
-      chunks = held > wanted ? [all.subarray(wanted)] : [];
-      [held, wanted] = [held - wanted, HEAD_BYTES];
-    }
+    for (const whole of split(chunk))
+      yield { text: whole.toString("utf8", HEAD_BYTES, textEndOf(whole)), bytes: whole.subarray(textEndOf(whole)) };
   }
 }

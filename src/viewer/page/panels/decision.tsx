@@ -6,13 +6,13 @@ import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js
 import type { Playhead } from "../playhead.js";
 import { change } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
-import { CHECKS, JOBS, MemoryRow, Step, Verdict } from "./rows.js";
+import { CHECKS, jobName, MemoryRow, Step, Verdict } from "./rows.js";
 import type { PanelProps } from "./side.js";
 import { Candidates, Values } from "./weighed.js";
 
-function Checks({ row: { check, why, clause, sentence: law, kind } }: { row: Row }) {
-  // A reflection proposes no steps, so only its form and its evidence can be judged.
-  const checks = CHECKS.filter(([name]) => kind !== "reflect" || name === "shape" || name === "grounding");
+function Checks({ row: { check, why, clause, sentence: law, gives } }: { row: Row }) {
+  // With no steps, only the form and the evidence can be judged.
+  const checks = CHECKS.filter(([name]) => gives !== "statements" || name === "shape" || name === "grounding");
   const failed = checks.findIndex(([name]) => name === check);
   return (
     <ol class="checks">
@@ -57,14 +57,20 @@ function Recalled({ row, playhead }: { row: Row; playhead: Playhead }) {
 }
 
 function Aftermath({ row, playhead }: { row: Row; playhead: Playhead }) {
-  const { ok, consequences, stumble, replacedBy, isUnderWay } = row;
-  const ending = !ok
-    ? "Nothing: the body went on as it was."
-    : stumble
-      ? `At tick ${figure(stumble.tick)} its step “${stumble.verb}” came due and was refused by ${stumble.check}: ${stumble.why}`
-      : isUnderWay
-        ? "The plan is under way."
-        : consequences.length === 0 && !replacedBy && "The plan went into its mailbox, and left no row in its memory.";
+  const { ok, consequences, stumble, replacedBy, isUnderWay, gives } = row;
+  const endings = [
+    !ok && "Nothing: the body went on as it was.",
+    gives === "note" && "Its job was given the note, and the body went on as it was.",
+    stumble &&
+      `At tick ${figure(stumble.tick)} its step “${stumble.verb}” came due and was refused by ${stumble.check}: ${stumble.why}`,
+    isUnderWay && "The plan is under way.",
+    consequences.length === 0 &&
+      !replacedBy &&
+      (gives === "steps"
+        ? "The plan went into its mailbox, and left no row in its memory."
+        : "It left no row in its memory."),
+  ];
+  const ending = endings.find(Boolean);
   return (
     <Section title="What came of it">
       <ol>
@@ -90,7 +96,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
       back,
       row === null ? <Empty>At this tick, that decision has yet to be made.</Empty> : <Pending answer={answer} />,
     ];
-  const { name, kind, model, tick, asked, tokensIn, tokensOut, prompt, steps, statements } = row;
+  const { name, kind, model, tick, asked, tokensIn, tokensOut, prompt, steps, lines } = row;
   const timing = asked === tick ? `Tick ${figure(tick)}` : `Asked at tick ${figure(asked)}, landed at ${figure(tick)}`;
   return [
     back,
@@ -102,7 +108,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
             <button type="button" class="name" onClick={() => change({ tab: "bodies", body: String(row.body) })}>
               {name === "you" ? "Your" : `${name}’s`}
             </button>{" "}
-            {JOBS[kind]}
+            {jobName(kind)}
           </h2>
           <small>{timing}</small>
         </div>
@@ -133,15 +139,19 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
               <Step step={step} />
             </li>
           ))}
-          {statements.map((text, i) => (
+          {lines.map((text, i) => (
             <li key={i}>{text}</li>
           ))}
-          {steps.length + statements.length === 0 && <li class="failed">{row.proposal || "It was empty."}</li>}
+          {steps.length + lines.length === 0 && (
+            <li class={row.ok ? "" : "failed"}>{(row.gives === "text" && row.proposal) || "It was empty."}</li>
+          )}
         </ol>
       </Section>
-      <Section title="The seam’s checks">
-        <Checks row={row} />
-      </Section>
+      {row.gives !== "note" && (
+        <Section title="The seam’s checks">
+          <Checks row={row} />
+        </Section>
+      )}
       <Aftermath row={row} playhead={playhead} />
     </>,
   ];

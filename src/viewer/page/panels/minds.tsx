@@ -4,7 +4,7 @@ import type { Pane } from "../pane.js";
 import { Avatar, Bar, Empty, Pending, Section } from "../parts/controls.js";
 import { change } from "../route.js";
 import { counted, figure } from "../words.js";
-import { CHECKS, JOBS } from "./rows.js";
+import { CHECKS, jobName } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 const MOST_QUEUED = 8;
@@ -19,7 +19,7 @@ function Waiters({ pane, list, tick }: { pane: Pane; list: Asking["queue"]; tick
           <button type="button" onClick={() => change({ tab: "bodies", body: String(body) })}>
             <Avatar name={name} colour={pane.colourOf(body)} />
             <span class="grow">
-              <strong>{name}</strong> <span class="faint">{JOBS[job]}</span>
+              <strong>{name}</strong> <span class="faint">{jobName(job)}</span>
             </span>
             <span class="faint">{counted(tick - since, "tick")}</span>
           </button>

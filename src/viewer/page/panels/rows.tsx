@@ -9,7 +9,7 @@ import { figure } from "../words.js";
 
 /** The seam's checks in their order, each with what it asks. */
 export const CHECKS = [
-  ["shape", "Is it a well-formed plan?"],
+  ["shape", "Is it well formed?"],
   ["vocabulary", "Are these verbs its own?"],
   ["grounding", "Could it see what it names?"],
   ["law", "Does the law allow it?"],
@@ -17,17 +17,17 @@ export const CHECKS = [
   ["freshness", "Did it land in time?"],
 ] as const;
 
-/** What a request was for, as the ledger and the queue name it. */
-export const JOBS: Record<string, string> = {
-  plan: "plan",
-  line: "reply",
-  retell: "retelling",
-  greet: "greeting",
-  reflect: "reflection",
-  turn: "turn",
-  direct: "direct step",
-  "catch-up": "catching up",
-};
+const JOBS = new Map([
+  ["line", "reply"],
+  ["retell", "retelling"],
+  ["greet", "greeting"],
+  ["reflect", "reflection"],
+  ["direct", "direct step"],
+  ["catch-up", "catching up"],
+]);
+
+/** What a request was for. A world's own job goes by its name. */
+export const jobName = (job: string): string => JOBS.get(job) ?? job.replaceAll("_", " ");
 
 export function Step({ step: { verb, args } }: { step: StepText }) {
   return (
@@ -58,7 +58,7 @@ export function Decisions({ pane, rows }: { pane: Pane; rows: Brief[] }) {
               <span class="line">
                 <strong>{row.name}</strong>
                 <span class="faint grow">
-                  {JOBS[row.kind]} · {figure(row.tick)}
+                  {jobName(row.kind)} · {figure(row.tick)}
                 </span>
                 <Verdict {...row} />
               </span>
@@ -66,6 +66,7 @@ export function Decisions({ pane, rows }: { pane: Pane; rows: Brief[] }) {
                 {row.steps.map((step, i) => (
                   <Step key={i} step={step} />
                 ))}
+                {row.lines.length > 0 && <bdi class="step">{row.lines.join(" · ")}</bdi>}
               </span>
             </span>
           </button>

@@ -1,26 +1,18 @@
 // A world with no space is a table of its bodies.
 import type { Pane } from "../pane.js";
 import { Avatar, Bar, Tag } from "../parts/controls.js";
-import type { Figure } from "../protocol.js";
 import { route, wholeOf } from "../route.js";
 import { figure } from "../words.js";
 
 const MOST_COLUMNS = 8;
 
 export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => void }) {
-  const [{ hasPersonas }, { table, speech, scene }, { live, isPresent }] = [
-    pane.setting.value!,
-    pane.picture.value!,
-    pane.frame.value!,
-  ];
+  const { table, speech, scene } = pane.picture.value!;
+  const { live, isPresent } = pane.frame.value!;
   const { figures = [], state = [] } = table ?? {};
-  // What the others keep to themselves would spoil the game for someone who is playing it.
-  const isPlaying = live?.you !== undefined && !live.isDead;
-  const known = (body: Figure): Figure["state"] =>
-    body.state.filter(({ hidden }) => !hidden || !isPlaying || body.player);
-  const names = [...new Set(figures.flatMap(known).map(({ name }) => name))].slice(0, MOST_COLUMNS);
-  const [drafts, speaks] = [isPresent ? (live?.drafts ?? []) : [], hasPersonas || speech.length > 0];
-
+  const names = [...new Set(figures.flatMap((each) => each.state.map(({ name }) => name)))].slice(0, MOST_COLUMNS);
+  const drafts = isPresent ? (live?.drafts ?? []) : [];
+  const speaks = pane.setting.value!.hasPersonas || speech.length > 0;
   const things = [...new Set(scene.things.map(({ name }) => name))];
   return (
     <div class="room">
@@ -66,7 +58,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                     </button>
                   </th>
                   {names.map((name) => {
-                    const { text, share } = known(each).find((value) => value.name === name) ?? {};
+                    const { text, share } = each.state.find((value) => value.name === name) ?? {};
                     return (
                       <td key={name} class="value">
                         {text}
@@ -74,7 +66,7 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                       </td>
                     );
                   })}
-                  <td>{each.doing && (!isPlaying || each.player) && <code>{each.doing.verb}</code>}</td>
+                  <td>{each.doing && <code>{each.doing.verb}</code>}</td>
                   {speaks && (
                     <td class={`said ${draft ? "draft" : said === speech[0] ? "" : "faint"}`} dir="auto">
                       {said?.words}
