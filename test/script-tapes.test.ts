@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { type FetchRequest, scenariosIn, TapeMismatch } from "../src/index.js";
+import { type FetchRequest, ollama, openai, scenariosIn, TapeMismatch } from "../src/index.js";
 import { scratch, testHost } from "./support/scratch.js";
 
 const KEY = "sk-secret-0123456789";
@@ -94,6 +94,17 @@ test("scripts find Ollama where OLLAMA_HOST says", async () => {
   vi.stubEnv("OLLAMA_HOST", "models.example:8080");
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await (await testHost()).eval('return require("host").ollama_url')).toBe("http://models.example:8080");
+});
+
+test.each([
+  ["models.example", "http://models.example:11434"],
+  ["models.example:80", "http://models.example"],
+  [":8080", "http://127.0.0.1:8080"],
+  ["[::1]", "http://[::1]:11434"],
+  ["https://models.example/behind/", "https://models.example/behind"],
+])("scripts find an Ollama that was given as an object, at %s", async (address, url) => {
+  const host = await testHost({ servers: [openai("http://other.example/v1"), ollama(address)] });
+  expect(await host.eval('return require("host").ollama_url')).toBe(url);
 });
 
 test("from its tape, the agent mends the bakery until its scenarios pass", async () => {

@@ -235,3 +235,14 @@ test.each([
   const run = await host.found(folder, { live: true, lockstep: true });
   await expect(run.advance(1)).rejects.toThrow(why);
 });
+
+test("its model is told the situation in the world's own words", async () => {
+  const prompts: string[] = [];
+  const digging = diggingFetch();
+  const fetch: typeof digging.fetch = (url, init) => (prompts.push(init?.body as string), digging.fetch(url, init));
+  const slot = 'it:slot({ name = "situation", text = function(me) return "The lamp gutters." end }) it:law(';
+  const { host } = await mine({ servers: [ollama(NOWHERE, { fetch })], models: MODELS });
+  const run = await host.found(scratch({ "world.lua": MINE.replace("it:law(", slot) }), { live: true, lockstep: true });
+  await run.advance(1);
+  expect(prompts.at(-1)).toContain("The lamp gutters.");
+});

@@ -2,10 +2,12 @@
 --
 --   local learner = require("agent.learn").new({ tablua = t, tabpfn = ranker })
 --   local ranking, why = learner:rank("step", { stage = "building", n = 4 }, { "rewrite", "undo" })
+local controls = require("tablua.controls")
 local forecast = require("agent.forecast")
+local moves = require("tablua.moves")
 local numbers = require("numbers")
+local schema = require("tablua.schema")
 local settings = require("settings")
-local subjects = require("agent.subjects")
 
 ---These are read at each call, so a change reaches the learners that already exist.
 ---@class agent.LearnRules
@@ -35,6 +37,51 @@ Learner.__index = Learner
 local STALE_SHARE = 0.02
 local SETTINGS = { tablua = "table", tabpfn = "table", memory = "table", on = "function", log = "function" }
 
+---What a learner can rank at a checkpoint: moves at `step`, and things on a screen at `control`.
+---@class agent.Subject
+---@field name string
+---@field head string
+---@field schema string changes with the columns, so that an older fit is not used
+---@field categorical integer[]
+---@field columns fun(): string[]
+---@field test fun(t: Tablua, ctx: table, candidates: any[]): ports.Table
+---@field name_of fun(candidate: any): string
+
+---@type table<string, agent.Subject>
+local SUBJECTS = {
+  step = {
+    name = "step",
+    head = "progress",
+    schema = "t2",
+    categorical = moves.CATEGORICAL,
+    columns = moves.columns,
+    name_of = tostring,
+    test = function(_, ctx, names)
+      local rows = {}
+      for index, name in ipairs(names) do
+        rows[index] = moves.row(ctx, name)
+      end
+      return { columns = moves.columns(), rows = rows }
+    end,
+  },
+  control = {
+    name = "control",
+    head = "control",
+    schema = "t1",
+    categorical = controls.CATEGORICAL,
+    columns = controls.columns,
+    name_of = function(control) return schema.as_text(control.id) end,
+    test = function(t, ctx, shown) return { columns = controls.columns(), rows = controls.rows(t, ctx, shown) } end,
+  },
+}
+
+---@param checkpoint string
+---@return agent.Subject
+local function subject_named(checkpoint)
+  return SUBJECTS[checkpoint]
+    or error("learn: unknown checkpoint '" .. tostring(checkpoint) .. "'. Use step or control", 0)
+end
+
 ---@param options agent.LearnOptions
 ---@return agent.Learner
 function learn.new(options)
@@ -51,7 +98,7 @@ end
 ---@param candidates string[]|tablua.Control[]
 ---@return agent.Ranking?, string? why
 function Learner:rank(checkpoint, ctx, candidates)
-  local subject, t = subjects.named(checkpoint), self.tablua
+  local subject, t = subject_named(checkpoint), self.tablua
   if self.on and not self.on() then return nil, "learning is turned off" end
   if not self.tabpfn then return nil, "TabPFN is not set up. Give learn.new a `tabpfn`, such as ports.ranker" end
   if not t then return nil, "there are no past outcomes. Give learn.new a `tablua`" end
@@ -79,7 +126,7 @@ function Learner:new_run() self.paid = 0 end
 ---@param checkpoint "step"|"control"
 ---@return { columns: string[], rows: any[][], categorical: integer[] }, (0|1)[] labels
 function Learner:training(checkpoint)
-  local subject = subjects.named(checkpoint)
+  local subject = subject_named(checkpoint)
   local train, labels = { columns = subject.columns(), rows = {} }, {}
   if self.tablua then
     train, labels = self.tablua:training(subject.head, { before = true })
@@ -90,7 +137,7 @@ end
 ---@param checkpoint "step"|"control"
 ---@return tablua.Score
 function Learner:record(checkpoint)
-  local head = subjects.named(checkpoint).head
+  local head = subject_named(checkpoint).head
   return self.tablua and self.tablua:scored(head) or { n = 0, right = 0 }
 end
 

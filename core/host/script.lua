@@ -1,6 +1,6 @@
 -- The operations of a state that serves a script: the user's own program, with the host's ports.
 local Modules = require("sandbox.modules")
-local calendar = require("host.calendar")
+local calendar = require("calendar")
 local faults = require("sandbox.faults")
 local harmless_globals = require("sandbox.globals")
 

@@ -174,6 +174,11 @@ end
 ---@return { reading: Reading, cause: table }
 function Minds:occasion(seq) return { reading = self.pending[seq].reading, cause = self.pending[seq].cause } end
 
+---The body's circumstances, in the words that a model's prompt would have.
+---@param seq integer
+---@return string
+function Minds:situation(seq) return self:thought_of(seq).slots.situation end
+
 ---What a policy is given, with what it remembered from the tick before.
 ---@param seq integer
 ---@return table

@@ -6,7 +6,7 @@
 --   t:outcome({ task = "job", n = 1, verb = "fix_failure", outcome = "complete", passed = 2 })
 --   local train, labels = t:training("progress")
 local Writer = require("tablua.writer")
-local clock = require("tablua.clock")
+local calendar = require("calendar")
 local controls = require("tablua.controls")
 local heads = require("tablua.heads")
 local moves = require("tablua.moves")
@@ -75,7 +75,7 @@ function tablua.open(db, options)
   options = settings.check("tablua.open", options, { clock = "function", progress = "function", features = "table" })
   local t = setmetatable({
     db = db,
-    clock = options.clock or clock.now,
+    clock = options.clock or function() return calendar.text(os.time()) end,
     rule = options.progress or tablua.progress,
     feature_names = options.features or moves.FEATURES,
     prefixes = { "" },

@@ -2,13 +2,17 @@
 --
 --   local rows = source.decode(text)
 --   assert(source.compile(rows) == text)
-local gherkin = require("tablua.gherkin")
 local org = require("tablua.org")
 local settings = require("settings")
 local strings = require("strings")
 local units = require("tablua.units")
 
-local concat, terminated = table.concat, strings.terminated
+local concat, match, terminated = table.concat, string.match, strings.terminated
+
+---@class tablua.Scenario
+---@field name string
+---@field text string from its `Scenario:` line up to the next
+---@field lines { keyword: string, text: string }[]
 
 ---@class tablua.Section
 ---@field kind "notes"|"feature"|"steps"|"lua"|"markup"
@@ -27,9 +31,33 @@ local source = {}
 
 local KINDS = { "notes", "feature", "steps", "lua", "markup" }
 local TITLES = { notes = "Notes", feature = "Feature", steps = "Steps", lua = "Code", markup = "Page" }
+local KEYWORDS = { Given = true, When = true, Then = true, And = true, But = true }
 local KIND_OF, RANK, FILES = {}, {}, {}
 for rank, kind in ipairs(KINDS) do
   KIND_OF[TITLES[kind]], RANK[kind], FILES[kind] = kind, rank, "string"
+end
+
+---Cuts Gherkin into its head and its scenarios.
+---@param feature string
+---@return string head
+---@return tablua.Scenario[]
+local function cut_feature(feature)
+  local head, scenarios, texts = {}, {}, {}
+  for _, line in ipairs(strings.lines(feature)) do
+    local name = match(line, "^%s*Scenario:(.*)") or match(line, "^%s*Scenario Outline:(.*)")
+    if name then
+      scenarios[#scenarios + 1], texts[#texts + 1] = { name = strings.trim(name), lines = {} }, {}
+    end
+    table.insert(texts[#texts] or head, line)
+    local keyword, text = match(line, "^%s*(%a+)[ \t](.*)")
+    if scenarios[1] and KEYWORDS[keyword] then
+      table.insert(scenarios[#scenarios].lines, { keyword = keyword, text = strings.trim(text) })
+    end
+  end
+  for index, scenario in ipairs(scenarios) do
+    scenario.text = concat(texts[index])
+  end
+  return concat(head), scenarios
 end
 
 ---A section, with its body cut into units or scenarios.
@@ -40,7 +68,7 @@ end
 function source.section(kind, body, lang)
   local section = { kind = kind, body = terminated(body) }
   if kind == "feature" then
-    section.head, section.scenarios = gherkin.cut(section.body)
+    section.head, section.scenarios = cut_feature(section.body)
   elseif kind == "steps" or kind == "lua" then
     section.units = units.cut(section.body)
   elseif kind == "markup" then
@@ -136,7 +164,7 @@ local function write_section(section)
   local hand_written = written ~= old_layout and section.kind ~= "notes"
   if not hand_written or text == was.body or section.lang ~= was.lang then return layout end
   if parsed.blocks[1] then return org.refill(parsed, text) end
-  return terminated(written) .. string.match(layout, "\n(.*)")
+  return terminated(written) .. match(layout, "\n(.*)")
 end
 
 ---Unchanged rows give back the very bytes they were decoded from. A change keeps the prose around it.

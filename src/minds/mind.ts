@@ -3,11 +3,10 @@ import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { messageOf, UsageError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
-import type { Call } from "../models/call.js";
-import { type ChatCall, ModelFault } from "../models/server.js";
+import { type Call, UNCOUNTED } from "../models/call.js";
+import { type ChatCall, ModelFault, MOST_TOKENS, type Usage } from "../models/server.js";
 import type { Models, Thought } from "../models/settings.js";
 import { Choice, Result, Steps } from "../models/tape.js";
-import { MOST_TOKENS, type Usage } from "../models/tokens.js";
 import { parse, parseArgument } from "../parse.js";
 import type { Layout } from "../protocol/observations/layout.js";
 import { flatten } from "../protocol/observations/tokens.js";
@@ -151,7 +150,6 @@ export type MindFunction = (request: MindRequest, spend: Spend, tools: MindTools
 const LATEST_ROWS = 32;
 const Count = z.number().min(0).max(MOST_TOKENS).transform(Math.ceil);
 const Tokens = z.strictObject({ tokensIn: Count, tokensOut: Count, estimated: z.boolean().optional() });
-const UNCOUNTED = { cut: false, tokensIn: 0, tokensOut: 0 };
 
 const promptOf = (request: object): string =>
   Object.entries(request)

@@ -19,6 +19,9 @@ export class TapeMismatch extends MoonvaleError {
   override name = "TapeMismatch";
 }
 
+/** For an answer that no tokens were spent on, or whose tokens are counted elsewhere. */
+export const UNCOUNTED = { cut: false, tokensIn: 0, tokensOut: 0 };
+
 /** Before each further try. */
 const RETRY_PAUSES_MS = [1000, 2000];
 const THOUGHT = /^\s*<think>.*?<\/think>/s;
@@ -107,7 +110,7 @@ export function fromTape(calls: readonly TapedCall[], mismatch: (problem: string
   };
 }
 
-export function difference(recorded: string, asked: string): string {
+function difference(recorded: string, asked: string): string {
   return diffLines(`${recorded}\n`, `${asked}\n`)
     .filter((part) => part.added || part.removed)
     .flatMap((part) =>

@@ -1,10 +1,20 @@
 import type { Timer } from "../clock.js";
-import { type ChatAnswer, type ChatCall, type Loading, ModelFault, type ModelServer } from "./server.js";
-import { usageOf } from "./tokens.js";
+import {
+  type ChatAnswer,
+  type ChatCall,
+  type Loading,
+  ModelFault,
+  type ModelServer,
+  MOST_TOKENS,
+  type Usage,
+} from "./server.js";
 
 // A model that is already in memory reports a few tens of milliseconds.
 const LOAD_THRESHOLD_MS = 200;
 const AVOID_FAILED_MS = 30_000;
+// Far fewer than English needs, so that digits, names and other scripts fit too.
+const BYTES_PER_TOKEN = 2.5;
+const FRAMING_TOKENS = 16;
 
 export interface ServerUse {
   chatCalls: number;
@@ -23,6 +33,18 @@ interface Seat {
   served: Set<string>;
   lastModel?: string;
   failedAtMs?: number;
+}
+
+/** A count that a server has left out, or that cannot be true, is estimated. Otherwise no budget would ever be spent. */
+function usageOf(reported: ChatAnswer, { messages }: ChatCall): Usage {
+  const isCount = (count: number): boolean => Number.isInteger(count) && count > 0 && count <= MOST_TOKENS;
+  const estimate = (text: string): number => Math.ceil(new TextEncoder().encode(text).length / BYTES_PER_TOKEN);
+  const tokensIn = isCount(reported.tokensIn)
+    ? reported.tokensIn
+    : estimate(messages.map(({ content }) => content).join("")) + FRAMING_TOKENS * messages.length;
+  const tokensOut = isCount(reported.tokensOut) ? reported.tokensOut : estimate(reported.text);
+  const isReported = tokensIn === reported.tokensIn && tokensOut === reported.tokensOut;
+  return { tokensIn, tokensOut, ...(!isReported && { estimated: true }) };
 }
 
 /** Spreads calls over servers, and gives each a deadline. */
@@ -47,7 +69,7 @@ export class ServerPool {
     if (answer.tokensIn >= call.contextTokens)
       throw new ModelFault("context", "the prompt filled the model's whole context");
     const { text, cut, logprob } = answer;
-    return { text, cut, ...(call.withLogprob && { logprob }), ...usageOf(answer, call.messages, text) };
+    return { text, cut, ...(call.withLogprob && { logprob }), ...usageOf(answer, call) };
   }
 
   async embed(model: string, texts: string[]): Promise<number[][]> {

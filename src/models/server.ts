@@ -1,4 +1,14 @@
-import type { Usage } from "./tokens.js";
+// What a model server is asked, and what it answers.
+
+/** No call is this large, and sums of such counts stay exact. */
+export const MOST_TOKENS = 2 ** 31;
+
+export interface Usage {
+  tokensIn: number;
+  tokensOut: number;
+  /** Set when a count is an estimate, because the server gave none. */
+  estimated?: boolean | undefined;
+}
 
 export interface Message {
   role: "system" | "user" | "assistant";

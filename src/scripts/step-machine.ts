@@ -84,8 +84,10 @@ export class StepMachineMind implements Mind {
     this.#checkGoal(await reading());
   }
 
-  think(asking: Asking): Promise<Result> {
-    return askForSteps(this.name, asking, (request) => this.#queue.run(() => this.#decide(request, asking)));
+  async think(asking: Asking): Promise<Result> {
+    const situation = this.#models && (await asking.lua("situation", z.string()));
+    const decide = (request: MindRequest): Promise<unknown> => this.#decide(request, asking, situation);
+    return askForSteps(this.name, asking, (request) => this.#queue.run(() => decide(request)));
   }
 
   /** Closes the steps that are open. The run has dropped its calls on models by now, so none is waited for. */
@@ -118,7 +120,7 @@ export class StepMachineMind implements Mind {
       throw new UsageError(`${name} has no number "${goal}" to be its goal. ${hint(goal, numbers)}`);
   }
 
-  async #decide(request: MindRequest, asking: Asking): Promise<unknown> {
+  async #decide(request: MindRequest, asking: Asking, situation: string | undefined): Promise<unknown> {
     if (this.#isClosed) throw new FinalFault("dropped", "the run has closed");
     const fate = this.#fates.get(request.id);
     // The world may have gone on while this waited its turn. How far must change nothing.
@@ -128,7 +130,8 @@ export class StepMachineMind implements Mind {
     try {
       this.#checkGoal(request);
       await (this.#opened ??= this.#open(asking));
-      const steps = await this.#script!.run(["decide", { ...request, last, text_limits: asking.world.text_limits }]);
+      const asked = { ...request, last, situation, text_limits: asking.world.text_limits };
+      const steps = await this.#script!.run(["decide", asked]);
       // Lua sends keys in any order, and the ledger keeps a proposal as it came.
       return JSON.parse(stableJson(steps));
     } catch (error) {

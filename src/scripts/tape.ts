@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../errors.js";
 import { parsedJson } from "../json.js";
-import { type Landing, ScriptHeader, type Tape, type TapedCall, TAPE_VERSION } from "../models/tape.js";
-import { difference, TapeMismatch } from "../models/call.js";
+import { ScriptHeader, type Tape, type TapedCall, TAPE_VERSION } from "../models/tape.js";
+import { cacheKey, type CallRequest, fromTape, send, TapeMismatch, UNCOUNTED, withCache } from "../models/call.js";
 import { parse } from "../parse.js";
 import type { Fetch, FetchRequest, FetchResponse } from "./fetch.js";
 import { readTape, recordTape } from "../files/tapes.js";
@@ -57,6 +57,21 @@ function responseOf({ answer }: TapedCall, tape: string): FetchResponse {
   return { status, body: base64 ? new Uint8Array(Buffer.from(body, "base64")) : body };
 }
 
+/** Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does. */
+function callOf(request: FetchRequest, live?: Fetch): CallRequest {
+  const model = NamesModel.safeParse(parsedJson(asText(request.body).body)).data?.model ?? "";
+  return {
+    model,
+    prompt: promptOf(request),
+    isRepeatable: model !== "",
+    async send() {
+      const { status, body: bytes } = await live!(request);
+      const { body, base64 } = asText(bytes);
+      return { text: JSON.stringify({ status, body: hiderFor(request)(body), base64 }), ...UNCOUNTED };
+    },
+  };
+}
+
 /** Answers from the tape, and never reaches the network. */
 export function replayFetch(path: string): TapedFetch {
   const tape = readTape(path, ScriptHeader);
@@ -66,14 +81,17 @@ export function replayFetch(path: string): TapedFetch {
     return new TapeMismatch(`${tape.name}: ${problem}. ${advice}${diff ? `\n${diff}` : ""}`);
   }
   return {
-    fetch(request) {
-      const [landing, prompt] = [tape.landings.get(asked++), promptOf(request)];
-      if (!landing) throw mismatch(`the tape has run out at call ${asked}`, `+ ${prompt.split("\n")[0]}`);
+    async fetch(request) {
+      const landing = tape.landings.get(asked++);
+      const call = callOf(request);
+      if (!landing) throw mismatch(`the tape has run out at call ${asked}`, `+ ${call.prompt.split("\n")[0]}`);
       const { failure, calls } = landing;
-      const recorded = failure?.prompt ?? calls[0]?.prompt ?? "";
-      if (recorded !== prompt) throw mismatch(`call ${asked} differs from the tape's`, difference(recorded, prompt));
+      const taped = failure ? [{ model: call.model, prompt: failure.prompt ?? "", answer: "", ...UNCOUNTED }] : calls;
+      const answered = await fromTape(taped, (_, diff) => mismatch(`call ${asked} differs from the tape's`, diff))(
+        call,
+      );
       if (failure) throw new (failure.kind === "refused" ? UsageError : MoonvaleError)(failure.message);
-      return responseOf(calls[0]!, tape.name);
+      return responseOf(answered, tape.name);
     },
     close(isWhole) {
       if (isWhole && asked < tape.landings.size)
@@ -82,19 +100,20 @@ export function replayFetch(path: string): TapedFetch {
   };
 }
 
-/** Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does. */
+/** The answers to each request, in the order that they were given. A newer tape's come before an older one's. */
 function reusable(tapes: Tape<ScriptHeader>[]): Map<string, TapedCall[]> {
-  const newest = new Map<string, TapedCall[]>();
+  const takes = new Map<string, TapedCall[]>();
   for (const { landings, name } of tapes) {
-    const takes = new Map<string, TapedCall[]>();
+    const counts = new Map<string, number>();
     for (const call of [...landings.values()].flatMap(({ calls }) => calls)) {
-      if (call.model && responseOf(call, name).status === 200 && !call.answer.includes(HIDDEN))
-        takes.set(call.prompt, [...(takes.get(call.prompt) ?? []), call]);
+      if (responseOf(call, name).status !== 200 || call.answer.includes(HIDDEN)) continue;
+      const key = cacheKey(call);
+      const count = counts.get(key) ?? 0;
+      takes.set(key, (takes.get(key) ?? []).toSpliced(count, 1, call));
+      counts.set(key, count + 1);
     }
-    for (const [prompt, calls] of takes)
-      newest.set(prompt, [...calls, ...(newest.get(prompt)?.slice(calls.length) ?? [])]);
   }
-  return newest;
+  return takes;
 }
 
 /** Writes each call to the tape as it ends. What an earlier tape at that path holds is not asked again. */
@@ -102,27 +121,23 @@ export function recordFetch(path: string, script: string, live: Fetch): TapedFet
   const header: ScriptHeader = { tape: "moonvale", version: TAPE_VERSION, script };
   const { writer, earlier } = recordTape(path, header, ScriptHeader, (call) => responseOf(call, path).status < 400);
   const takes = reusable(earlier);
+  const cached = withCache(send, (key) => takes.get(key)?.shift());
   let asked = 0;
   return {
     async fetch(request) {
-      const [seq, prompt, hide] = [asked++, promptOf(request), hiderFor(request)];
-      const land = (landing: Pick<Landing, "calls" | "failure">): void =>
-        writer.write({ type: "landing", seq, tick: seq, ...landing });
-      writer.write({ type: "ask", seq, tick: seq, body: script, job: "fetch" });
-      const take = takes.get(prompt)?.shift();
-      let response: FetchResponse;
-      try {
-        response = take ? responseOf(take, path) : await live(request);
-      } catch (error) {
+      const at = { seq: asked, tick: asked++ };
+      // The script gets the reply as it came, and the tape gets it without its keys.
+      let fresh: FetchResponse | undefined;
+      const call = callOf(request, async () => (fresh = await live(request)));
+      writer.write({ type: "ask", ...at, body: script, job: "fetch" });
+      const answered = await cached(call).catch((error: unknown) => {
         const kind = error instanceof UsageError ? "refused" : "transport";
-        land({ calls: [], failure: { kind, message: hide(messageOf(error)), prompt } });
+        const failure = { kind, message: hiderFor(request)(messageOf(error)), prompt: call.prompt };
+        writer.write({ type: "landing", ...at, calls: [], failure });
         throw error;
-      }
-      const { body, base64 } = asText(response.body);
-      const answer = JSON.stringify({ status: response.status, body: hide(body), base64 });
-      const model = NamesModel.safeParse(parsedJson(asText(request.body).body)).data?.model ?? "";
-      land({ calls: [{ model, prompt, answer, cut: false, tokensIn: 0, tokensOut: 0 }] });
-      return response;
+      });
+      writer.write({ type: "landing", ...at, calls: [answered] });
+      return fresh ?? responseOf(answered, path);
     },
     close(isWhole) {
       writer.write({ type: "end", tick: asked });

@@ -1,5 +1,5 @@
 local check = require("support.check")
-local csv = require("ports.tabpfn.csv")
+local csv = require("ports.csv")
 local ranker = require("ports.ranker")
 local scenario = require("scenario")
 local server = require("support.server")

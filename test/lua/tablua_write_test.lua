@@ -1,5 +1,5 @@
 local check = require("support.check")
-local clock = require("tablua.clock")
+local calendar = require("calendar")
 local host = require("host")
 local rows = require("support.rows")
 local scenario = require("scenario")
@@ -22,8 +22,8 @@ end)
 
 scenario("the default clock gives UTC in ISO 8601", function()
   assert(string.find(tablua.open(host.db).clock(), "^%d%d%d%d%-%d%d%-%d%dT%d%d:%d%d:%d%dZ$"))
-  check.same(clock.text(951868799), "2000-02-29T23:59:59Z")
-  check.same(clock.text(4107542400.0), "2100-03-01T00:00:00Z")
+  check.same(calendar.text(951868799), "2000-02-29T23:59:59Z")
+  check.same(calendar.text(4107542400.0), "2100-03-01T00:00:00Z")
 end)
 
 scenario("a write replaces the whole row, and what is left out returns to its default", function()

@@ -6,8 +6,8 @@ local weighing = require("ports.weighing")
 
 ---@class agent.Decider
 ---@field jev ports.Jev
----@field can_fill fun(verb: agent.MenuVerb): boolean
----@field step fun(verb: agent.MenuVerb, situation: string, limits: TextLimits): table
+---@field can_fill fun(verb: MenuVerb): boolean
+---@field step fun(verb: MenuVerb, situation: string, limits: TextLimits): table
 
 local deciders = {}
 
@@ -40,7 +40,7 @@ function deciders.model(chat)
   }
 end
 
----@param arg agent.MenuArg
+---@param arg MenuArg
 ---@param draw number from 0 up to 1
 ---@return any value nil if chance cannot choose one
 local function drawn(arg, draw)

@@ -6,6 +6,7 @@ local deciders = require("agent.mind.deciders")
 local json = require("json")
 local learn = require("agent.learn")
 local new_generator = require("world.stdlib.random")
+local shallow_copy = require("shallow_copy")
 local situation = require("agent.mind.situation")
 
 ---@class agent.MindSettings
@@ -33,7 +34,7 @@ local LONGEST_TEXT = 100
 -- A long life is cut into tasks, so that no request grows without end.
 local TASK_STEPS = 100
 -- A fit reads the whole history, so the longer that is, the less often one is made.
-local LEAST_REFIT, REFIT_SHARE = learn.refit, 0.2
+local REFIT_SHARE = 0.2
 
 local settings, env, decider ---@type agent.MindSettings, agent.Env, agent.Decider
 local seats = {} ---@type table<integer, agent.Seat>
@@ -44,9 +45,8 @@ function mind.open(given)
   local t = require("tablua").open(host.db)
   settings, decider = given, host.chat and deciders.model(host.chat) or deciders.lot(random)
   local learner = learn.new({ tablua = t, tabpfn = require("ports.ranker").new(host) })
+  learner.rules = shallow_copy(learn)
   env = { jev = decider.jev, tablua = t, learn = learner, rank = true, explore = given.explore, random = random }
-  -- This Lua serves nothing else. The stage keeps one world's rows apart from another's, and no verb is special.
-  agent.rank_stage, agent.jev_only = given.world, {}
 end
 
 ---@param seat agent.Seat
@@ -111,6 +111,8 @@ local function seat_for(asked)
   if not seats[asked.id] then
     local seat = { asked = asked, tasks = 0 }
     seat.a = agent.new(env, world_of(seat))
+    -- The stage keeps one world's rows apart from another's, and no verb is special.
+    seat.a.rules = setmetatable({ rank_stage = settings.world, jev_only = {} }, { __index = agent })
     begin_task(seat)
     seats[asked.id] = seat
   end
@@ -131,14 +133,13 @@ function mind.decide(asked)
   if #seat.req.steps >= TASK_STEPS then begin_task(seat) end
 
   local a, req, fit = seat.a, seat.req, env.learn.fits.step
-  learn.refit = math.max(LEAST_REFIT, fit and math.floor(fit.rows * REFIT_SHARE) or 0)
+  env.learn.rules.refit = math.max(learn.refit, fit and math.floor(fit.rows * REFIT_SHARE) or 0)
   req.cause, req.pass = { choice = situation.cause(asked) }, situation.lowest_meter(asked)
   local decided = a:step(req)
   if decided[1] == "done" and decided[2] then error(decided[2], 0) end
   -- A world may have a verb named `answer` or `think`, so the agent's own meanings for those are passed by.
   local step = decided[2] or { verb = "answer", lines = {} }
   seat.step = step
-  if step.malformed then error(step.note, 0) end
   local proposed = assert(a.world.act(a, req, step.verb, step))[2]
   step.lines[1] = string.format("at tick %d: %s", asked.tick, json.encode(proposed))
   return { proposed }

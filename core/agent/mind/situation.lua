@@ -4,8 +4,6 @@ local numbers = require("numbers")
 
 local concat, format = table.concat, string.format
 
----@alias agent.MenuArg { name: string, type: string, options?: any[], min?: number, max?: number, default?: any }
----@alias agent.MenuVerb { name: string, what: string, args: agent.MenuArg[] }
 ---@alias agent.Value { name: string, value: any, max?: number }
 
 ---A mind's request, as the host sends it.
@@ -14,12 +12,11 @@ local concat, format = table.concat, string.format
 ---@field name string
 ---@field tick integer
 ---@field persona? string
----@field view? string
+---@field situation? string as the world's prompts word it; absent with no model
 ---@field state agent.Value[]
 ---@field here agent.Value[]
----@field sight { name: string }[]
 ---@field memories { text: string }[]
----@field menu agent.MenuVerb[]
+---@field menu MenuVerb[]
 ---@field text_limits table<string, table<string, number>> the `max` that the world has declared, by verb and argument
 ---@field heard? { text: string }
 ---@field question? string
@@ -29,10 +26,6 @@ local situation = {}
 
 local MEMORIES, STEPS = 4, 3
 local LOW = 0.5
-
----@param value any
----@return string
-local function shown(value) return type(value) == "number" and numbers.text(value, 4) or tostring(value) end
 
 ---@param label string
 ---@param list table[]
@@ -45,12 +38,6 @@ local function listed(label, list, most, word)
     words[#words + 1] = word(list[index])
   end
   return words[1] and label .. ": " .. concat(words, "; ")
-end
-
----@param item agent.Value
----@return string
-local function valued(item)
-  return item.name .. " " .. shown(item.value) .. (item.max and " of " .. shown(item.max) or "")
 end
 
 ---@param goal? string
@@ -72,19 +59,10 @@ function situation.text(settings, asked, req)
   add("You are " .. asked.name .. ".")
   add(asked.persona)
   add(goal and format("Your aim is to %s your %s.", direction > 0 and "raise" or "lower", goal))
-  add(listed("You have", asked.state, #asked.state, valued))
-  add(listed("Here", asked.here, #asked.here, valued))
-  add(listed("You see", asked.sight, #asked.sight, function(body) return body.name end))
-  add(asked.view)
+  add(asked.situation)
   add(listed("You remember", asked.memories, MEMORIES, function(row) return row.text end))
-  add(
-    listed(
-      "Your last steps",
-      req.steps,
-      STEPS,
-      function(step) return step.verb .. " (" .. (step.note or "done") .. ")" end
-    )
-  )
+  local function told(step) return step.verb .. " (" .. (step.note or "done") .. ")" end
+  add(listed("Your last steps", req.steps, STEPS, told))
   add(req.ranking and checkpoint.card({ text = "", steps = {}, ranking = req.ranking }))
   add(asked.heard and "You have just heard: " .. asked.heard.text)
   add(asked.question)
@@ -147,7 +125,7 @@ function situation.outcome(goal, before, after)
   local name, direction = aim(goal)
   if not name then return "complete" end
   local from, to = value_of(before, name), value_of(after, name)
-  local note = format("%s went from %s to %s", name, shown(from), shown(to))
+  local note = format("%s went from %s to %s", name, numbers.text(from, 4), numbers.text(to, 4))
   return (to - from) * direction > 0 and "complete" or "no_effect", note
 end
 

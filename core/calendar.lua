@@ -1,7 +1,5 @@
--- A script's `os.date` and `os.time`, always in UTC. Luerl's ignore their arguments, and fengari's mishandle "!".
-local clock = require("tablua.clock")
-
-local floor, format, gsub, match, sub = math.floor, string.format, string.gsub, string.match, string.sub
+-- `os.date` and `os.time`, always in UTC. Luerl's ignore their arguments, and fengari's mishandle "!".
+local floor, format, gsub, sub = math.floor, string.format, string.gsub, string.sub
 
 local calendar = {}
 
@@ -29,14 +27,27 @@ end
 ---@return table
 local function fields(seconds)
   if seconds < 0 then error("os.date takes a time from 1970 on", 0) end
-  local texts = { match(clock.text(seconds), "^(%d+)-(%d+)-(%d+)T(%d+):(%d+):(%d+)") }
-  local date = { isdst = false } ---@type table<string, any>
-  for i, name in ipairs({ "year", "month", "day", "hour", "min", "sec" }) do
-    date[name] = floor(tonumber(texts[i]) or 0)
+  local days = floor(seconds / DAY_SECONDS)
+  local function days_into(year, month)
+    return days - floor(calendar.time({ year = year, month = month, day = 1 }) / DAY_SECONDS)
   end
-  date.wday = (floor(seconds / DAY_SECONDS) + 4) % 7 + 1
-  date.yday = floor((seconds - calendar.time({ year = date.year, month = 1, day = 1, hour = 0 })) / DAY_SECONDS) + 1
+  -- Months past the twelfth run on into later years. None has over 31 days, so this guess is never too late.
+  local months = floor(days / 31)
+  while days_into(1970, months + 2) >= 0 do
+    months = months + 1
+  end
+  local time = floor(seconds - days * DAY_SECONDS)
+  local date = { year = 1970 + floor(months / 12), month = months % 12 + 1, wday = (days + 4) % 7 + 1, isdst = false }
+  date.day, date.yday = days_into(date.year, date.month) + 1, days_into(date.year, 1) + 1
+  date.hour, date.min, date.sec = floor(time / 3600), floor(time / 60) % 60, time % 60
   return date
+end
+
+---@param seconds number since 1970
+---@return string as ISO 8601
+function calendar.text(seconds)
+  local date = fields(seconds)
+  return format("%04d-%02d-%02dT%02d:%02d:%02dZ", date.year, date.month, date.day, date.hour, date.min, date.sec)
 end
 
 ---@param pattern string

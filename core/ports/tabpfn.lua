@@ -3,8 +3,9 @@
 --   local tabpfn = require("ports.tabpfn").new(require("host"), { key = key })
 --   local id = tabpfn:fit({ columns = { "size" }, rows = { { 1 }, { 9 } } }, { 0, 1 })
 --   local probabilities = tabpfn:predict(id, { columns = { "size" }, rows = { { 8 } } })
-local Service = require("ports.tabpfn.service")
-local csv = require("ports.tabpfn.csv")
+local csv = require("ports.csv")
+local http = require("ports.http")
+local numbers = require("numbers")
 local settings = require("settings")
 
 ---@alias ports.Table { columns: string[], rows: any[][] }
@@ -19,7 +20,11 @@ local settings = require("settings")
 local tabpfn = {}
 
 local URL, MODEL = "https://api.priorlabs.ai", "v3.5_default"
-local SECONDS = { estimate = 30, limits = 30, fit = 300, thinking = 900, predict = 600 }
+-- stylua: ignore
+local SECONDS = { estimate = 30, limits = 30, fit = 300, thinking = 900, predict = 600,
+  prepare = 60, upload = 120, status = 15 }
+local POLL_SECONDS, UPLOAD_PAUSES_SECONDS = 5, { 1 }
+local ALREADY_UPLOADED = 409
 local OUTPUTS = {
   classification = { "probas" },
   regression = { "mean", "median", "mode", "quantiles", "full" },
@@ -35,7 +40,8 @@ local SETTINGS = {
 }
 
 ---@class ports.Tabpfn: ports.Ranker
----@field service ports.TabpfnService
+---@field client ports.Client
+---@field url string
 ---@field model string
 local Tabpfn = {}
 Tabpfn.__index = Tabpfn
@@ -45,8 +51,103 @@ Tabpfn.__index = Tabpfn
 ---@return ports.Tabpfn
 function tabpfn.new(host, options)
   options = settings.check("tabpfn.new", options, SETTINGS.new)
-  local service = Service.new(host, options.url or URL, options.key)
-  return setmetatable({ service = service, model = options.model or MODEL }, Tabpfn)
+  local client = http.client(host, "tabpfn", options.key)
+  local url = http.join(options.url or URL, "/tabpfn/")
+  return setmetatable({ client = client, url = url, model = options.model or MODEL }, Tabpfn)
+end
+
+---The service puts some errors inside a 200.
+---@param method string
+---@param body? table
+---@param timeout number seconds
+---@param also_accepted? integer
+---@return table reply, ports.Record
+---@private
+function Tabpfn:call(method, body, timeout, also_accepted)
+  local reply, record = self.client:call(self.url .. method, body, timeout, also_accepted)
+  if reply._streamed_error then
+    self.client:fail(method .. " failed: " .. tostring(reply.message or http.reason(reply)), record)
+  end
+  return reply, record
+end
+
+---Raises unless `reply` has that field, of that type.
+---@param reply table
+---@param name string
+---@param kind type
+---@param record ports.Record
+---@return any
+---@private
+function Tabpfn:expect(reply, name, kind, record)
+  if type(reply[name]) ~= kind then
+    local reason = http.reason(reply)
+    self.client:fail(record.url .. " gave no " .. name .. (reason and ": " .. reason or ""), record, true)
+  end
+  return reply[name]
+end
+
+---@param status integer
+---@return boolean
+local function is_success(status) return status >= 200 and status < 300 end
+
+---A signed URL is checked against its headers and belongs to a third party, so the key is never sent.
+---@param info table
+---@param bytes string
+---@param record ports.Record
+---@private
+function Tabpfn:put(info, bytes, record)
+  local urls = self:expect(info, "signed_urls", "table", record)
+  if not urls[1] then self.client:fail(record.url .. " gave no URL to upload to", record, true) end
+  local size = math.ceil(#bytes / #urls)
+  for index, url in ipairs(urls) do
+    local part = string.sub(bytes, (index - 1) * size + 1, index * size)
+    local request =
+      { method = "PUT", url = url, headers = info.required_headers or {}, body = part, timeout = SECONDS.upload }
+    self.client:send(request, UPLOAD_PAUSES_SECONDS, is_success)
+  end
+end
+
+---@param set "train"|"test"
+---@param files { name: string, csv: string }[]
+---@param body table what else the service needs to prepare the upload
+---@return string upload_id
+---@private
+function Tabpfn:upload(set, files, body)
+  for _, file in ipairs(files) do
+    body[file.name] = { format = "csv" }
+  end
+  local reply, record = self:call("prepare_" .. set .. "_set_upload", body, SECONDS.prepare, ALREADY_UPLOADED)
+  local id = self:expect(reply, set .. "_set_upload_id", "string", record)
+  if record.status == ALREADY_UPLOADED then return id end
+  for _, file in ipairs(files) do
+    self:put(self:expect(reply, file.name, "table", record), file.csv, record)
+  end
+  return id
+end
+
+---Starts a fit and waits for it.
+---@param body table
+---@param timeout number seconds, for the request and again for the wait
+---@return string id, ports.Record
+---@private
+function Tabpfn:await_fit(body, timeout)
+  local reply, record = self:call("fit", body, timeout)
+  local id = reply.status ~= "failed" and self:expect(reply, "fitted_train_set_id", "string", record)
+  local sleep, waited = self.client.host.sleep, 0
+  while reply.status == "pending" do
+    if waited >= timeout then
+      self.client:fail("the fit is still pending after " .. numbers.text(timeout) .. " s. Try again later", record)
+    end
+    local pause = math.min(tonumber(reply.retry_in_secs or POLL_SECONDS) or POLL_SECONDS, timeout - waited)
+    if sleep then sleep(pause) end
+    -- A poll counts for a second at least, so that their number has a bound too.
+    waited = waited + math.max(pause, 1)
+    reply = self:call("get_fit_status", { fitted_train_set_id = id }, SECONDS.status)
+  end
+  if reply.status == "failed" then
+    self.client:fail("the fit failed: " .. (http.reason(reply) or "no reason was given"), record)
+  end
+  return id, record
 end
 
 ---@param task? string
@@ -73,7 +174,7 @@ end
 function Tabpfn:estimate(job)
   job = settings.check("tabpfn:estimate", job, SETTINGS.estimate)
   local version = string.match(job.model or self.model, "^[^_]*")
-  local reply, record = self.service:call("estimate_cost", {
+  local reply, record = self:call("estimate_cost", {
     model_version = version,
     operation = job.operation or "predict",
     train_rows = job.train_rows,
@@ -81,7 +182,7 @@ function Tabpfn:estimate(job)
     raw_columns = job.raw_columns,
     n_estimators = job.n_estimators or string.find(version, "%-fast$") and 4 or 8,
   }, SECONDS.estimate)
-  return self.service:expect(reply, "estimated_cost", "number", record), record
+  return self:expect(reply, "estimated_cost", "number", record), record
 end
 
 ---@param train ports.Table
@@ -92,7 +193,7 @@ function Tabpfn:fit(train, labels, options)
   options = settings.check("tabpfn:fit", options, SETTINGS.fit)
   local task, thinking = checked_task(options.task), options.thinking
   if #labels ~= #train.rows then
-    self.service.client:fail(string.format("%d rows have %d labels. Give each row one", #train.rows, #labels))
+    self.client:fail(string.format("%d rows have %d labels. Give each row one", #train.rows, #labels))
   end
   local y = { columns = { "y" }, rows = {} }
   for index = 1, #labels do
@@ -108,8 +209,8 @@ function Tabpfn:fit(train, labels, options)
     fit_mode = options.cache and "fit_with_cache" or nil,
   }
   local files = { { name = "x_train_info", csv = csv(train) }, { name = "y_train_info", csv = csv(y) } }
-  return self.service:fit({
-    train_set_upload_id = self.service:upload("train", files, {}),
+  return self:await_fit({
+    train_set_upload_id = self:upload("train", files, {}),
     tabpfn_systems = systems,
     task_config = { task = task, tabpfn_config = config },
     thinking_config = thinking and { effort = thinking == true and "medium" or thinking } or nil,
@@ -136,24 +237,24 @@ end
 ---@return ports.Record
 function Tabpfn:predict(id, test, options)
   options = settings.check("tabpfn:predict", options, SETTINGS.predict)
-  local service, task = self.service, checked_task(options.task)
+  local task = checked_task(options.task)
   local output = checked_output(task, options.output)
-  local upload_id = service:upload("test", { { name = "x_test_info", csv = csv(test) } }, { fitted_train_set_id = id })
-  local reply, record = service:call("predict", {
+  local upload_id = self:upload("test", { { name = "x_test_info", csv = csv(test) } }, { fitted_train_set_id = id })
+  local reply, record = self:call("predict", {
     test_set_upload_id = upload_id,
     fitted_train_set_id = id,
     task_config = { task = task, predict_params = { output_type = output, quantiles = options.quantiles } },
   }, SECONDS.predict)
 
-  local predictions = service:expect(reply, "prediction", "table", record)
+  local predictions = self:expect(reply, "prediction", "table", record)
   if output == "quantiles" then predictions = transposed(predictions) end
   if output ~= "full" and #predictions ~= #test.rows then
-    service.client:fail(string.format("%d predictions came back for %d rows", #predictions, #test.rows), record, true)
+    self.client:fail(string.format("%d predictions came back for %d rows", #predictions, #test.rows), record, true)
   end
   return predictions, record
 end
 
 ---@return table limits, ports.Record
-function Tabpfn:limits() return self.service:call("get_model_limits", nil, SECONDS.limits) end
+function Tabpfn:limits() return self:call("get_model_limits", nil, SECONDS.limits) end
 
 return tabpfn
