@@ -49,5 +49,7 @@ test("a mind that reports its spending stops a world that waits for it, once the
   const mind: Mind = (_, spend) => (spend({ tokensIn: 60, tokensOut: 0 }), [{ verb: "fish", tons: 1 }]);
   const run = await (await testHost({ minds: { mind }, thought: { max_tokens: 100 } })).found("fishery");
   for (const name of ["Ada", "Bo", "Cleo"]) await run.cast(name, { mind: "mind" });
-  await expect(run.advance(5)).rejects.toThrow("waiting for Cleo to answer, and cannot go on: the budget is spent");
+  await expect(run.advance(5)).rejects.toThrow(
+    "at tick 1 the world is waiting for Ada to answer, and cannot go on: the budget is spent",
+  );
 });

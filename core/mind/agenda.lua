@@ -5,6 +5,7 @@ local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
 local read = require("world.views.reading")
+local undo = require("world.sim.undo")
 
 ---@alias Wanted { body: integer, job: string, calls: integer, since: integer, is_urgent: boolean, uses_rows: boolean }
 
@@ -147,7 +148,13 @@ function Agenda:cause_of(job, mind)
   if job.enabled == false or me.mind and not job.for_any_mind or run.w.tick - last < (job.every or 0) then
     return nil
   end
-  local cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
+  local cause
+  if job.has_own_due then
+    -- A replay asks this less often than the live run did, so nothing that it changes may last.
+    cause = undo(run, me, function() return run:look(me, job.due, me, run.w, plain.data(mind)) end)
+  else
+    cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
+  end
   return type(cause) == "table" and plain.data(cause) or cause and {} or nil
 end
 

@@ -128,7 +128,7 @@ function Minds:due(options) return self.agenda:due(options) end
 function Minds:slots_of(me, reading)
   local slots = {}
   for _, slot in ipairs(self.parts.slots) do
-    local value = self.run:look(me, slot.text, me, self.run.w, reading)
+    local value = self.run:look(me, slot.text, me, self.run.w, self.agenda.minds[me.id] or {}, reading) or nil
     expect.value("what " .. expect.title("slot", slot) .. " returns", value, "string|number?", slot.place)
     slots[slot.name] = value and text.exact(value) or ""
   end

@@ -22,6 +22,7 @@ local prompt = require("mind.prompt")
 ---@field run fun(thought: Thought): table a request or a result
 ---@field landed? fun(mind: table, landing: Landing, agenda: Agenda)
 ---@field enabled? boolean
+---@field has_own_due? boolean whether `due` is the world's code
 ---@field witnessed? fun(event: Event, agenda: Agenda)
 ---@field asked? fun(agenda: Agenda)
 ---@field pace? "waits"|"prompt" the world waits for it; or it does not wait for the next wake
@@ -29,7 +30,7 @@ local prompt = require("mind.prompt")
 ---@field is_rationed? boolean whether only one body is asked for it at a time
 ---@field keeps_place? boolean whether its body keeps its place in the queue for a plan
 
----@alias Slot { name: string, text: fun(me: Body, w: World, reading: Reading): any }
+---@alias Slot { name: string, text: fun(me: Body, w: World, mind: table, reading: Reading): any }
 ---@alias Scorer { name: string, score: fun(row: Row, thought: Thought): number }
 
 ---@class Parts
@@ -62,7 +63,7 @@ parts.MODULES = {
 local function merged(built_in, declared)
   local list, is_built_in, changes = {}, plain.by_name(built_in), plain.by_name(declared)
   for _, each in ipairs(declared) do
-    list[#list + 1] = not is_built_in[each.name] and each or nil
+    list[#list + 1] = not is_built_in[each.name] and plain.shallow(each) or nil
   end
   for _, each in ipairs(built_in) do
     list[#list + 1] = plain.shallow(each)
@@ -139,6 +140,9 @@ function parts.compile(world)
   end
   compiled.templates, compiled.system = templates, prompt.system(templates.system.text, world)
   compiled.job_named = plain.by_name(compiled.jobs)
+  for _, job in ipairs(design.jobs) do
+    compiled.job_named[job.name].has_own_due = job.due ~= nil
+  end
   return compiled
 end
 

@@ -74,9 +74,9 @@ end
 ---The slots that every template has, beside `memories`, declared as a world declares its own.
 ---@type Slot[]
 prompt.SLOTS = {
-  { name = "name", text = function(_, _, reading) return reading.name end },
-  { name = "persona", text = function(_, _, reading) return reading.persona end },
-  { name = "situation", text = function(_, _, reading) return situation(reading) end },
+  { name = "name", text = function(_, _, _, reading) return reading.name end },
+  { name = "persona", text = function(_, _, _, reading) return reading.persona end },
+  { name = "situation", text = function(_, _, _, reading) return situation(reading) end },
 }
 
 ---One pass, so that braces in a persona or in speech are never read as slots. A line left empty is dropped.

@@ -346,15 +346,19 @@ export class Scheduler {
     isAwaited: boolean,
   ): Promise<Flight> {
     this.tally.asked(seq, calls);
-    const rows = this.source.minds[mind ?? ""]?.cadence === "tick" ? 0 : (await this.run.stream(body)).length;
+    const rows = this.#usesRows(mind) ? (await this.run.stream(body)).length : 0;
     return this.#fly({ seq, tick: this.run.tick, body, job, rows, mind }, isAwaited);
+  }
+
+  #usesRows(mind = ""): boolean {
+    return this.source.minds[mind]?.cadence !== "tick";
   }
 
   async #fly(pending: Pending, isAwaited: boolean): Promise<Flight> {
     const { run, source } = this;
     const { seq, tick, body, job, mind } = pending;
     const { name } = run.member(body);
-    const stream = pending.rows > 0 ? await run.stream(body) : [];
+    const stream = this.#usesRows(mind) ? await run.stream(body) : [];
     const flights = this.#flights;
     const unembedded: string[] = [];
     const think = async (given: Calls): Promise<Result> => {

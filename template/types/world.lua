@@ -45,6 +45,9 @@ function world.fixed(number, decimals) end
 ---@field command fun(self, declaration: CommandDeclaration) A console command
 ---@field setup fun(self, run: fun(w: World)) Runs at founding, and again for each episode
 ---@field player fun(self, arrive: fun(w: World): Body) Gives the body of the person at the console
+---@field job fun(self, declaration: JobDeclaration) Something that a model is asked for, or a change to a built-in job
+---@field slot fun(self, declaration: SlotDeclaration) Words that any prompt can hold, as `{name}`
+---@field scorer fun(self, declaration: ScorerDeclaration) A score that is added to each row's in recall
 ---@field level fun(self, declaration: LevelDeclaration) The world with some keys changed
 ---@field include fun(self, files: Names) Reads declarations from Lua, YAML or JSON files
 ---@field meter fun(self, declaration: MeterDeclaration) A bounded number on a body
