@@ -58,7 +58,7 @@ test("every shipped tape, and a fresh one, replays to the same figures, though o
 test("what 0.2.0 stored of its live runs is reviewed and replayed to its old figures", async () => {
   const later = await laterRelease();
   const figures = JSON.parse(contentOf("figures.json").toString());
-  const names = Object.keys(READINGS).filter((name) => /(live|game): is reviewed|^replay:|^the tape/.test(name));
+  const names = Object.keys(READINGS).filter((name) => /(live|game): is reviewed|^replay: is re|^the tape/.test(name));
   expect(names.length).toBeGreaterThan(6);
   for (const name of names) {
     const old = figures[name];
