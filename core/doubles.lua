@@ -2,12 +2,13 @@
 local numbers = require("numbers")
 
 local byte, char, rep, sub, tostring = string.byte, string.char, string.rep, string.sub, tostring
+local concat, spread = table.concat, table.unpack or unpack
 local floor, HUGE, TWO = math.floor, math.huge, numbers.TWO
 local pack, unpack = rawget(string, "pack"), rawget(string, "unpack")
 
 local doubles = {}
 
--- How many `unpack` returns at once. Each takes a place on the stack.
+-- How many are packed or unpacked at once. Each takes a place on the stack.
 local BATCH = 200
 
 -- Luerl has no infinity: its `math.huge` is the largest float.
@@ -56,7 +57,7 @@ doubles.read = unpack and function(bytes, at) return (unpack("<d", bytes, at)) e
 
 local to_integer = rawget(math, "tointeger") or function() end
 
----@type table<integer, string> by how many floats they read
+---@type table<integer, string> by how many floats they hold
 local FORMATS = setmetatable({}, {
   __index = function(formats, count)
     formats[count] = "<" .. rep("d", count)
@@ -84,6 +85,19 @@ function doubles.list(bytes, at, count)
     end
   end
   return list
+end
+
+---@param list number[]
+---@param count integer
+---@return string bytes of the first `count`, in a row
+function doubles.bytes_of_list(list, count)
+  local pieces, size = {}, pack and BATCH or 1
+  for first = 1, count, size do
+    local last = count - first < size and count or first + size - 1
+    pieces[#pieces + 1] = pack and pack(FORMATS[last - first + 1], spread(list, first, last))
+      or bytes_by_hand(list[first] + 0.0)
+  end
+  return concat(pieces)
 end
 
 return doubles

@@ -2,11 +2,11 @@
 local Constants = require("world.save.constants")
 local Heap = require("world.values.heap")
 local Problems = require("world.compile.problems")
+local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local found = require("world.found")
 local keys = require("keys")
 local law = require("world.sim.law")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local state = require("world.sim.state")
 local tokens = require("world.values.tokens")
@@ -21,7 +21,7 @@ local FORK_AT_0 = "Fork at tick 0, where the world is founded again"
 ---@param clauses? table[]
 ---@return Compiled
 local function variant(founding, params, clauses)
-  local options = plain.shallow(founding)
+  local options = copy.shallow(founding)
   options.params, options.law, options.print, options.is_unstarted = params, clauses, nil, true
   local run, _, fault = found(options)
   if fault then faults.throw(fault) end
@@ -48,7 +48,7 @@ end
 local function without(declarations, key)
   local copies = {}
   for i, declaration in ipairs(declarations) do
-    copies[i] = plain.shallow(declaration)
+    copies[i] = copy.shallow(declaration)
     copies[i][key] = nil
   end
   return copies
@@ -58,7 +58,7 @@ end
 ---@param world Compiled
 ---@return function[]
 local function later_functions(world)
-  local later = plain.shallow(world.design)
+  local later = copy.shallow(world.design)
   later.world, later.levels, later.law, later.kinds = nil, nil, nil, without(later.kinds, "count")
   if not later.episode or later.episode.count == 1 then
     later.setup, later.fields, later.affordances =
@@ -141,7 +141,7 @@ function forking.check_effect(run, founding, before)
   end
 
   for _, name in ipairs(keys.sorted(given)) do
-    local unchanged = plain.shallow(given)
+    local unchanged = copy.shallow(given)
     unchanged[name] = before[name]
     if before[name] ~= given[name] and is_idle(variant(founding, unchanged, founding.law)) then
       local message = 'the parameter "' .. name .. '" is read only as the world is founded, so it can do nothing now. '

@@ -3,21 +3,21 @@ local Body = require("world.values.body")
 local Constants = require("world.save.constants")
 local api = require("world.sim.api")
 local args = require("world.sim.args")
-local asking = require("world.sim.turns")
-local beginning = require("world.sim.setup")
 local compile_tick = require("world.sim.tick")
+local copy = require("world.values.copy")
 local dead = require("world.sim.dead")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local measures = require("world.sim.measures")
-local plain = require("world.values.copy")
+local meters = require("world.sim.meters")
 local population = require("world.sim.population")
 local read = require("world.views.reading")
 local seam = require("world.sim.seam")
-local settle = require("world.sim.meters")
+local setup = require("world.sim.setup")
 local state = require("world.sim.state")
 local steps = require("world.sim.steps")
+local turns = require("world.sim.turns")
 local undo = require("world.sim.undo")
 
 ---@class Report What has happened since the last report was taken.
@@ -91,7 +91,7 @@ function Run.start(run, declared, saved, is_unedited)
   if saved then
     require("world.save.restore")(run, saved, is_unedited)
   else
-    beginning.lay_out(run)
+    setup.lay_out(run)
   end
   return run
 end
@@ -105,7 +105,7 @@ end
 ---Starts a new episode: everything is laid out afresh but what is persistent. The tick and the generator go on.
 function Run:reset()
   self.changing = true
-  beginning.next_episode(self)
+  setup.next_episode(self)
 end
 
 ---Calls world code that only looks. Any random numbers that it draws are put back, so looking changes no digest.
@@ -136,7 +136,7 @@ function Run:measures() return measures.now(self) end
 ---@param enough? fun(): boolean?
 function Run:advance(ticks, enough)
   local w, world, trail = self.w, self.world, self.trail
-  settle.explaining(self, function()
+  meters.explaining(self, function()
     for _ = 1, self.outcome and 0 or ticks do
       self.tick_once()
       if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then measures.sample(self) end
@@ -151,7 +151,7 @@ function Run:take_report()
   local report = self.report
   if self.minds then self.minds:take_in(report) end
   self.report, report.tick, report.outcome = state.empty_report(), self.w.tick, self.outcome
-  report.questions = self.has_asked and asking.waiting(self) or nil
+  report.questions = self.has_asked and turns.waiting(self) or nil
   return report
 end
 
@@ -178,7 +178,7 @@ end
 
 ---Gives up on a body's answer to its question.
 ---@param who string|integer
-function Run:take_default(who) asking.take_default(self, population.named(self, who)) end
+function Run:take_default(who) turns.take_default(self, population.named(self, who)) end
 
 ---Changes what drives a body. What `driver` leaves out goes back to the usual.
 ---@param who string|integer
@@ -214,14 +214,14 @@ function Run:inspect() return require("world.views.identity")(self) end
 
 ---@param who string|integer
 ---@return table
-function Run:body(who) return plain.body(population.named(self, who), self.w.tick) end
+function Run:body(who) return copy.body(population.named(self, who), self.w.tick) end
 
 ---@param kind? string
 ---@return table[] living
 function Run:bodies(kind)
   local bodies = population.living(self, kind)
   for i, body in ipairs(bodies) do
-    bodies[i] = plain.body(body, self.w.tick)
+    bodies[i] = copy.body(body, self.w.tick)
   end
   return bodies
 end
@@ -230,7 +230,7 @@ end
 function Run:state()
   local shown = {}
   for key, value in next, self.w.state do
-    shown[plain.shown(key)] = plain.shown(value)
+    shown[copy.shown(key)] = copy.shown(value)
   end
   return shown
 end
@@ -302,7 +302,7 @@ function Run:command(who, name, words)
     { text = "string?", steps = "list?", again = "boolean?" },
     command.place
   )
-  return plain.data(result)
+  return copy.data(result)
 end
 
 ---@return table
@@ -326,7 +326,7 @@ end
 
 ---@return table counts of body-ticks, of ticks on planned steps by verb, and of refusals by check
 function Run:tally()
-  local counts, living = plain.data(self.counts), population.living(self)
+  local counts, living = copy.data(self.counts), population.living(self)
   -- A planned step is counted in full when it starts.
   for _, me in ipairs(living) do
     if me._planned and me._verb and me._until > self.w.tick then

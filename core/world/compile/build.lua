@@ -1,14 +1,14 @@
 -- Checks one level's declarations against each other, and arranges them for the tick.
 local Field = require("world.sim.field")
+local add_mechanics = require("world.mechanics")
 local args = require("world.sim.args")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local families = require("world.compile.families")
 local faults = require("sandbox.faults")
 local kinds = require("world.compile.kinds")
 local law = require("world.sim.law")
 local new_space = require("world.space")
-local plain = require("world.values.copy")
-local say = require("world.compile.say")
 local verbs = require("world.sim.verbs")
 
 ---@class Compiled
@@ -53,8 +53,6 @@ local WITNESS = {
 }
 -- Stands in for a faulty space, so that the rest can still be checked.
 local ANY_SPACE = { type = "grid", width = 4000, height = 4000 }
-local MECHANICS =
-  { "cascades", "modulations", "affordances", "effects", "delayed", "items", "variables", "transitions" }
 
 ---@param world Declaration
 ---@param key string
@@ -74,33 +72,14 @@ end
 ---@param design Design
 ---@return Design
 local function working_copy(design)
-  local copy = plain.shallow(design)
+  local copied = copy.shallow(design)
   for _, family in ipairs(families.LIST) do
-    copy[family.key] = not family.single and {} or design[family.key]
+    copied[family.key] = not family.single and {} or design[family.key]
     for i, declaration in ipairs(not family.single and design[family.key] or {}) do
-      copy[family.key][i] = plain.shallow(declaration)
+      copied[family.key][i] = copy.shallow(declaration)
     end
   end
-  return copy
-end
-
----Whether there is anything for `world.mechanics` to do. If not, it is never even loaded.
----@param design Design
----@param space Space
----@return boolean
-local function has_mechanics(design, space)
-  local world = design.world
-  local found = world.moves or world.clock or world.vision or world.layout ~= "declared" or space.walls
-  for _, key in ipairs(MECHANICS) do
-    found = found or design[key][1]
-  end
-  for _, verb in ipairs(design.verbs) do
-    found = found or verb.writes or type(verb.run) == "table"
-  end
-  for _, meter in ipairs(design.meters) do
-    found = found or meter.move ~= 0 or meter.interact ~= 0 or meter.normalize
-  end
-  return (found or design.inventory or design.reward or design.episode or design.starts) and true or false
+  return copied
 end
 
 ---@param verb Declaration
@@ -149,19 +128,19 @@ return function(written, run, problems)
     rules = design.rules,
     measures = design.measures,
     inputs = design.inputs,
-    command_named = plain.by_name(design.commands),
+    command_named = copy.by_name(design.commands),
     setup = design.setup and design.setup.value,
     player = design.player and design.player.value,
   }
   problems:each(design.fields, function(field) world.fields[#world.fields + 1] = Field.new(field, world.space) end)
   kinds.compile(world, design, problems)
-  if has_mechanics(design, world.space) then require("world.mechanics")(world, design, run, problems) end
+  add_mechanics(world, design, run, problems)
 
-  say(world.verbs, declared.place)
+  verbs.add_speech(world.verbs, declared.place)
   world.verbs = problems:each(world.verbs, function(verb) compile_verb(verb, world.space) end)
-  world.verb_named = plain.by_name(world.verbs)
+  world.verb_named = copy.by_name(world.verbs)
   problems:each(world.kinds, function(kind) kinds.give_verbs(kind, world.verb_named) end)
-  world.input_named = plain.by_name(world.inputs)
+  world.input_named = copy.by_name(world.inputs)
   problems:each(world.inputs, function(input) input.args = args.compile(input, expect.title("input", input)) end)
 
   local clauses = design.law and design.law.value or {}

@@ -1,12 +1,11 @@
 -- Compiles every level of a world, so that a mistake in any is found at once, and gives the one that was asked for.
 local Problems = require("world.compile.problems")
 local build = require("world.compile.build")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local families = require("world.compile.families")
 local faults = require("sandbox.faults")
 local levels = require("world.compile.levels")
-local parts = require("world.compile.parts")
-local plain = require("world.values.copy")
 local resolve_params = require("world.compile.params")
 
 local NO_LEVEL, NOWHERE = {}, {}
@@ -19,6 +18,31 @@ local function check_limits(design, problems)
     local extra, message = design[family][most + 1], string.format("a world has at most %d %s", most, family)
     if extra then problems:try(function() faults.raise(message, extra.place) end) end
   end
+end
+
+---What the world's own file declared, and then what its included files did. Order matters within a family, so it must
+---owe nothing to the files' names or to the order they are listed in: each file keeps its own order, and files are
+---sorted by the first name in each.
+---@param record Declared
+---@param family Family
+---@return Declaration[]
+local function merged_list(record, family)
+  local runs, merged = {}, {}
+  for _, lists in ipairs(record.included) do
+    local first = lists[family.name][1]
+    if first and not family.single and type(first.name) ~= "string" then
+      faults.raise("in an included file, each " .. family.name .. " needs a name", first.place)
+    end
+    runs[#runs + 1] = first and lists[family.name]
+  end
+  if not family.single then table.sort(runs, function(a, b) return a[1].name < b[1].name end) end
+  table.insert(runs, 1, record.lists[family.name])
+  for _, run in ipairs(runs) do
+    for _, declaration in ipairs(run) do
+      merged[#merged + 1] = declaration
+    end
+  end
+  return merged
 end
 
 ---@param world Declaration
@@ -45,7 +69,7 @@ return function(declared, options, run)
   for _, family in ipairs(families.LIST) do
     lists[family.name] = declared.lists[family.name]
     if declared.included then
-      lists[family.name] = problems:try(function() return parts.merged(declared, family) end) or {}
+      lists[family.name] = problems:try(function() return merged_list(declared, family) end) or {}
     end
   end
   local all, given = problems:each(lists.level, levels.check), options.params or {}
@@ -59,7 +83,7 @@ return function(declared, options, run)
     for _, other in ipairs(all) do
       design.has_clock = design.has_clock or other.clock ~= nil
     end
-    local own = plain.shallow(given)
+    local own = copy.shallow(given)
     if all[1] or given.level and not (world.params or {}).level then own.level = nil end
     design.params, design.declared_params = resolve_params(design.world, own, level, all)
     if options.law then design.law = { value = options.law, place = NOWHERE } end

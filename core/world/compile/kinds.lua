@@ -1,10 +1,11 @@
 -- Compiles kinds of body, and the meters that they carry.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
+local meters = require("world.sim.meters")
 local population = require("world.sim.population")
-local slips = require("world.values.typos")
+local typos = require("world.values.typos")
 
 ---@class Kind: Declaration
 ---@field sight number
@@ -12,6 +13,8 @@ local slips = require("world.values.typos")
 ---@field state_names string[]
 ---@field hidden table<string, true>
 ---@field meters Declaration[]
+---@field meter_named table<string, Declaration>
+---@field charged { move: Charges, interact: Charges }
 ---@field has_verb table<string, Verb>
 ---@field is_driven boolean whether its bodies need attention even with nothing in their mailboxes
 ---@field guard? fun(body: Body, key: any, value: any) hears of each field that a body gains
@@ -47,10 +50,14 @@ local function compile_meter(meter, world, difficulty)
   if meter.min >= meter.max or meter.initial < meter.min or meter.initial > meter.max then
     faults.raise(what .. " needs min below max, and initial between them", meter.place)
   end
-  meter.drain = (difficulty == 1 and meter.passive or meter.passive * difficulty) - meter.recovery
+  meters.set_drain(meter, difficulty)
   for _, kind in ipairs(population.kinds(world, meter.kinds, what, meter.place)) do
     add_state(kind, meter.name, meter.initial, world.space, meter.place)
-    kind.meters[#kind.meters + 1] = meter
+    kind.meters[#kind.meters + 1], kind.meter_named[meter.name] = meter, meter
+    for key, charges in next, kind.charged do
+      local charge = { name = meter.name, amount = meter[key], min = meter.min, max = meter.max }
+      if charge.amount ~= 0 then charges[#charges + 1] = charge end
+    end
   end
 end
 
@@ -60,8 +67,9 @@ end
 function kinds.compile(world, design, problems)
   world.kinds = problems:each(design.kinds, function(kind)
     local what, written = expect.title("kind", kind), kind.state or {}
-    kind.state, kind.state_names, kind.meters, kind.bodies = {}, {}, {}, {}
-    kind.guard = slips.field_guard(kind --[[@as Kind]], population.RESERVED)
+    kind.state, kind.state_names, kind.meters, kind.meter_named = {}, {}, {}, {}
+    kind.charged = { move = {}, interact = {} }
+    kind.guard = typos.field_guard(kind --[[@as Kind]], population.RESERVED)
     kind.is_driven = kind.habit ~= nil or kind.sight > 0
     expect.known(what, "order", kind.order, ORDERS, kind.place)
     for _, name in ipairs(keys.sorted(written)) do
@@ -70,16 +78,13 @@ function kinds.compile(world, design, problems)
     if type(kind.count) == "function" then kind.count = kind.count(design.params) end
     expect.value(what .. ": count", kind.count, "whole?", kind.place, "count")
   end)
-  world.kind_named, world.space.kinds = plain.by_name(world.kinds), world.kinds
+  world.kind_named, world.space.kinds = copy.by_name(world.kinds), world.kinds
   world.meters = problems:each(design.meters, function(meter) compile_meter(meter, world, design.world.difficulty) end)
-  world.meter_named = plain.by_name(world.meters)
+  world.meter_named = copy.by_name(world.meters)
 
   problems:each(world.kinds, function(kind)
-    local names, states = expect.list_of(kind.hidden), {}
+    local names, states = expect.list_of(kind.hidden), copy.set(kind.state_names)
     kind.hidden = {}
-    for _, name in ipairs(kind.state_names) do
-      states[name] = true
-    end
     for _, name in ipairs(names) do
       kind.hidden[name] = expect.known(expect.title("kind", kind) .. ": hidden", "state", name, states, kind.place)
     end

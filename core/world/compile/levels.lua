@@ -1,9 +1,9 @@
 -- A level is the world with some keys changed. This gives the declarations as one level has them, each checked alone.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local families = require("world.compile.families")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 
 ---@class Design A world's declarations at one level, with their defaults filled in.
 ---@field world Declaration
@@ -24,7 +24,7 @@ end
 ---@param declaration Declaration
 ---@return table written without what the engine has added
 local function written_part(declaration)
-  local written = plain.shallow(declaration)
+  local written = copy.shallow(declaration)
   written.place = nil
   return written
 end
@@ -38,12 +38,12 @@ function levels.check(level) expect.keys(expect.title("level", level), written_p
 ---@param place Place
 ---@return Declaration
 local function changed(declaration, changes, rules, place)
-  local copy = plain.shallow(declaration)
+  local copied = copy.shallow(declaration)
   for key, value in next, changes do
-    copy[key], copy.place = value, place
-    if value == false and not string.find(rules[key] or "boolean", "boolean") then copy[key] = nil end
+    copied[key], copied.place = value, place
+    if value == false and not string.find(rules[key] or "boolean", "boolean") then copied[key] = nil end
   end
-  return copy
+  return copied
 end
 
 ---@param declaration Declaration

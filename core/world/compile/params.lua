@@ -1,4 +1,5 @@
 -- A world's parameters: its declared defaults, with the values that a run was given.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
@@ -57,10 +58,8 @@ return function(world, given, level, levels)
     if type(written) ~= "table" then written = { default = written } end
     expect.keys(what, written, RULES, world.place)
     local param = { name = name, default = written.default, min = written.min, max = written.max, what = written.what }
-    for _, option in ipairs(expect.list_of(written.options)) do
-      param.options = param.options or {}
-      param.options[option] = true
-    end
+    local options = expect.list_of(written.options)
+    param.options = options[1] and copy.set(options)
     param.type = written.type or type(written.default)
     expect.known(what, "type", param.type, FROM_TEXT, world.place)
     check(what, param.default, param, world.place)

@@ -6,17 +6,20 @@
 local actions = require("world.views.actions")
 local compile_tick = require("world.sim.tick")
 local contract = require("world.views.senses.contract")
+local doubles = require("doubles")
 local faults = require("sandbox.faults")
 local lane = require("world.lanes.lane")
 local learners = require("world.lanes.learners")
+local meters = require("world.sim.meters")
 local numbers = require("numbers")
-local packed = require("world.lanes.packed")
 local senses = require("world.views.senses")
-local settle = require("world.sim.meters")
 local state = require("world.sim.state")
 
 local ABSENT, GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2, 3
 local MOST_STEPS_UNWATCHED = 1024
+-- A string of doubles crosses to the host far faster than a list. No UTF-8 starts as this does, which has the host
+-- keep the rest as bytes. It is as long as a double, so that they stay aligned.
+local RAW = string.rep(string.char(255), 8)
 local UNPAID = { total = 0, intrinsic_weight = 0, so_far = 0 }
 
 ---@param world Compiled
@@ -84,7 +87,7 @@ return function(run)
   local function answer(n, endings)
     local printed = run.report.printed
     current, run.report = nil, state.empty_report()
-    return { numbers = packed(out, n), endings = endings, printed = printed[1] and printed }
+    return { numbers = RAW .. doubles.bytes_of_list(out, n), endings = endings, printed = printed[1] and printed }
   end
 
   ---@param work fun(it: Lane, index: integer)
@@ -192,7 +195,7 @@ return function(run)
 
   ---@param ids integer[]
   function methods.step(ids)
-    local stepped = settle.explaining(run, function() return step_all(ids) end)
+    local stepped = meters.explaining(run, function() return step_all(ids) end)
     steps = steps + 1
     -- A look costs more than a step, so looks thin out.
     if steps == next_look then
@@ -206,7 +209,7 @@ return function(run)
   function methods.set_difficulty(difficulty)
     difficulty = difficulty or world.design.world.difficulty
     for _, meter in ipairs(world.meters) do
-      meter.drain = meter.passive * difficulty - meter.recovery
+      meters.set_drain(meter, difficulty)
     end
     run.tick_once = compile_tick(run)
   end

@@ -1,9 +1,9 @@
 -- One lane: a run's state, set aside. All the lanes of a Lua share one compiled world and take turns in its run.
 local Body = require("world.values.body")
-local beginning = require("world.sim.setup")
 local new_generator = require("world.stdlib.random")
 local population = require("world.sim.population")
 local restore = require("world.save.restore")
+local setup = require("world.sim.setup")
 local snapshot = require("world.save.snapshot")
 local state = require("world.sim.state")
 
@@ -23,12 +23,12 @@ function lane.begin(it, run)
   if it.episode < 0 then
     state.clear(run)
   else
-    beginning.clear(run)
+    setup.clear(run)
     run.kept.lasting.episodes = it.episode + 1
   end
   it.episode, run.w.tick, run.next_id = it.episode + 1, 0, 1
   run.generator.restore(new_generator(it.first_seed + it.episode).save())
-  beginning.lay_out(run)
+  setup.lay_out(run)
   -- Laying out builds indexes that the episode may never ask for, and that each move would keep up.
   run.world.space:unindex(Body.in_id_order(population.living(run)), run.generator.uniform)
 end

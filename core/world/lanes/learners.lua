@@ -1,11 +1,11 @@
 -- Which bodies learn, and how an action reaches one.
 local Body = require("world.values.body")
 local actions = require("world.views.actions")
-local asking = require("world.sim.turns")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
+local turns = require("world.sim.turns")
 
 local rawset = rawset
 
@@ -21,10 +21,10 @@ local learners = {}
 ---@param wanted? string[] names of bodies and of kinds; every kind that is rewarded by default
 ---@return Learner[]
 function learners.choose(run, wanted)
-  local world, chosen, taken, known = run.world, {}, {}, plain.shallow(run.world.kind_named) --[[@as table]]
+  local world, chosen, taken, known = run.world, {}, {}, copy.shallow(run.world.kind_named) --[[@as table]]
   local reward = world.design.reward
   local rewarded = population.kinds(world, reward.kinds, "reward", reward.place)
-  local is_rewarded = plain.by_name(rewarded)
+  local is_rewarded = copy.by_name(rewarded)
   local function add(me, learner)
     learner.label = Body.name(me)
     if not is_rewarded[me.kind] then
@@ -131,7 +131,7 @@ function learners.proposer(run, count)
       plan[1] = shared_steps[verb] or { verb = verb.name }
       rawset(me, "_plan", plan)
     elseif id < 0 or me.alive and not run:propose(me.id, { list[id + 1].step }).ok then
-      asking.take_default(run, me)
+      turns.take_default(run, me)
     end
   end
 end

@@ -1,12 +1,11 @@
 -- Affordances: what they cost and give, when they are open, and the verb INTERACT that uses them.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
+local hooks = require("world.mechanics.hooks")
 local hours = require("world.mechanics.hours")
-local meters = require("world.mechanics.meters")
-local outcome = require("world.mechanics.hooks")
-local plain = require("world.values.copy")
-local tell = require("world.mechanics.tell")
-local using = require("world.mechanics.interact")
+local interact = require("world.mechanics.interact")
+local meters = require("world.sim.meters")
 
 local AMOUNTS = { "costs", "gains", "costs_per_tick", "gains_per_tick" }
 local HOOKS = { "on_start", "on_tick", "on_completion", "on_early_exit", "on_failure" }
@@ -34,12 +33,12 @@ local function compile(mechanics, affordance)
     affordance[key] = mechanics.problems:try(amounts) or {}
     for _, kind in ipairs(world.kinds) do
       for _, each in ipairs(affordance[key]) do
-        affordance.barred[kind.name] = affordance.barred[kind.name] or not meters.carried(kind, each.name)
+        affordance.barred[kind.name] = affordance.barred[kind.name] or not kind.meter_named[each.name]
       end
     end
   end
   for _, key in ipairs(HOOKS) do
-    affordance[key] = outcome.compile(mechanics, affordance, key, what, "affordance")
+    affordance[key] = hooks.compile(mechanics, affordance, key, what, "affordance")
   end
 end
 
@@ -68,7 +67,7 @@ local function told(mechanics, affordance, me)
     if amounts ~= "" then notes[#notes + 1] = string.gsub(key, "_", " ") .. " " .. amounts end
   end
   if affordance.ticks > 1 then notes[#notes + 1] = "takes " .. expect.show(affordance.ticks) .. " ticks" end
-  if not using.is_open(mechanics, affordance) then notes[#notes + 1] = "shut now" end
+  if not interact.is_open(mechanics, affordance) then notes[#notes + 1] = "shut now" end
   return notes[1] and text .. " (" .. table.concat(notes, ", ") .. ")" or text
 end
 
@@ -76,7 +75,7 @@ end
 return function(mechanics)
   local run, world = mechanics.live, mechanics.world
   local sound = mechanics.problems:each(mechanics.design.affordances, function(each) compile(mechanics, each) end)
-  local named, deployed = plain.by_name(sound), mechanics.deployed or {}
+  local named, deployed = copy.by_name(sound), mechanics.deployed or {}
   local is_grid = world.space.cells ~= nil
   compile_modulations(mechanics, named)
 
@@ -85,19 +84,19 @@ return function(mechanics)
     what = "use what is here",
     useful = function(me)
       if is_grid and not run.affordances_by_cell[me._cell] then return false end
-      local here = using.underfoot(mechanics, me)
+      local here = interact.underfoot(mechanics, me)
       for i = 1, #here do
-        if using.admits(mechanics, here[i], me) then return true end
+        if interact.admits(mechanics, here[i], me) then return true end
       end
       return false
     end,
-    run = function(me, _, step) step.used = using.interact(mechanics, me) end,
+    run = function(me, _, step) step.used = interact.run(mechanics, me) end,
     memory = { text = "{me} used {used}", weight = 2, when = function(_, _, step) return step.used end },
   }, mechanics.design.world.moves and #world.space.moves + 1 or 1)
 
   mechanics:offer("is_open", function(_, name)
     local affordance = expect.known("w:is_open", "affordance", name, named)
-    return affordance.enabled and using.is_open(mechanics, affordance)
+    return affordance.enabled and interact.is_open(mechanics, affordance)
   end)
   mechanics:offer("set_open", function(_, name, open)
     expect.known("w:set_open", "affordance", name, named)
@@ -109,12 +108,12 @@ return function(mechanics)
   for _, affordance in ipairs(deployed) do
     if affordance.ticks > 1 or affordance.capacity then seated[#seated + 1] = affordance end
   end
-  if seated[1] then mechanics:on("acted", function() using.release_seats(mechanics, seated) end) end
+  if seated[1] then mechanics:on("acted", function() interact.release_seats(mechanics, seated) end) end
   mechanics:on("read", function(me, reading)
     local list = {}
     for _, affordance in ipairs(deployed) do
       list[#list + 1] = told(mechanics, affordance, me)
     end
-    tell(reading, "", list)
+    mechanics.tell(reading, "", list)
   end)
 end

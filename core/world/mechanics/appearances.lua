@@ -45,16 +45,8 @@ local function compile(mechanics, declared, written, key)
   local rule =
     { name = declared.name, key = key, written = written, points = written.spacing and lattice(space, written.spacing) }
   rule.hours = written.hours and hours.compile(mechanics, written.hours, what, place)
-  for i, point in
-    ipairs(
-      type(written.at) == "table"
-          and ((written.at.x or type(written.at[1]) == "number") and { written.at } or written.at)
-        or {}
-    )
-  do
-    expect.value(what .. ": each position", point, "table", place, "at")
-    rule.points = rule.points or {}
-    rule.points[i] = space:checked_point(point, place)
+  if type(written.at) == "table" and next(written.at) then
+    rule.points = space:checked_points(written.at, what, place)
   end
   return rule
 end

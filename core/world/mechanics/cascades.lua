@@ -1,7 +1,7 @@
 -- One meter running low drags another down.
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local meters = require("world.mechanics.meters")
+local meters = require("world.sim.meters")
 
 ---@param mechanics Mechanics
 return function(mechanics)
@@ -16,7 +16,7 @@ return function(mechanics)
       faults.raise(what .. ": the threshold is above the source's max. Lower it", place, "threshold")
     end
     for _, kind in ipairs(world.kinds) do
-      if meters.carried(kind, cascade.source) and meters.carried(kind, cascade.target) then
+      if kind.meter_named[cascade.source] and kind.meter_named[cascade.target] then
         taken[pair], by_kind[kind] = true, by_kind[kind] or {}
         table.insert(by_kind[kind], cascade)
       end

@@ -1,6 +1,5 @@
 -- The day. It has 24 hours however many ticks it takes, and each episode starts at midnight.
 local expect = require("world.values.expect")
-local tell = require("world.mechanics.tell")
 
 ---@class Clock
 ---@field hour fun(ticks_ago?: integer): number from 0 up to 24
@@ -17,5 +16,8 @@ return function(mechanics)
   mechanics.clock.hour = hour
   mechanics:offer("hour", function() return hour() end)
   mechanics:offer("is_night", function() return hour() < 6 or hour() >= 18 end)
-  mechanics:on("read", function(_, reading) tell(reading, string.format("It is hour %d", math.floor(hour()))) end)
+  mechanics:on(
+    "read",
+    function(_, reading) mechanics.tell(reading, string.format("It is hour %d", math.floor(hour()))) end
+  )
 end

@@ -1,8 +1,8 @@
 -- Commands that run some ticks later. They are declared by name, since a function could not be saved with the run.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.hooks")
-local plain = require("world.values.copy")
+local hooks = require("world.mechanics.hooks")
 
 local LONGEST_TICKS, MOST_PENDING = 1000, 10000
 
@@ -18,9 +18,9 @@ end
 ---@param mechanics Mechanics
 return function(mechanics)
   local run = mechanics.live
-  local named = plain.by_name(mechanics.problems:each(mechanics.design.delayed, function(command)
+  local named = copy.by_name(mechanics.problems:each(mechanics.design.delayed, function(command)
     check_wait(command.ticks, command.place)
-    command.run = outcome.compile(mechanics, command, "run", expect.title("delayed command", command))
+    command.run = hooks.compile(mechanics, command, "run", expect.title("delayed command", command))
   end))
 
   function mechanics.delay(name, me, data, ticks)
@@ -29,7 +29,7 @@ return function(mechanics)
     check_wait(ticks)
     expect.value('who "' .. name .. '" is delayed for', me, "body?")
     if #pending >= MOST_PENDING then faults.raise("10000 delayed commands are pending already. Delay fewer") end
-    pending[#pending + 1] = { name = name, due = run.w.tick + ticks, body = me, data = plain.clone(data) }
+    pending[#pending + 1] = { name = name, due = run.w.tick + ticks, body = me, data = copy.clone(data) }
   end
 
   mechanics:offer("delay", function(_, ...) mechanics.delay(...) end)

@@ -1,10 +1,9 @@
 -- Effects: things that go on happening to a body, an item, an affordance or the world, for a while.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.hooks")
-local plain = require("world.values.copy")
-local tell = require("world.mechanics.tell")
+local hooks = require("world.mechanics.hooks")
 
 ---@class Effect
 ---@field name string
@@ -23,18 +22,18 @@ local CAN_HOLD = {
   world = function(holder) return holder == nil end,
   body = Body.is,
   item = function(holder) return type(holder) == "table" and holder.item end,
-  affordance = function(holder, mechanics) return plain.by_name(mechanics.design.affordances)[holder or false] end,
+  affordance = function(holder, mechanics) return copy.by_name(mechanics.design.affordances)[holder or false] end,
 }
 
 ---@param mechanics Mechanics
 return function(mechanics)
   local run, depth = mechanics.live, 0
-  local named = plain.by_name(mechanics.problems:each(mechanics.design.effects, function(effect)
+  local named = copy.by_name(mechanics.problems:each(mechanics.design.effects, function(effect)
     local what = expect.title("effect", effect)
     expect.known(what, "scope", effect.scope, CAN_HOLD, effect.place)
     expect.known(what, "reapply policy", effect.reapply, POLICIES, effect.place)
     for _, key in ipairs(HOOKS) do
-      effect[key] = outcome.compile(mechanics, effect, key, what, nil, effect.scope)
+      effect[key] = hooks.compile(mechanics, effect, key, what, nil, effect.scope)
     end
   end))
 
@@ -140,6 +139,6 @@ return function(mechanics)
         told[#told + 1] = effect.name .. what .. " for " .. expect.show(effect.ticks) .. " more ticks"
       end
     end
-    tell(reading, "You are under: ", told)
+    mechanics.tell(reading, "You are under: ", told)
   end)
 end

@@ -1,4 +1,5 @@
 -- An episode ends when its agents are all dead or gone, or when they retire at its last tick.
+local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local population = require("world.sim.population")
 
@@ -11,10 +12,9 @@ return function(mechanics)
   end
 
   mechanics:offer("episode", function() return (run.kept.lasting.episodes or 0) + 1 end)
+  local is_agent = copy.by_name(agents)
   mechanics:on("left", function(me)
-    for _, kind in ipairs(agents) do
-      if me._left and me.kind == kind.name then run.kept.some_left = true end
-    end
+    if me._left and is_agent[me.kind] then run.kept.some_left = true end
   end)
   local function retire(me)
     local reward, bonus = me._reward, episode.bonus

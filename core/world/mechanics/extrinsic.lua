@@ -1,27 +1,27 @@
 -- The extrinsic part of a reward: a base, and terms over meters, states and variables, in one of five forms.
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
+local hooks = require("world.mechanics.hooks")
 local maths = require("world.stdlib.maths")
-local outcome = require("world.mechanics.hooks")
 
 local extrinsic = {}
 
 local RULES = { form = "string?", base = "number?", terms = "list?", modifiers = "names?" }
 
--- `keys` are what a term may have beside `of`, and `term` is what it is worth. With no `fold`, terms are added.
+-- `keys` are what a term may have, and `term` is what it is worth. With no `fold`, terms are added.
 -- A sum is worked out by `linear`.
 local FORMS = {
-  sum = { keys = { scale = "number?", center = "number?" } },
+  sum = { keys = { of = "name", scale = "number?", center = "number?" } },
   polynomial = {
-    keys = { scale = "number?", power = "size" },
+    keys = { of = "name", scale = "number?", power = "size" },
     term = function(x, term) return (term.scale or 1) * maths.pow(math.max(x, 0), term.power) end,
   },
   threshold = {
-    keys = { scale = "number?", at = "number" },
+    keys = { of = "name", scale = "number?", at = "number" },
     term = function(x, term) return x >= term.at and (term.scale or 1) or 0 end,
   },
-  min = { keys = {}, fold = math.min },
-  product = { keys = {}, fold = function(a, b) return a * b end },
+  min = { keys = { of = "name" }, fold = math.min },
+  product = { keys = { of = "name" }, fold = function(a, b) return a * b end },
 }
 
 local function plus(a, b) return a + b end
@@ -32,7 +32,7 @@ local function plus(a, b) return a + b end
 ---@param place Place
 ---@return fun(me: Body): number
 function extrinsic.reader(mechanics, name, what, place)
-  local target = outcome.target(mechanics, name, what, place)
+  local target = hooks.target(mechanics, name, what, place)
   local held = target.variable and target.variable.type or "number"
   if target.scope ~= "body" and target.scope ~= "world" or held ~= "number" and held ~= "boolean" then
     faults.raise(what .. ': "' .. name .. "\" must be a body's or the world's number or boolean", place, name)
@@ -88,13 +88,9 @@ end
 function extrinsic.compile(mechanics, written, place)
   if type(written) == "function" then return extrinsic.own(written, "extrinsic", mechanics.live, place) end
   expect.keys("extrinsic", written, RULES, place)
-  local form, rules, readers =
-    expect.known("extrinsic", "form", written.form or "sum", FORMS, place), { of = "name" }, {}
-  for key, rule in next, form.keys do
-    rules[key] = rule
-  end
+  local form, readers = expect.known("extrinsic", "form", written.form or "sum", FORMS, place), {}
   for i, term in ipairs(written.terms or {}) do
-    expect.keys("extrinsic: each term", term, rules, place)
+    expect.keys("extrinsic: each term", term, form.keys, place)
     readers[i] = extrinsic.reader(mechanics, term.of, "extrinsic", place)
   end
   if form == FORMS.sum then return linear(mechanics, written, readers) end

@@ -1,11 +1,11 @@
 -- A hook is a function, or a table that says the same without code:
 --   { add = { energy = 0.1 }, set = { rested = true }, effect = "caffeine", spawn = "cup", consume = true }
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 
----@alias Outcome fun(who: any, subject?: any, scale?: number)
+---@alias Hook fun(who: any, subject?: any, scale?: number)
 
 ---@class Target Something that a declaration may read or write.
 ---@field get fun(owner: any, other?: any): any
@@ -13,7 +13,7 @@ local plain = require("world.values.copy")
 ---@field scope string
 ---@field variable? Variable
 
-local outcome = {}
+local hooks = {}
 
 local RULES =
   { add = "table?", set = "table?", effect = "names?", delay = "names?", spawn = "names?", consume = "boolean?" }
@@ -25,8 +25,8 @@ local RULES =
 ---@param place Place
 ---@param writing? boolean
 ---@return Target
-function outcome.target(mechanics, name, what, place, writing)
-  local variable, known = mechanics.variables[name], plain.shallow(mechanics.variables) --[[@as table]]
+function hooks.target(mechanics, name, what, place, writing)
+  local variable, known = mechanics.variables[name], copy.shallow(mechanics.variables) --[[@as table]]
   if variable then
     if writing then variable:check_writable(place) end
     return {
@@ -49,7 +49,7 @@ function outcome.target(mechanics, name, what, place, writing)
   return {
     scope = "body",
     get = function(me) return holder(me)[name] end,
-    set = function(me, _, value) holder(me)[name] = plain.clone(value) end,
+    set = function(me, _, value) holder(me)[name] = copy.clone(value) end,
   }
 end
 
@@ -75,7 +75,7 @@ end
 ---@param place Place
 ---@param who_is string
 ---@param subject_is? string
----@return Outcome[]
+---@return Hook[]
 local function parts_of(mechanics, written, what, place, who_is, subject_is)
   local parts, design = {}, mechanics.design
   ---@return any finder
@@ -85,7 +85,7 @@ local function parts_of(mechanics, written, what, place, who_is, subject_is)
   end
   for _, way in ipairs({ "add", "set" }) do
     for _, name in ipairs(keys.sorted(written[way] or {})) do
-      local target, value = outcome.target(mechanics, name, what, place, true), written[way][name]
+      local target, value = hooks.target(mechanics, name, what, place, true), written[way][name]
       local owner_of = owner_for(name, target.scope)
       if way == "add" or mechanics.world.meter_named[name] then
         expect.value(what .. ": " .. name, value, "number", place, name)
@@ -98,15 +98,15 @@ local function parts_of(mechanics, written, what, place, who_is, subject_is)
     end
   end
   for _, name in ipairs(expect.list_of(written.effect)) do
-    local owner_of = owner_for(name, expect.known(what, "effect", name, plain.by_name(design.effects), place).scope)
+    local owner_of = owner_for(name, expect.known(what, "effect", name, copy.by_name(design.effects), place).scope)
     parts[#parts + 1] = function(who, subject) mechanics.apply(name, owner_of(who, subject)) end
   end
   for _, name in ipairs(expect.list_of(written.delay)) do
-    expect.known(what, "delayed command", name, plain.by_name(design.delayed), place)
+    expect.known(what, "delayed command", name, copy.by_name(design.delayed), place)
     parts[#parts + 1] = function(who) mechanics.delay(name, who_is == "body" and who or nil) end
   end
   for _, name in ipairs(expect.list_of(written.spawn)) do
-    expect.known(what, "item", name, plain.by_name(design.items), place)
+    expect.known(what, "item", name, copy.by_name(design.items), place)
     parts[#parts + 1] = function(who) mechanics.items:spawn(name, who_is == "body" and who or nil) end
   end
   if written.consume then
@@ -123,8 +123,8 @@ end
 ---@param subject_is? string what the hook is about, beside who it happens to
 ---@param who_is? string a body by default
 ---@param place? Place the holder's by default
----@return Outcome?
-function outcome.compile(mechanics, holder, key, what, subject_is, who_is, place)
+---@return Hook?
+function hooks.compile(mechanics, holder, key, what, subject_is, who_is, place)
   local written, run = holder[key], mechanics.live
   if type(written) == "function" then
     return function(who, subject) written(who, run.w, subject) end
@@ -142,4 +142,4 @@ function outcome.compile(mechanics, holder, key, what, subject_is, who_is, place
   end
 end
 
-return outcome
+return hooks

@@ -1,4 +1,4 @@
--- What a world can declare in place of code. Each part below compiles one family into verbs, methods of `w` and work
+-- What a world can declare in place of code. Each part compiles one family into verbs, methods of `w` and work
 -- for a moment of the tick, and is loaded only by a world that declares it.
 local faults = require("sandbox.faults")
 
@@ -81,14 +81,25 @@ end
 ---@return integer
 function Mechanics:age() return self.live.w.tick - self.live.kept.began end
 
+---Whether a place or an item lies within `vision`. Walls hide only bodies.
 ---@param me Body
 ---@param point Point
 ---@return boolean
-function Mechanics:sees(me, point)
+function Mechanics:is_in_window(me, point)
   for _, gap in ipairs(self.window and self.world.space:offset(me, point) or {}) do
     if math.abs(gap) > self.window then return false end
   end
   return true
+end
+
+---Adds a sentence to what a mind is told.
+---@param reading table
+---@param opening string
+---@param parts? string[] listed after the opening; with an empty list, nothing is said
+function Mechanics.tell(reading, opening, parts)
+  if parts and not parts[1] then return end
+  local sentence = opening .. table.concat(parts or {}, "; ") .. "."
+  reading.view = reading.view and reading.view .. " " .. sentence or sentence
 end
 
 ---Adds one of the engine's own verbs.
@@ -106,11 +117,45 @@ function Mechanics:add_verb(verb, position)
   table.insert(verbs, position or #verbs + 1, verb)
 end
 
+---The parts that a world has a use for. Within a moment, their work is done in this order.
+---@param design Design
+---@param space Space
+---@return string[]
+local function wanted_parts(design, space)
+  local parts, world, has_settings, has_writes = {}, design.world, false, false
+  for _, meter in ipairs(design.meters) do
+    has_settings = has_settings or meter.move ~= 0 or meter.interact ~= 0 or meter.normalize
+  end
+  for _, verb in ipairs(design.verbs) do
+    has_writes = has_writes or verb.writes or type(verb.run) == "table"
+  end
+  local function use(part, is_wanted) parts[#parts + 1] = is_wanted and part or nil end
+  use("vision", world.vision or world.layout ~= "declared" or has_settings)
+  use("clock", world.clock)
+  use("variables", design.variables[1])
+  use("places", design.affordances[1] or space.walls or world.moves)
+  use("moves", world.moves)
+  use("affordances", design.affordances[1] or design.modulations[1])
+  use("cascades", design.cascades[1])
+  use("delayed", design.delayed[1])
+  use("effects", design.effects[1])
+  use("starts", design.starts)
+  use("derived", design.variables[1])
+  use("writes", design.transitions[1] or has_writes)
+  use("items", design.items[1] or design.inventory)
+  use("rewards", design.reward)
+  use("episodes", design.episode)
+  return parts
+end
+
+---Gives a world its `mechanics`, if it has a use for any.
 ---@param world Compiled
 ---@param design Design
 ---@param run Run
 ---@param problems Problems
 return function(world, design, run, problems)
+  local parts = wanted_parts(design, world.space)
+  if not parts[1] then return end
   local mechanics = { world = world, design = design, live = run, problems = problems, work = {}, offered = {} }
   mechanics.variables, world.mechanics = {}, setmetatable(mechanics, Mechanics)
   mechanics:on("prepare", function()
@@ -118,23 +163,7 @@ return function(world, design, run, problems)
     run.kept.lasting = run.kept.lasting or {}
   end)
 
-  -- Within a moment, work is done in this order.
-  local function use(part, wanted)
-    if wanted then problems:try(function() require("world.mechanics." .. part)(mechanics) end) end
+  for _, part in ipairs(parts) do
+    problems:try(function() require("world.mechanics." .. part)(mechanics) end)
   end
-  use("vision", true)
-  use("clock", design.world.clock)
-  use("variables", design.variables[1])
-  use("places", design.affordances[1] or world.space.walls or design.world.moves)
-  use("moves", design.world.moves)
-  use("affordances", design.affordances[1] or design.modulations[1])
-  use("cascades", design.cascades[1])
-  use("delayed", design.delayed[1])
-  use("effects", design.effects[1])
-  use("starts", design.starts)
-  use("derived", design.variables[1])
-  use("writes", true)
-  use("items", design.items[1] or design.inventory)
-  use("rewards", design.reward)
-  use("episodes", design.episode)
 end

@@ -1,6 +1,6 @@
 -- What happens when a body interacts. It keeps a record in `_use`, for rewards and observations.
 local hours = require("world.mechanics.hours")
-local meters = require("world.mechanics.meters")
+local meters = require("world.sim.meters")
 
 ---@class Use
 ---@field tick integer when the body last interacted
@@ -10,12 +10,12 @@ local meters = require("world.mechanics.meters")
 ---@field tried table<string, true> all that it has used in this episode
 ---@field variety integer how many those are
 
-local using = {}
+local interact = {}
 
 ---@param mechanics Mechanics
 ---@param affordance Declaration
 ---@return boolean
-function using.is_open(mechanics, affordance)
+function interact.is_open(mechanics, affordance)
   local forced = mechanics.live.kept.forced
   if forced and forced[affordance.name] ~= nil then return forced[affordance.name] end
   return not (mechanics.clock and affordance.hours) or hours.hold(affordance.hours, mechanics.clock.hour())
@@ -26,7 +26,7 @@ local NOTHING = {}
 ---@param mechanics Mechanics
 ---@param me Body
 ---@return Declaration[] affordances in declared order
-function using.underfoot(mechanics, me)
+function interact.underfoot(mechanics, me)
   if mechanics.world.space.cells then return mechanics.live.affordances_by_cell[me._cell] or NOTHING end
   local found = {}
   for _, affordance in ipairs(mechanics.deployed) do
@@ -39,14 +39,14 @@ end
 ---@param affordance Declaration
 ---@param me Body
 ---@return boolean
-function using.admits(mechanics, affordance, me)
-  return not affordance.barred[me.kind] and using.is_open(mechanics, affordance)
+function interact.admits(mechanics, affordance, me)
+  return not affordance.barred[me.kind] and interact.is_open(mechanics, affordance)
 end
 
 ---@param site Site
 ---@param me Body
 ---@return table?
-function using.seat_of(site, me)
+function interact.seat_of(site, me)
   local seats = site.users or NOTHING
   for i = 1, #seats do
     if seats[i].body == me then return seats[i] end
@@ -98,13 +98,13 @@ end
 
 ---Runs a hook, and scales by `k` the change that it made to each meter.
 ---@param world Compiled
----@param hook? Outcome
+---@param hook? Hook
 ---@param me Body
 ---@param name string
 ---@param k number
 local function run_scaled(world, hook, me, name, k)
   if not hook then return end
-  local list, before = meters.of(world, me), {}
+  local list, before = world.kind_named[me.kind].meters, {}
   for i, meter in ipairs(list) do
     before[i] = me[meter.name]
   end
@@ -120,7 +120,7 @@ end
 ---@param me Body
 ---@return boolean used, boolean? completed
 local function use(mechanics, affordance, site, me)
-  local world, name, is_long, seat = mechanics.world, affordance.name, affordance.ticks > 1, using.seat_of(site, me)
+  local world, name, is_long, seat = mechanics.world, affordance.name, affordance.ticks > 1, interact.seat_of(site, me)
   local is_first = not seat
   local has_room = seat or not affordance.capacity or #(site.users or NOTHING) < affordance.capacity
   local costs, costs_per_tick =
@@ -158,14 +158,14 @@ end
 ---@param mechanics Mechanics
 ---@param me Body
 ---@return string? used the last affordance that served
-function using.interact(mechanics, me)
+function interact.run(mechanics, me)
   local record, used, completed = me._use or { streak = 0, tried = {}, variety = 0 }, nil, {}
   meters.charge(me, mechanics.world.kind_named[me.kind].charged.interact)
-  local here = using.underfoot(mechanics, me)
+  local here = interact.underfoot(mechanics, me)
   for i = 1, #here do
     local affordance, served, finished = here[i], false, nil
     local site = me.alive
-      and using.admits(mechanics, affordance, me)
+      and interact.admits(mechanics, affordance, me)
       and mechanics.places:underfoot(me, affordance.name)
     if site then
       served, finished = use(mechanics, affordance, site --[[@as Site]], me)
@@ -183,7 +183,7 @@ end
 ---Frees the seats of those who have finished, and of those who did something else this tick.
 ---@param mechanics Mechanics
 ---@param seated Declaration[] the affordances that have seats
-function using.release_seats(mechanics, seated)
+function interact.release_seats(mechanics, seated)
   local run = mechanics.live
   for _, affordance in ipairs(seated) do
     for _, site in ipairs(run.kept.sites[affordance.name]) do
@@ -202,4 +202,4 @@ function using.release_seats(mechanics, seated)
   end
 end
 
-return using
+return interact

@@ -1,7 +1,7 @@
 -- The verbs that handle items. With nothing to handle, each does nothing, and is left out of menus and masks.
 local expect = require("world.values.expect")
+local hooks = require("world.mechanics.hooks")
 local keys = require("keys")
-local outcome = require("world.mechanics.hooks")
 
 local format = string.format
 
@@ -43,7 +43,7 @@ local function add_commands(mechanics, items, declared)
     for _, name in ipairs(keys.sorted(declared[where] or {})) do
       local what, place = expect.title("item", declared), declared.place
       expect.value(what .. ": a command's name", name, "name", place, where)
-      local hook = outcome.compile(mechanics, declared[where], name, what, "item", nil, place)
+      local hook = hooks.compile(mechanics, declared[where], name, what, "item", nil, place)
       local verb = { name = name, what = string.lower(name) .. " the " .. declared.name, place = place }
       add(
         mechanics,

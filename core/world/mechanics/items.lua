@@ -1,11 +1,10 @@
 -- Items: on the ground or in a body's slots, ageing wherever they are.
 local add_appearances = require("world.mechanics.appearances")
 local add_verbs = require("world.mechanics.item_verbs")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.hooks")
-local plain = require("world.values.copy")
-local tell = require("world.mechanics.tell")
+local hooks = require("world.mechanics.hooks")
 
 ---@class Item: Point Its coordinates mean nothing while a body has it to itself.
 ---@field id integer
@@ -38,7 +37,7 @@ function Items:spawn(name, at)
   local item = at and space:checked_point(at) or not at and space:empty_cell(run.generator)
   if not item then return nil end
   kept.count = kept.count + 1
-  item.id, item.item, item.age, item.tags = kept.count, name, 0, declared.tags and plain.shallow(declared.tags)
+  item.id, item.item, item.age, item.tags = kept.count, name, 0, declared.tags and copy.shallow(declared.tags)
   ---@cast item Item
   kept.list[#kept.list + 1] = item
   return item
@@ -116,10 +115,10 @@ local function add_telling(mechanics, items)
     end
     for _, item in ipairs(items:on_ground()) do
       local where = space.distance(me, item) <= space.reach and " here" or " at " .. space:written(item)
-      lying[#lying + 1] = #lying < 12 and mechanics:sees(me, item) and items:told(item) .. where or nil
+      lying[#lying + 1] = #lying < 12 and mechanics:is_in_window(me, item) and items:told(item) .. where or nil
     end
-    tell(reading, "You hold: ", held)
-    tell(reading, "On the ground: ", lying)
+    mechanics.tell(reading, "You hold: ", held)
+    mechanics.tell(reading, "On the ground: ", lying)
   end)
   mechanics:on("draw", function(draw)
     for _, item in ipairs(items:on_ground()) do
@@ -136,16 +135,12 @@ return function(mechanics)
     faults.raise("an inventory has at most 10 slots, and a world at most 1000 items", inventory.place)
   end
   local types = mechanics.problems:each(design.items, function(declared)
-    local tags = declared.tags and {}
-    for _, tag in ipairs(expect.list_of(declared.tags)) do
-      tags[tag] = true
-    end
-    declared.tags = tags
+    declared.tags = declared.tags and copy.set(expect.list_of(declared.tags))
     for _, key in ipairs({ "on_pickup", "on_use", "on_drop" }) do
-      declared[key] = outcome.compile(mechanics, declared, key, expect.title("item", declared), "item")
+      declared[key] = hooks.compile(mechanics, declared, key, expect.title("item", declared), "item")
     end
   end)
-  local items = { mechanics = mechanics, named = plain.by_name(types), slots = math.floor(inventory.slots) }
+  local items = { mechanics = mechanics, named = copy.by_name(types), slots = math.floor(inventory.slots) }
   items.most, mechanics.items = inventory.most, setmetatable(items, Items)
 
   mechanics:offer("spawn_item", function(_, name, at) return items:spawn(name, at) end)
@@ -154,7 +149,7 @@ return function(mechanics)
   mechanics:offer("held", function(_, me, slot) return Items.held(me, (slot or 0) + 1) end)
 
   local function remove_where(is_due)
-    for _, item in ipairs(plain.shallow(items:kept().list)) do
+    for _, item in ipairs(copy.shallow(items:kept().list)) do
       if is_due(item, items.named[item.item]) then items:remove(item) end
     end
   end

@@ -1,8 +1,8 @@
 -- Where affordances stand. Each copy is a site: a point, with those who are using it.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 
 ---@class Site: Point
 ---@field users? { body: Body, ticks: integer, last: integer }[] who holds a seat, for how long, and when it last acted
@@ -12,12 +12,9 @@ local plain = require("world.values.copy")
 ---@param written any
 ---@return Point[]
 local function checked_points(space, affordance, written)
-  local what, points = expect.title("affordance", affordance), {}
+  local what = expect.title("affordance", affordance)
   expect.value(what .. ": at", written, "table", affordance.place, "at")
-  for i, each in ipairs((written.x or type(written[1]) == "number") and { written } or written) do
-    expect.value(what .. ": each position", each, "table", affordance.place, "at")
-    points[i] = space.is_one_room and {} or space:checked_point(each, faults.narrow(affordance.place, "at"))
-  end
+  local points = space:checked_points(written, what, affordance.place)
   if #points < (affordance.copies or 1) then
     faults.raise(what .. " has fewer positions than copies", affordance.place, "at")
   end
@@ -29,7 +26,7 @@ end
 ---@param note_cells function
 local function add_inputs(mechanics, note_cells)
   local world, run, place = mechanics.world, mechanics.live, mechanics.design.world.place
-  local names = keys.sorted(plain.by_name(mechanics.deployed))
+  local names = keys.sorted(copy.by_name(mechanics.deployed))
   table.insert(world.inputs, {
     name = "move_affordance",
     args = { what = { type = "choice", options = names }, at = { type = "point" } },
@@ -75,7 +72,7 @@ return function(mechanics)
     local cell, by_cell = space:cell_of(site), run.affordances_by_cell
     local here = by_cell[cell]
     if here and here[#here] ~= affordance then
-      here = plain.shallow(here)
+      here = copy.shallow(here)
       here[#here + 1] = affordance
     end
     run.kept.site_cells[cell], by_cell[cell] = true, here or alone[affordance]
@@ -96,7 +93,7 @@ return function(mechanics)
     local at, copies = affordance.at, {}
     local points = type(at) == "function" and checked_points(space, affordance, at(run.w)) or at
     for i = 1, affordance.copies or #points do
-      copies[i] = plain.shallow(points[i])
+      copies[i] = copy.shallow(points[i])
     end
     return copies
   end

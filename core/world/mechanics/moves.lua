@@ -1,6 +1,6 @@
 -- A verb for each of the space's moves, and one that walks to a named place.
 local keys = require("keys")
-local meters = require("world.mechanics.meters")
+local meters = require("world.sim.meters")
 
 local LONGEST_WALK_TICKS, MOST_CELLS_REMEMBERED = 40, 4096
 

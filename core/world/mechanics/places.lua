@@ -1,11 +1,10 @@
 -- Named places, whether drawn on a map or laid out for affordances, and the way to them.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local lay_out = require("world.mechanics.layout")
 local new_router = require("world.space.routes")
-local plain = require("world.values.copy")
-local tell = require("world.mechanics.tell")
 
 ---@class Places
 ---@field named table<string, true>
@@ -32,7 +31,7 @@ function Places:nearest(me, name, seer)
   for i = 1, #points do
     local point = points[i]
     local gap = distance(me, point)
-    if gap < least and (not seer or self.mechanics:sees(seer, point)) then
+    if gap < least and (not seer or self.mechanics:is_in_window(seer, point)) then
       best, least = point, gap
     end
   end
@@ -67,12 +66,9 @@ end
 ---@param mechanics Mechanics
 return function(mechanics)
   local space = mechanics.world.space
-  local places = setmetatable({ mechanics = mechanics, named = {}, router = new_router(space) }, Places)
   local drawn = keys.sorted(space.places or {})
+  local places = setmetatable({ mechanics = mechanics, named = copy.set(drawn), router = new_router(space) }, Places)
   mechanics.places = places
-  for _, name in ipairs(drawn) do
-    places.named[name] = true
-  end
   mechanics.problems:each(mechanics.design.affordances, function(affordance)
     if places.named[affordance.name] and affordance.at ~= affordance.name then
       faults.raise(
@@ -87,7 +83,7 @@ return function(mechanics)
   mechanics:offer("is_at", function(_, me, name) return places:underfoot(me, name) ~= nil end)
   mechanics:offer("nearest", function(_, me, name)
     local point = places:nearest(me, name)
-    return point and plain.clone(space:point(point))
+    return point and copy.clone(space:point(point))
   end)
   mechanics:offer("way", function(_, me, target) return (places:way(me, target) or {}).name end)
   mechanics:offer("walk", function(_, me, target)
@@ -101,8 +97,8 @@ return function(mechanics)
     for _, name in ipairs(drawn) do
       told[#told + 1] = places:told(me, name)
     end
-    if not space.is_one_room then tell(reading, "You stand at " .. space:written(me)) end
-    tell(reading, "", told)
+    if not space.is_one_room then mechanics.tell(reading, "You stand at " .. space:written(me)) end
+    mechanics.tell(reading, "", told)
   end)
   mechanics:on("draw", function(draw)
     local legend = mechanics.world.design.space.legend or {}

@@ -1,9 +1,9 @@
 -- A body's reward for each tick, kept part by part in `_reward`.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local shaping = require("world.mechanics.shaping")
 
@@ -165,7 +165,7 @@ return function(mechanics)
     me._reward, parts.total, parts.so_far = parts, total, parts.so_far + total
   end
 
-  mechanics:offer("reward", function(_, me) return plain.clone(me._reward or nothing(0)) end)
+  mechanics:offer("reward", function(_, me) return copy.clone(me._reward or nothing(0)) end)
   mechanics:on("left", function(me)
     me._reward = me._reward and nothing(me._reward.so_far)
     for _, kind in ipairs(rewarded) do

@@ -1,11 +1,11 @@
 -- Shaping terms. Each gives a number, or says whether a test holds, and is multiplied by its weight.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
 local hours = require("world.mechanics.hours")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 
 ---@alias Term fun(mechanics: Mechanics, term: table, what: string, place: Place): fun(me: Body): any
@@ -43,7 +43,7 @@ end
 
 ---@type Term
 local function completion(mechanics, term, what, place)
-  expect.known(what, "affordance", term.affordance, plain.by_name(mechanics.design.affordances), place)
+  expect.known(what, "affordance", term.affordance, copy.by_name(mechanics.design.affordances), place)
   return function(me)
     local use = me._use or NO_USE
     if term.latched then return use.name == term.affordance and use.completed[use.name] end
@@ -135,7 +135,7 @@ local TYPES = {
 return function(mechanics, written, place)
   expect.value("a shaping term", written, "table", place)
   local kind = expect.known("shaping", "type", written.type, TYPES, place)
-  local what, rules = 'shaping term "' .. written.type .. '"', plain.shallow(kind.keys)
+  local what, rules = 'shaping term "' .. written.type .. '"', copy.shallow(kind.keys)
   rules.type, rules.weight, rules.name, place = "string", "number", "name?", faults.narrow(place, written.type)
   expect.keys(what, written, rules, place)
   local measure = kind.compile(mechanics, written, what, place)

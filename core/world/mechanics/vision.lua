@@ -1,7 +1,6 @@
 -- Vision, and the refusal of settings that nothing in this world would act on.
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local meters = require("world.mechanics.meters")
 local normalize = require("world.mechanics.normalize")
 
 local VISION = { range = "positive?", radius = "count?", bodies = "whole?", items = "whole?" }
@@ -33,9 +32,6 @@ return function(mechanics)
       faults.raise("a layout is of affordances, and this world has none. Leave it out", place, "layout")
     end
   end)
-  for _, kind in ipairs(mechanics.world.kinds) do
-    kind.charged = { move = meters.charges(kind, "move"), interact = meters.charges(kind, "interact") }
-  end
   problems:each(mechanics.world.meters, function(meter)
     local what = expect.title("meter", meter)
     if meter.move ~= 0 and not design.world.moves then

@@ -1,9 +1,9 @@
 -- Writes that land together: a verb's `writes`, once every body has acted, and transition rules, every tick.
 -- All the writes of one phase read the state from before it, and are then combined in order of priority.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local outcome = require("world.mechanics.hooks")
-local plain = require("world.values.copy")
+local hooks = require("world.mechanics.hooks")
 local population = require("world.sim.population")
 
 -- stylua: ignore
@@ -50,8 +50,8 @@ local OWN_SCOPES = { world = true, body = true, pair = true }
 ---@param place Place
 ---@return table
 local function compile(mechanics, write, what, place)
-  write = plain.shallow(write)
-  write.to = outcome.target(mechanics, write.target, what, place, true)
+  write = copy.shallow(write)
+  write.to = hooks.target(mechanics, write.target, what, place, true)
   local combine, variable = write.combine or "set", write.to.variable
   write.combined = expect.known(what, "way to combine", combine, COMBINE, place)
   write.what, write.place, write.needs = what, place, TYPE_FOR[combine]
@@ -145,7 +145,7 @@ local function compile_verbs(mechanics)
   mechanics.problems:each(mechanics.world.verbs, function(verb)
     if not verb.writes and type(verb.run) ~= "table" then return end
     local what, writes = expect.title("verb", verb), {}
-    local own = outcome.compile(mechanics, verb, "run", what)
+    local own = hooks.compile(mechanics, verb, "run", what)
     for i, write in ipairs(verb.writes or {}) do
       expect.keys(what .. ": each write", write, RULES, verb.place)
       writes[i], any = compile(mechanics, write, what, verb.place), true
@@ -170,7 +170,7 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local w, rules = nil, {}
+  local rules = {}
   compile_verbs(mechanics)
   mechanics.problems:each(mechanics.design.transitions, function(transition)
     local what, place = expect.title("transition", transition), transition.place
@@ -181,20 +181,14 @@ return function(mechanics)
 
   mechanics:on("drained", function()
     local entries = {}
-    w = mechanics.live.w
     for _, rule in ipairs(rules) do
-      local bodies = {}
-      for _, kind in ipairs(rule.kinds) do
-        for _, me in ipairs(w:bodies(kind.name)) do
-          bodies[#bodies + 1] = me
-        end
-      end
+      local bodies = population.living_of(rule.kinds)
       for _, me in ipairs(bodies) do
         for _, other in ipairs(rule.to.scope == "pair" and not rule.of and bodies or { false }) do
           if other ~= me then enqueue(entries, rule, me, other or nil) end
         end
       end
     end
-    land(entries, w)
+    land(entries, mechanics.live.w)
   end)
 end

@@ -1,10 +1,10 @@
 -- The tables, functions and locals that a world's files made as they loaded. Founding the world again makes them again,
 -- so a snapshot need only name those that the state refers to. It cannot hold a change to any of the others.
 local Heap = require("world.values.heap")
+local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local numbers = require("numbers")
-local plain = require("world.values.copy")
 local state = require("world.sim.state")
 
 local find, next, type = string.find, next, type
@@ -100,7 +100,7 @@ end
 ---@param object table
 ---@param name string
 function Constants:watch(object, name)
-  table.insert(self.watched, { object = object, name = name, copy = plain.shallow(object) })
+  table.insert(self.watched, { object = object, name = name, copy = copy.shallow(object) })
 end
 
 ---@param key number|string|boolean
@@ -114,9 +114,9 @@ end
 ---@param object table|function
 ---@param visit fun(child: table|function, step: string) with a local's name, or the text that leads into a table
 function Constants:each_child(object, visit)
-  local copy, names = self.heap.copies[object], type(object) == "function" and select(2, Heap.locals_of(object))
-  for _, key in ipairs((keys.split(copy))) do
-    if self.heap.copies[copy[key]] then visit(copy[key], names and names[key] or Constants.key_text(key)) end
+  local copied, names = self.heap.copies[object], type(object) == "function" and select(2, Heap.locals_of(object))
+  for _, key in ipairs((keys.split(copied))) do
+    if self.heap.copies[copied[key]] then visit(copied[key], names and names[key] or Constants.key_text(key)) end
   end
   local metatable = self.heap.metatables[object]
   if self.heap.copies[metatable or false] then visit(metatable, "(metatable)") end

@@ -3,10 +3,10 @@ local Body = require("world.values.body")
 local Heap = require("world.values.heap")
 local args = require("world.sim.args")
 local codec = require("codec")
+local copy = require("world.values.copy")
 local dead = require("world.sim.dead")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local snapshot = require("world.save.snapshot")
 local state = require("world.sim.state")
@@ -104,7 +104,7 @@ local function unflatten(run, nodes)
     if node.changed then
       faults.debug.setmetatable(t, nil)
       -- A class keeps the methods that an edit has given it.
-      for key, value in next, plain.shallow(t) do
+      for key, value in next, copy.shallow(t) do
         if type(key) ~= "string" or type(value) ~= "function" or node.removed and node.removed[key] then
           t[key] = nil
         end
@@ -137,7 +137,7 @@ end
 ---@param new_names any[]
 local function add_new(saved, defaults, new_names)
   for _, name in ipairs(new_names) do
-    if rawget(saved, name) == nil then saved[name] = plain.clone(defaults[name]) end
+    if rawget(saved, name) == nil then saved[name] = copy.clone(defaults[name]) end
   end
 end
 
@@ -145,7 +145,7 @@ end
 ---@param declared_before? any[]
 ---@return any[]
 local function new_names_in(defaults, declared_before)
-  local names = plain.shallow(defaults)
+  local names = copy.shallow(defaults)
   for _, name in ipairs(declared_before or {}) do
     names[name] = nil
   end

@@ -2,18 +2,17 @@
 local Body = require("world.values.body")
 local Field = require("world.sim.field")
 local add_space = require("world.space.api")
-local asking = require("world.sim.turns")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local seam = require("world.sim.seam")
-local sight = require("world.space.sight")
 local spelling = require("spelling")
 local statistics = require("world.stdlib.statistics")
 local steps = require("world.sim.steps")
 local template = require("world.values.template")
+local turns = require("world.sim.turns")
 local witness = require("world.sim.witness")
 
 local api = {}
@@ -56,7 +55,7 @@ function api.new(run)
   local space = world.space
   ---@class World
   local w = { tick = 0, width = space.width, height = space.height, state = {} }
-  w.params = plain.read_only(
+  w.params = copy.read_only(
     world.params,
     function(name)
       faults.raise(
@@ -154,8 +153,7 @@ function api.new(run)
     if self ~= w then expect.colon("sees") end
     expect.value("w:sees: the first argument", me, "body")
     local reach = world.kind_named[me.kind].sight
-    if reach == 0 or space.distance(me, point) > reach then return false end
-    return not space.opaque or sight.is_clear(space, me, point)
+    return reach > 0 and space:sees(me, point, reach)
   end
 
   ---@param name_or_id string|integer
@@ -182,10 +180,8 @@ function api.new(run)
   ---@return any
   function w:sample(distribution, ...)
     if self ~= w then expect.colon("sample") end
-    return expect.known("w:sample", "distribution", distribution, require("world.stdlib.sample"))(
-      run.generator.uniform,
-      ...
-    )
+    local draw = expect.known("w:sample", "distribution", distribution, require("world.stdlib.sample"))
+    return draw(run.generator.uniform, ...)
   end
 
   ---Who has spoken to this body and may still get an answer.
@@ -231,7 +227,7 @@ function api.new(run)
       by = by,
       about = list_of_bodies("each of an event's `about`", event.about),
       audience = audience,
-      data = plain.data(event.data),
+      data = copy.data(event.data),
     })
   end
 
@@ -240,7 +236,7 @@ function api.new(run)
   ---@param question { verbs: string|string[], text: string, retries?: integer, default?: string|Step }
   function w:ask(bodies, question)
     if self ~= w then expect.colon("ask") end
-    asking.ask(run, list_of_bodies("each body that is asked", bodies), question)
+    turns.ask(run, list_of_bodies("each body that is asked", bodies), question)
   end
 
   ---Ends the run after this tick.

@@ -1,5 +1,6 @@
 -- The arguments of verbs and inputs: how they are declared, and whether a value has the right shape.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
@@ -124,10 +125,7 @@ local function compile_one(what, written, place)
   expect.keys(what, written, rules, place)
   kind = expect.known(what, "type", written.type, TYPES, place)
 
-  local arg = {}
-  for key, value in next, written do
-    arg[key] = value
-  end
+  local arg = copy.shallow(written)
   arg.options = arg.options and expect.list_of(arg.options)
   if arg.type == "text" then
     arg.has_own_max = arg.max ~= nil
@@ -170,14 +168,10 @@ end
 local function stray_key(declared, given, shaped)
   for key in next, given do
     if shaped[key] == nil then
-      local names = {}
-      for i, arg in ipairs(declared) do
-        names[i] = arg.name
-      end
       -- Whichever `next` met first, the message names the same one on every Lua.
       for _, stray in ipairs(keys.sorted(given)) do
         if shaped[stray] == nil then
-          return "there is no argument " .. show(stray) .. ". " .. spelling.hint(stray, names)
+          return "there is no argument " .. show(stray) .. ". " .. spelling.hint(stray, copy.names(declared))
         end
       end
     end

@@ -2,7 +2,7 @@
 -- A body is forgotten at the second sweep after its death, and so stays readable for at least a thousand more deaths.
 local Body = require("world.values.body")
 local Heap = require("world.values.heap")
-local plain = require("world.values.copy")
+local copy = require("world.values.copy")
 local population = require("world.sim.population")
 local state = require("world.sim.state")
 
@@ -84,7 +84,7 @@ local function forget_unreferenced(run)
     last_forgotten = math.max(last_forgotten, body.id)
   end
   for _, body in next, run.by_id do
-    for id in next, body._heard and plain.shallow(body._heard) or {} do
+    for id in next, body._heard and copy.shallow(body._heard) or {} do
       if not run.by_id[id] then body._heard[id] = nil end
     end
   end

@@ -1,8 +1,8 @@
 -- Reads a world's measures. One may change things as it is read, as one that resets its counter does. So only the
 -- reading every `measure_every` ticks is left standing. Any other is undone: no run depends on when it was looked at.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local plain = require("world.values.copy")
 local undo = require("world.sim.undo")
 
 ---@class Sample
@@ -42,7 +42,7 @@ end
 function measures.sample(run)
   local samples, values = run.report.samples, read(run)
   samples[#samples + 1] = { tick = run.w.tick, values = values }
-  run.sample = { tick = run.w.tick, values = plain.shallow(values), is_whole = true }
+  run.sample = { tick = run.w.tick, values = copy.shallow(values), is_whole = true }
 end
 
 ---What must be remembered of this tick's sample once the world changes, or is saved.
@@ -52,7 +52,7 @@ function measures.unrepeatable(run)
   local sample = run.sample
   if not sample or sample.tick ~= run.w.tick then return nil end
   if not sample.is_whole then return sample end
-  local values = plain.shallow(sample.values)
+  local values = copy.shallow(sample.values)
   for name, value in next, faults.attempt(function() return read_and_undo(run) end) or {} do
     if values[name] == value then values[name] = nil end
   end
@@ -63,7 +63,7 @@ end
 ---@return table<string, number>
 function measures.now(run)
   local sample = run.sample and run.sample.tick == run.w.tick and run.sample or { values = {} }
-  if sample.is_whole then return plain.shallow(sample.values) end
+  if sample.is_whole then return copy.shallow(sample.values) end
   local values = read_and_undo(run)
   for name, value in next, values do
     values[name] = sample.values[name] or value

@@ -1,12 +1,12 @@
 -- Bodies arriving, being cast, being found and leaving.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local names = require("names")
-local plain = require("world.values.copy")
-local slips = require("world.values.typos")
 local spelling = require("spelling")
+local typos = require("world.values.typos")
 
 local match, next, remove, type = string.match, next, table.remove, type
 
@@ -58,7 +58,7 @@ end
 ---@param space Space
 ---@return table<string, string>
 local function usual_types(kind, space)
-  kind.usual_types = plain.shallow(OPTIONS)
+  kind.usual_types = copy.shallow(OPTIONS)
   for name, value in next, kind.state do
     kind.usual_types[name] = type(value)
   end
@@ -145,7 +145,7 @@ function population.spawn(run, kind_name, fields, at)
   local state, state_names, axes = kind.state, kind.state_names, space.axes
   for i = 1, #state_names do
     local name = state_names[i]
-    body[name] = types[name] == "table" and plain.clone(state[name]) or state[name]
+    body[name] = types[name] == "table" and copy.clone(state[name]) or state[name]
   end
   if at and #axes == 2 then
     body.x, body.y = at.x, at.y
@@ -160,7 +160,7 @@ function population.spawn(run, kind_name, fields, at)
       if type(value) ~= types[name] then check_fields(kind, fields, space) end
       body[name] = value
     end
-    if fields.profile then slips.check_profile(fields.profile, world.profiles) end
+    if fields.profile then typos.check_profile(fields.profile, world.profiles) end
   end
   if body.name then check_name(run, body.name) end
 
@@ -234,12 +234,10 @@ function population.kinds(world, wanted, what, place)
   return wanted and list or world.kinds
 end
 
----@param run Run
----@param kind_name? string
+---@param kinds Kind[]
 ---@return Body[] bodies a new list, kind by kind and in id order
-function population.living(run, kind_name)
-  local world, list, count = run.world, {}, 0
-  local kinds = kind_name and { expect.known("w:bodies", "kind", kind_name, world.kind_named) } or world.kinds
+function population.living_of(kinds)
+  local list, count = {}, 0
   for _, kind in ipairs(kinds) do
     local bodies = kind.bodies
     for i = 1, #bodies do
@@ -251,6 +249,16 @@ function population.living(run, kind_name)
     end
   end
   return list
+end
+
+---@param run Run
+---@param kind_name? string
+---@return Body[]
+function population.living(run, kind_name)
+  local world = run.world
+  return population.living_of(
+    kind_name and { expect.known("w:bodies", "kind", kind_name, world.kind_named) } or world.kinds
+  )
 end
 
 ---Every body that a name, or a label such as "picker 3", may mean.

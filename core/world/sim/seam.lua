@@ -7,7 +7,6 @@ local law = require("world.sim.law")
 local names = require("names")
 local numbers = require("numbers")
 local population = require("world.sim.population")
-local sight = require("world.space.sight")
 local spelling = require("spelling")
 local verbs = require("world.sim.verbs")
 
@@ -35,9 +34,8 @@ local LONGEST_REASON = 1000
 ---@param me Body
 ---@return Grounding
 function seam.grounding(run, me)
-  local ids, space = { me.id }, run.world.space
-  local others = space:near(me, run.world.kind_named[me.kind].sight)
-  for i, other in ipairs(space.opaque and sight.unhidden(space, me, others) or others) do
+  local ids = { me.id }
+  for i, other in ipairs(run.world.space:visible(me, run.world.kind_named[me.kind].sight)) do
     ids[i + 1] = other.id
   end
   return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }
@@ -157,8 +155,7 @@ local function ground(run, me, verb, step, grounding)
       if arg.where and not arg.where(body, me, run.w) then return show(body) .. " cannot be named as " .. arg.name end
       step[arg.name] = body
     elseif arg.type == "place" then
-      local unseen = grounding and space.distance(value, grounding) > run.world.kind_named[me.kind].sight
-      unseen = unseen or grounding and space.opaque and not sight.is_clear(space, grounding, value)
+      local unseen = grounding and not space:sees(grounding, value, run.world.kind_named[me.kind].sight)
       if unseen or not space:holds(value) then
         return show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
       end
@@ -231,37 +228,32 @@ end
 
 ---@param world Compiled
 ---@param proposed any
----@return Verdict? refusal, Step[] plan, integer span
+---@return Verdict? refusal, Step[]? plan, integer? span
 local function shape_plan(world, proposed)
   local plan, span, limits = {}, 0, world.seam
   if type(proposed) ~= "table" or proposed[1] == nil then
-    return refused("shape", nil, "a plan is a list of one or more steps"), plan, span
+    return refused("shape", nil, "a plan is a list of one or more steps")
   end
   if #keys.sorted(proposed) > limits.max_steps then
-    return refused("shape", nil, "a plan has at most " .. show(limits.max_steps) .. " steps"), plan, span
+    return refused("shape", nil, "a plan has at most " .. show(limits.max_steps) .. " steps")
   end
   for index = 1, #keys.sorted(proposed) do
     local given = proposed[index]
     if type(given) ~= "table" or type(given.verb) ~= "string" then
-      return refused("shape", index, "a step is a table with a verb"), plan, span
+      return refused("shape", index, "a step is a table with a verb")
     end
     local verb = world.verb_named[given.verb]
     plan[index] = { verb = given.verb }
     if verb then
       local why
       plan[index], why = seam.shape(verb, given)
-      if why then return refused("shape", index, why), plan, span end
+      if why then return refused("shape", index, why) end
       span = span + verbs.span(verb, plan[index])
     end
   end
   if span > limits.horizon_ticks then
-    return refused(
-      "shape",
-      nil,
-      "the plan spans " .. show(span) .. " ticks, past the horizon of " .. show(limits.horizon_ticks)
-    ),
-      plan,
-      span
+    local horizon = show(limits.horizon_ticks)
+    return refused("shape", nil, "the plan spans " .. show(span) .. " ticks, past the horizon of " .. horizon)
   end
   return nil, plan, span
 end
@@ -274,7 +266,9 @@ end
 function seam.judge(run, me, proposed, grounding)
   local world = run.world
   local refusal, plan, span = shape_plan(world, proposed)
-  if refusal then return refusal end
+  if not plan then
+    return refusal --[[@as Verdict]]
+  end
   if me._asked and plan[2] then return refused("shape", nil, "the answer to a question is one step") end
   if world.kind_named[me.kind].turns and not me._asked then
     return refused("vocabulary", nil, Body.label(me) .. " acts only when asked")
@@ -304,11 +298,8 @@ function seam.judge(run, me, proposed, grounding)
 
   local age = run.w.tick - grounding.tick
   if age > world.seam.fresh_ticks then
-    return refused(
-      "freshness",
-      nil,
-      "it landed " .. show(age) .. " ticks after it was asked, past the cap of " .. show(world.seam.fresh_ticks)
-    )
+    local cap = show(world.seam.fresh_ticks)
+    return refused("freshness", nil, "it landed " .. show(age) .. " ticks after it was asked, past the cap of " .. cap)
   end
   return { ok = true, ticks = span }, plan
 end

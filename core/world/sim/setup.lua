@@ -1,15 +1,15 @@
 -- Lays a world out, at its founding and again for each episode.
+local copy = require("world.values.copy")
 local dead = require("world.sim.dead")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local state = require("world.sim.state")
 
-local beginning = {}
+local setup = {}
 
 ---@param run Run
-function beginning.lay_out(run)
+function setup.lay_out(run)
   local world, w, mechanics = run.world, run.w, run.world.mechanics
-  w.state = plain.clone(world.state)
+  w.state = copy.clone(world.state)
   if mechanics then mechanics:run("prepare") end
   for _, field in ipairs(world.fields) do
     field:fill(w)
@@ -26,7 +26,7 @@ end
 
 ---Everyone goes, unnoticed. Only `kept.lasting` outlives an episode.
 ---@param run Run
-function beginning.clear(run)
+function setup.clear(run)
   for _, body in ipairs(population.living(run)) do
     population.retire(run, body)
   end
@@ -37,10 +37,10 @@ function beginning.clear(run)
 end
 
 ---@param run Run
-function beginning.next_episode(run)
-  beginning.clear(run)
-  beginning.lay_out(run)
+function setup.next_episode(run)
+  setup.clear(run)
+  setup.lay_out(run)
   population.cast_again(run)
 end
 
-return beginning
+return setup

@@ -1,9 +1,9 @@
 -- One tick: bodies act, meters drain, rules run, bodies die, fields grow.
-local asking = require("world.sim.turns")
-local beginning = require("world.sim.setup")
 local dead = require("world.sim.dead")
-local settle = require("world.sim.meters")
+local meters = require("world.sim.meters")
+local setup = require("world.sim.setup")
 local steps = require("world.sim.steps")
+local turns = require("world.sim.turns")
 
 local attend = steps.attend
 
@@ -65,14 +65,14 @@ end
 ---@param run Run
 ---@return fun(tick: integer)
 local function compile_acting(run)
-  local kinds, turns, has_mixed = run.world.kinds, {}, false
+  local kinds, actings, has_mixed = run.world.kinds, {}, false
   if not kinds[2] and kinds[1] and kinds[1].order == "id" then return in_id_order(run, kinds[1], true) end
   for _, kind in ipairs(kinds) do
     if kind.order == "id" then
-      turns[#turns + 1] = in_id_order(run, kind, false)
+      actings[#actings + 1] = in_id_order(run, kind, false)
     elseif kind.order == "shuffled" or not has_mixed then
       has_mixed = has_mixed or kind.order == "mixed"
-      turns[#turns + 1] = function(tick) act_shuffled(run, kind, tick) end
+      actings[#actings + 1] = function(tick) act_shuffled(run, kind, tick) end
     end
   end
   return function(tick)
@@ -81,8 +81,8 @@ local function compile_acting(run)
       local count = #kinds[k].bodies
       kinds[k].acting_count, run.counts.body_ticks = count, run.counts.body_ticks + count
     end
-    for i = 1, #turns do
-      turns[i](tick)
+    for i = 1, #actings do
+      actings[i](tick)
     end
   end
 end
@@ -112,16 +112,16 @@ return function(run)
   local world, w = run.world, run.w
   local kinds, fields, mechanics = world.kinds, world.fields[1] and world.fields, world.mechanics
   local act, drained = compile_acting(run), compile_drained(run)
-  local drain, clamp = settle.compile(run, true), settle.compile(run, false)
+  local drain, clamp = meters.compile(run, true), meters.compile(run, false)
   local before, acted = mechanics and mechanics:compiled("before"), mechanics and mechanics:compiled("acted")
   local after, paid = mechanics and mechanics:compiled("after"), mechanics and mechanics:compiled("paid")
 
   return function()
     local live, tick = run, w.tick
-    if live.has_asked then asking.close(live) end
+    if live.has_asked then turns.close(live) end
     if live.kept.between_episodes then
       w.tick = tick + 1
-      return beginning.next_episode(live)
+      return setup.next_episode(live)
     end
     live.between_ticks = false
     if before then before() end
@@ -131,7 +131,7 @@ return function(run)
 
     local at_bound = drain()
     if drained and drained(tick) ~= true then at_bound = clamp() end
-    if at_bound then settle.bury(live) end
+    if at_bound then meters.bury(live) end
 
     if fields then
       for f = 1, #fields do

@@ -1,8 +1,8 @@
 -- Turn-taking. A body that has been asked holds the question in `_asked` until it answers, and its answer waits in
 -- its mailbox until the next tick, so that all the answers land together and none can depend on another.
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local seam = require("world.sim.seam")
 local steps = require("world.sim.steps")
@@ -13,17 +13,17 @@ local steps = require("world.sim.steps")
 ---@field retries integer how often a refused answer is asked for again
 ---@field default? Step
 
-local asking = {}
+local turns = {}
 
 local RULES = { verbs = "names", text = "string", retries = "size?", default = "string|table?" }
 
 ---@param run Run
 ---@param bodies Body[]
 ---@param written any
-function asking.ask(run, bodies, written)
+function turns.ask(run, bodies, written)
   expect.keys("w:ask", written, RULES)
   local world = run.world
-  local question = { verbs = plain.clone(expect.list_of(written.verbs)), text = written.text }
+  local question = { verbs = copy.clone(expect.list_of(written.verbs)), text = written.text }
   question.retries = math.floor(written.retries or 1)
   for _, name in ipairs(question.verbs) do
     expect.known("w:ask", "verb", name, world.verb_named)
@@ -43,7 +43,7 @@ end
 
 ---@param run Run
 ---@return { body: integer, text: string, verbs: string[], retries: integer }[]
-function asking.waiting(run)
+function turns.waiting(run)
   local list = {}
   for _, body in ipairs(run.has_asked and not run.outcome and population.living(run) or {}) do
     local question = body._asked
@@ -56,17 +56,17 @@ end
 
 ---@param run Run
 ---@param me Body
-function asking.take_default(run, me)
+function turns.take_default(run, me)
   local default = me._asked and me._asked.default
   if not me._asked then return end
-  me._asked, me._plan = nil, default and { plain.clone(default), unplanned = true } or nil
+  me._asked, me._plan = nil, default and { copy.clone(default), unplanned = true } or nil
   run.counts.defaults = run.counts.defaults + 1
   steps.interrupt(run, me)
 end
 
 ---Answers for those whom no mind has answered for: by habit, or else by default.
 ---@param run Run
-function asking.close(run)
+function turns.close(run)
   for _, me in ipairs(population.living(run)) do
     if me._asked then
       run.acting = me
@@ -76,10 +76,10 @@ function asking.close(run)
         me._asked, me._plan = nil, { step, unplanned = true }
         steps.interrupt(run, me)
       end
-      asking.take_default(run, me)
+      turns.take_default(run, me)
     end
   end
   run.acting, run.has_asked = nil, false
 end
 
-return asking
+return turns

@@ -1,4 +1,5 @@
 -- Compiles a verb's declaration, which is the one source of its checks, menu entry, schema and help.
+local Body = require("world.values.body")
 local args = require("world.sim.args")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -88,6 +89,26 @@ function verbs.compile(verb)
   if verb.memory then compile_memory(verb, what) end
   if verb.speech then compile_speech(verb, what) end
   return verb --[[@as Verb]]
+end
+
+---Gives speech to a world that declares none, declared as its author would have.
+---@param declared Declaration[]
+---@param place Place
+function verbs.add_speech(declared, place)
+  for _, verb in ipairs(declared) do
+    if verb.speech or verb.name == "say" then return end
+  end
+  declared[#declared + 1] = {
+    name = "say",
+    what = "say something to someone in sight",
+    speech = true,
+    args = {
+      to = { type = "body", where = function(other, me) return other ~= me end },
+      text = { type = "text" },
+    },
+    when = Body.thinks,
+    place = place,
+  }
 end
 
 ---@param verb Verb

@@ -1,8 +1,7 @@
 -- Events, and who witnesses them. The host turns each event into one row for each of its audience.
 local Body = require("world.values.body")
-local plain = require("world.values.copy")
+local copy = require("world.values.copy")
 local template = require("world.values.template")
-local unhidden = require("world.space.sight").unhidden
 
 local byte, char, concat, next, type = string.byte, string.char, table.concat, next, type
 
@@ -49,9 +48,9 @@ function witness.onlookers(run, point)
   local world, list = run.world, {}
   for _, other in ipairs(run.farthest_sight > 0 and world.space:near(point, run.farthest_sight) or list) do
     local sight = world.kind_named[other.kind].sight
-    if sight > 0 and world.space.distance(point, other) <= sight then list[#list + 1] = other end
+    if sight > 0 and world.space:sees(point, other, sight) then list[#list + 1] = other end
   end
-  return world.space.opaque and unhidden(world.space, point, list) or list
+  return list
 end
 
 ---@param run Run
@@ -75,8 +74,7 @@ end
 function witness.look(run, me, sight)
   if run.world.space.is_one_room then return end
   local tick, settings, seen = run.w.tick, run.world.witness, me._seen or {}
-  local long_ago, others, met = tick - settings.forget_ticks, run.world.space:near(me, sight), false
-  if run.world.space.opaque then others = unhidden(run.world.space, me, others) end
+  local long_ago, others, met = tick - settings.forget_ticks, run.world.space:visible(me, sight), false
   me._seen, me._look = seen, tick + settings.look_ticks
   for i = 1, #others do
     local other = others[i]
@@ -117,7 +115,7 @@ end
 ---@param step Step
 local function write_step(run, me, verb, step)
   local named, audience = parties(run, me, verb, step)
-  local data = plain.data(step)
+  local data = copy.data(step)
   data.verb, data.reason = nil, nil
   witness.record(run, {
     name = verb.name,

@@ -15,7 +15,7 @@ local floor = math.floor
 local Buckets = {}
 Buckets.__index = Buckets
 
----@param plane Indexed
+---@param plane Plane
 ---@param side number a power of two
 ---@return Buckets
 function Buckets.new(plane, side)

@@ -4,7 +4,7 @@ local floor = math.floor
 
 ---@class Census
 ---@field counts table<integer, integer> by cell
----@field private plane Indexed
+---@field private plane Plane
 ---@field private reach integer
 ---@field private dx integer[] the neighbourhood, as steps east
 ---@field private dy integer[] and south
@@ -15,7 +15,7 @@ Census.__index = Census
 -- Up to this size the counts start as zeros, which makes them an array; a larger grid is mostly empty.
 local MOST_FILLED = 262144
 
----@param plane Indexed
+---@param plane Plane
 ---@param radius number
 ---@return Census
 function Census.new(plane, radius)

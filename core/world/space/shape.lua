@@ -143,6 +143,19 @@ function Shape:checked_point(written, place)
   return point
 end
 
+---@param written table one point, or a list of them
+---@param what string
+---@param place Place
+---@return Point[]
+function Shape:checked_points(written, what, place)
+  local points = {}
+  for i, each in ipairs((written.x or type(written[1]) == "number") and { written } or written) do
+    expect.value(what .. ": each position", each, "table", place, "at")
+    points[i] = self.is_one_room and {} or self:checked_point(each, faults.narrow(place, "at"))
+  end
+  return points
+end
+
 ---Where a body that aims for `value` on axis `i` ends up.
 ---@param i integer
 ---@param value number

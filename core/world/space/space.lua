@@ -1,6 +1,7 @@
 -- The bodies in a space of any shape. Its queries look at every one of them; `Plane` and `Volume` index them.
 local Shape = require("world.space.shape")
-local plain = require("world.values.copy")
+local copy = require("world.values.copy")
+local is_clear = require("world.space.walls").is_clear
 
 local floor, unpack = math.floor, table.unpack or unpack
 
@@ -9,7 +10,7 @@ local floor, unpack = math.floor, table.unpack or unpack
 ---@field kinds Kind[] whose bodies an index is first filled from
 ---@field protected present Body[] in id order
 ---@field protected members table the indexes of `Plane` or `Volume`
-local Space = plain.shallow(Shape)
+local Space = copy.shallow(Shape)
 Space.__index = Space
 
 local TRIES = 32
@@ -100,6 +101,47 @@ function Space:near(point, radius, kind)
     end
   end
   return found
+end
+
+---Whether no opaque wall stands between two points, the short way round.
+---@param from Point
+---@param to Point
+---@return boolean
+function Space:is_unhidden(from, to)
+  if not self.opaque then return true end
+  local gaps = self:offset(from, to)
+  return is_clear(self, from, gaps[1], gaps[2])
+end
+
+---@param from Point
+---@param to Point
+---@param sight number
+---@return boolean
+function Space:sees(from, to, sight) return self.distance(from, to) <= sight and self:is_unhidden(from, to) end
+
+---@param point Point
+---@param sight number
+---@return Body[] others those that can be seen from a point, in id order
+function Space:visible(point, sight)
+  local near = self:near(point, sight)
+  if not self.opaque then return near end
+  local seen = {}
+  for _, other in ipairs(near) do
+    if self:is_unhidden(point, other) then seen[#seen + 1] = other end
+  end
+  return seen
+end
+
+---Sorts bodies or items in place. Of two that are as near, the lower id comes first.
+---@param point Point
+---@param list table[]
+---@return table[]
+function Space:nearest_first(point, list)
+  table.sort(list, function(a, b)
+    local to_a, to_b = self.distance(point, a), self.distance(point, b)
+    return to_a < to_b or to_a == to_b and a.id < b.id
+  end)
+  return list
 end
 
 ---@param point Point

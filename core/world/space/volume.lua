@@ -1,14 +1,14 @@
 -- A space of one axis, or of three or more. Each index is built when a query first needs it, and none is state.
 local Boxes = require("world.space.boxes")
 local Space = require("world.space.space")
+local copy = require("world.values.copy")
 local in_id_order = require("world.values.body").in_id_order
-local plain = require("world.values.copy")
 
 local next = next
 
 ---@class Volume: Space
 ---@field protected members { boxes?: table<number, Boxes>, on_cell?: table<integer, integer> }
-local Volume = plain.shallow(Space)
+local Volume = copy.shallow(Space)
 Volume.__index = Volume
 
 -- Among this few bodies, looking at every one is quicker.

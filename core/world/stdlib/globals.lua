@@ -1,11 +1,11 @@
 -- The globals of world code, in which everything that could differ between two runs has a fixed behaviour.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local harmless_globals = require("sandbox.globals")
 local keys = require("keys")
 local maths = require("world.stdlib.maths")
 local numbers = require("numbers")
-local plain = require("world.values.copy")
 local reserved = require("world.values.reserved")
 
 local getmetatable, rawequal, rawget, select, tostring, type = getmetatable, rawequal, rawget, select, tostring, type
@@ -24,7 +24,7 @@ end
 ---@return fun(): any, any step gives each key and its value in turn
 local function walk(t, run)
   if type(t) ~= "table" then faults.raise("pairs takes a table, and got " .. type(t)) end
-  t = plain.contents(t)
+  t = copy.contents(t)
   local list, objects = keys.split(t)
   if objects then
     require("world.values.key_order").sort(objects, t, run, refuse_tie)
@@ -56,14 +56,14 @@ local function ordered_next(run)
       step = walk(t, run)
     elseif not (rawequal(t, walked) and rawequal(key, last) and tick == walked_at) then
       -- The key may have been cleared since, and is put back to find its place.
-      local with_key = plain.shallow(plain.contents(t))
+      local with_key = copy.shallow(copy.contents(t))
       if with_key[key] == nil then with_key[key] = true end
       local step_in_copy = walk(with_key, run)
       repeat
       until rawequal(step_in_copy(), key)
       step = function()
         for later in step_in_copy do
-          local value = rawget(plain.contents(t), later)
+          local value = rawget(copy.contents(t), later)
           if value ~= nil then return later, value end
         end
       end
@@ -130,7 +130,7 @@ return function(run, print_line)
   local guard = reserved.guard(run)
   globals.__guard, globals.__watched = guard, reserved.WATCHED
   function globals.rawset(t, key, value)
-    if not rawequal(plain.contents(t), t) then t[key] = value end
+    if not rawequal(copy.contents(t), t) then t[key] = value end
     return rawset(reserved.WATCHED[key] and guard(t, key) or t, key, value)
   end
 

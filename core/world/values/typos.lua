@@ -1,10 +1,10 @@
--- Catches slips of the keyboard where any name is allowed: in a body's fields, and in its profile.
+-- Catches typos where any name is allowed: in a body's fields, and in its profile.
 local faults = require("sandbox.faults")
 local keys = require("keys")
 
 local byte, find, lower, sub = string.byte, string.find, string.lower, string.sub
 
-local slips = {}
+local typos = {}
 
 local SHORTEST = 4
 
@@ -13,8 +13,8 @@ local SHORTEST = 4
 ---@param a string
 ---@param b string
 ---@return boolean
-local function is_slip(a, b)
-  if #a > #b then return is_slip(b, a) end
+local function is_typo(a, b)
+  if #a > #b then return is_typo(b, a) end
   if a == b or #b < SHORTEST or #b - #a > 1 then return false end
   a, b = lower(a), lower(b)
   if a == b then return true end
@@ -33,7 +33,7 @@ end
 ---@return string?
 local function meant_by(word, names)
   for _, name in ipairs(type(word) == "string" and names or {}) do
-    if is_slip(word, name) then return name end
+    if is_typo(word, name) then return name end
   end
 end
 
@@ -41,7 +41,7 @@ end
 ---@param kind Kind
 ---@param reserved table<string, any> the fields that any body may have
 ---@return fun(body: Body, key: any, value: any)? guard
-function slips.field_guard(kind, reserved)
+function typos.field_guard(kind, reserved)
   -- Luerl as it comes, the only Lua with no `xpcall`, has a `rawset` that crashes on a name.
   if not xpcall then return nil end
   local sound = {}
@@ -62,7 +62,7 @@ end
 ---A profile that the law does not name is bound as anyone is, so a misspelt one would quietly change who may do what.
 ---@param profile string
 ---@param named table<string, true> those in the law
-function slips.check_profile(profile, named)
+function typos.check_profile(profile, named)
   local meant = not named[profile] and meant_by(profile, keys.sorted(named))
   if meant then
     local advice = "Spell them alike, or name both in the law"
@@ -70,4 +70,4 @@ function slips.check_profile(profile, named)
   end
 end
 
-return slips
+return typos

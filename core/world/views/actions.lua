@@ -1,6 +1,6 @@
 -- A world's verbs as a numbered list of steps, and which of them a body could usefully take now.
+local copy = require("world.values.copy")
 local numbers = require("numbers")
-local plain = require("world.values.copy")
 local seam = require("world.sim.seam")
 
 ---@class Action
@@ -33,7 +33,7 @@ local function actions_of(verb)
     if not values or #list * #values > MOST_FOR_A_VERB then return {} end
     for _, action in ipairs(list) do
       for _, value in ipairs(values) do
-        local step = plain.shallow(action.step)
+        local step = copy.shallow(action.step)
         local word = type(value) == "number" and numbers.text(value) or tostring(value)
         step[arg.name], longer[#longer + 1] = value, { name = action.name .. " " .. word, step = step }
       end
@@ -66,7 +66,7 @@ function actions.allows(run, me, action)
   local verb = seam.verb_of(run, me, action.step.verb)
   if not verb or run.world.kind_named[me.kind].turns and not me._asked then return false end
   if verb.useful and not verb.useful(me, run.w) then return false end
-  return not (verb.check and verb.check(me, run.w, plain.shallow(action.step)))
+  return not (verb.check and verb.check(me, run.w, copy.shallow(action.step)))
 end
 
 ---@param run Run

@@ -1,5 +1,6 @@
 -- A world for people to look at: its declarations as plain data, and a map.
 local actions = require("world.views.actions")
+local copy = require("world.values.copy")
 local keys = require("keys")
 local verbs = require("world.sim.verbs")
 
@@ -8,16 +9,6 @@ local floor, max, min, sub = math.floor, math.max, math.min, string.sub
 local describe = {}
 
 local SHADES = " .:*"
-
----@param list { name: string }[]
----@return string[]
-local function names_of(list)
-  local names = {}
-  for i, item in ipairs(list) do
-    names[i] = item.name
-  end
-  return names
-end
 
 ---@param world Compiled
 ---@return table<string, table<string, number>> limits the `max` that texts have been given, by verb and argument
@@ -45,12 +36,12 @@ function describe.world(world)
     seam = world.seam,
     prompts = world.prompts,
     law = world.law,
-    kinds = names_of(world.kinds),
-    meters = names_of(world.meters),
-    affordances = names_of(world.mechanics and world.mechanics.deployed or {}),
+    kinds = copy.names(world.kinds),
+    meters = copy.names(world.meters),
+    affordances = copy.names(world.mechanics and world.mechanics.deployed or {}),
     actions = actions.list(world),
-    fields = names_of(world.fields),
-    measures = names_of(world.measures),
+    fields = copy.names(world.fields),
+    measures = copy.names(world.measures),
     inputs = keys.sorted(world.input_named),
     params = {},
     verbs = {},

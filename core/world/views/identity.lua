@@ -3,12 +3,12 @@
 local Body = require("world.values.body")
 local Heap = require("world.values.heap")
 local actions = require("world.views.actions")
+local copy = require("world.values.copy")
 local digest = require("world.values.digest")
 local families = require("world.compile.families")
 local faults = require("sandbox.faults")
 local key_order = require("world.values.key_order")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local tokens = require("world.values.tokens")
 
 ---@param values any[]
@@ -81,11 +81,11 @@ local function shown(value, hash_of, depth)
   if type(value) == "function" then return "function " .. hash_of(value) end
   if type(value) ~= "table" then return value end
   if depth > 32 then faults.raise("a declaration holds itself, or is nested over 32 deep") end
-  local copy = {}
+  local copied = {}
   for key, item in next, value do
-    if key ~= "place" or depth > 1 then copy[key] = shown(item, hash_of, depth + 1) end
+    if key ~= "place" or depth > 1 then copied[key] = shown(item, hash_of, depth + 1) end
   end
-  return copy
+  return copied
 end
 
 ---How a thing looks changes nothing that happens, so a repainted world still takes its checkpoints.
@@ -93,9 +93,9 @@ end
 ---@return any
 local function without_looks(declaration)
   if type(declaration) ~= "table" or not (declaration.colour or declaration.glyph) then return declaration end
-  local copy = plain.shallow(declaration)
-  copy.colour, copy.glyph = nil, nil
-  return copy
+  local copied = copy.shallow(declaration)
+  copied.colour, copied.glyph = nil, nil
+  return copied
 end
 
 ---@param run Run
@@ -137,10 +137,7 @@ return function(run)
       add(family.key, family.rule and { declared and declared.value } or family.single and { declared } or declared)
     end
   end
-  local names, hashes = {}, {}
-  for i, action in ipairs(actions.list(world)) do
-    names[i] = action.name
-  end
+  local names, hashes = copy.names(actions.list(world)), {}
   add("actions", { names[1] and names })
   for i, family in ipairs(inspection.families) do
     hashes[i] = family.hash

@@ -36,12 +36,9 @@ local MOST_IN_SIGHT = 12
 ---@param kind Kind
 ---@return table[]
 local function own_state(me, kind)
-  local meter_named, list = {}, {}
-  for _, meter in ipairs(kind.meters) do
-    meter_named[meter.name] = meter
-  end
+  local list = {}
   for _, name in ipairs(keys.sorted(kind.state)) do
-    local value, meter = me[name], meter_named[name] or {}
+    local value, meter = me[name], kind.meter_named[name] or {}
     if Body.is(value) then value = Body.label(value) end
     if not kind.hidden[name] and value ~= nil and type(value) ~= "table" and type(value) ~= "function" then
       list[#list + 1] = { name = name, value = value, max = meter.max, unit = meter.unit }
@@ -54,17 +51,13 @@ end
 ---@param run Run
 ---@param me Body
 ---@param grounding Grounding
----@return { body: Body, distance: number }[]
+---@return Body[]
 local function nearest(run, me, grounding)
   local list = {}
   for i = 2, #grounding.ids do
-    local other = run.by_id[grounding.ids[i]]
-    list[i - 1] = { body = other, distance = run.world.space.distance(me, other) }
+    list[i - 1] = run.by_id[grounding.ids[i]]
   end
-  table.sort(
-    list,
-    function(a, b) return a.distance < b.distance or a.distance == b.distance and a.body.id < b.body.id end
-  )
+  run.world.space:nearest_first(me, list)
   for i = run.world.space.is_one_room and 0 or #list, MOST_IN_SIGHT + 1, -1 do
     list[i] = nil
   end
@@ -74,15 +67,14 @@ end
 ---@param run Run
 ---@param me Body
 ---@param arg Arg
----@param seen { body: Body, distance: number }[]
+---@param seen Body[]
 ---@return string[]
 local function nameable(run, me, arg, seen)
   -- A body is offered itself only where the verb's `where` asks for that.
   local labels = { arg.where and arg.where(me, me, run.w) and Body.label(me) or nil }
   for _, other in ipairs(seen) do
-    if other.distance <= (arg.within or other.distance) and (not arg.where or arg.where(other.body, me, run.w)) then
-      labels[#labels + 1] = Body.label(other.body)
-    end
+    local is_within = not arg.within or run.world.space.distance(me, other) <= arg.within
+    if is_within and (not arg.where or arg.where(other, me, run.w)) then labels[#labels + 1] = Body.label(other) end
   end
   return labels
 end
@@ -104,7 +96,7 @@ end
 ---@param run Run
 ---@param me Body
 ---@param verb Verb
----@param seen { body: Body, distance: number }[]
+---@param seen Body[]
 ---@return table? entry nil when the verb is not worth offering now
 local function menu_entry(run, me, verb, seen)
   if verb.menu == false then return nil end
@@ -150,7 +142,7 @@ return function(run, me, is_glance)
     if not field.declaration.hidden then table.insert(reading.here, { name = field.name, value = field:at(me) }) end
   end
   for i, other in ipairs(seen) do
-    reading.sight[i] = { id = other.body.id, name = Body.label(other.body), distance = other.distance }
+    reading.sight[i] = { id = other.id, name = Body.label(other), distance = world.space.distance(me, other) }
   end
   for _, verb in ipairs(world.verbs) do
     reading.menu[#reading.menu + 1] = menu_entry(run, me, verb, seen)

@@ -1,7 +1,7 @@
 -- What an onlooker is shown. It calls none of the world's code but a field's `glyph`, so looking cannot change a run.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local keys = require("keys")
-local plain = require("world.values.copy")
 local population = require("world.sim.population")
 
 local ceil, char, concat, floor, max, min = math.ceil, string.char, table.concat, math.floor, math.max, math.min
@@ -50,10 +50,7 @@ end
 ---@param world Compiled
 ---@return table[]
 local function params_of(world)
-  local params, levels = {}, {}
-  for i, level in ipairs(world.design.levels) do
-    levels[i] = level.name
-  end
+  local params, levels = {}, copy.names(world.design.levels)
   for i, param in ipairs(world.design.declared_params) do
     local options = param.options and keys.sorted(param.options) or not param.type and levels or nil
     params[i] = { name = param.name, type = param.type, min = param.min, max = param.max, options = options }
@@ -75,8 +72,8 @@ function scene.looks(run)
     earshots[verb.name] = verb.speech and verb.speech.to and verb.args[1].within or nil
   end
   return {
-    type = space.is_one_room and "aspatial" or space.type,
-    size = space.is_one_room and {} or space.size,
+    type = space.type,
+    size = space.size,
     wraps = space.boundary == "wrap",
     stride = stride_of(space),
     walls = space.walls and concat(sampled(space, function(cell) return space.walls[cell] and "#" or " " end)),
@@ -133,7 +130,7 @@ local function things_of(run)
   local things, space, mechanics = {}, run.world.space, run.world.mechanics
   local function add(sort, name, points)
     for _, point in ipairs(points) do
-      things[#things + 1] = { sort = sort, name = name, at = space.is_one_room and {} or space:coordinates(point) }
+      things[#things + 1] = { sort = sort, name = name, at = space:coordinates(point) }
     end
   end
   for _, name in ipairs(keys.sorted(space.places or {})) do
@@ -151,7 +148,7 @@ end
 ---@param run Run
 ---@return table bodies as columns, which cost far less to send than a table for each
 local function bodies_of(run)
-  local axes = run.world.space.is_one_room and {} or run.world.space.axes
+  local axes = run.world.space.axes
   local ids, counts, at, alive, most = {}, {}, {}, 0, floor(MOST_COORDINATES / max(2, #axes))
   for k, kind in ipairs(run.world.kinds) do
     local before = #ids
@@ -186,7 +183,7 @@ end
 
 ---@param value any
 ---@return any
-local function shown(value) return Body.is(value) and Body.name(value) or plain.shown(value) end
+local function shown(value) return Body.is(value) and Body.name(value) or copy.shown(value) end
 
 ---As last written: to ask for a derived variable might run the world's code.
 ---@param run Run
@@ -209,11 +206,11 @@ end
 ---@param verb Verb
 ---@return table
 local function written(step, verb)
-  local copy = { verb = verb.name }
+  local copied = { verb = verb.name }
   for _, arg in ipairs(verb.args) do
-    copy[arg.name] = shown(step[arg.name])
+    copied[arg.name] = shown(step[arg.name])
   end
-  return copy
+  return copied
 end
 
 ---@param run Run
@@ -226,11 +223,11 @@ local function portrait_of(run, me)
   for _, key in ipairs({ "id", "kind", "alive", "called", "profile", "persona", "mind", "model", "player" }) do
     portrait[key] = me[key]
   end
-  portrait.at = world.space.is_one_room and {} or world.space:coordinates(me)
+  portrait.at = world.space:coordinates(me)
   portrait.state, portrait.plan, portrait.holds, portrait.effects = {}, {}, {}, {}
-  local meters = plain.by_name(kind.meters)
   for i, name in ipairs(kind.state_names) do
-    local meter = meters[name] and { min = meters[name].min, max = meters[name].max, unit = meters[name].unit }
+    local declared = kind.meter_named[name]
+    local meter = declared and { min = declared.min, max = declared.max, unit = declared.unit }
     portrait.state[i] = { name = name, value = shown(me[name]), meter = meter, hidden = kind.hidden[name] }
   end
   for _, variable in ipairs(variables_of(run, me)) do

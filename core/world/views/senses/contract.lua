@@ -55,12 +55,10 @@ local function add_meters(world, found)
   for _, meter in ipairs(world.meters) do
     local place = #found.meters + 1
     for k, kind in ipairs(world.kinds) do
-      for _, carried in ipairs(kind.meters) do
-        if carried == meter and not kind.hidden[meter.name] then
-          found.meters[place] = meter.normalize and sensed(meter)
-            or { name = meter.name, width = 1, declared = meter, bounds = { meter.min, meter.max } }
-          table.insert(found.kinds[k].meters, place)
-        end
+      if kind.meter_named[meter.name] and not kind.hidden[meter.name] then
+        found.meters[place] = meter.normalize and sensed(meter)
+          or { name = meter.name, width = 1, declared = meter, bounds = { meter.min, meter.max } }
+        table.insert(found.kinds[k].meters, place)
       end
     end
   end

@@ -4,18 +4,80 @@
 -- are the number of its kind, its position, the meters that the host scales, its mask, and then those of parts.lua.
 local actions = require("world.views.actions")
 local contract = require("world.views.senses.contract")
-local mask_words = require("world.views.senses.mask")
+local copy = require("world.values.copy")
 local parts = require("world.views.senses.parts")
-local plain = require("world.values.copy")
 
 local senses = {}
+
+local WORD_BITS, MOST_CELLS_REMEMBERED = 24, 65536
+
+---@class Bit
+---@field action Action
+---@field value integer
+---@field useful? function if that is all there is to ask
+
+---@param run Run
+---@param me Body
+---@param bits Bit[]
+---@return integer
+local function sum(run, me, bits)
+  local total = 0
+  for i = 1, #bits do
+    if actions.allows(run, me, bits[i].action) then total = total + bits[i].value end
+  end
+  return total
+end
+
+---A mask is a few whole numbers, with a bit for each action. Answers that cannot change are asked for once.
+---@param run Run
+---@param kind Kind
+---@param first integer the action of its lowest bit
+---@return Writer
+local function mask_word(run, kind, first)
+  local list, cells = actions.list(run.world), run.world.space.cells
+  local takes_turns = kind.turns
+  local is_small = cells and cells <= MOST_CELLS_REMEMBERED
+  local all, settled, changing, by_cell, value = {}, {}, {}, {}, 1
+  for i = first, math.min(first + WORD_BITS - 1, #list) do
+    local verb, bit = run.world.verb_named[list[i].step.verb], { action = list[i], value = value }
+    local is_plain = kind.has_verb[verb.name] and not (verb.when or verb.check)
+    bit.useful = is_plain and verb.useful
+    local is_settled = not (verb.when or verb.check or verb.useful and not (verb.useful_by_cell and is_small))
+    table.insert(is_settled and settled or changing, bit)
+    all[#all + 1], value = bit, value * 2
+  end
+  return function(me, out, n)
+    if takes_turns or me._asked then
+      out[n + 1] = sum(run, me, all)
+      return n + 1
+    end
+    local cell = is_small and me._cell or 0
+    local known = by_cell[cell]
+    if not known then
+      known = sum(run, me, settled)
+      by_cell[cell] = known
+    end
+    for i = 1, #changing do
+      local bit = changing[i]
+      local useful = bit.useful
+      if useful and useful(me, run.w) or not useful and actions.allows(run, me, bit.action) then
+        known = known + bit.value
+      end
+    end
+    out[n + 1] = known
+    return n + 1
+  end
+end
 
 ---@param run Run
 ---@param found Contract
 ---@param kind_number integer
 ---@return Writer
 local function compile(run, found, kind_number)
-  local fields, writers = plain.shallow(run.world.space.axes), mask_words(run, run.world.kinds[kind_number])
+  local fields, writers = copy.shallow(run.world.space.axes), {}
+  for first = 1, #actions.list(run.world), WORD_BITS do
+    writers[#writers + 1] = mask_word(run, run.world.kinds[kind_number], first)
+  end
   for _, place in ipairs(found.kinds[kind_number].meters) do
     fields[#fields + 1] = found.meters[place].bounds and found.meters[place].name
   end
@@ -88,7 +150,7 @@ function senses.observation(run, me)
     mask = actions.mask(run, me),
     position = run.world.space:coordinates(me),
     used = use and use.tick == run.w.tick - 1 and use.name or nil,
-    reward = plain.data(me._reward),
+    reward = copy.data(me._reward),
     done = ending ~= nil or run.outcome ~= nil,
     ending = ending,
   }

@@ -1,8 +1,7 @@
 -- The parts of what a body senses. Each adds its writers for one kind, or none if the world has no use for it.
 local contract = require("world.views.senses.contract")
+local interact = require("world.mechanics.interact")
 local population = require("world.sim.population")
-local sight = require("world.space.sight")
-local using = require("world.mechanics.interact")
 
 ---Appends numbers to `out`, which holds `n` already, and says how many it then holds.
 ---@alias Writer fun(me: Body, out: number[], n: integer): integer
@@ -56,18 +55,6 @@ local function encoded(run, sensed, variable)
   end
 end
 
----@param space Space
----@param me Body
----@param list { id: integer }[]
----@return table[] list nearest first
-local function by_distance(space, me, list)
-  table.sort(list, function(a, b)
-    local to_a, to_b = space.distance(me, a), space.distance(me, b)
-    return to_a < to_b or to_a == to_b and a.id < b.id
-  end)
-  return list
-end
-
 ---@param list { name: string }[]
 ---@return table<string, integer>
 local function numbered(list)
@@ -108,7 +95,7 @@ local function affordances(run, found, writers)
     for i = 1, #list do
       local affordance = list[i]
       local site = affordance.ticks > 1 and mechanics.places:nearest(me, affordance.name)
-      local is_open, seat = using.is_open(mechanics, affordance), site and using.seat_of(site --[[@as Site]], me)
+      local is_open, seat = interact.is_open(mechanics, affordance), site and interact.seat_of(site --[[@as Site]], me)
       if seat or not is_open then
         out[n + 1], out[n + 2] = number_of[affordance.name], is_open and 1 or 0
         out[n + 3] = seat and seat.ticks / affordance.ticks or 0
@@ -126,8 +113,7 @@ local function bodies(run, found, writers, kind_number)
   if found.bodies == 0 then return end
   local space, range, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
   writers[#writers + 1] = function(me, out, n)
-    local others = space:near(me, range)
-    others = by_distance(space, me, space.opaque and sight.unhidden(space, me, others) or others)
+    local others = space:nearest_first(me, space:visible(me, range))
     for i = 1, math.min(#others, found.bodies) do
       out[n + 1] = number_of[others[i].kind]
       n = append(out, n + 1, space:coordinates(others[i]))
@@ -150,9 +136,9 @@ local function items(run, found, writers)
   writers[#writers + 1] = function(me, out, n)
     local lying = {}
     for _, item in ipairs(all:on_ground()) do
-      lying[#lying + 1] = mechanics:sees(me, item) and item or nil
+      lying[#lying + 1] = mechanics:is_in_window(me, item) and item or nil
     end
-    by_distance(space, me, lying)
+    space:nearest_first(me, lying)
     for i = 1, found.slots + found.items_in_sight do
       local is_slot = i <= found.slots
       local item = is_slot and all.held(me, i) or not is_slot and lying[i - found.slots]
