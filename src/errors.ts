@@ -12,6 +12,13 @@ export class UsageError extends MoonvaleError {
   override name = "UsageError";
 }
 
+/** Options that do not go together. `worded` says so again with other names for them, such as their flags. */
+export class OptionError extends UsageError {
+  constructor(readonly worded: (nameOf: (option: string) => string) => string) {
+    super(worded((option) => `"${option}"`));
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 export { Console, type ConsoleOptions } from "./console/console.js";
 export { Narrator, type NarratorOptions } from "./console/narrator.js";
 export { describeSummary, figure, oneLine, printable, table, troublesOf } from "./console/wording.js";
-export { hint, messageOf, MoonvaleError, UsageError } from "./errors.js";
+export { hint, messageOf, MoonvaleError, OptionError, UsageError } from "./errors.js";
 export { checkWorld, type CheckOptions } from "./host/tools/check.js";
 export { editUnit, readUnit, type Unit, unitsOf } from "./host/tools/edit.js";
 export { readText } from "./files/read.js";
@@ -22,7 +22,7 @@ export type { Estimate } from "./host/sweep/interval.js";
 export { MOST_RUNS as MOST_SWEEP_RUNS } from "./host/sweep/plan.js";
 export type { SweepCell } from "./host/sweep/results.js";
 export type { SweepOptions, SweepProgress, SweepResult } from "./host/sweep/sweep.js";
-export type { JobEvent, WorkOptions } from "./host/sweep/worker.js";
+export type { JobEvent, WorkOptions } from "./host/sweep/queue.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/tools/traces.js";
 export { bundledWorlds } from "./files/worlds.js";
 export { parsedJson, stableJson } from "./json.js";

@@ -1,13 +1,20 @@
 // The browser entry, installed as a user would have it, served by Vite with no special headers, in Chromium.
+import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer as createHttpServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { build, createServer, preview, type PreviewServer } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { executablePath } from "../scripts/chromium.mjs";
 import type * as Entry from "../src/browser/index.js";
 import { bundledWorlds } from "../src/files/worlds.js";
+import { Console } from "../src/index.js";
+import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
 import { needs } from "./support/needs.js";
 import { ROOT, testHost } from "./support/scratch.js";
 
@@ -26,7 +33,7 @@ beforeAll(async () => {
   for (const part of ["package.json", "dist", "core", "worlds", "configs"]) {
     cpSync(join(ROOT, part), join(installed, part), { recursive: true });
   }
-  for (const name of ["wasmoon", "zod", "fastest-levenshtein", "diff"]) {
+  for (const name of ["wasmoon", "zod", "fastest-levenshtein", "diff", "eventsource-parser"]) {
     cpSync(join(ROOT, "node_modules", name), join(root, "node_modules", name), { recursive: true, dereference: true });
   }
   cpSync(join(ROOT, "examples", "browser"), root, { recursive: true });
@@ -45,14 +52,27 @@ afterAll(async () => {
   rmSync(root, { recursive: true });
 });
 
-async function open(path: string, base = server.resolvedUrls!.local[0]!): Promise<Page> {
+interface Origins {
+  base?: string | undefined;
+  modelServer?: string;
+}
+
+/** The page may call its own origin and `modelServer`, and nothing else. */
+async function open(
+  path: string,
+  { base = server.resolvedUrls!.local[0]!, modelServer = base }: Origins = {},
+): Promise<Page> {
   const page = await browser.newPage();
   const strays: string[] = [];
   page.on("pageerror", (error) => strays.push(error.message));
-  await page.context().route(
-    (url) => !url.href.startsWith(base),
-    (route) => (strays.push(route.request().url()), route.abort()),
-  );
+  const isStray = (url: string): boolean => !url.startsWith(base) && !url.startsWith(`${modelServer}/`);
+  // Playwright answers preflights itself while it routes, which would hide a failure of CORS.
+  if (modelServer !== base) page.on("request", (request) => isStray(request.url()) && strays.push(request.url()));
+  else
+    await page.context().route(
+      (url) => isStray(url.href),
+      (route) => (strays.push(route.request().url()), route.abort()),
+    );
   onTestFinished(async () => {
     await page.close();
     expect(strays).toEqual([]);
@@ -72,7 +92,7 @@ test("it runs under Vite's development server too", async () => {
   const dev = await createServer({ root, logLevel: "error", server: { ...LOCAL, hmr: false } });
   onTestFinished(() => dev.close());
   await dev.listen();
-  await expectExampleToRun(await open("", dev.resolvedUrls!.local[0]));
+  await expectExampleToRun(await open("", { base: dev.resolvedUrls!.local[0] }));
 });
 
 test("every bundled world gives Node's digest and rows", async () => {
@@ -115,5 +135,79 @@ test("errors and limits are as clear as in Node, and the page lives on", async (
   expect(await failure({ "world.lua": growing }, { limits: { memoryBytes: 2 ** 26 } })).toContain("limit of 64 MB");
   expect(await failure({ "world.lua": 'require("a")', "a.lua": "\nio.open()" })).toContain("LuaError: a.lua:2:");
   expect(await failure("orchid")).toContain('Did you mean "orchard"?');
-  expect(await failure("orchard", { lockstep: true })).toContain('"lockstep" does nothing without "minds"');
+  expect(await failure("orchard", { lockstep: true })).toContain('"lockstep" does nothing without "live", or a mind');
+});
+
+const GREETING = "Good day to you, stranger.";
+
+/** An Ollama on another origin, whose answer depends on the prompt alone. It ends a line only once `heard` settles. */
+async function modelServer({ allowsPages = true, heard = Promise.resolve() } = {}) {
+  const fake = fakeOllama(({ path, messages, format }) => {
+    if (path !== "/api/chat") return undefined;
+    const seed = createHash("sha256").update(JSON.stringify(messages)).digest().readUInt32LE();
+    return chatReply(format.properties?.["say"] ? { say: GREETING } : instanceOf(format, seeded(seed)));
+  });
+  const http = createHttpServer(async (request, response) => {
+    if (allowsPages)
+      response.setHeader("access-control-allow-origin", "*").setHeader("access-control-allow-headers", "*");
+    if (request.method === "OPTIONS") return void response.end();
+    const reply = await fake.fetch(`http://127.0.0.1${request.url}`, { body: await text(request) });
+    const [first = "", ...rest] = (await reply.text()).split("\n");
+    response.write(`${first}\n`);
+    if (first.includes("Good day")) await heard;
+    response.end(rest.join("\n"));
+  });
+  await once(http.listen(LOCAL), "listening");
+  onTestFinished(() => (http.closeAllConnections(), void http.close()));
+  return { url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`, calls: fake.calls };
+}
+
+test("a villager talks through a model server as in Node, with his line streamed and his rows embedded", async () => {
+  let hear = (): void => {};
+  const { url, calls } = await modelServer({ heard: new Promise((resolve) => (hear = resolve)) });
+  const page = await open("bare.html", { modelServer: url });
+  await page.exposeFunction("hear", hear);
+  const script = "go 10 2\nsay Rusk Have you any food?\nwait 40";
+
+  const inPage = await page.evaluate(
+    async ([address, models, lines]) => {
+      const servers = [moonvale.ollama(address)];
+      const run = await moonvale.found("village", { live: true, lockstep: true, servers, models });
+      const drafts: string[] = [];
+      run.on("line", ({ words }) => {
+        drafts.push(words);
+        (globalThis as unknown as { hear(): void }).hear();
+      });
+      await (await moonvale.Console.open(run, { write() {}, patient: true })).play(lines, "script");
+      const state = [await run.digest(), await run.ledger(), await run.memories()];
+      return { drafts, state, recalled: await run.recall("Rusk", "Have you any food?") };
+    },
+    [url, MODELS, script] as const,
+  );
+  expect(inPage.drafts.slice(0, 2)).toEqual(["Good day t", GREETING]);
+  expect(calls.flatMap(({ input }) => input ?? [])).toContainEqual(expect.stringContaining("Have you any food?"));
+  const nearest = inPage.recalled.toSorted((a, b) => b.relevance - a.relevance)[0]!;
+  expect(nearest.relevance).toBeGreaterThan(0);
+  expect(nearest.row.text).toContain("Have you any food?");
+
+  const host = await testHost({ servers: [url], models: MODELS });
+  const inNode = await host.found("village", { live: true, lockstep: true });
+  await (await Console.open(inNode, { write() {}, patient: true })).play(script, "script");
+  expect(inPage.state).toEqual([await inNode.digest(), await inNode.ledger(), await inNode.memories()]);
+  // Scores are left out, since JavaScript engines differ in the last bit of a power.
+  const recalled = await inNode.recall("Rusk", "Have you any food?");
+  expect(inPage.recalled.map(({ row }) => row)).toEqual(recalled.map(({ row }) => row));
+});
+
+test("a page has no default server, and is told of one that refuses its origin", async () => {
+  const { url } = await modelServer({ allowsPages: false });
+  const page = await open("bare.html", { modelServer: url });
+  const failure = (options: Entry.FoundOptions): Promise<string> =>
+    page.evaluate((given) => moonvale.found("village", given).then(String, String), options);
+  expect(await failure({ live: true })).toContain('"live" needs "servers"');
+  expect(await failure({ live: true, servers: [""] })).toContain("servers[0]");
+  await expect(page.evaluate("moonvale.ollama()")).rejects.toThrow("A page has no default");
+  expect(await failure({ servers: [url] })).toContain('"servers" does nothing without "live"');
+  expect(await failure({ live: true, servers: [url], models: MODELS })).toContain("origin in OLLAMA_ORIGINS");
+  expect(await failure({ live: true, servers: [`${url}/v1`] })).toContain("allow this page's origin (CORS)");
 });

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { firstTickInDoubt } from "../src/host/stored/causes.js";
+import { firstTickInDoubt } from "../src/host/stored/diff.js";
 import { createHost, type Host, type Mind, type Run, type RunOptions } from "../src/index.js";
 import { cases, FUZZ_TIMEOUT_MS } from "./support/fuzz.js";
 import { moonvale, testHost, worldWith } from "./support/scratch.js";

@@ -1,4 +1,4 @@
-// `moonvale/browser`: worlds, tapes and the page's own minds, with nothing from Node. It is bundled by Vite.
+// `moonvale/browser`: worlds, tapes, model servers and the page's own minds, with nothing from Node. It is bundled by Vite.
 export { Console, type ConsoleOptions } from "../console/console.js";
 export { Narrator, type NarratorOptions } from "../console/narrator.js";
 export { MoonvaleError, UsageError } from "../errors.js";
@@ -11,3 +11,6 @@ export type { Run } from "../run/run.js";
 export { TapeMismatch } from "../models/call.js";
 export type { World } from "./files.js";
 export { found, type FoundOptions } from "./found.js";
+export { ollama, openai } from "./servers.js";
+export { ModelFault, type ModelServer } from "../models/server.js";
+export { MindFailed } from "../minds/scheduler.js";

@@ -1,17 +1,20 @@
-// What `run`, `resume`, `fork`, `sweep` and `worker` share.
+// From opening a host to the exit code: what the commands that run a world share.
 import {
   createHost,
   describeSummary,
   type Host,
   type HostOptions,
   MindFailed,
+  OptionError,
   type Run,
+  type RunOptions,
   type Summary,
+  UsageError,
 } from "../index.js";
-import { policyFrom } from "./cast.js";
+import { castFrom, policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { note, reportError, say, sayJson } from "./output.js";
-import { databaseOf, hostOptions } from "./settings.js";
+import { headerOf, note, reportError, say, sayJson } from "./output.js";
+import { databaseOf, flagOf, hostOptions } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
 export const INTERRUPTED = 130;
@@ -27,9 +30,19 @@ export async function withHost<T>(
   const host = await createHost({ ...options, minds, ...changes, db: databaseOf(flags) });
   try {
     return await use(host);
+  } catch (error) {
+    throw error instanceof OptionError ? new UsageError(error.worded((option) => flagOf(option, flags))) : error;
   } finally {
     await host.close();
   }
+}
+
+/** Founds a world, casts its bodies, and says what it goes by. */
+export async function found(host: Host, world: string, options: RunOptions, flags: Flags): Promise<Run> {
+  const run = await host.found(world, options);
+  await castFrom(flags, run);
+  if (!flags.json) note(...headerOf(run, flags));
+  return run;
 }
 
 /** Aborts at the first Ctrl-C or SIGTERM. A second ends the process at once, which loses nothing that was committed. */

@@ -1,21 +1,53 @@
 #!/usr/bin/env node
-// Declares the commands. Each one's file is loaded only when it runs, so that `--help` starts quickly.
 import { createRequire } from "node:module";
-import { CommanderError, program } from "commander";
-import type { Flags } from "./flags.js";
-import { declareLearningCommands } from "./learning-commands.js";
-import { type Declare, declareStoredCommands } from "./stored-commands.js";
-import { declareToolCommands, declareWorldCommands } from "./world-commands.js";
+import { CommanderError, Option, program } from "commander";
+import { type CommandName, COMMANDS, type Flags, REPEATS } from "./flags.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
 const FOUNDING = new Set(["play", "run", "test", "check", "inspect", "resume", "fork", "diff", "sweep"]);
 
-const command: Declare = (usage, what, load) =>
-  program
-    .command(usage)
-    .description(what)
-    .action(async (...args) => void (process.exitCode = (await (await load()).default(...(args as never[]))) ?? 0));
+/** Resolves with the exit code, or with nothing for success. */
+type Action = (...args: never[]) => Promise<number | void>;
+
+/** A command's file is loaded only when it runs, so that `--help` starts quickly. */
+const FILES: Record<CommandName, () => Promise<{ default: Action }>> = {
+  new: () => import("./commands/new.js"),
+  run: () => import("./commands/run.js"),
+  play: () => import("./commands/play.js"),
+  view: () => import("./commands/view.js"),
+  test: () => import("./commands/test.js"),
+  check: () => import("./commands/check.js"),
+  inspect: () => import("./commands/inspect.js"),
+  runs: () => import("./commands/runs.js"),
+  resume: () => import("./commands/resume.js"),
+  fork: () => import("./commands/fork.js"),
+  diff: () => import("./commands/diff.js"),
+  export: () => import("./commands/export.js"),
+  sweep: () => import("./commands/sweep.js"),
+  worker: () => import("./commands/worker.js"),
+  train: () => import("./commands/train.js"),
+  eval: () => import("./commands/eval.js"),
+  doctor: () => import("./commands/doctor.js"),
+  lua: () => import("./commands/lua.js"),
+  edit: () => import("./commands/edit.js"),
+  "serve-env": () => import("./commands/serve-env.js"),
+};
+
+function declare(usage: string, what: string, headings: Record<string, Record<string, string>>): void {
+  const command = program.command(usage).description(what);
+  for (const [heading, flags] of Object.entries(headings)) {
+    for (const [flag, help] of Object.entries(flags)) {
+      const option = new Option(flag, help).helpGroup(`${heading}:`);
+      if (help.includes(REPEATS)) option.argParser<string[] | undefined>((value, earlier = []) => [...earlier, value]);
+      command.addOption(option);
+    }
+  }
+  command.action(async (...args) => {
+    const { default: action } = await FILES[command.name() as CommandName]();
+    process.exitCode = (await action(...(args as never[]))) ?? 0;
+  });
+}
 
 program
   .name("moonvale")
@@ -24,14 +56,9 @@ program
   .exitOverride()
   .configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace("[options]", "").trim()}` });
 
-for (const [heading, declare] of [
-  ["Worlds:", declareWorldCommands],
-  ["Stored runs:", declareStoredCommands],
-  ["Learning:", declareLearningCommands],
-  ["Tools:", declareToolCommands],
-] as const) {
-  program.commandsGroup(heading);
-  declare(command);
+for (const [heading, commands] of Object.entries(COMMANDS)) {
+  program.commandsGroup(`${heading}:`);
+  for (const [usage, { what, ...headings }] of Object.entries(commands)) declare(usage, what, headings);
 }
 program.helpCommand("help [command]", "list a command's flags");
 

@@ -1,5 +1,7 @@
-import { type Finding, LuaError, MoonvaleError, printable, type Run, UsageError } from "../index.js";
-import { ASKING_FLAGS, dashed, type Flags } from "./flags.js";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type Finding, LuaError, messageOf, MoonvaleError, printable, type Run, UsageError } from "../index.js";
+import { dashed, type Flags } from "./flags.js";
 
 export function say(...lines: string[]): void {
   for (const line of lines) process.stdout.write(`${printable(line)}\n`);
@@ -11,6 +13,16 @@ export function note(...lines: string[]): void {
 
 export function sayJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+export async function writeOut(path: string, text: string | AsyncIterable<string>): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  } catch (error) {
+    throw error instanceof MoonvaleError ? error : new MoonvaleError(`cannot write ${path}: ${messageOf(error)}`);
+  }
+  note(`wrote ${path}`);
 }
 
 /** Gives the exit code. Only a fault of Moonvale's own gets a stack trace. */
@@ -28,7 +40,8 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
   return ok ? 0 : 1;
 }
 
-const TOLD_FLAGS = ["hz", "cast", ...ASKING_FLAGS] as const;
+// prettier-ignore
+const TOLD_FLAGS = ["hz", "cast", "server", "thought", "inFlight", "maxCalls", "maxTokens", "lockstep", "record"] as const;
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {

@@ -10,20 +10,29 @@ import {
   stepMachine,
   UsageError,
 } from "../index.js";
-import { ASKING_FLAGS, dashed, type Flags } from "./flags.js";
+import type { EnvironmentOptions } from "../learn/index.js";
+import { dashed, type Flags } from "./flags.js";
 
 export const DEFAULT_DB = ".moonvale/runs.db";
 
-const MODEL_FLAGS = ["model", "embedding", "models", ...ASKING_FLAGS] as const;
+/** The options of a host that several flags go into. */
+const FLAGS_OF = {
+  models: ["model", "embedding", "models"],
+  thought: ["thought", "inFlight", "maxCalls", "maxTokens"],
+} as const;
 
-/** Those that a step machine with no model still heeds. */
-const AGENT_FLAGS = new Set(["thought", "inFlight", "lockstep", "record"]);
+export const firstGiven = <Flag extends keyof Flags>(flags: Flags, among: readonly Flag[]): Flag | undefined =>
+  among.find((flag) => flags[flag] !== undefined);
+
+/** The flag that an option of the library came from. */
+export const flagOf = (option: string, flags: Flags): string =>
+  dashed((option === "models" || option === "thought" ? firstGiven(flags, FLAGS_OF[option]) : undefined) ?? option);
 
 const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
   from === undefined && (agent ?? cast.some((text) => /=\s*agent\s*$/.test(text)));
 
 /** With no model it answers at once, so it is asked for every step, and the world waits for it. */
-export const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
+const isStepwise = (flags: Flags): boolean => hasAgent(flags) && !flags.live;
 
 export function numberFlag(
   flags: Flags,
@@ -81,7 +90,7 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
 }
 
 export function pairsOf(flags: Flags, flag: "set" | "profile" | "with"): [string, string][] {
-  return (flags[flag] ?? []).map((pair) => {
+  return [flags[flag] ?? []].flat().map((pair) => {
     const [, name, value] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
     if (name === undefined) throw new UsageError(`--${flag} takes name=value, and got "${pair}"`);
     return [name, value!];
@@ -95,17 +104,36 @@ export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
   return { seed: numberFlag(flags, "seed", 0), params: Object.fromEntries(params) };
 }
 
-export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
-  const { live, record, from } = flags;
-  const lockstep = flags.lockstep ?? (isStepwise(flags) || undefined);
-  const isHeeded = (flag: string): boolean =>
-    (hasAgent(flags) && AGENT_FLAGS.has(flag)) || (flag === "record" && flags.checkpoint !== undefined);
-  const idle = MODEL_FLAGS.find((flag) => flags[flag] !== undefined && !isHeeded(flag));
+/** What a new run and a fork both take. */
+export function askingOf(flags: Flags): Pick<RunOptions, "live" | "lockstep" | "hz"> {
   if (flags.goal !== undefined && !hasAgent(flags))
     throw new UsageError("--goal is for the step machine. Add --cast NAME=agent or --agent, and replay no tape");
-  if (live && from !== undefined) throw new UsageError("--from replays a tape and --live asks a model. Choose one");
-  if (!live && idle) throw new UsageError(`${dashed(idle)} does nothing without --live`);
+  const lockstep = flags.lockstep ?? (isStepwise(flags) || undefined);
+  return { live: flags.live, lockstep, hz: numberFlag(flags, "hz", 0, "number") };
+}
+
+/** The library judges which of these go together. It cannot know that the host's options are for this run alone. */
+export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
+  const { live, lockstep, hz } = askingOf(flags);
+  const needModel = hasAgent(flags) ? (["maxCalls", "maxTokens"] as const) : FLAGS_OF.thought;
+  const idle = firstGiven(flags, [...FLAGS_OF.models, "server", ...needModel]);
+  if (idle && !live) throw new UsageError(`${dashed(idle)} does nothing without --live`);
   // Flat out, a live answer would always land too late.
-  const hz = numberFlag(flags, "hz", 0, "number") ?? (isWatched || (live && !lockstep) ? "watched" : 0);
-  return { ...originOf(flags), hz, live, lockstep, record, from };
+  const usualHz = isWatched || (live && !lockstep) ? "watched" : 0;
+  return { ...originOf(flags), hz: hz ?? usualHz, live, lockstep, record: flags.record, from: flags.from };
+}
+
+/** The world that `train` and `eval` work in. */
+export function environmentOf(world: string, flags: Flags): Omit<EnvironmentOptions, "lanes" | "seed" | "starts"> {
+  const { level, ...params } = originOf(flags).params ?? {};
+  return {
+    world,
+    level: level?.toString(),
+    params,
+    learners: flags.learner,
+    episodeTicks: numberFlag(flags, "episodeTicks", 1),
+    threads: numberFlag(flags, "threads", 1),
+    runtime: flags.runtime,
+    limits: hostOptions(flags).limits,
+  };
 }

@@ -4,7 +4,6 @@ import type { LuaValue } from "../protocol/codec.js";
 import { changedLimits } from "../runtime/limits.js";
 import { runtimeNamed } from "../runtime/runtimes.js";
 import type { LedgerRow } from "../minds/ledger.js";
-import { changedModels } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
 import { systemClock, systemTimer } from "../clock.js";
 import { sqlite } from "../store/database/sqlite.js";
@@ -15,9 +14,8 @@ import { findRun } from "../store/runs.js";
 import { SCHEMA_VERSION } from "../store/schema.js";
 import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
 import { Launcher } from "./launcher.js";
-import { serversOf } from "./mind-config.js";
 import { firstOllamaUrl } from "../models/readiness.js";
-import { defaultModels, type HostOptions, HostShape, RunOptions } from "./options.js";
+import { type HostOptions, HostShape, RunOptions, serversOf, supplyOf } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { ScriptJob, type ScriptOptions } from "../scripts/job.js";
 import { examine, type Finding } from "../models/readiness.js";
@@ -29,7 +27,7 @@ import { resume, type ResumeOptions } from "./stored/resume.js";
 import { review, type Review } from "./stored/review.js";
 import { keepSweep, listSweeps, type StoredSweep } from "./stored/sweeps.js";
 import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
-import { work, type WorkOptions } from "./sweep/worker.js";
+import { work, type WorkOptions } from "./sweep/queue.js";
 
 export type LoadOptions = Omit<RunOptions, "seed"> & { world: string };
 
@@ -193,7 +191,7 @@ export class Host {
 
   /** Says whether the model servers have their models and the database opens, and how to mend what is wrong. */
   async diagnose(): Promise<Finding[]> {
-    const { findings } = await examine(serversOf(this.options), changedModels(defaultModels(), this.options.models));
+    const { findings } = await examine(serversOf(this.options), supplyOf(this.options).models);
     const database = await this.#launcher.store().then(
       () => ({ ok: true, text: `the database opens, at version ${SCHEMA_VERSION}` }),
       (error: unknown) => ({ ok: false, text: messageOf(error) }),

@@ -1,41 +1,39 @@
+// Starts a host's runs: it adds files on disk and the store to what src/run does anywhere.
 import { resolve } from "node:path";
 import { MoonvaleError } from "../errors.js";
-import { runtimeNamed } from "../runtime/runtimes.js";
-import type { WorldDescription } from "../protocol/world-messages.js";
-import type { WorldFiles } from "../runtime/world-vm.js";
+import { readText, shown } from "../files/read.js";
+import { MOST_TAPE_BYTES, recordTape } from "../files/tapes.js";
+import { entryOf, worldFiles } from "../files/worlds.js";
 import { functionMind, isPolicy, type Mind, policyMind } from "../minds/mind.js";
-import { changedModels, type Models } from "../models/settings.js";
-import type { Tape } from "../models/tape.js";
-import type { Source } from "../minds/scheduler.js";
-import { Live } from "../minds/live.js";
-import { Replay } from "../minds/replay.js";
+import { parseTape, type Tape } from "../models/tape.js";
+import type { WorldDescription } from "../protocol/world-messages.js";
+import { type LaunchOptions, launchRun } from "../run/launch.js";
+import { asksMinds, asksModels, resolveRun } from "../run/options.js";
 import { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
-import { type Founded, type StartOptions, startRun } from "../run/start.js";
+import type { StartOptions } from "../run/start.js";
+import { runtimeNamed } from "../runtime/runtimes.js";
+import type { WorldFiles } from "../runtime/world-vm.js";
+import type { ScriptHost } from "../scripts/script.js";
+import { StepMachine, StepMachineMind } from "../scripts/step-machine.js";
 import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run.js";
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
-import { logWriter } from "./stored/journal.js";
-import { asksMinds, mindConfigFor, serversOf, tapeHeader, tapeOf } from "./mind-config.js";
 import { namedFiles, vetInherited } from "./named-files.js";
-import { defaultModels, type HostOptions, type RunOptions } from "./options.js";
-import type { ScriptHost } from "../scripts/script.js";
-import { readyModels } from "../models/readiness.js";
-import { filesOf, type MindConfig, type Setup, textsOf } from "./setup.js";
-import { StepMachine, StepMachineMind } from "../scripts/step-machine.js";
-import { recordTape } from "../files/tapes.js";
-import { entryOf, worldFiles } from "../files/worlds.js";
-
-const STRETCH_TICKS = 500;
+import { type HostOptions, type RunOptions, serversOf, supplyOf } from "./options.js";
+import { filesOf, type Setup, tapeHeader, tapeOf, textsOf } from "./setup.js";
+import { logWriter } from "./stored/journal.js";
 
 /** When a file that a setup lacks is looked for on disk. */
 type DiskUse = "always" | "mid-run" | "never";
 
-export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "scripted" | "hz" | "parentParams"> {
+export interface Launch extends Pick<
+  StartOptions,
+  "id" | "past" | "logged" | "scripted" | "hz" | "stretchTicks" | "parentParams"
+> {
   setup: Setup;
   disk: DiskUse;
-  stretchTicks?: number | undefined;
   /** The tape file to write. */
   record?: string | undefined;
   /** What the store holds of this run's answers and vectors. */
@@ -43,7 +41,6 @@ export interface Launch extends Pick<StartOptions, "id" | "past" | "logged" | "s
   opening: (world: WorldDescription, tick: number) => Promise<Opening>;
 }
 
-/** Starts runs from their setups, on one host's ports. */
 export class Launcher {
   readonly open = new Set<{ close(): Promise<void> }>();
   isClosed = false;
@@ -82,25 +79,15 @@ export class Launcher {
   /** A new run's setup. Its files are read as the world is founded. */
   setupOf(world: string, options: RunOptions, saved?: Save): Setup {
     const entry = entryOf(world, this.folder);
-    const { taped, ...minded } = mindConfigFor(this.options, options, this.folder);
-    const earlier = saved ?? taped;
+    const from = options.from === undefined ? undefined : resolve(this.folder, options.from);
+    const text = from && readText(from, MOST_TAPE_BYTES);
+    const tape = text === undefined ? undefined : parseTape(shown(from!), text);
+    const resolved = resolveRun(options, supplyOf(this.options), tape, saved);
     const given = options.params ?? {};
-    const inheritance = { source: saved ? "the save" : "the tape", inherited: earlier?.params ?? {}, given };
+    const inheritance = { source: saved ? "the save" : "the tape", inherited: resolved.origin.params, given };
     const named = { ...vetInherited(entry, this.folder, inheritance), ...namedFiles(given, this.folder) };
-    const params = { ...earlier?.params, ...given };
-    const origin = { seed: options.seed ?? earlier?.seed ?? 1, params, law: options.law ?? saved?.law };
     const { runtime, limits } = this.parts;
-    return {
-      version: 1,
-      origin,
-      entry,
-      named,
-      runtime: runtime.name,
-      limits,
-      hz: options.hz ?? 0,
-      files: {},
-      ...minded,
-    };
+    return { version: 1, ...resolved, entry, named, runtime: runtime.name, limits, files: {}, tape: text };
   }
 
   async factsOf(id: string, world: string, { origin: { seed, params }, runtime }: Setup): Promise<RunFacts> {
@@ -108,13 +95,9 @@ export class Launcher {
   }
 
   async found(world: string, options: RunOptions, past?: Save): Promise<Run> {
-    const [id, setup, { record, stretchTicks }] = [newRunId(), this.setupOf(world, options, past), options];
-    const isLacking = (mind = ""): boolean => !!past?.minds.includes(mind) && !setup.minding.minds.includes(mind);
-    const orphan = past?.members.find(({ alive, mind }) => alive && isLacking(mind));
-    if (orphan)
-      throw new MoonvaleError(
-        `in this save ${orphan.name} has the mind "${orphan.mind}", which this host lacks. Give it in createHost({ minds })`,
-      );
+    const id = newRunId();
+    const setup = this.setupOf(world, options, past);
+    const { record, stretchTicks } = options;
     const opening: Launch["opening"] = async ({ name }, tick) =>
       newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
     const { hz, script } = setup;
@@ -130,30 +113,30 @@ export class Launcher {
       runtime: setup.runtime === this.parts.runtime.name ? this.parts.runtime : runtimeNamed(setup.runtime),
       limits: { timeMs, memoryBytes },
       timer: this.parts.timer,
-      thought: setup.minding.thought,
       hz: 0,
-      stretchTicks: STRETCH_TICKS,
     };
   }
 
-  /** Checks that the servers have the setup's models, and pins them there to the builds that were found. */
   async launch(launch: Launch): Promise<Run> {
-    const [{ setup, disk, record, opening, stretchTicks = STRETCH_TICKS }, db] = [launch, await this.store()];
+    const { setup, disk, record, opening } = launch;
     const { minding } = setup;
-    const minds = asksMinds(minding) ? this.#mindsOf(launch) : {};
-    if (asksMinds(minding) && minding.models)
-      minding.models = await readyModels(serversOf(this.options), minding.models);
-
-    const options: StartOptions = {
+    const db = await this.store();
+    const roles = minding.models ?? supplyOf(this.options).models;
+    const tape = tapeOf(setup);
+    const run: Run = await launchRun({
       ...this.basicsOf(setup, disk),
       ...launch,
+      minding,
+      tape,
+      roles,
+      minds: asksMinds(minding) ? this.#mindsOf(launch, 1000 * roles.timeout_seconds) : {},
+      servers: asksModels(minding) ? serversOf(this.options) : [],
       texts: () => textsOf(setup),
-      stretchTicks,
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
-      openSource: (founded) => this.#sourceOf(launch, founded, minds),
+      openRecording: this.#recorderOf(launch, tape),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
-    };
-    const run: Run = await startRun(options, async () => void this.open.delete(run));
+      onClose: () => this.open.delete(run),
+    });
     this.open.add(run);
     return run;
   }
@@ -168,8 +151,7 @@ export class Launcher {
     return { files: this.#filesOf(edited, "always"), texts: () => textsOf(edited) };
   }
 
-  #mindsOf({ id, setup: { minding } }: Launch): Record<string, Mind> {
-    const timeoutMs = 1000 * this.#rolesOf(minding).timeout_seconds;
+  #mindsOf({ id, setup: { minding } }: Launch, timeoutMs: number): Record<string, Mind> {
     const entries = minding.minds.map((name): [string, Mind] => {
       const machine = minding.machines[name];
       const mind = this.options.minds?.[name] ?? (machine && new StepMachine(machine));
@@ -188,33 +170,17 @@ export class Launcher {
     return Object.fromEntries(entries);
   }
 
-  #rolesOf({ models }: MindConfig): Models {
-    return models ?? changedModels(defaultModels(), this.options.models);
-  }
-
-  async #sourceOf(
-    { setup, record, stored }: Launch,
-    { world, log, parts }: Founded,
-    minds: Record<string, Mind>,
-  ): Promise<Source | undefined> {
-    const { minding } = setup;
-    const tape = tapeOf(setup);
-    if (tape && minding.replays !== undefined) return Replay.of(tape, world.name, await parts());
-    if (!asksMinds(minding)) return undefined;
-    const { models, thought, lockstep } = minding;
-    const file =
-      record === undefined
-        ? undefined
-        : recordTape(resolve(this.folder, record), { ...tapeHeader(setup, world.name), parts: await parts() });
-    return new Live({
-      roles: this.#rolesOf(minding),
-      servers: models ? serversOf(this.options) : [],
-      thought,
-      lockstep,
-      minds,
-      timer: this.parts.timer,
-      writer: logWriter(log!, models?.embedding?.name ?? "", stored, file?.writer),
-      earlier: [...(file?.earlier ?? (tape ? [tape] : [])), ...(stored ? [stored] : [])],
-    });
+  /** Answers go to the store, and to the file `record`. `tape` is one that a fork's parent replayed. */
+  #recorderOf({ setup, record, stored }: Launch, tape: Tape | undefined): LaunchOptions["openRecording"] {
+    return async ({ world, log, parts }) => {
+      const file =
+        record === undefined
+          ? undefined
+          : recordTape(resolve(this.folder, record), { ...tapeHeader(setup, world.name), parts: await parts() });
+      return {
+        writer: logWriter(log!, setup.minding.models?.embedding?.name ?? "", stored, file?.writer),
+        earlier: [...(file?.earlier ?? [tape]), stored].filter((each) => each !== undefined),
+      };
+    };
   }
 }

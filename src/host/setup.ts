@@ -3,27 +3,13 @@ import { basename, resolve } from "node:path";
 import { z } from "zod";
 import { parsedJson, stableJson } from "../json.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
-import { Models, Thought } from "../models/settings.js";
+import { parseTape, type Tape, TAPE_VERSION, type TapeHeader } from "../models/tape.js";
 import { parse } from "../parse.js";
 import { Scripted } from "../run/inputs.js";
+import { MindConfig } from "../run/options.js";
 import { Origin } from "../run/save.js";
 import type { SetupTexts } from "../store/open-run.js";
 import { shown } from "../files/read.js";
-
-export const MindConfig = z.object({
-  thought: Thought,
-  /** Absent when no model is attached. */
-  models: Models.optional(),
-  minds: z.array(z.string()),
-  /** The options of those minds that are step machines, which need no code of the user's to be made again. */
-  machines: z.record(z.string(), z.object({ goal: z.string().optional(), explore: z.number() })),
-  /** The digest of each of those minds that is a checkpoint. */
-  policies: z.record(z.string(), z.string()).optional(),
-  lockstep: z.boolean(),
-  /** The name of the tape that is replayed. */
-  replays: z.string().optional(),
-});
-export type MindConfig = z.infer<typeof MindConfig>;
 
 const Settings = z.object({
   version: z.literal(1),
@@ -54,8 +40,17 @@ export function textsOf({ files, tape, script, ...settings }: Setup): SetupTexts
 
 export function setupFrom(run: string, texts: SetupTexts): Setup {
   const read = <T>(schema: z.ZodType<T>, text: string): T => parse(schema, parsedJson(text), `the setup of run ${run}`);
-  const [files, script] = [read(Files, texts.files), read(z.array(Scripted), texts.script ?? "[]")];
-  return { ...read(Settings, texts.settings), files, tape: texts.tape, script };
+  const script = read(z.array(Scripted), texts.script ?? "[]");
+  return { ...read(Settings, texts.settings), files: read(Files, texts.files), tape: texts.tape, script };
+}
+
+export function tapeOf({ tape, minding }: Setup): Tape | undefined {
+  return tape === undefined ? undefined : parseTape(minding.replays ?? "the run's tape", tape);
+}
+
+export function tapeHeader({ origin: { seed, params }, minding }: Setup, world: string): TapeHeader {
+  const { models, minds, policies, thought } = minding;
+  return { tape: "moonvale", version: TAPE_VERSION, world, seed, params, models, minds, policies, thought };
 }
 
 /**

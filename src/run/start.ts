@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { MoonvaleError } from "../errors.js";
 import { Scheduler, type Source } from "../minds/scheduler.js";
-import type { Thought } from "../models/settings.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Limits } from "../runtime/vm.js";
@@ -14,7 +13,6 @@ import { Autosave } from "./autosave.js";
 import type { Scripted } from "./inputs.js";
 import { RunLoop } from "./loop.js";
 import { Roster } from "./roster.js";
-import { Run } from "./run.js";
 import type { Origin, Past } from "./save.js";
 import { RunState } from "./state.js";
 import { Written } from "./written.js";
@@ -56,6 +54,8 @@ async function reload(runState: RunState, origin: Founding, openVm: () => WorldV
   await old.close();
 }
 
+const STRETCH_TICKS = 500;
+
 export interface Founded {
   world: WorldDescription;
   log: RunLog | undefined;
@@ -70,10 +70,9 @@ export interface StartOptions {
   runtime: Runtime;
   limits: Limits;
   timer: Timer;
-  thought: Thought;
   /** A pace, or "watched" for the world's own. */
   hz: number | "watched";
-  stretchTicks: number;
+  stretchTicks?: number | undefined;
   scripted: Scripted[];
   past?: Past | undefined;
   /** In a fork that changes a parameter mid-run, the parameters as they were. */
@@ -119,7 +118,7 @@ async function checkDrivers(runState: RunState, source: Source): Promise<void> {
 
 /** Founds a world, or restores its past. */
 export async function startLoop(options: StartOptions): Promise<RunLoop> {
-  const { id, origin, past, logged, timer, stretchTicks, scripted, reread } = options;
+  const { id, origin, past, logged, timer, stretchTicks = STRETCH_TICKS, scripted, reread } = options;
   const openVm = (files: WorldFiles): WorldVm => new WorldVm(files, options.runtime, options.limits);
   const vm = past?.vm ?? openVm(options.files);
   let source: Source | undefined;
@@ -170,8 +169,4 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
     await vm.close();
     throw error;
   }
-}
-
-export async function startRun(options: StartOptions, onClose = async (): Promise<void> => {}): Promise<Run> {
-  return new Run(await startLoop(options), options.origin, options.thought, onClose);
 }

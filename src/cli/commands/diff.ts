@@ -1,7 +1,8 @@
-import { oneLine, type RunDiff, stableJson, table, UsageError } from "../../index.js";
+import { oneLine, replayTrace, type RunDiff, stableJson, table, UsageError } from "../../index.js";
 import type { Flags } from "../flags.js";
 import { withHost } from "../lifecycle.js";
-import { say } from "../output.js";
+import { say, sayJson } from "../output.js";
+import { firstGiven, originOf } from "../settings.js";
 
 const MOST_VALUES = 12;
 const VALUE_WIDTH = 60;
@@ -45,14 +46,32 @@ function describe(diff: RunDiff): string[] {
   ];
 }
 
+const shown = (value: unknown): string =>
+  typeof value === "number" ? String(Number(value.toFixed(6))) : (JSON.stringify(value) ?? "nothing");
+
+/** `moonvale diff WORLD --trace FILE` */
+async function diffTrace(world: string, path: string, flags: Flags): Promise<number> {
+  const result = await withHost({ ...flags, db: ":memory:" }, (host) =>
+    replayTrace(host, world, path, originOf(flags)),
+  );
+  const { steps, widestGap, difference } = result;
+  if (flags.json) sayJson(result);
+  else if (!difference) say(`all ${steps} steps match; the widest gap is ${widestGap.toExponential(1)}`);
+  else {
+    const { step, field } = difference;
+    say(`step ${step}: ${field} is ${shown(difference.trace)} in the trace and ${shown(difference.world)} in ${world}`);
+  }
+  return result.ok ? 0 : 1;
+}
+
 /** As with diff(1), the exit code is 1 when they differ. */
 export default async function diff(a: string, b: string | undefined, flags: Flags): Promise<number> {
   if ((b === undefined) === (flags.trace === undefined))
     throw new UsageError("diff takes two runs, or a world and --trace FILE");
   if (b === undefined && flags.db !== undefined)
     throw new UsageError("--db does nothing with --trace, which stores no run");
-  if (b === undefined) return (await import("./diff-trace.js")).default(a, flags.trace!, flags);
-  const idle = (["seed", "level", "set", "runtime"] as const).find((flag) => flags[flag] !== undefined);
+  if (b === undefined) return diffTrace(a, flags.trace!, flags);
+  const idle = firstGiven(flags, ["seed", "level", "set", "runtime"]);
   if (idle) throw new UsageError(`--${idle} does nothing without --trace, since a stored run has its own`);
   const found = await withHost(flags, (host) => host.diff(a, b));
   if (flags.json) process.stdout.write(`${stableJson(found)}\n`);

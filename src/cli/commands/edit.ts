@@ -1,12 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import { editUnit, readText, readUnit, unitsOf, UsageError } from "../../index.js";
+import type { Flags } from "../flags.js";
 import { note, say, sayJson } from "../output.js";
 
-interface EditFlags {
-  with?: string;
-  show?: boolean;
-  json?: boolean;
-}
+type EditFlags = Flags & { with?: string };
 
 async function list(file: string, json: boolean | undefined): Promise<void> {
   const units = await unitsOf(file);

@@ -2,8 +2,7 @@ import { figure, table, UsageError } from "../../index.js";
 import { evaluate, type Score } from "../../learn/index.js";
 import type { Flags } from "../flags.js";
 import { say, sayJson } from "../output.js";
-import { numberFlag } from "../settings.js";
-import { stageOf } from "../stage.js";
+import { environmentOf, numberFlag } from "../settings.js";
 
 function row(name: string, { life, lifeError, reward, rewardError, survived }: Score): string[] {
   return [
@@ -17,7 +16,7 @@ function row(name: string, { life, lifeError, reward, rewardError, survived }: S
 export default async function evaluateCheckpoint(world: string, flags: Flags): Promise<void> {
   if (flags.checkpoint === undefined) throw new UsageError("name the checkpoint to score, with --checkpoint");
   const result = await evaluate({
-    ...stageOf(world, flags),
+    ...environmentOf(world, flags),
     checkpoint: flags.checkpoint,
     episodes: numberFlag(flags, "episodes", 1),
     seed: numberFlag(flags, "seed", 0),

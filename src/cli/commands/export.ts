@@ -1,10 +1,9 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { hint, messageOf, MoonvaleError, TABLE_NAMES, UsageError } from "../../index.js";
+import { hint, MoonvaleError, TABLE_NAMES, UsageError } from "../../index.js";
 import type { Flags } from "../flags.js";
 import { withHost } from "../lifecycle.js";
-import { note } from "../output.js";
+import { writeOut } from "../output.js";
 
 const FORMATS = ["csv", "jsonl"] as const;
 
@@ -12,16 +11,6 @@ function oneOf<T extends string>(what: string, word: string, choices: readonly T
   const choice = choices.find((each) => each === word.toLowerCase());
   if (choice) return choice;
   throw new UsageError(`there is no ${what} "${word}". ${hint(word, choices)}`);
-}
-
-export async function writeOut(path: string, text: string | AsyncIterable<string>): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, text);
-  } catch (error) {
-    throw error instanceof MoonvaleError ? error : new MoonvaleError(`cannot write ${path}: ${messageOf(error)}`);
-  }
-  note(`wrote ${path}`);
 }
 
 export default async function exportRun(name: string, flags: Flags): Promise<void> {

@@ -3,20 +3,21 @@ import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, interruption, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
-import { hostOptions, isStepwise, numberFlag, originOf, pairsOf } from "../settings.js";
+import { askingOf, hostOptions, numberFlag, originOf, pairsOf } from "../settings.js";
 
 export default async function fork(name: string, flags: Flags): Promise<number> {
   if (flags.live && flags.habits) throw new UsageError("--live asks a model and --habits asks none. Choose one");
-  const [ticks, { models, thought }, signal] = [numberFlag(flags, "ticks", 0), hostOptions(flags), interruption()];
+  const ticks = numberFlag(flags, "ticks", 0);
+  const { models, thought } = hostOptions(flags);
+  const signal = interruption();
   const options = {
     at: numberFlag(flags, "at", 0),
     world: flags.world,
     params: originOf(flags).params,
     law: flags.law === undefined ? undefined : readLaw(flags.law),
     profiles: Object.fromEntries(pairsOf(flags, "profile")),
-    live: flags.habits ? false : flags.live,
-    lockstep: flags.lockstep ?? (isStepwise(flags) || undefined),
-    hz: numberFlag(flags, "hz", 0, "number"),
+    ...askingOf(flags),
+    ...(flags.habits && { live: false }),
     replayInputs: flags.inputs,
     models,
     thought,

@@ -1,7 +1,7 @@
-import { createHost } from "../../index.js";
 import type { Flags } from "../flags.js";
+import { withHost } from "../lifecycle.js";
 import { say, sayJson } from "../output.js";
-import { hostOptions, originOf } from "../settings.js";
+import { originOf } from "../settings.js";
 
 const isTable = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
@@ -24,21 +24,15 @@ function line(declaration: unknown): string {
   return [typeof name === "string" && name, entries(rest).join(", ")].filter(Boolean).join(": ");
 }
 
-export default async function inspect(world: string, flags: Flags): Promise<number> {
-  const host = await createHost(hostOptions(flags));
-  try {
-    const inspection = await (await host.found(world, originOf(flags))).inspect();
-    const { name, level, levels, hash, families } = inspection;
-    if (flags.json) sayJson(inspection);
-    else {
-      say(`${name}${level === undefined ? "" : `, level ${level}`}  ${hash}`);
-      if (levels.length > 0)
-        say("", "levels", ...levels.map((each) => `  ${[each.name, each.what].filter(Boolean).join(": ")}`));
-      for (const family of families.filter(({ declarations }) => declarations.length > 0))
-        say("", `${family.name}  ${family.hash}`, ...family.declarations.map((each) => `  ${line(each)}`));
-    }
-    return 0;
-  } finally {
-    await host.close();
-  }
+export default async function inspect(world: string, flags: Flags): Promise<void> {
+  const inspection = await withHost({ ...flags, db: ":memory:" }, async (host) =>
+    (await host.found(world, originOf(flags))).inspect(),
+  );
+  if (flags.json) return sayJson(inspection);
+  const { name, level, levels, hash, families } = inspection;
+  say(`${name}${level === undefined ? "" : `, level ${level}`}  ${hash}`);
+  if (levels.length > 0)
+    say("", "levels", ...levels.map((each) => `  ${[each.name, each.what].filter(Boolean).join(": ")}`));
+  for (const family of families.filter(({ declarations }) => declarations.length > 0))
+    say("", `${family.name}  ${family.hash}`, ...family.declarations.map((each) => `  ${line(each)}`));
 }

@@ -14,10 +14,9 @@ import {
   TapeMismatch,
 } from "../../index.js";
 import type { Viewer } from "../../viewer/index.js";
-import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
-import { reportUnanswered, resumably, withHost } from "../lifecycle.js";
-import { headerOf, note, say } from "../output.js";
+import { found, reportUnanswered, resumably, withHost } from "../lifecycle.js";
+import { note, say } from "../output.js";
 import { DEFAULT_DB, runOptions } from "../settings.js";
 import { Terminal } from "../terminal.js";
 import { addressOf, watchOf, withViewer } from "../viewing.js";
@@ -101,9 +100,7 @@ export default async function play(world = "village", flags: Flags): Promise<num
   const hasKeyboard = process.stdin.isTTY && process.stdout.isTTY;
   const options = runOptions(flags, hasKeyboard);
   return withHost(flags, async (host) => {
-    const run = await host.found(world, options);
-    await castFrom(flags, run);
-    note(...headerOf(run, flags));
+    const run = await found(host, world, options, flags);
     return resumably(run, 0, flags, async () => {
       if (!hasKeyboard && flags.port === undefined) await playPiped(run);
       else

@@ -9,10 +9,9 @@ import {
   UsageError,
 } from "../../index.js";
 import type { Watch } from "../../viewer/index.js";
-import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
-import { DEFAULT_TICKS, finish, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
-import { headerOf, note, say } from "../output.js";
+import { DEFAULT_TICKS, finish, found, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
+import { note, say } from "../output.js";
 import { numberFlag, runOptions } from "../settings.js";
 import { aborted, addressOf, watchOf, withViewer } from "../viewing.js";
 
@@ -48,15 +47,14 @@ function watched(
 
 export default async function run(world: string, flags: Flags): Promise<number> {
   const script = flags.script === undefined ? undefined : readText(flags.script);
-  const [ticks, isWatched] = [numberFlag(flags, "ticks", 0), flags.watch === true && process.stdout.isTTY];
+  const ticks = numberFlag(flags, "ticks", 0);
+  const isWatched = flags.watch === true && process.stdout.isTTY;
   if (flags.port !== undefined && !flags.watch) throw new UsageError("--port does nothing without --watch");
   if (flags.watch && flags.json) throw new UsageError("--watch goes on until Ctrl-C, so it cannot go with --json");
   const options = { ...runOptions(flags, isWatched), replayInputs: flags.from !== undefined && script === undefined };
   const signal = interruption();
   return withHost(flags, async (host) => {
-    const run = await host.found(world, options);
-    await castFrom(flags, run);
-    if (!flags.json) note(...headerOf(run, flags));
+    const run = await found(host, world, options, flags);
     const begin = (watch?: Watch): Promise<void> => tell(run, script, flags, signal, watch);
     const lastTick = ticks ?? (script === undefined ? (run.tape?.lastTick ?? DEFAULT_TICKS) : 0);
     return resumably(run, lastTick, flags, async () => {

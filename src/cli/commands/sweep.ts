@@ -12,10 +12,9 @@ import {
   troublesOf,
   UsageError,
 } from "../../index.js";
-import { writeOut } from "./export.js";
 import type { Flags } from "../flags.js";
 import { INTERRUPTED, interruption, withHost } from "../lifecycle.js";
-import { note, say, sayJson } from "../output.js";
+import { note, say, sayJson, writeOut } from "../output.js";
 import { numberFlag, originOf, runOptions } from "../settings.js";
 
 const LOG_EVERY_MS = 5000;

@@ -3,8 +3,7 @@ import { type Progress, train as trainWorld, type TrainOptions } from "../../lea
 import type { Flags } from "../flags.js";
 import { INTERRUPTED, interruption, quoted } from "../lifecycle.js";
 import { note, say, sayJson } from "../output.js";
-import { databaseOf, numberFlag, pairsOf } from "../settings.js";
-import { stageOf } from "../stage.js";
+import { databaseOf, environmentOf, numberFlag, pairsOf } from "../settings.js";
 
 type Changes = Pick<TrainOptions, "brain" | "training">;
 
@@ -58,7 +57,7 @@ function progressLines(): (progress: Progress) => void {
 
 export default async function train(world: string, flags: Flags): Promise<number> {
   const options = {
-    ...stageOf(world, flags),
+    ...environmentOf(world, flags),
     ...changesOf(flags),
     seed: numberFlag(flags, "seed", 0),
     steps: numberFlag(flags, "steps", 1),

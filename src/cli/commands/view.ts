@@ -1,10 +1,9 @@
 import { type Host, UsageError } from "../../index.js";
 import type { Viewer } from "../../viewer/index.js";
-import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
-import { interruption, withHost } from "../lifecycle.js";
-import { headerOf, note, say } from "../output.js";
-import { runOptions } from "../settings.js";
+import { found, interruption, withHost } from "../lifecycle.js";
+import { say } from "../output.js";
+import { firstGiven, runOptions } from "../settings.js";
 import { aborted, watchOf, withViewer } from "../viewing.js";
 
 /** A stored run has these already, and a world that is started from the page takes none of them. */
@@ -18,9 +17,7 @@ async function isRun(host: Host, name: string): Promise<boolean> {
 
 async function playWorld(host: Host, viewer: Viewer, world: string, flags: Flags): Promise<void> {
   const options = { ...runOptions(flags, true), replayInputs: flags.from !== undefined };
-  const run = await host.found(world, options);
-  await castFrom(flags, run);
-  note(...headerOf(run, flags));
+  const run = await found(host, world, options, flags);
   const watch = watchOf(viewer, run, options);
   await watch.advance(0);
   // A short world would be over before its address had been copied.
@@ -34,7 +31,7 @@ export default async function view(what: string | undefined, flags: Flags): Prom
       const isWorld = what !== undefined && !(await isRun(host, what));
       if (isWorld) await playWorld(host, viewer, what, flags);
       else {
-        const idle = WORLD_FLAGS.find((flag) => flags[flag] !== undefined);
+        const idle = firstGiven(flags, WORLD_FLAGS);
         if (idle) throw new UsageError(`--${idle} is for a new run. Name a world, as in: moonvale view village`);
         if (what !== undefined) await viewer.show(what);
       }

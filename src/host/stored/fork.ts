@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
-import { changedModels, changedThought, ModelChanges, ThoughtChanges } from "../../models/settings.js";
+import { ModelChanges, ThoughtChanges } from "../../models/settings.js";
 import { parseArgument } from "../../parse.js";
 import type { Scripted } from "../../run/inputs.js";
 import { lastBodyOf } from "../../run/roster.js";
+import { CommonRunOptions, resolveFork } from "../../run/options.js";
 import type { Run } from "../../run/run.js";
 import type { Past } from "../../run/save.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
@@ -12,82 +13,41 @@ import { forkedRun, newRunId } from "../../store/open-run.js";
 import { discardRuns } from "../../store/removal.js";
 import type { RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
-import { asksMinds, ownMindsOf } from "../mind-config.js";
-import { defaultModels, defaultThought, RunOptions } from "../options.js";
+import { supplyOf } from "../options.js";
 import { namedFiles } from "../named-files.js";
-import { type MindConfig, type Setup, setupFrom, textsOf } from "../setup.js";
+import { type Setup, setupFrom, textsOf } from "../setup.js";
 import { entryOf } from "../../files/worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
 import { inputOf, type Recalled, startFrom } from "./rewind.js";
 
-const ForkOptions = RunOptions.pick({
-  seed: true,
-  params: true,
-  law: true,
-  hz: true,
-  lockstep: true,
-  stretchTicks: true,
-})
-  .extend({
-    /** The run's last tick by default. At tick 0 the world is founded again. */
-    at: z.int().min(0),
-    /** A world to go on in, as its files are now. By default, the files that the run kept. */
-    world: z.string(),
-    /** Profiles under the law, by body. */
-    profiles: z.record(z.string(), z.string()),
-    /** True asks the model servers, and false leaves every body to its habit. By default, as the run did. */
-    live: z.boolean(),
-    models: ModelChanges,
-    thought: ThoughtChanges,
-    /** Whether the run's inputs from that tick on are made again, as by default, or only those that cast bodies. */
-    replayInputs: z.union([z.boolean(), z.literal("casts")]),
-  })
-  .partial();
-export type ForkOptions = Omit<z.input<typeof ForkOptions>, "params"> & Pick<RunOptions, "params">;
-
-function changedMindConfig({ options: host }: Launcher, minding: MindConfig, options: ForkOptions): MindConfig {
-  const { live, lockstep = minding.lockstep } = options;
-  const own = ownMindsOf(host);
-  const models = minding.models ?? (live ? changedModels(defaultModels(), host.models) : undefined);
-  // A run that had no model has no prompts to keep as they were, so it gains the settings that are newer than it.
-  const thought = minding.models ? minding.thought : { ...defaultThought(), ...minding.thought };
-  const asked: MindConfig = {
-    thought: changedThought(thought, options.thought),
-    models: models && changedModels(models, options.models),
-    minds: [...new Set([...minding.minds, ...own.minds])],
-    machines: { ...minding.machines, ...own.machines },
-    policies: (minding.policies ?? own.policies) && { ...minding.policies, ...own.policies },
-    lockstep,
-  };
-  const onHabits = { thought: minding.thought, minds: [], machines: {}, lockstep: false };
-  const changed: MindConfig = live === false ? onHabits : live || minding.replays === undefined ? asked : minding;
-  const heeded = {
-    models: asksMinds(changed) && changed.models,
-    thought: asksMinds(changed),
-    lockstep: asksMinds(changed),
-  };
-  const isGiven = (value: unknown): boolean => value !== undefined && stableJson(value) !== "{}";
-  const idle = (["models", "thought", "lockstep"] as const).find((key) => isGiven(options[key]) && !heeded[key]);
-  if (idle) throw new UsageError(`"${idle}" does nothing in a fork that asks no model. Add "live"`);
-  return changed;
-}
+const ForkOptions = CommonRunOptions.extend({
+  /** The run's last tick by default. At tick 0 the world is founded again. */
+  at: z.int().min(0),
+  /** A world to go on in, as its files are now. By default, the files that the run kept. */
+  world: z.string(),
+  /** Profiles under the law, by body. */
+  profiles: z.record(z.string(), z.string()),
+  /** True asks the model servers, and false leaves every body to its habit. By default, as the run did. */
+  live: z.boolean(),
+  models: ModelChanges,
+  thought: ThoughtChanges,
+  /** Whether the run's inputs from that tick on are made again, as by default, or only those that cast bodies. */
+  replayInputs: z.union([z.boolean(), z.literal("casts")]),
+}).partial();
+export type ForkOptions = z.input<typeof ForkOptions>;
 
 function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): Omit<Setup, "script"> {
-  const { world, params = {}, law = setup.origin.law } = options;
+  const { world, params = {} } = options;
   // A file that a changed parameter names is read as it is now.
   const kept = Object.entries(setup.files).filter(([name]) => !Object.values(params).includes(name));
   const stillNamed = Object.entries(setup.named ?? {}).filter(([param]) => !Object.hasOwn(params, param));
-  const minding = changedMindConfig(launcher, setup.minding, options);
-  const becomesLive = minding.models && asksMinds(minding) && !(asksMinds(setup.minding) && setup.minding.models);
   return {
     ...setup,
-    origin: { seed: options.seed ?? setup.origin.seed, params: { ...setup.origin.params, ...params }, law },
+    ...resolveFork(options, supplyOf(launcher.options), setup),
     entry: world === undefined ? setup.entry : entryOf(world, launcher.folder),
     files: world === undefined ? Object.fromEntries(kept) : {},
     named: { ...Object.fromEntries(stillNamed), ...namedFiles(params, launcher.folder) },
     runtime: launcher.options.runtime === undefined ? setup.runtime : launcher.parts.runtime.name,
-    hz: options.hz ?? (becomesLive ? "watched" : setup.hz),
-    minding,
     tape: options.live === false ? undefined : setup.tape,
   };
 }
@@ -136,7 +96,8 @@ async function startFork(
   const later = replayInputs ? await laterInputs(launcher, parent, moment) : [];
   const kept = replayInputs === "casts" ? later.filter(({ input }) => input.type === "cast") : later;
   const script = withProfiles(kept, tick, profiles);
-  const [id, setup] = [newRunId(), { ...changedSetup(launcher, before, options), script }];
+  const id = newRunId();
+  const setup = { ...changedSetup(launcher, before, options), script };
   checkMovable(past, before, setup, options);
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
@@ -154,7 +115,7 @@ async function startFork(
     };
     return forkedRun(db, facts, extent, textsOf(setup), hasSameModels);
   };
-  const [hz, { stretchTicks }] = [options.hz ?? paceOf(setup), options];
+  const { hz = paceOf(setup), stretchTicks } = options;
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
   const parentParams = past && Object.keys(options.params ?? {}).length > 0 ? before.origin.params : undefined;
   const run = await launcher.launch({ ...start, parentParams, logged: "rows", disk: "always" });

@@ -6,6 +6,7 @@ import { Replay } from "../../minds/replay.js";
 import { parse } from "../../parse.js";
 import type { RunLoop } from "../../run/loop.js";
 import { Input } from "../../run/inputs.js";
+import { asksMinds } from "../../run/options.js";
 import type { Run } from "../../run/run.js";
 import { snapshotOf, decodeSnapshot, hashOf, hostStateOf, type Past } from "../../run/save.js";
 import { startLoop } from "../../run/start.js";
@@ -22,8 +23,7 @@ import {
 import type { RunRecord } from "../../store/runs.js";
 import { oldestAsking, pastTape } from "./journal.js";
 import type { Launcher } from "../launcher.js";
-import { asksMinds, tapeHeader, tapeOf } from "../mind-config.js";
-import { type Setup, setupFrom } from "../setup.js";
+import { type Setup, setupFrom, tapeHeader, tapeOf } from "../setup.js";
 
 /** The nearest place before a moment from which a run can start. With no past, that is where its setup began. */
 export interface RestorePoint extends Moment {

@@ -5,7 +5,7 @@ import { parseArgument } from "../../parse.js";
 import { RunTaken } from "../../store/run-log.js";
 import { markRun, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
-import { serversOf } from "../mind-config.js";
+import { serversOf } from "../options.js";
 import { readyModels } from "../../models/readiness.js";
 import type { Setup } from "../setup.js";
 import { doJob, flawOf, isDone } from "./job.js";
