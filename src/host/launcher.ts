@@ -20,7 +20,7 @@ import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
-import { namedFiles, vetInherited } from "./named-files.js";
+import { namedFiles, vetInherited } from "../files/named-files.js";
 import { type HostOptions, type RunOptions, serversOf, supplyOf } from "./options.js";
 import { filesOf, type Setup, tapeHeader, tapeOf, textsOf } from "./setup.js";
 import { logWriter } from "./stored/journal.js";

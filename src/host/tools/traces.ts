@@ -5,7 +5,7 @@ import { MoonvaleError } from "../../errors.js";
 import type { Run } from "../../run/run.js";
 import { readJson, shown } from "../../files/read.js";
 import type { Host } from "../host.js";
-import { vetInherited } from "../named-files.js";
+import { vetInherited } from "../../files/named-files.js";
 import type { RunOptions } from "../options.js";
 import { entryOf } from "../../files/worlds.js";
 

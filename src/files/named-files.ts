@@ -3,8 +3,8 @@
 import { resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { isDataFile } from "../protocol/data-files.js";
-import { isFile } from "../files/read.js";
-import { howToName, isOwnPath, type NamedFiles, ownFile } from "../files/worlds.js";
+import { isFile } from "./read.js";
+import { howToName, isOwnPath, type NamedFiles, ownFile } from "./worlds.js";
 
 type Params = Record<string, unknown>;
 
