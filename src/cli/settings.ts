@@ -28,7 +28,7 @@ export const firstGiven = <Flag extends keyof Flags>(flags: Flags, among: readon
 export const flagOf = (option: string, flags: Flags): string =>
   dashed((option === "models" || option === "thought" ? firstGiven(flags, FLAGS_OF[option]) : undefined) ?? option);
 
-const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
+export const hasAgent = ({ agent, cast = [], from }: Flags): boolean =>
   from === undefined && (agent ?? cast.some((text) => /=\s*agent\s*$/.test(text)));
 
 /** With no model it answers at once, so it is asked for every step, and the world waits for it. */

@@ -25,8 +25,8 @@ import { fork, type ForkOptions } from "./stored/fork.js";
 import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun, weighingBehind } from "./stored/listing.js";
 import { resume, type ResumeOptions } from "./stored/resume.js";
 import { review, type Review } from "./stored/review.js";
-import { keepSweep, listSweeps, type StoredSweep } from "./stored/sweeps.js";
-import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
+import { listSweeps, type StoredSweep, type SweepResult } from "./sweep/results.js";
+import { sweep, type SweepOptions } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/queue.js";
 
 export type LoadOptions = Omit<RunOptions, "seed"> & { world: string };
@@ -149,8 +149,8 @@ export class Host {
    * Runs every seed at every point of the axes. Runs that the database has from the same sweep are not run again.
    * @example const { cells } = await host.sweep("village", { seeds: [1, 2, 3], params: { plants: [6, 12] } });
    */
-  async sweep(world: string, options: SweepOptions): Promise<SweepResult> {
-    return keepSweep(this.#launcher, await sweep(this.#launcher, world, options));
+  sweep(world: string, options: SweepOptions): Promise<SweepResult> {
+    return sweep(this.#launcher, world, options);
   }
 
   /** The results of the latest sweeps, newest first. */

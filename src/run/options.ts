@@ -18,7 +18,12 @@ const isServer = (value: unknown): boolean =>
 /** In Node these are the host's, for all of its runs. A page gives them with each run. */
 export const SharedOptions = z.strictObject({
   servers: z
-    .array(z.union([z.string().min(1), z.custom<ModelServer>(isServer)], "give an address, ollama() or openai()"))
+    .array(
+      z.union(
+        [z.string().min(1, "an address cannot be empty"), z.custom<ModelServer>(isServer)],
+        "give an address, ollama() or openai()",
+      ),
+    )
     .min(1),
   /** Changes to configs/models.json. */
   models: ModelChanges,

@@ -3,10 +3,11 @@ import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, interruption, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
-import { askingOf, hostOptions, numberFlag, originOf, pairsOf } from "../settings.js";
+import { askingOf, hasAgent, hostOptions, numberFlag, originOf, pairsOf } from "../settings.js";
 
 export default async function fork(name: string, flags: Flags): Promise<number> {
-  if (flags.live && flags.habits) throw new UsageError("--live asks a model and --habits asks none. Choose one");
+  if (flags.habits && (flags.live || hasAgent(flags)))
+    throw new UsageError("--habits asks no mind, so it cannot go with --live or the step machine. Choose one");
   const ticks = numberFlag(flags, "ticks", 0);
   const { models, thought } = hostOptions(flags);
   const signal = interruption();

@@ -12,17 +12,9 @@ import { doJob, flawOf, isDone } from "./job.js";
 import { inParallel } from "./parallel.js";
 import { Design, plan } from "./plan.js";
 import { enqueue, queueParts } from "./queue.js";
-import { resultOf, type SweepCell } from "./results.js";
+import { keepSweep, resultOf, type SweepCell, type SweepProgress, type SweepResult } from "./results.js";
 
 const POLL_MS = 500;
-
-export interface SweepProgress {
-  total: number;
-  done: number;
-  failed: number;
-  /** Of those done, how many were already in the database. */
-  reused: number;
-}
 
 const SweepOptions = Design.extend({
   /** Runs at once. By default one for each core or, when live, for each server. */
@@ -34,12 +26,6 @@ const SweepOptions = Design.extend({
   onProgress: z.custom<(progress: SweepProgress) => void>((value) => typeof value === "function").optional(),
 });
 export type SweepOptions = z.input<typeof SweepOptions>;
-
-export interface SweepResult extends SweepProgress {
-  world: string;
-  ticks: number;
-  cells: SweepCell[];
-}
 
 interface Sweeping {
   launcher: Launcher;
@@ -103,5 +89,7 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
   const cells: SweepCell[] = [];
   for (const cell of planned) cells.push(await resultOf(launcher, cell, ticks));
   const [done, failed] = [cells.flatMap(({ runs }) => runs).length, cells.flatMap((cell) => cell.failed).length];
-  return { world: planned[0]!.world, ticks, ...progress, done, failed, cells };
+  const result = { world: planned[0]!.world, ticks, ...progress, done, failed, cells };
+  await keepSweep(launcher, result);
+  return result;
 }
