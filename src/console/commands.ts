@@ -2,7 +2,7 @@
 import { hint, UsageError } from "../errors.js";
 import type { BodyView } from "../protocol/world-messages.js";
 import type { Console } from "./console.js";
-import { describeProposal, describeVerdict, figure, oneLine, table } from "./wording.js";
+import { describeProposal, describeVerdict, figure, namesOf, oneLine, table } from "./wording.js";
 import { stepFrom, type Words } from "./words.js";
 
 export interface Command {
@@ -53,7 +53,7 @@ export const COMMANDS: Record<string, Command> = {
       words.end(usage);
       const { left, top, rows } = await console.run.map(console.you, MAP_SIZE);
       const { sight } = await console.run.reading(console.you);
-      if (!rows[0]) return console.write(`You are with ${sight.map(({ name }) => name).join(", ") || "no one"}.`);
+      if (!rows[0]) return console.write(`You are with ${namesOf(sight).join(", ") || "no one"}.`);
       const ruler = rows[0].map((_, column) =>
         (left + column) % 4 === 0
           ? String(left + column).padEnd(8)
@@ -78,7 +78,7 @@ export const COMMANDS: Record<string, Command> = {
     async run(console, words, usage) {
       words.end(usage);
       const bodies = await console.run.bodies();
-      const shown = new Set((await console.run.reading(console.you)).state.map(({ name }) => name));
+      const shown = new Set(namesOf((await console.run.reading(console.you)).state));
       const { onlooker } = console.run;
       const distances = await onlooker.distances(
         console.you,
@@ -103,7 +103,7 @@ export const COMMANDS: Record<string, Command> = {
         ),
       );
       if (bodies.length > MOST_LISTED) console.write(`and ${bodies.length - MOST_LISTED} more`);
-      const gone = console.run.members.filter(({ alive }) => !alive).map(({ name }) => name);
+      const gone = namesOf(console.run.members.filter(({ alive }) => !alive));
       if (gone.length > 0) console.write(oneLine(`gone: ${gone.join(", ")}`, 400));
     },
   },
@@ -216,13 +216,7 @@ export const COMMANDS: Record<string, Command> = {
       const [name, verbName] = [words.name(run.members), words.next()];
       if (!verbName) throw new UsageError(`write it as: ${usage}`);
       const verb = console.verbNamed(verbName);
-      if (!verb)
-        throw new UsageError(
-          `there is no verb "${verbName}". ${hint(
-            verbName,
-            run.world.verbs.map((each) => each.name),
-          )}`,
-        );
+      if (!verb) throw new UsageError(`there is no verb "${verbName}". ${hint(verbName, namesOf(run.world.verbs))}`);
       await run.propose(name, [stepFrom(verb, words, run.members)]);
       const row = (await run.onlooker.proposals({ latest: 1 }))[0]!;
       narrator.tell(
@@ -236,12 +230,12 @@ export const COMMANDS: Record<string, Command> = {
     what: "take up the world's files as they are now, and keep its state",
     async run({ run, narrator }, words, usage) {
       words.end(usage);
-      const verbNames = (): string[] => run.world.verbs.map(({ name }) => name);
-      const before = verbNames();
+      const before = namesOf(run.world.verbs);
       await run.reload();
+      const after = namesOf(run.world.verbs);
       const changes = [
-        ...verbNames().flatMap((name) => (before.includes(name) ? [] : [`${name} is new`])),
-        ...before.flatMap((name) => (verbNames().includes(name) ? [] : [`${name} is gone`])),
+        ...after.filter((name) => !before.includes(name)).map((name) => `${name} is new`),
+        ...before.filter((name) => !after.includes(name)).map((name) => `${name} is gone`),
       ];
       narrator.tell([`${run.world.name} is reloaded`, ...changes].join("; "));
     },

@@ -5,7 +5,7 @@ import { Player } from "../run/player.js";
 import type { Run } from "../run/run.js";
 import { COMMANDS } from "./commands.js";
 import { LEAST_WEIGHT, Narrator, type NarratorOptions } from "./narrator.js";
-import { describeVerdict, printable, usageOf } from "./wording.js";
+import { describeVerdict, namesOf, printable, usageOf } from "./wording.js";
 import { stepFrom, Words } from "./words.js";
 
 export interface ConsoleOptions extends NarratorOptions {
@@ -88,12 +88,7 @@ export class Console {
     const verb = this.verbNamed(typed);
     if (name === "pass" && this.question && !verb) return this.run.pass(this.you);
     if (verb) return this.#verb(verb, stepFrom(verb, words, this.run.members));
-    throw new UsageError(
-      `there is no command "${typed}". ${hint(
-        name,
-        this.entries().map((entry) => entry.name),
-      )}`,
-    );
+    throw new UsageError(`there is no command "${typed}". ${hint(name, namesOf(this.entries()))}`);
   }
 
   /** Plays a script: the same lines, with `#` comments. An error names the script's line. */
@@ -132,14 +127,9 @@ export class Console {
   complete(line: string): [candidates: string[], word: string] {
     const words = line.trimStart().split(/\s+/);
     const word = words.at(-1)!;
-    const names = this.run.members.filter(({ alive }) => alive).map(({ name }) => name);
     const isVerb = words.length === 3 && words[0] === "press";
-    const choices =
-      words.length === 1
-        ? this.entries().map(({ name }) => name)
-        : isVerb
-          ? this.run.world.verbs.map(({ name }) => name)
-          : names;
+    const living = this.run.members.filter(({ alive }) => alive);
+    const choices = namesOf(words.length === 1 ? this.entries() : isVerb ? this.run.world.verbs : living);
     return [
       choices.filter((choice) => unaccented(choice).startsWith(unaccented(word))).map((choice) => `${choice} `),
       word,

@@ -32,6 +32,8 @@ export function table(rows: string[][]): string[] {
   );
 }
 
+export const namesOf = (list: readonly { name: string }[]): string[] => list.map(({ name }) => name);
+
 export function usageOf({ name, args }: Verb): string {
   return [
     name,

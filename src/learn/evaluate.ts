@@ -48,10 +48,8 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   const { worldOptions, spec } = await resolveWorld(given, { ...manifest, episodeTicks: undefined });
   checkFit(checkpoint, spec, transfer ? "transfer" : "serve");
 
-  const [network, weights] = [
-    new Network(manifest.brain, spec, scalingOf(checkpoint, spec.layout)),
-    loaded(checkpoint.weights),
-  ];
+  const network = new Network(manifest.brain, spec, scalingOf(checkpoint, spec.layout));
+  const weights = loaded(checkpoint.weights);
   const score = (chooser: Chooser): Promise<Score> => scoreOf(chooser, worldOptions, episodes, seed);
   const own = await score(playingBy(network, weights, sample ? new Rng(seed) : undefined)).finally(
     () => (release(weights), network.close()),

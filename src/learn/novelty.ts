@@ -63,11 +63,9 @@ export class Novelty {
 
   /** How new each row of `observations` is, in deviations. Those that `isLived` are then learned from. */
   of(observations: Float32Array, isLived: Uint8Array): Float32Array {
-    const [size, { features: width }, { errors: stats, weight }] = [
-      this.scaling.mean.length,
-      this.settings,
-      this.#kept,
-    ];
+    const size = this.scaling.mean.length;
+    const { features: width } = this.settings;
+    const { errors: stats, weight } = this.#kept;
     const packed = this.#senses.pack(
       observations,
       new Int32Array(isLived.length).map((_, row) => row),

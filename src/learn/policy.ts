@@ -38,10 +38,8 @@ export function policy(file: string, options: z.input<typeof Options> = {}): Pol
   return {
     digest,
     async decide(request, setting) {
-      const [actor, mask] = [
-        actors.get(setting.world) ?? (await actorIn(setting)),
-        Uint8Array.from(request.mask, Number),
-      ];
+      const actor = actors.get(setting.world) ?? (await actorIn(setting));
+      const mask = Uint8Array.from(request.mask, Number);
       actor.memory.fill(0).set(request.memory);
       const values = actor.think(weights, Float32Array.from(request.observation));
       const shown = measure === "value" ? values : oddsOf(values, mask, new Float64Array(mask.length));

@@ -114,12 +114,10 @@ export class TrainingEnv {
   }
 
   async load(state: TrainingEnvState): Promise<void> {
-    [this.steps, this.episodes, this.metrics.totals, this.#standing] = [
-      state.steps,
-      state.episodes,
-      state.totals,
-      state.standing,
-    ];
+    this.steps = state.steps;
+    this.episodes = state.episodes;
+    this.metrics.totals = state.totals;
+    this.#standing = state.standing;
     if (state.novelty) this.#novelty?.load(state.novelty);
     this.seen = await this.environment.load(state.lanes);
   }

@@ -63,6 +63,8 @@ function runRow({ id, world, seed, params, runtime, startedAt, fork }: RunFacts,
 }
 
 /** Runs that share a source share its row. */
+const SOURCE = `${insert("sources", "digest, text")} on conflict do nothing`;
+
 export async function setupRows(
   run: string,
   { id, tick, inputs }: Record<"id" | "tick" | "inputs", number>,
@@ -70,12 +72,9 @@ export async function setupRows(
 ): Promise<Statement[]> {
   const sources = [texts.files, texts.tape, texts.script];
   const digests = await Promise.all(sources.map(async (text) => text && digestOf(text)));
-  const [source, setup] = [
-    insert("sources", "digest, text"),
-    insert("setups", "run, id, tick, inputs, settings, files, tape, script"),
-  ];
+  const setup = insert("setups", "run, id, tick, inputs, settings, files, tape, script");
   return [
-    ...sources.flatMap((text, i) => (text ? [statement(`${source} on conflict do nothing`, digests[i], text)] : [])),
+    ...sources.flatMap((text, i) => (text ? [statement(SOURCE, digests[i], text)] : [])),
     statement(`${setup} on conflict do nothing`, run, id, tick, inputs, texts.settings, ...digests),
   ];
 }
@@ -84,7 +83,7 @@ export async function setupRows(
 export async function filesRows(run: string, setup: number, text: string): Promise<Statement[]> {
   const digest = await digestOf(text);
   return [
-    statement(`${insert("sources", "digest, text")} on conflict do nothing`, digest, text),
+    statement(SOURCE, digest, text),
     statement("update setups set files = ? where run = ? and id = ?", digest, run, setup),
   ];
 }

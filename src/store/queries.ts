@@ -1,7 +1,7 @@
 // Rows that explain a run to someone looking on: its measures over time, and what a step machine weighed.
 import type { Db } from "./database/db.js";
 import { select } from "./sql.js";
-import type { Curve } from "./trainings.js";
+import { type Curve, curvesIn } from "./trainings.js";
 
 /** A step machine's decision. */
 export interface Weighing {
@@ -14,17 +14,10 @@ export interface Weighing {
 }
 
 /** `steps` are ticks: those that are multiples of `everyTicks`, and the last. */
-export async function samplesOf(db: Db, run: string, everyTicks: number): Promise<Record<string, Curve>> {
-  const sql = `select name, tick, value from measures
+export function samplesOf(db: Db, run: string, everyTicks: number): Promise<Record<string, Curve>> {
+  const sql = `select name, tick as step, value from measures
     where run = ? and (tick % ? = 0 or tick = (select max(tick) from measures where run = ?)) order by tick, name`;
-  const curves = new Map<string, Curve>();
-  const rows = await select<{ name: string; tick: number; value: number }>(db, sql, run, everyTicks, run);
-  for (const { name, tick, value } of rows) {
-    const curve = curves.get(name) ?? curves.set(name, { steps: [], values: [] }).get(name)!;
-    curve.steps.push(tick);
-    curve.values.push(value);
-  }
-  return Object.fromEntries(curves);
+  return curvesIn(db, sql, run, everyTicks, run);
 }
 
 /** A step machine writes its rows when it learns a step's outcome, so the latest step has none yet. */

@@ -48,16 +48,10 @@ export async function runsWithIds(db: Db, ids: readonly string[]): Promise<RunRe
 export async function findRun(db: Db, name: string): Promise<RunRecord> {
   const start = parseArgument(z.string(), name, "the run").trim().toLowerCase();
   if (start === "") throw new UsageError('name a run by its id, or as "last"');
+  const begins = "where id >= ? and id <= ? and substr(id, 1, ?) = ? limit 2";
   const [found, other] = await (start === "last"
     ? newestRuns(db, 1)
-    : recordsWhere(
-        db,
-        "where id >= ? and id <= ? and substr(id, 1, ?) = ? limit 2",
-        start,
-        `${start}z`,
-        start.length,
-        start,
-      ));
+    : recordsWhere(db, begins, start, `${start}z`, start.length, start));
   if (!found) throw new MoonvaleError(`there is no run "${name}" in ${labelOf(db)}. \`moonvale runs\` lists them`);
   if (other) throw new UsageError(`"${name}" could be run ${found.run} or ${other.run}. Give more of its id`);
   return found;

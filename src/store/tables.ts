@@ -2,23 +2,17 @@
 import { decode } from "../protocol/codec.js";
 import { exactText } from "../protocol/exact-text.js";
 import type { Db, Row } from "./database/db.js";
-import { select } from "./sql.js";
+import { PROPOSAL_COLUMNS } from "./rows.js";
+import { marksFor, select } from "./sql.js";
 
 const PAGE_ROWS = 5000;
 
 const nameOf = (column: string): string => `(select name from bodies b where b.run = t.run and b.id = t.${column})`;
 
 /** `key` orders the rows, and `derived` gives the SQL of the columns that are not stored. */
-// prettier-ignore
 const TABLES = {
   inputs: { key: ["id"], columns: ["id", "tick", "input"] },
-  proposals: {
-    key: ["id"],
-    columns: [
-      "id", "tick", "asked", "body", "name", "kind", "model", "tokens_in", "tokens_out", "verdict", "failed", "step",
-      "clause", "why", "span_ticks", "proposal", "prompt", "recalled", "policy",
-    ],
-  },
+  proposals: { key: ["id"], columns: PROPOSAL_COLUMNS.split(", ") },
   memories: {
     key: ["id"],
     columns: ["id", "tick", "body", "name", "kind", "event", "text", "weight", "about", "said_by", "data", "evidence"],
@@ -50,7 +44,7 @@ export async function* pagesOf(
   const { key, derived }: Table = TABLES[table];
   const listed = columns.map((name) => (derived?.[name] ? `${derived[name]} as ${name}` : name)).join(", ");
   for (let last: Row | undefined; ;) {
-    const after = last ? `and (${key.join(", ")}) > (${key.map(() => "?").join(", ")})` : "";
+    const after = last ? `and (${key.join(", ")}) > (${marksFor(key)})` : "";
     const sql = `select ${listed} from ${table} t where run = ? ${after} order by ${key.join(", ")} limit ${PAGE_ROWS}`;
     const page = await select(db, sql, run, ...(last ? key.map((name) => last![name]) : []));
     if (page.length > 0) yield page;

@@ -1,5 +1,5 @@
 // Trainings and their curves.
-import type { Db } from "./database/db.js";
+import type { Db, SqlValue } from "./database/db.js";
 import { insert, select, statement, write } from "./sql.js";
 
 export interface TrainingRecord {
@@ -39,13 +39,17 @@ export function newestTrainings(db: Db): Promise<TrainingRecord[]> {
   return select<TrainingRecord>(db, sql);
 }
 
-export async function curvesOf(db: Db, training: string): Promise<Record<string, Curve>> {
-  const sql = "select name, step, value from curves where training = ? order by name, step";
-  const curves: Record<string, Curve> = {};
-  for (const { name, step, value } of await select<{ name: string; step: number; value: number }>(db, sql, training)) {
-    const curve = (curves[name] ??= { steps: [], values: [] });
+/** `sql` gives a name, a step and a value, in the order of the steps. */
+export async function curvesIn(db: Db, sql: string, ...params: SqlValue[]): Promise<Record<string, Curve>> {
+  const curves = new Map<string, Curve>();
+  for (const { name, step, value } of await select<{ name: string; step: number; value: number }>(db, sql, ...params)) {
+    const curve = curves.get(name) ?? curves.set(name, { steps: [], values: [] }).get(name)!;
     curve.steps.push(step);
     curve.values.push(value);
   }
-  return curves;
+  return Object.fromEntries(curves);
+}
+
+export function curvesOf(db: Db, training: string): Promise<Record<string, Curve>> {
+  return curvesIn(db, "select name, step, value from curves where training = ? order by name, step", training);
 }

@@ -82,10 +82,8 @@ export interface Lstm {
 }
 
 export function lstm(blueprint: Blueprint, inputs: number, width: number): Lstm {
-  const [fromInput, fromOutput] = [
-    dense(blueprint, "memory.input", inputs, 4 * width, 1),
-    dense(blueprint, "memory.output", width, 4 * width, 1),
-  ];
+  const fromInput = dense(blueprint, "memory.input", inputs, 4 * width, 1);
+  const fromOutput = dense(blueprint, "memory.output", width, 4 * width, 1);
   return {
     apply(weights, sequence, memory, carried) {
       const sequences = memory.shape[0]!;

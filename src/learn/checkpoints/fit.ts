@@ -48,10 +48,8 @@ function misfit({ manifest }: Checkpoint, { layout, actions }: Contract): string
 }
 
 export function checkFit(checkpoint: Checkpoint, world: Contract & { inspection: Inspection }, use: Use): void {
-  const [changed, unfit] = [
-    use !== "transfer" && change(checkpoint, world.inspection, FREE[use]),
-    misfit(checkpoint, world),
-  ];
+  const changed = use !== "transfer" && change(checkpoint, world.inspection, FREE[use]);
+  const unfit = misfit(checkpoint, world);
   const toTransfer =
     use === "resume"
       ? "start a new training from it with --start-from and --transfer"

@@ -77,10 +77,8 @@ export class Playhead {
     if (this.#isReplaying.peek()) {
       const [nowMs, hz] = [performance.now(), this.pane.setting.peek()?.world.hz ?? 0];
       const seconds = Math.min(LONGEST_STRIDE_MS, nowMs - this.#movedMs) / 1000;
-      [this.#owedTicks, this.#movedMs] = [
-        this.#owedTicks + seconds * hz * (this.#replaySpeed.peek() || FASTEST),
-        nowMs,
-      ];
+      this.#owedTicks += seconds * hz * (this.#replaySpeed.peek() || FASTEST);
+      this.#movedMs = nowMs;
       if (this.#owedTicks >= 1) this.seek(this.tick + Math.floor(this.#owedTicks));
       this.#owedTicks %= 1;
     }

@@ -37,3 +37,5 @@ export function amend(changes: Route): void {
 
 export const wholeOf = (text: string | undefined): number | undefined =>
   text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+
+export const showBody = (body: number): void => change({ tab: "bodies", body: String(body) });

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { usePanel } from "../asking.js";
 import { Avatar, Bar, Empty, Pending, SearchBox, Tag } from "../parts/controls.js";
-import { change } from "../route.js";
+import { showBody } from "../route.js";
 import { figure } from "../words.js";
 import type { PanelProps } from "./side.js";
 
@@ -19,7 +19,7 @@ export function Bodies({ pane }: PanelProps) {
           const [lowest] = state.filter(({ share }) => share !== undefined).sort((a, b) => a.share! - b.share!);
           return (
             <li key={id} class={alive ? "" : "gone"}>
-              <button type="button" onClick={() => change({ tab: "bodies", body: String(id) })}>
+              <button type="button" onClick={() => showBody(id)}>
                 <Avatar name={name} colour={pane.colourOf(id, kind, name)} />
                 <span class="grow">
                   <strong>{name}</strong>

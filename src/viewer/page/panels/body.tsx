@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Figure } from "../protocol.js";
 import { usePanel } from "../asking.js";
-import { Avatar, Back, Bar, Empty, Pending, SearchBox, Section, Tag } from "../parts/controls.js";
+import { Avatar, Back, Bar, Empty, Facts, Pending, SearchBox, Section, Tag } from "../parts/controls.js";
 import { change } from "../route.js";
 import { counted, figure as figureText } from "../words.js";
 import { Decisions, MemoryRow, Step } from "./rows.js";
@@ -17,11 +17,8 @@ function Standing({ figure }: { figure: Figure }) {
     ["Holding", holds.join(", ")],
     ["Effects", effects.join(", ")],
     ...state.filter((each) => each.share === undefined && !each.hidden).map(({ name, text }) => [name, text]),
-  ].filter(([, text]) => text);
+  ];
   const hidden = state.filter((each) => each.share === undefined && each.hidden);
-  const list = (pairs: (string | false | undefined)[][]) => (
-    <dl class="facts">{pairs.flatMap(([name, text]) => [<dt>{name}</dt>, <dd>{text}</dd>])}</dl>
-  );
   return (
     <>
       {persona && <blockquote dir="auto">{persona}</blockquote>}
@@ -41,11 +38,11 @@ function Standing({ figure }: { figure: Figure }) {
           <span>{text}</span>
         </div>
       ))}
-      {list(facts)}
+      <Facts of={facts} />
       {hidden.length > 0 && (
         <details>
           <summary>State that its mind is not told</summary>
-          {list(hidden.map(({ name, text }) => [name, text]))}
+          <Facts of={hidden.map(({ name, text }) => [name, text || "–"])} />
         </details>
       )}
       {alive && (

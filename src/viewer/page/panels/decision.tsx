@@ -4,7 +4,7 @@ import type { Decision as Row } from "../protocol.js";
 import { usePanel } from "../asking.js";
 import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
-import { change } from "../route.js";
+import { change, showBody } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
 import { CHECKS, jobName, MemoryRow, Step, Verdict } from "./rows.js";
 import type { PanelProps } from "./side.js";
@@ -105,7 +105,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
         <Avatar name={name} colour={pane.colourOf(row.body)} />
         <div class="grow">
           <h2>
-            <button type="button" class="name" onClick={() => change({ tab: "bodies", body: String(row.body) })}>
+            <button type="button" class="name" onClick={() => showBody(row.body)}>
               {name === "you" ? "Your" : `${name}’s`}
             </button>{" "}
             {jobName(kind)}

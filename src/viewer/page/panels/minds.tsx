@@ -1,8 +1,8 @@
 import type { Minds as Report } from "../protocol.js";
 import { usePanel } from "../asking.js";
 import type { Pane } from "../pane.js";
-import { Avatar, Bar, Empty, Pending, Section } from "../parts/controls.js";
-import { change } from "../route.js";
+import { Avatar, Bar, Empty, Facts, Pending, Section } from "../parts/controls.js";
+import { showBody } from "../route.js";
 import { counted, figure } from "../words.js";
 import { CHECKS, jobName } from "./rows.js";
 import type { PanelProps } from "./side.js";
@@ -16,7 +16,7 @@ function Waiters({ pane, list, tick }: { pane: Pane; list: Asking["queue"]; tick
     <ul class="rows tight">
       {list.map(({ body, name, job, since }) => (
         <li key={`${body} ${job}`}>
-          <button type="button" onClick={() => change({ tab: "bodies", body: String(body) })}>
+          <button type="button" onClick={() => showBody(body)}>
             <Avatar name={name} colour={pane.colourOf(body)} />
             <span class="grow">
               <strong>{name}</strong> <span class="faint">{jobName(job)}</span>
@@ -47,7 +47,7 @@ function Requests({ pane, asking, tick, isReplay }: { pane: Pane; asking: Asking
     ["Vectors", models?.embedding?.name],
     ["Minds", minds.join(", ")],
     ["Faults", counts.faults.map(([kind, count]) => `${kind} ${figure(count)}`).join(", ")],
-  ].filter(([, text]) => text);
+  ];
   return (
     <>
       <dl class="tiles">
@@ -58,7 +58,7 @@ function Requests({ pane, asking, tick, isReplay }: { pane: Pane; asking: Asking
           </div>
         ))}
       </dl>
-      <dl class="facts">{facts.flatMap(([name, text]) => [<dt>{name}</dt>, <dd>{text}</dd>])}</dl>
+      <Facts of={facts} />
       <Section title="In flight" aside={asking.isPaused ? "the asking is paused" : figure(inFlight.length)}>
         {inFlight.length === 0 ? (
           <p class="faint idle">No mind is thinking.</p>

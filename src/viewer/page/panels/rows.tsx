@@ -1,5 +1,5 @@
 // The rows that several panels list: steps, decisions and memories.
-import type { ComponentChildren } from "preact";
+import type { RenderableProps } from "preact";
 import type { Pane } from "../pane.js";
 import { Avatar, Tag } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
@@ -85,15 +85,7 @@ export function Tick({ tick, playhead }: { tick: number; playhead: Playhead }) {
   );
 }
 
-export function MemoryRow({
-  row,
-  playhead,
-  children,
-}: {
-  row: Memory;
-  playhead: Playhead;
-  children?: ComponentChildren;
-}) {
+export function MemoryRow({ row, playhead, children }: RenderableProps<{ row: Memory; playhead: Playhead }>) {
   return (
     <li class="memory">
       <Tick tick={row.tick} playhead={playhead} />

@@ -1,6 +1,6 @@
 import { usePanel } from "../asking.js";
-import { Avatar, Empty, Pending, Section } from "../parts/controls.js";
-import { change } from "../route.js";
+import { Avatar, Empty, Facts, Pending, Section } from "../parts/controls.js";
+import { showBody } from "../route.js";
 import { paramsText } from "../words.js";
 import { Tick } from "./rows.js";
 import type { PanelProps } from "./side.js";
@@ -10,29 +10,19 @@ export function Story({ pane, playhead }: PanelProps) {
   const given = Object.fromEntries(
     world.params.filter(({ value }) => value !== undefined).map(({ name, value }) => [name, value]),
   );
+  const clauses = world.law.map((clause, i) => <p key={i}>{`${i + 1}. ${clause}`}</p>);
+  const facts = [
+    ["Space", world.space],
+    ["Pace", `${world.hz} ticks a second`],
+    ["Parameters", paramsText(given) || "none"],
+    ["Verbs", world.verbs.map(({ name }) => name).join(", ") || "none"],
+    ["Law", clauses.length > 0 ? clauses : "none"],
+  ];
   return (
     <>
       <details class="about">
         <summary>{world.what ?? `About ${world.name}`}</summary>
-        <dl class="facts">
-          <dt>Space</dt>
-          <dd>{world.space}</dd>
-          <dt>Pace</dt>
-          <dd>{world.hz} ticks a second</dd>
-          <dt>Parameters</dt>
-          <dd>{paramsText(given) || "none"}</dd>
-          <dt>Verbs</dt>
-          <dd>{world.verbs.map(({ name }) => name).join(", ") || "none"}</dd>
-          <dt>Law</dt>
-          <dd>
-            {world.law.map((clause, i) => (
-              <p key={i}>
-                {i + 1}. {clause}
-              </p>
-            ))}
-            {world.law.length === 0 && "none"}
-          </dd>
-        </dl>
+        <Facts of={facts} />
       </details>
       <Section title="What has happened" aside="newest first">
         {!answer.data && <Pending answer={answer} />}
@@ -46,11 +36,7 @@ export function Story({ pane, playhead }: PanelProps) {
               <div class="grow">
                 {speech && (
                   <p>
-                    <button
-                      type="button"
-                      class="name"
-                      onClick={() => change({ tab: "bodies", body: String(speech.by) })}
-                    >
+                    <button type="button" class="name" onClick={() => showBody(speech.by)}>
                       {speech.name}
                     </button>
                     {speech.to !== undefined && <span class="faint"> to {speech.to}</span>}

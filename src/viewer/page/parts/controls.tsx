@@ -65,6 +65,11 @@ export function Section({ title, aside, children }: Children & { title: string; 
   );
 }
 
+/** Names and their values. One with no value is left out. */
+export const Facts = ({ of }: { of: ComponentChildren[][] }) => (
+  <dl class="facts">{of.flatMap(([name, value]) => (value ? [<dt>{name}</dt>, <dd>{value}</dd>] : []))}</dl>
+);
+
 export const Empty = ({ children }: Children) => <p class="empty">{children}</p>;
 
 export function Pending({ answer: { error } }: { answer: Answer<unknown> }) {
@@ -77,15 +82,8 @@ export function Pending({ answer: { error } }: { answer: Answer<unknown> }) {
   );
 }
 
-export function SearchBox({
-  label,
-  value,
-  onInput,
-}: {
-  label: string;
-  value: string;
-  onInput: (text: string) => void;
-}) {
+export function SearchBox(props: { label: string; value: string; onInput: (text: string) => void }) {
+  const { label, value, onInput } = props;
   return (
     <label class="search">
       <Search size={15} />

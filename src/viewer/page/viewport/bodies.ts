@@ -38,10 +38,8 @@ function disc(context: Context, x: number, y: number, radius: number, colour: st
   context.stroke();
   context.fill();
   if (!letter) return;
-  [context.fillStyle, context.font] = [
-    inkOn(colour),
-    `600 ${Math.round(radius * (letter.length > 2 ? 0.75 : 1.05))}px ${FONT}`,
-  ];
+  context.fillStyle = inkOn(colour);
+  context.font = `600 ${Math.round(radius * (letter.length > 2 ? 0.75 : 1.05))}px ${FONT}`;
   context.fillText(letter, x, y + radius * 0.06);
 }
 
@@ -104,10 +102,8 @@ function paintNames(
   for (const [mover, x, y, radius] of named.toSorted(([a], [b]) => Number(isMarked(b)) - Number(isMarked(a)))) {
     if (speakers.includes(mover.id) || (!isMarked(mover) && radius < LEAST_NAMED_PX * mover.size)) continue;
     const text = mover.name.length > LONGEST_NAME ? `${mover.name.slice(0, LONGEST_NAME - 1)}…` : mover.name;
-    const [size, reach] = [
-      { across: context.measureText(text).width / 2, down: 5 },
-      radius + (isMarked(mover) ? 8 : 4),
-    ];
+    const size = { across: context.measureText(text).width / 2, down: 5 };
+    const reach = radius + (isMarked(mover) ? 8 : 4);
     const box = SIDES.map(([right, below]) => ({
       ...size,
       x: x + right * (reach + size.across),
@@ -133,12 +129,10 @@ export function paintBodies(
     ring(context, left + marks.goal.x * scale, top + marks.goal.y * scale, full * 0.7, ink.peek().accent, [3, 3]);
 
   for (const mover of movers.values()) {
-    const [x, y, radius, glyph] = [
-      left + mover.x * scale,
-      top + mover.y * scale,
-      full * mover.size,
-      kinds[mover.kind]?.glyph,
-    ];
+    const x = left + mover.x * scale;
+    const y = top + mover.y * scale;
+    const radius = full * mover.size;
+    const glyph = kinds[mover.kind]?.glyph;
     if (x < -full || y < -full || x > width + full || y > height + full) continue;
     if (mover.name) {
       const size = Math.max(radius, type === "grid" ? 3 : 9);

@@ -68,11 +68,9 @@ function tipAt(painter: Painter, canvasX: number, canvasY: number): string {
 }
 
 export function WorldMap({ pane, camera, walks, choose }: Props) {
-  const [ground, bodies, bubbles] = [
-    useRef<HTMLCanvasElement>(null),
-    useRef<HTMLCanvasElement>(null),
-    useRef<HTMLDivElement>(null),
-  ];
+  const ground = useRef<HTMLCanvasElement>(null);
+  const bodies = useRef<HTMLCanvasElement>(null);
+  const bubbles = useRef<HTMLDivElement>(null);
   const [painter, { world, looks }] = [useMemo(() => new Painter(pane, camera), [pane]), pane.setting.value!];
   const [hidden, setHidden] = useState(
     () => new Set(looks.fields.filter((field) => field.hidden).map(({ name }) => name)),

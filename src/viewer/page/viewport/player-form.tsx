@@ -13,10 +13,8 @@ type Other = [id: number, name: string];
 function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]; chosen: number | undefined }) {
   const { name, type, min, max, options } = arg;
   const [own, pick] = useState("");
-  const [common, usual] = [
-    { name, "aria-label": name, title: name, required: arg.default === undefined },
-    String(arg.default ?? ""),
-  ];
+  const common = { name, "aria-label": name, title: name, required: arg.default === undefined };
+  const usual = String(arg.default ?? "");
   if (type === "body" || type === "choice" || type === "boolean") {
     const choices = type === "body" ? others : (options ?? ["true", "false"]).map((option) => [option, option]);
     const offered = choices.map(([value]) => String(value));
