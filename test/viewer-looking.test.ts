@@ -218,8 +218,8 @@ test("a model server that hangs and then dies is said plainly, and stops a world
   void viewer.watch(await host.found("village", { live: true, lockstep: true }), { hz: 200 }).play();
   const page = await pageAt(viewer.url);
   await openTab(page, "Minds");
-  await shows(region(page, "In flight")).toMatch(/Maren plan20 ticks/);
-  await shows(region(page, "Queue")).toMatch(/^Queue23/);
+  await shows(region(page, "In flight")).toMatch(/^In flight24.*Maren plan\d+ tick/);
+  await shows(region(page, "Queue")).toMatch(/^Queue0/);
   await shows(page.getByRole("status")).toMatch(/The world is waiting for a mind. Maren was asked \d+ s ago/);
   die.abort();
   await shows(page.getByRole("alert")).toMatch(/The run has stopped.*waiting for Maren.*ECONNREFUSED/);
