@@ -172,10 +172,10 @@ function diggingFetch({
 } = {}) {
   const keys: (string | null)[] = [];
   const fetch: typeof globalThis.fetch = async (url, init) => {
-    if (init?.method === "GET") return Response.json({ models: [{ name: "m" }], data: [{ id: "m" }] });
-    keys.push(new Headers(init?.headers).get("authorization"));
+    if (!init?.body) return Response.json({ models: [{ name: "m" }], data: [{ id: "m" }] });
+    keys.push(new Headers(init.headers).get("authorization"));
     if (fails(keys.length)) return Response.json({}, { status: 503 });
-    const asked = JSON.parse(init?.body as string) as {
+    const asked = JSON.parse(init.body as string) as {
       logprobs?: boolean;
       format?: Forced;
       response_format?: { json_schema: { schema: Forced } };
@@ -227,7 +227,7 @@ test("a call that fails while the world waits is made again, and changes no choi
 });
 
 test.each([
-  [undefined, /gives no log probabilities/],
+  [undefined, /cannot go on: the server gives no log probabilities/],
   [0, /as the schema left them/],
 ])("a server whose log probabilities are all %s is refused", async (logprob, why) => {
   const servers = [openai(NOWHERE, diggingFetch({ weigh: () => logprob }))];

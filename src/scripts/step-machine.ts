@@ -6,9 +6,9 @@ import { type ChatCall, FinalFault, ModelFault } from "../models/server.js";
 import type { Models } from "../models/settings.js";
 import type { Result } from "../models/tape.js";
 import { parseArgument } from "../parse.js";
-import type { LuaValue } from "../protocol/codec.js";
 import type { Reading } from "../protocol/world-messages.js";
 import { Queue } from "../queue.js";
+import type { Ports } from "../runtime/vm.js";
 import { Script, type ScriptHost } from "./script.js";
 
 const SOURCE = { name: "agent", text: 'local name, message = ... return require("agent.mind")[name](message)' };
@@ -142,10 +142,13 @@ export class StepMachineMind implements Mind {
   }
 
   #open({ world }: Asking): Promise<unknown> {
-    const chat = (given: LuaValue): Promise<unknown> =>
-      this.#chat(Chat.parse(given)).catch((error: unknown) => Promise.reject((this.#current!.failure = error)));
+    const failWith = (error: unknown): Promise<never> => Promise.reject((this.#current!.failure = error));
+    const ports: Ports = {
+      chat: (given) => this.#chat(Chat.parse(given)).catch(failWith),
+      fail: (reason) => failWith(new ModelFault("malformed", z.string().parse(reason))),
+    };
     // It reaches the model and nothing else, whatever the host's scripts may.
-    this.#script = new Script({ ...this.host, fetch: undefined, ports: this.#models && { chat } }, SOURCE);
+    this.#script = new Script({ ...this.host, fetch: undefined, ports: this.#models && ports }, SOURCE);
     const settings = { ...this.options, run: this.runId, seed: this.#run.seed, world: world.name, what: world.what };
     return this.#script.run(["open", settings]);
   }

@@ -13,16 +13,16 @@ local deciders = {}
 
 local STEP_TOKENS = 120
 
----@param chat fun(request: table): { text: string, logprob?: number } the host's port
+---@param host { chat: (fun(request: table): { text: string, logprob?: number }), fail: fun(reason: string) }
 ---@return agent.Decider
-function deciders.model(chat)
+function deciders.model(host)
   ---@type ports.Scales
   local scales = {
     force = function(prompt, form, max_tokens)
-      local reply = chat({ prompt = prompt, schema = json.encode(form), max_tokens = max_tokens, weighs = true })
+      local reply = host.chat({ prompt = prompt, schema = json.encode(form), max_tokens = max_tokens, weighs = true })
       return reply.text, reply.logprob
     end,
-    fail = function(reason) error(reason, 0) end,
+    fail = host.fail,
   }
   return {
     jev = { decide = function(_, state, asked) return weighing(scales, state, asked) end },
@@ -32,7 +32,7 @@ function deciders.model(chat)
       local user =
         string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
       local tokens = STEP_TOKENS + schema.long_text_tokens({ verb }, limits)
-      local reply = chat({ prompt = user, schema = schema.step({ verb }, limits), max_tokens = tokens })
+      local reply = host.chat({ prompt = user, schema = schema.step({ verb }, limits), max_tokens = tokens })
       local step = json.decode(reply.text)
       -- The seam refuses a step with no arguments, and the mind learns from that.
       return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }

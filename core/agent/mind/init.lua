@@ -43,7 +43,7 @@ local seats = {} ---@type table<integer, agent.Seat>
 function mind.open(given)
   local host, random = require("host"), new_generator(given.seed).uniform
   local t = require("tablua").open(host.db)
-  settings, decider = given, host.chat and deciders.model(host.chat) or deciders.lot(random)
+  settings, decider = given, host.chat and deciders.model(host) or deciders.lot(random)
   local learner = learn.new({ tablua = t, tabpfn = require("ports.ranker").new(host) })
   learner.rules = shallow_copy(learn)
   env = { jev = decider.jev, tablua = t, learn = learner, rank = true, explore = given.explore, random = random }
