@@ -12,6 +12,11 @@ local libc = ffi.C ---@type any
 local URL = (os.getenv("OLLAMA_HOST") or "127.0.0.1:11434") .. "/api/chat"
 local FRAME_MS, MOST_FRAMES, READABLE = 100, 600, 1
 
+local function stop(why)
+  io.stderr:write(why, "\n")
+  os.exit(1)
+end
+
 local function quoted(text) return "'" .. text:gsub("'", [['\'']]) .. "'" end
 local function post(body) return io.popen("curl -sS -m 120 " .. quoted(URL) .. " -d " .. quoted(body) .. " 2>&1") end
 local function is_ready(pipe) return libc.poll(ffi.new("struct pollfd", libc.fileno(pipe), READABLE), 1, 0) > 0 end
@@ -20,7 +25,7 @@ local model = { name = arg[1], temperature = 0.7 }
 local run = mind.found("worlds/village", { params = { roll = "3" }, models = { hero = model, small = model } })
 local you, pipes = run:add_player(), {}
 local verdict = run:propose(you, { { verb = "say", to = "Sessa", text = arg[2] or "Good evening. What do you sell?" } })
-assert(verdict.ok, verdict.why)
+if not verdict.ok then stop(verdict.why) end
 
 for frame = 1, MOST_FRAMES do
   local report = run:advance(1)
@@ -28,10 +33,7 @@ for frame = 1, MOST_FRAMES do
     if event.speech then print("frame " .. frame .. ": " .. event.text) end
     if event.speech and event.speech.to == you then return end
   end
-  for _, fault in ipairs(report.faults) do
-    io.stderr:write(fault.name .. " could not think: " .. fault.why .. "\n")
-    os.exit(1)
-  end
+  if report.faults[1] then stop(report.faults[1].name .. " could not think: " .. report.faults[1].why) end
 
   for _, request in ipairs(run:requests()) do
     pipes[request] = post(mind.ollama.body(request))
@@ -45,5 +47,4 @@ for frame = 1, MOST_FRAMES do
   end
   libc.poll(nil, 0, FRAME_MS) -- A game would draw here.
 end
-io.stderr:write("No reply came in time. Try a smaller model.\n")
-os.exit(1)
+stop("No reply came in time. Try a smaller model.")

@@ -14,8 +14,10 @@ import { executablePath } from "../scripts/chromium.mjs";
 import type * as Entry from "../src/browser/index.js";
 import { bundledWorlds } from "../src/files/worlds.js";
 import { Console } from "../src/index.js";
+import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
 import { needs } from "./support/needs.js";
+import { freshTape, plainReplay } from "./support/plain-lua.js";
 import { ROOT, testHost } from "./support/scratch.js";
 
 /** What the page puts on `window`. */
@@ -124,6 +126,26 @@ test("the bandit tape replays as in Node, and a save made in the page loads ther
   expect(ledger.some((row) => row.name === "Rusk" && row.kind === "line")).toBe(true);
   expect([digest, ledger]).toEqual([await inNode.digest(), await inNode.ledger()]);
   expect(await (await host.load(Uint8Array.from(save), { world: "village" })).digest()).toBe(digest);
+});
+
+const withLuaJit = needs("Chromium and luajit", executablePath !== undefined && !runtimeNamed("luajit").whyMissing?.());
+withLuaJit("a shipped tape and a fresh one each give one digest in Node, in the page and on bare LuaJIT", async () => {
+  const page = await open("bare.html");
+  const host = await testHost();
+  for (const from of [join(ROOT, "exemplars", "rumour.tape"), await freshTape()]) {
+    const inNode = await host.found("village", { from, replayInputs: true });
+    await inNode.advance(inNode.tape!.lastTick);
+    const inPage = await page.evaluate(
+      async (tape) => {
+        const run = await moonvale.found("village", { tape, replayInputs: true });
+        await run.advance(run.tape!.lastTick);
+        return run.digest();
+      },
+      readFileSync(from, "utf8"),
+    );
+    const { digests } = await plainReplay("luajit", "worlds/village", from);
+    expect([inPage, digests[0]]).toEqual([await inNode.digest(), await inNode.digest()]);
+  }
 });
 
 test("errors and limits are as clear as in Node, and the page lives on", async () => {

@@ -111,6 +111,22 @@ test("the world waits for the player's answer too", async () => {
   expect(ticks).toEqual([1, 2]);
 });
 
+test("a world's own job runs, and what it concludes is remembered", async () => {
+  const world = worldWith(`
+    it:kind({ name = "person" })
+    it:setup(function(w) w:spawn("person", { name = "Ann", persona = "Ann is glad." }) end)
+    it:job({ name = "diary", every = 10, prompt = "{persona} Write a line.", run = function(thought)
+      return thought:chat({}, function(text) return { statements = { { text = text } } } end)
+    end })`);
+  const rows = await lua(`
+    local run = mind.found("${world}", { thought = { wake_ticks = 10 } })
+    run:advance(11)
+    local request = run:requests()[1]
+    run:answer(request, "Asked: " .. request.messages[2].content)
+    return run:memories("Ann")`);
+  expect(rows).toMatchObject([{ kind: "reflected", event: "diary", text: "Asked: Ann is glad. Write a line." }]);
+});
+
 test("recall picks the rows that the host does without vectors", async () => {
   const run = await (await testHost()).found("village", { from: "exemplars/rumour.tape", replayInputs: true });
   await run.advance(457);
