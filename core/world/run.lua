@@ -135,9 +135,10 @@ function Run:measures() return measures.now(self) end
 ---@param ticks integer
 ---@param enough? fun(): boolean?
 function Run:advance(ticks, enough)
+  if self.outcome then return end
   local w, world, trail = self.w, self.world, self.trail
   meters.explaining(self, function()
-    for _ = 1, self.outcome and 0 or ticks do
+    for _ = 1, ticks do
       self.tick_once()
       if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then measures.sample(self) end
       if trail then trail:add_tick() end

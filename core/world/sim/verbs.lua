@@ -16,7 +16,7 @@ local template = require("world.values.template")
 ---@field names_things boolean whether any argument is a body or a place
 ---@field offers? fun(me: Body): string[] narrows the choice in a menu, for one of the engine's own verbs
 ---@field clauses? Clause[]
----@field memory? { text: Template, weight: integer, to: string, merge?: boolean, when?: function }
+---@field memory? { text: TextTemplate, weight: integer, to: string, merge?: boolean, when?: function }
 ---@field speech? { to?: string, text: string } the arguments that hold the listener and the words
 
 local verbs = {}

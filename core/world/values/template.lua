@@ -5,7 +5,7 @@ local numbers = require("numbers")
 
 local find, sub, concat, type = string.find, string.sub, table.concat, type
 
----@class Template
+---@class TextTemplate
 ---@field parts (string|{ name: string, decimals?: integer })[]
 ---@field place? Place a verb's; an event has none
 
@@ -17,7 +17,7 @@ local OF_AN_EVENT = "the template names {%s}, which the event lacks. Put it in `
 
 ---@param text string
 ---@param place? Place
----@return Template
+---@return TextTemplate
 function template.compile(text, place)
   local parts, at = {}, 1
   while true do
@@ -41,7 +41,7 @@ local function written(value, decimals)
   return type(value) == "table" and "a table" or tostring(value)
 end
 
----@param compiled Template
+---@param compiled TextTemplate
 ---@param me? Body
 ---@param values table
 ---@return string

@@ -58,7 +58,8 @@ local function nearest(run, me, grounding)
     list[i - 1] = run.by_id[grounding.ids[i]]
   end
   run.world.space:nearest_first(me, list)
-  for i = run.world.space.is_one_room and 0 or #list, MOST_IN_SIGHT + 1, -1 do
+  if run.world.space.is_one_room then return list end
+  for i = #list, MOST_IN_SIGHT + 1, -1 do
     list[i] = nil
   end
   return list
