@@ -45,7 +45,7 @@ local undo = require("world.sim.undo")
 ---@field constants Constants
 ---@field opaque table<any, string> by name, the engine's objects and the world's caches, whose insides are no state
 ---@field dead { recent: integer, swept: integer } how many in `by_id` have died since the last sweep, and before it
----@field sample? Sample the measures that were last logged
+---@field sample? Sample|false the measures that were last logged
 ---@field park? fun(it: table) with `enter`, what `state.swapper` gave, once something has had to be undone
 ---@field enter? fun(it: table)
 ---@field trail? Trail

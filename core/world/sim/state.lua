@@ -7,7 +7,7 @@ local concat, format = table.concat, string.format
 ---@class StatePart
 ---@field of "w"|"run"|"space"|"kinds"|"fields" what holds it; each kind and each field has its own
 ---@field key string
----@field first? fun(): any what it starts as
+---@field first? integer|false|fun(): table what it starts as, or what makes that. Nil is slow to swap, and false is not
 ---@field lasts? boolean whether it outlives an episode
 ---@field saved? "digested"|"beside" under its key. A part that is neither is made again as the bodies are restored
 
@@ -22,19 +22,19 @@ end
 ---Beside these there is the generator. It, the bodies and the fields' cells are digested in forms of their own.
 ---@type StatePart[]
 state.PARTS = {
-  { of = "w", key = "tick", saved = "digested", lasts = true, first = function() return 0 end },
+  { of = "w", key = "tick", saved = "digested", lasts = true, first = 0 },
   { of = "w", key = "state", saved = "digested", first = empty },
-  { of = "run", key = "next_id", saved = "digested", lasts = true, first = function() return 1 end },
+  { of = "run", key = "next_id", saved = "digested", lasts = true, first = 1 },
   { of = "run", key = "outcome", saved = "digested" },
   { of = "run", key = "kept", saved = "digested", first = empty },
   { of = "run", key = "counts", saved = "beside", lasts = true, first = no_counts },
-  { of = "run", key = "sample", saved = "beside" },
+  { of = "run", key = "sample", saved = "beside", first = false },
   { of = "fields", key = "cells", lasts = true, first = empty },
   { of = "run", key = "by_id", first = empty },
   { of = "run", key = "by_name", first = empty },
   { of = "run", key = "dead", first = function() return { recent = 0, swept = 0 } end },
-  { of = "run", key = "has_asked" },
-  { of = "run", key = "affordances_by_cell" },
+  { of = "run", key = "has_asked", first = false },
+  { of = "run", key = "affordances_by_cell", first = false },
   { of = "kinds", key = "bodies", first = empty },
   { of = "space", key = "members", lasts = true, first = empty },
   { of = "space", key = "present", lasts = true, first = empty },
@@ -42,15 +42,15 @@ state.PARTS = {
 
 ---Calls `visit` for each part, with each table that holds one.
 ---@param run Run
----@param visit fun(part: StatePart, holder: table, path: string)
+---@param visit fun(part: StatePart, holder: table, nth?: integer) with a kind's or a field's place in its list
 function state.each(run, visit)
   local holders = { w = run.w, run = run, space = run.world.space }
   for _, part in ipairs(state.PARTS) do
     if holders[part.of] then
-      visit(part, holders[part.of], part.of)
+      visit(part, holders[part.of])
     else
       for i, holder in ipairs(run.world[part.of]) do
-        visit(part, holder, format("%s[%d]", part.of, i))
+        visit(part, holder, i)
       end
     end
   end
@@ -61,7 +61,9 @@ end
 ---@param keeps_lasting? boolean as a new episode does
 function state.clear(run, keeps_lasting)
   state.each(run, function(part, holder)
-    if not (keeps_lasting and part.lasts) then holder[part.key] = part.first and part.first() end
+    if keeps_lasting and part.lasts then return end
+    local first = part.first
+    holder[part.key] = type(first) == "function" and first() or first
   end)
 end
 
@@ -96,10 +98,9 @@ return function(it) %s it.a, it.b = save() end, function(it) %s resume(it.a, it.
 ---@return fun(it: table) park, fun(it: table) enter
 function state.swapper(run)
   local parking, entering, world, generator = {}, {}, run.world, run.generator
-  state.each(run, function(part, _, path)
-    local i = #parking + 1
-    parking[i] = format("it[%d] = %s.%s", i, path, part.key)
-    entering[i] = format("%s.%s = it[%d]", path, part.key, i)
+  state.each(run, function(part, _, nth)
+    local i, path = #parking + 1, part.of .. (nth and format("[%d].", nth) or ".") .. part.key
+    parking[i], entering[i] = format("it[%d] = %s", i, path), format("%s = it[%d]", path, i)
   end)
   local chunk = assert(load_among(format(SWAPPER, concat(parking, " "), concat(entering, " ")), "=swapper", {}))
   return chunk(run, run.w, world.space, world.kinds, world.fields, generator.save, generator.resume)
