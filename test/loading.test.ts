@@ -35,6 +35,6 @@ test.each([
   ["the library", ["embeds.mjs"]],
 ])("%s loads no trainer, viewer or PostgreSQL client", async (_, args) => {
   const loaded = await loadedBy(args);
-  expect(loaded).toContainEqual(expect.stringMatching(/(src|dist)\/run\/driver\./));
+  expect(loaded).toContainEqual(expect.stringMatching(/(src|dist)\/run\/run\./));
   expect(loaded.filter((name) => UNWANTED.test(name))).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { ServerOptions } from "../models/http.js";
 import { ollama as ollamaAt } from "../models/ollama.js";
 import { openai as openaiAt } from "../models/openai.js";
+import { isOpenAis } from "../models/readiness.js";
 import type { ModelServer } from "../models/server.js";
 import { parseArgument } from "../parse.js";
 
@@ -31,4 +32,4 @@ export const openai = (address: string, options?: ServerOptions): ModelServer =>
 });
 
 export const serverAt = (address: string): ModelServer =>
-  /(^|[^/])\/[^/]/.test(address) ? openai(address) : ollama(address);
+  isOpenAis(address) || address.startsWith("/") ? openai(address) : ollama(address);

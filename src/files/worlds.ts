@@ -32,21 +32,21 @@ export function entryOf(world: string, from: string): string {
 }
 
 /** By parameter, the paths of the files that the user has named. */
-export type NamedFiles = Record<string, string>;
+type NamedFiles = Record<string, string>;
 
 /** A world's own files are those under its folder, and the package's `configs/`. */
-export function ownFile(entry: string, name: string): string | undefined {
+function ownFile(entry: string, name: string): string | undefined {
   return (
     fileUnder(dirname(entry), name) ??
     (name.startsWith(CONFIGS) ? fileUnder(PACKAGE_CONFIGS, name.slice(CONFIGS.length)) : undefined)
   );
 }
 
-export const isOwnPath = (entry: string, path: string): boolean =>
+const isOwnPath = (entry: string, path: string): boolean =>
   liesUnder(dirname(entry), path) || liesUnder(PACKAGE_CONFIGS, path);
 
 /** The setting may be a stranger's, so it is quoted for the shell that it will be pasted into. */
-export function howToName(param: string, value: string): string {
+function howToName(param: string, value: string): string {
   const setting = `${param}=${value}`;
   const quoted = /^[\w@%+=:,./-]+$/.test(setting) ? setting : `'${setting.replaceAll("'", "'\\''")}'`;
   return `Only you can name another. If this world may read it, give --set ${quoted} (in a program, params)`;
@@ -87,4 +87,45 @@ export function worldFiles(entry: string, params: Record<string, unknown> = {}, 
     },
     pathOf: (name) => shown(find(name) ?? resolve(folder, name)),
   };
+}
+
+// A parameter can name a data file outside its world's folder, but only if the user gave it. A tape, a save or a
+// checkpoint may be a stranger's, and so may the world.
+
+type Params = Record<string, unknown>;
+
+/** The files that the user names by giving these parameters, in the folder `from`. */
+export function namedFiles(given: Params, from: string): NamedFiles {
+  const named: NamedFiles = {};
+  for (const [param, value] of Object.entries(given)) {
+    if (typeof value !== "string") continue;
+    const path = resolve(from, value);
+    if (isDataFile(value) || isFile(path)) named[param] = path;
+  }
+  return named;
+}
+
+export interface Inheritance {
+  /** What the parameters were read from, such as "the tape". */
+  source: string;
+  inherited: Params;
+  /** Those of the user's, which win. */
+  given: Params;
+}
+
+/** Refuses an inherited parameter that names any data file but the world's own. Gives those found from `from`. */
+export function vetInherited(entry: string, from: string, { source, inherited, given }: Inheritance): NamedFiles {
+  const named: NamedFiles = {};
+  for (const [param, value] of Object.entries(inherited)) {
+    if (given[param] !== undefined || typeof value !== "string" || !isDataFile(value)) continue;
+    // Where the user's folder has a file of that name, it was the one meant, and the world's own is no stand-in for it.
+    const path = resolve(from, value);
+    const isThere = isFile(path);
+    if (isThere ? !isOwnPath(entry, path) : !ownFile(entry, value))
+      throw new UsageError(
+        `${source} sets "${param}" to "${value}", which is not among the world's own files. ${howToName(param, value)}`,
+      );
+    if (isThere) named[param] = path;
+  }
+  return named;
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { MoonvaleError } from "../errors.js";
 import { readText, shown } from "../files/read.js";
 import { MOST_TAPE_BYTES, recordTape } from "../files/tapes.js";
-import { entryOf, worldFiles } from "../files/worlds.js";
+import { entryOf, namedFiles, vetInherited, worldFiles } from "../files/worlds.js";
 import { functionMind, isPolicy, type Mind, policyMind } from "../minds/mind.js";
 import { parseTape, type Tape } from "../models/tape.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
@@ -20,7 +20,6 @@ import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
-import { namedFiles, vetInherited } from "../files/named-files.js";
 import { type HostOptions, type RunOptions, serversOf, supplyOf } from "./options.js";
 import { filesOf, type Setup, tapeHeader, tapeOf, textsOf } from "./setup.js";
 import { logWriter } from "./stored/journal.js";

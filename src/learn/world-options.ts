@@ -1,7 +1,6 @@
 // The world that a policy is trained or scored in: all of an environment's options but its lanes and seed.
 import { z } from "zod";
-import { vetInherited } from "../files/named-files.js";
-import { entryOf, worldFiles } from "../files/worlds.js";
+import { entryOf, vetInherited, worldFiles } from "../files/worlds.js";
 import type { Manifest } from "./checkpoints/checkpoint.js";
 import { openEnvironment, paramsOf } from "./env/open.js";
 import { EnvironmentOptions, type EnvironmentSpec } from "./env/types.js";

@@ -8,7 +8,7 @@ const ROLES = ["hero", "small", "embedding"] as const;
 const PATIENCE_MS = 5000;
 
 /** An address with a path, such as `/v1`, speaks OpenAI's protocol; any other is Ollama's. */
-const isOpenAis = (address: string): boolean =>
+export const isOpenAis = (address: string): boolean =>
   URL.canParse(address) && /^https?:/.test(address) && new URL(address).pathname !== "/";
 
 const usualAddress = (): string | undefined => process.env["OLLAMA_HOST"]?.trim() || undefined;

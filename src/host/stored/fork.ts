@@ -14,9 +14,8 @@ import { discardRuns } from "../../store/removal.js";
 import type { RunRecord } from "../../store/runs.js";
 import type { Launch, Launcher } from "../launcher.js";
 import { supplyOf } from "../options.js";
-import { namedFiles } from "../../files/named-files.js";
 import { type Setup, setupFrom, textsOf } from "../setup.js";
-import { entryOf } from "../../files/worlds.js";
+import { entryOf, namedFiles } from "../../files/worlds.js";
 import { answersKept, inputsToCome, paceOf } from "./resume.js";
 import { inputOf, type Recalled, startFrom } from "./rewind.js";
 

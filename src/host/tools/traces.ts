@@ -5,9 +5,8 @@ import { MoonvaleError } from "../../errors.js";
 import type { Run } from "../../run/run.js";
 import { readJson, shown } from "../../files/read.js";
 import type { Host } from "../host.js";
-import { vetInherited } from "../../files/named-files.js";
 import type { RunOptions } from "../options.js";
-import { entryOf } from "../../files/worlds.js";
+import { entryOf, vetInherited } from "../../files/worlds.js";
 
 /** Traces come from 32-bit arithmetic, rounded to six decimals. */
 const TOLERANCE = 1e-4;

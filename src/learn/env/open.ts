@@ -1,8 +1,7 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
-import { namedFiles } from "../../files/named-files.js";
-import { entryOf, worldFiles } from "../../files/worlds.js";
+import { entryOf, namedFiles, worldFiles } from "../../files/worlds.js";
 import { changedLimits } from "../../runtime/limits.js";
 import { Contract, layoutOf } from "../../protocol/observations/layout.js";
 import { runtimeNamed } from "../../runtime/runtimes.js";
