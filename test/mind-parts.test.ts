@@ -111,6 +111,17 @@ test("a job's steps pass the seam, and a built-in job can be turned off", async 
   ]);
 });
 
+test("a built-in job takes a further condition and hook, whose `mind` cannot upset its own", async () => {
+  const { run } =
+    await frog(`it:slot({ name = "persona", text = function(_, _, mind) return "Plans: " .. (mind.id or 0) end })
+    it:job({ name = "plan", due = function(_, w) return w.tick ~= 50 end,
+      landed = function(mind) mind.id, mind.answer, mind.free_at = (mind.id or 0) + 1, "yes", 1e9 end })`);
+  await run.advance(180);
+  const ledger = await run.ledger();
+  expect(ledger.map(({ asked }) => asked).slice(0, 2)).toEqual([0, 100]);
+  expect(ledger[1]!.prompt).toContain("Plans: 1");
+});
+
 test.each([
   [`it:job({ name = "x", run = print })`, /world\.lua:\d+: .*is never due/],
   [`it:job({ name = "x", every = 5 })`, /world\.lua:\d+: .*run/],

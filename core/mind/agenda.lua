@@ -148,12 +148,11 @@ function Agenda:cause_of(job, mind)
   if job.enabled == false or me.mind and not job.for_any_mind or run.w.tick - last < (job.every or 0) then
     return nil
   end
-  local cause
-  if job.has_own_due then
+  local cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
+  if cause and job.own and job.own.due then
     -- A replay asks this less often than the live run did, so nothing that it changes may last.
-    cause = undo(run, me, function() return run:look(me, job.due, me, run.w, plain.data(mind)) end)
-  else
-    cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
+    local own = undo(run, me, function() return run:look(me, job.own.due, me, run.w, plain.data(mind.own or {})) end)
+    cause = job.due and own and cause or own
   end
   return type(cause) == "table" and plain.data(cause) or cause and {} or nil
 end
@@ -310,6 +309,12 @@ function Agenda:landed(id, job, landing)
       mind.landed_at[job.name] = tick
     end
     if job.landed then self.run:look(landing.body, job.landed, mind, landing, self) end
+    if job.own and job.own.landed then
+      local own = mind.own or {}
+      self.run:look(landing.body, job.own.landed, own, landing)
+      -- What a job keeps must come back from a save as it went in.
+      mind.own = plain.data(own)
+    end
   end
   self:drop_if_stale(mind, tick)
 end

@@ -126,9 +126,9 @@ function Minds:due(options) return self.agenda:due(options) end
 ---@return table<string, string>
 ---@private
 function Minds:slots_of(me, reading)
-  local slots = {}
+  local slots, own = {}, plain.data((self.agenda.minds[me.id] or {}).own or {})
   for _, slot in ipairs(self.parts.slots) do
-    local value = self.run:look(me, slot.text, me, self.run.w, self.agenda.minds[me.id] or {}, reading) or nil
+    local value = self.run:look(me, slot.text, me, self.run.w, own, reading) or nil
     expect.value("what " .. expect.title("slot", slot) .. " returns", value, "string|number?", slot.place)
     slots[slot.name] = value and text.exact(value) or ""
   end
@@ -268,7 +268,8 @@ end
 ---@return Verdict? verdict none if nothing was proposed
 function Minds:land(seq, result)
   local pending, run, agenda = self.pending[seq], self.run, self.agenda
-  local me, job, verdict = run.by_id[pending.body], self.parts.job_named[pending.job], nil
+  local me, verdict = run.by_id[pending.body], nil
+  local job = self.parts.job_named[pending.job] ---@type Job?
   self.pending[seq], self.steps[seq] = nil, nil
   if result and result.unreadable then
     verdict = { ok = false, check = "shape", why = result.why or UNREADABLE[result.unreadable] }
@@ -294,8 +295,6 @@ function Minds:land(seq, result)
       verdict = verdict or { ok = false },
     }
   agenda:landed(pending.body, job, landing or nil)
-  -- What a job keeps must come back from a save as it went in.
-  if job and job.place and mind then agenda.minds[mind.id] = plain.data(mind) end
   return verdict
 end
 

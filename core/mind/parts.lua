@@ -5,7 +5,7 @@ local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
 
----@class Template
+---@class PromptTemplate
 ---@field text string
 ---@field slots? string[] those that its job fills, beside the ones that every template has
 ---@field example? Message[] an exchange to show before it
@@ -15,14 +15,15 @@ local prompt = require("mind.prompt")
 ---@field name string
 ---@field role? "hero"|"small" the model that it asks: `small` by default
 ---@field calls? integer how many calls it makes, for the budget: 1 by default
----@field prompt? string|Template its template, which goes by its name
----@field templates? table<string, Template> any others
+---@field prompt? string|PromptTemplate its template, which goes by its name
+---@field templates? table<string, PromptTemplate> any others
 ---@field every? integer the fewest ticks from one landing to the next asking
 ---@field due? fun(me: Body, w: World, mind: table, agenda: Agenda): any whether it is wanted now; a table is its cause
 ---@field run fun(thought: Thought): table a request or a result
 ---@field landed? fun(mind: table, landing: Landing, agenda: Agenda)
 ---@field enabled? boolean
----@field has_own_due? boolean whether `due` is the world's code
+---@field own? { due?: function, landed?: function } the world's, which come after any built-in ones and see `mind.own`
+---@field place? Place where the world declared or changed it
 ---@field witnessed? fun(event: Event, agenda: Agenda)
 ---@field asked? fun(agenda: Agenda)
 ---@field pace? "waits"|"prompt" the world waits for it; or it does not wait for the next wake
@@ -30,15 +31,22 @@ local prompt = require("mind.prompt")
 ---@field is_rationed? boolean whether only one body is asked for it at a time
 ---@field keeps_place? boolean whether its body keeps its place in the queue for a plan
 
----@alias Slot { name: string, text: fun(me: Body, w: World, mind: table, reading: Reading): any }
----@alias Scorer { name: string, score: fun(row: Row, thought: Thought): number }
+---@class Slot
+---@field name string
+---@field text fun(me: Body, w: World, own: table, reading: Reading): any
+---@field place? Place
+
+---@class Scorer
+---@field name string
+---@field score fun(row: Row, thought: Thought): number
+---@field place? Place
 
 ---@class Parts
 ---@field jobs Job[] in the order in which a body is offered them
 ---@field job_named table<string, Job>
 ---@field slots Slot[]
 ---@field scorers Scorer[] the world's own
----@field templates table<string, Template>
+---@field templates table<string, PromptTemplate>
 ---@field system string
 
 local parts = {}
@@ -86,7 +94,7 @@ local function built_in_jobs()
 end
 
 ---@param name string
----@param template Template
+---@param template PromptTemplate
 ---@param common Slot[]
 ---@param place Place
 local function check_slots(name, template, common, place)
@@ -115,7 +123,7 @@ function parts.compile(world)
     templates[name], places[name] = { text = text, slots = old.slots, numbers_memories = old.numbers_memories }, place
   end
   for _, job in ipairs(built_in) do
-    templates[job.name] = job.prompt
+    templates[job.name] = job.prompt --[[@as PromptTemplate]]
     for name, template in next, job.templates or {} do
       templates[name] = template
     end
@@ -140,8 +148,9 @@ function parts.compile(world)
   end
   compiled.templates, compiled.system = templates, prompt.system(templates.system.text, world)
   compiled.job_named = plain.by_name(compiled.jobs)
-  for _, job in ipairs(design.jobs) do
-    compiled.job_named[job.name].has_own_due = job.due ~= nil
+  for _, own in ipairs(design.jobs) do
+    local job, original = compiled.job_named[own.name], plain.by_name(built_in)[own.name] or {}
+    job.own, job.due, job.landed = own, original.due, original.landed
   end
   return compiled
 end

@@ -102,11 +102,11 @@ function prompt.system(template, world)
     local signature = verb.args[1] and verb.name .. "(" .. prompt.listed(verb.args, prompt.name_of) .. ")" or verb.name
     return "- " .. signature .. ": " .. (verb.what or verb.name)
   end
-  local about = world.what or "The world is called " .. world.name .. "."
+  local about = world.what or ("The world is called " .. world.name .. ".")
   return prompt.fill(template, { world = about, verbs = prompt.listed(world.verbs, described, "\n") })
 end
 
----@param template Template
+---@param template PromptTemplate
 ---@return boolean
 function prompt.has_memories(template) return strings.contains(template.text, "{memories}") end
 
@@ -125,7 +125,7 @@ end
 
 ---Drops the weakest memories until the prompt fits.
 ---@param system string
----@param template Template
+---@param template PromptTemplate
 ---@param slots table<string, string> gains `memories`
 ---@param recalled Recalled[] best first
 ---@param room_tokens number

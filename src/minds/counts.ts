@@ -130,16 +130,13 @@ export class Tally {
   }
 
   /** Tokens are counted only as they land, so each call is reckoned at the mean so far, or at first at `mostTokens`. */
-  callsToHandOut(mostTokens: number): number | undefined {
-    const { requests, landings, catchUps, tokensIn, tokensOut } = this.counts;
+  callsToHandOut(inFlight: number, mostTokens: number): number | undefined {
+    const { landings, catchUps, tokensIn, tokensOut } = this.counts;
     const { max_tokens } = this.budget;
     if (max_tokens === null) return this.callsLeft;
     const used = tokensIn + tokensOut;
     const each = used > 0 ? used / (landings - catchUps) : mostTokens;
-    return Math.min(
-      this.callsLeft ?? Infinity,
-      Math.max(0, Math.ceil((max_tokens - used) / each) - (requests - landings)),
-    );
+    return Math.min(this.callsLeft ?? Infinity, Math.max(0, Math.ceil((max_tokens - used) / each) - inFlight));
   }
 
   get isSpent(): boolean {

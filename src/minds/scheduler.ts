@@ -314,7 +314,7 @@ export class Scheduler {
     const options = {
       most,
       lines_only: lockstep && !isWake,
-      calls_left: tally.callsToHandOut(this.source.roles!.context_tokens),
+      calls_left: tally.callsToHandOut(this.#flights.size, this.source.roles!.context_tokens),
       barred: tally.isSpent ? tally.counts.spenders : [],
     };
     const wanted = await this.#lua("due", z.array(Wanted), options);
