@@ -1,14 +1,84 @@
-// One row of the ledger, in the order that it came about: recalled, asked, answered, judged, done.
+// The ledger, and one row of it in the order that it came about: recalled, asked, answered, judged, done.
 import { Check, Minus, X } from "lucide-preact";
-import type { Decision as Row } from "../protocol.js";
+import { useState } from "preact/hooks";
 import { usePanel } from "../asking.js";
 import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
+import type { Decision as Row } from "../protocol.js";
 import { change, showBody } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
-import { CHECKS, jobName, MemoryRow, Step, Verdict } from "./rows.js";
+import { CHECKS, Decisions, jobName, MemoryRow, Step, Verdict } from "./rows.js";
 import type { PanelProps } from "./side.js";
-import { Candidates, Values } from "./weighed.js";
+
+const SETTLED_BY: Record<string, string> = {
+  jev: "the decider’s choice",
+  tabpfn: "the ranking overruled the decider",
+  arbiter: "the arbiter overruled the decider",
+  explore: "tried by chance",
+};
+
+function Share({ value }: { value: number | undefined }) {
+  return (
+    <td class="value">
+      {value === undefined ? "–" : `${Math.round(100 * value)}%`}
+      {value !== undefined && <Bar share={value} />}
+    </td>
+  );
+}
+
+/** What a step machine made of its choices. */
+function Candidates({ weighing: { candidates, chosen, by, outcome } }: { weighing: NonNullable<Row["weighing"]> }) {
+  return (
+    <Section title="The candidates" aside={SETTLED_BY[by] ?? by}>
+      <table class="weighed">
+        <thead>
+          <tr>
+            <th>Verb</th>
+            <th>Decider</th>
+            <th>Forecast to pay</th>
+          </tr>
+        </thead>
+        <tbody>
+          {candidates.map(({ verb, chance, progress }) => (
+            <tr key={verb} class={verb === chosen ? "chosen" : ""}>
+              <th scope="row">
+                <code>{verb}</code>
+              </th>
+              <Share value={chance} />
+              <Share value={progress} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="faint">
+        It chose {chosen}, and learned the outcome “{outcome.replace("_", " ")}”.
+      </p>
+    </Section>
+  );
+}
+
+/** What a trained policy made of its choices. */
+function Values({ policy: { checkpoint, digest, measure, scores } }: { policy: NonNullable<Row["policy"]> }) {
+  const ranked = scores.toSorted((a, b) => b.score - a.score);
+  const [most, least] = measure === "probability" ? [1, 0] : [ranked[0]?.score ?? 0, ranked.at(-1)?.score ?? 0];
+  return (
+    <Section title={measure === "value" ? "Action values" : "Action probabilities"} aside="of the actions open to it">
+      {ranked.map(({ action, score }, i) => (
+        <div key={action} class="measure">
+          <code>{action}</code>
+          <Bar
+            share={most > least ? Math.max(0.02, (score - least) / (most - least)) : 1}
+            tone={i === 0 ? "" : "quiet"}
+          />
+          <span>{measure === "value" ? score.toFixed(3) : `${(100 * score).toFixed(1)}%`}</span>
+        </div>
+      ))}
+      <small>
+        From the checkpoint <code>{checkpoint}</code>, whose digest is <code>{digest.slice(0, 12)}</code>
+      </small>
+    </Section>
+  );
+}
 
 function Checks({ row: { check, why, clause, sentence: law, gives } }: { row: Row }) {
   // With no steps, only the form and the evidence can be judged.
@@ -155,4 +225,47 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
       <Aftermath row={row} playhead={playhead} />
     </>,
   ];
+}
+
+export function Ledger({ pane }: PanelProps) {
+  const [[onlyRefused, setOnlyRefused], [before, setBefore]] = [useState(false), useState<number>()];
+  const answer = usePanel(pane, "ledger", { onlyRefused, before });
+  const { rows, hasMore } = answer.data ?? {};
+  return (
+    <>
+      <div class="segments" role="group" aria-label="Which decisions">
+        {[false, true].map((only) => (
+          <button
+            key={only}
+            type="button"
+            aria-pressed={only === onlyRefused}
+            onClick={() => (setOnlyRefused(only), setBefore(undefined))}
+          >
+            {only ? "Refused" : "All"}
+          </button>
+        ))}
+      </div>
+      {!rows && <Pending answer={answer} />}
+      {rows?.length === 0 && (
+        <Empty>
+          {onlyRefused
+            ? "The seam has refused nothing."
+            : "Nothing has been proposed. A habit’s steps leave no row; a mind’s and yours do."}
+        </Empty>
+      )}
+      {rows && <Decisions pane={pane} rows={rows} />}
+      <p class="line paging">
+        {before !== undefined && (
+          <button type="button" onClick={() => setBefore(undefined)}>
+            Newest
+          </button>
+        )}
+        {hasMore && (
+          <button type="button" onClick={() => setBefore(rows!.at(-1)!.id)}>
+            Older
+          </button>
+        )}
+      </p>
+    </>
+  );
 }
