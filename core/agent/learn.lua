@@ -35,7 +35,7 @@ local Learner = {}
 Learner.__index = Learner
 
 local STALE_SHARE = 0.02
-local SETTINGS = { tablua = "table", tabpfn = "table", memory = "table", on = "function", log = "function" }
+local SETTINGS = { tablua = "table?", tabpfn = "table?", memory = "table?", on = "function?", log = "function?" }
 
 ---What a learner can rank at a checkpoint: moves at `step`, and things on a screen at `control`.
 ---@class agent.Subject

@@ -22,7 +22,8 @@ local settings = require("settings")
 local loop = {}
 
 local MAX_STEPS = 50
-local SETTINGS = { max_steps = "number", max_cost = "number", ask = "function", wait = "function", judge = "function" }
+local SETTINGS =
+  { max_steps = "limit?", max_cost = "limit?", ask = "function?", wait = "function?", judge = "function?" }
 
 ---Hands an `ask` or a `wait` to its handler. With none, or one that raises, the step is broken.
 ---@param a Agent

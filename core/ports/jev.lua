@@ -24,7 +24,7 @@ Jev.__index = Jev
 ---@return ports.HostedJev
 function jev.new(host, options)
   options =
-    settings.check("jev.new", options, { key = "string!", url = "string", model = "string", timeout = "number" })
+    settings.check("jev.new", options, { key = "filled", url = "string?", model = "string?", timeout = "limit?" })
   return setmetatable({
     client = http.client(host, "jev", options.key),
     url = options.url or URL,

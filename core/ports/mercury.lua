@@ -34,12 +34,12 @@ Mercury.__index = Mercury
 ---@param hosted boolean
 ---@return ports.OpenAiMercury
 local function new(host, given, hosted)
-  local place, own_server = hosted and "mercury.new" or "mercury.compatible", hosted and "string" or "string!"
-  local key = hosted and "string!" or "string"
+  local place, own_server = hosted and "mercury.new" or "mercury.compatible", hosted and "string?" or "filled"
+  local key = hosted and "filled" or "string?"
   local options = settings.check(
     place,
     given,
-    { key = key, url = own_server, model = own_server, timeout = "number", price = "table" }
+    { key = key, url = own_server, model = own_server, timeout = "limit?", price = "table?" }
   )
   local url = options.url or URL
   return setmetatable({
@@ -48,7 +48,7 @@ local function new(host, given, hosted)
     model = options.model or MODEL,
     timeout = options.timeout or TIMEOUT_SECONDS,
     price = options.price
-      and settings.check(place .. "'s price", options.price, { prompt = "number!", completion = "number!" }),
+      and settings.check(place .. "'s price", options.price, { prompt = "number", completion = "number" }),
     hosted = hosted,
   }, Mercury)
 end

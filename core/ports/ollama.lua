@@ -23,7 +23,7 @@ Ollama.__index = Ollama
 
 local URL, TIMEOUT_SECONDS = "http://127.0.0.1:11434", 300
 local MAX_SAFE_LENGTH = 1000
-local SETTINGS = { model = "string!", url = "string", context = "number", seed = "number", timeout = "number" }
+local SETTINGS = { model = "filled", url = "string?", context = "number?", seed = "number?", timeout = "limit?" }
 
 ---@param host ports.Host
 ---@param service string

@@ -10,7 +10,7 @@ local ranker = {}
 ---@param options? { key?: string, url?: string, model?: string } TabPFN's settings
 ---@return ports.Ranker
 function ranker.new(host, options)
-  options = settings.check("ranker.new", options, { key = "string", url = "string", model = "string" })
+  options = settings.check("ranker.new", options, { key = "string?", url = "string?", model = "string?" })
   if (options.key or "") ~= "" then return tabpfn.new(host, options) end
   if options.url or options.model then error("ranker.new: `url` and `model` are for TabPFN, and need a `key`", 0) end
   local embedded = host.ranker or error("ranker.new: this host has no ranker of its own. Give a TabPFN `key`", 0)

@@ -31,12 +31,12 @@ local OUTPUTS = {
 }
 -- stylua: ignore
 local SETTINGS = {
-  new = { key = "string!", url = "string", model = "string" },
-  estimate = { operation = "string", train_rows = "number!", test_rows = "number", raw_columns = "number!",
-    n_estimators = "number", model = "string" },
-  fit = { model = "string", cache = "boolean", categorical = "table", task = "string", n_estimators = "number",
-    text = "boolean", thinking = "string|boolean" },
-  predict = { task = "string", output = "string", quantiles = "table" },
+  new = { key = "filled", url = "string?", model = "string?" },
+  estimate = { operation = "string?", train_rows = "number", test_rows = "number?", raw_columns = "number",
+    n_estimators = "number?", model = "string?" },
+  fit = { model = "string?", cache = "boolean?", categorical = "table?", task = "string?", n_estimators = "number?",
+    text = "boolean?", thinking = "string|boolean?" },
+  predict = { task = "string?", output = "string?", quantiles = "table?" },
 }
 
 ---@class ports.Tabpfn: ports.Ranker

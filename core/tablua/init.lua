@@ -72,7 +72,7 @@ end
 ---@return Tablua
 function tablua.open(db, options)
   if not db or not db.exec then error('tablua.open needs a database, such as require("host").db', 0) end
-  options = settings.check("tablua.open", options, { clock = "function", progress = "function", features = "table" })
+  options = settings.check("tablua.open", options, { clock = "function?", progress = "function?", features = "table?" })
   local t = setmetatable({
     db = db,
     clock = options.clock or function() return calendar.text(os.time()) end,
@@ -102,7 +102,7 @@ end
 ---@param options? { before?: boolean } `before` keeps only the columns known before Jev answers
 ---@return tablua.Training, (0|1)[] labels
 function Tablua:training(head, options)
-  options = settings.check("t:training", options, { before = "boolean" })
+  options = settings.check("t:training", options, { before = "boolean?" })
   if head == "control" then return controls.training(self) end
   return moves.training(self, head, not options.before and self.feature_names or nil)
 end

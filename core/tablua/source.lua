@@ -34,7 +34,7 @@ local TITLES = { notes = "Notes", feature = "Feature", steps = "Steps", lua = "C
 local KEYWORDS = { Given = true, When = true, Then = true, And = true, But = true }
 local KIND_OF, RANK, FILES = {}, {}, {}
 for rank, kind in ipairs(KINDS) do
-  KIND_OF[TITLES[kind]], RANK[kind], FILES[kind] = kind, rank, "string"
+  KIND_OF[TITLES[kind]], RANK[kind], FILES[kind] = kind, rank, "string?"
 end
 
 ---Cuts Gherkin into its head and its scenarios.

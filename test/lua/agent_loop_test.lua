@@ -76,7 +76,7 @@ end)
 
 scenario("a setting that could not take effect is refused", function()
   local a, req = fakes.agent({ jev = fakes.jev({ fix = 1 }) })
-  check.raises("no setting 'steps'", loop.run, a, req, { steps = 1 })
+  check.raises('no key "steps"', loop.run, a, req, { steps = 1 })
   check.raises("needs a `tablua`", loop.run, a, req, { judge = print })
   check.raises("no `jev`", loop.run, fakes.agent({}))
 end)

@@ -71,8 +71,8 @@ scenario(
 
 scenario("a missing key, a mistyped setting and a misspelt one are refused", function()
   local host = server({})
-  check.raises("needs the setting 'key'", mercury.new, host, { key = "" })
-  check.raises("'timeout' must be a number", mercury.new, host, { key = KEY, timeout = "9" })
+  check.raises("key must be some text", mercury.new, host, { key = "" })
+  check.raises("timeout must be a number, and got text", mercury.new, host, { key = KEY, timeout = "9" })
   check.raises([['modle'. Did you mean "model"?]], mercury.new, host, { key = KEY, modle = "m" })
 end)
 

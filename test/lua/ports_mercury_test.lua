@@ -58,7 +58,7 @@ scenario("a compatible server needs no key, gets nothing peculiar to Mercury, an
   check.same({ sent.request.url, sent.request.headers.Authorization }, { "http://127.0.0.1:8080/v1/chat/completions" })
   check.same({ sent.body.temperature, sent.record.cost, sent.body.reasoning_effort }, { 0, 0.007 })
   check.same(sent.body.response_format.json_schema.schema, { type = "array" })
-  check.raises("needs the setting 'url'", mercury.compatible, server({}), { model = "m" })
+  check.raises("url must be some text", mercury.compatible, server({}), { model = "m" })
 end)
 
 local function on_ollama(request, reply)

@@ -48,7 +48,7 @@ scenario("from_files skips empty parts, ends each with a newline, and refuses an
     source.from_files({ lua = "", markup = "x" }),
     { sections = { { kind = "markup", body = "x\n", lang = "lui" } } }
   )
-  check.raises("no setting 'code'", source.from_files, { code = "x" })
+  check.raises('no key "code"', source.from_files, { code = "x" })
 end)
 
 scenario("a feature is a head and scenarios with their lines", function()

@@ -17,7 +17,7 @@ end)
 
 scenario("opening refuses a missing database and a misspelt setting", function()
   check.raises("needs a database", tablua.open)
-  check.raises("no setting 'clok'", tablua.open, host.db, { clok = os.time })
+  check.raises('no key "clok"', tablua.open, host.db, { clok = os.time })
 end)
 
 scenario("the default clock gives UTC in ISO 8601", function()
