@@ -73,7 +73,7 @@ scenario("a missing key, a mistyped setting and a misspelt one are refused", fun
   local host = server({})
   check.raises("key must be some text", mercury.new, host, { key = "" })
   check.raises("timeout must be a number, and got text", mercury.new, host, { key = KEY, timeout = "9" })
-  check.raises([['modle'. Did you mean "model"?]], mercury.new, host, { key = KEY, modle = "m" })
+  check.raises([["modle". Did you mean "model"?]], mercury.new, host, { key = KEY, modle = "m" })
 end)
 
 scenario("a request that the host refuses is not tried again", function()
