@@ -124,6 +124,7 @@ test("a built-in job takes a further condition and hook, whose `mind` cannot ups
 
 test.each([
   [`it:job({ name = "x", run = print })`, /world\.lua:\d+: .*is never due/],
+  [`it:job({ name = "direct", every = 5, run = print })`, /world\.lua:\d+: .*a name that the engine uses/],
   [`it:job({ name = "x", every = 5 })`, /world\.lua:\d+: .*run/],
   [`it:job({ name = "x", every = 5, run = print, prompt = "{nmae}" })`, /world\.lua:\d+: .*Did you mean "name"/],
   [`it:job({ name = "x", every = 5, run = function() return { step = {} } end })`, /world\.lua:\d+: .*"steps"/],

@@ -131,6 +131,9 @@ function parts.compile(world)
   for _, job in ipairs(compiled.jobs) do
     local what = expect.title("job", job)
     if type(job.prompt) == "string" then rewrite(job.name, job.prompt, job.place) end
+    if job.name == "direct" or job.name == "catch-up" then
+      faults.raise(what .. " has a name that the engine uses. Choose another", job.place)
+    end
     expect.value(what .. ": run", job.run, "function", job.place)
     if job.role then expect.known(what, "role", job.role, { hero = true, small = true }, job.place) end
     if not (job.due or job.every) then

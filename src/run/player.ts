@@ -34,16 +34,16 @@ export class Player {
 
   /** Whether they are in a game of turns, where another's state or step could give away a bid or a deed done at night. */
   get facesSecrets(): boolean {
-    return this.#isPlaying && this.run.members.some(({ turns }) => turns);
+    return this.isPlaying && this.run.members.some(({ turns }) => turns);
   }
 
-  get #isPlaying(): boolean {
+  get isPlaying(): boolean {
     return this.id !== undefined && !this.isDead;
   }
 
   /** Whether they may be shown a body's state, its step, or that it has been asked. In any world, a question is sealed. */
   maySee(body: number): boolean {
-    if (body === this.id || !this.#isPlaying) return true;
+    if (body === this.id || !this.isPlaying) return true;
     return !this.facesSecrets && !this.run.questions.some((question) => question.body === body);
   }
 

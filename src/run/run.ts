@@ -210,7 +210,7 @@ export class Run extends RunView {
 
   /** A hash of the world's whole state. */
   digest(): Promise<string> {
-    return this.#call("digest", [], z.string());
+    return this.#inOrder(() => this.#runState.call("digest", [], z.string()));
   }
 
   /** Every value in the world's state by its path, for finding where two runs part. */
@@ -257,7 +257,7 @@ export class Run extends RunView {
   }
 
   summary(): Promise<Summary> {
-    return this.#read(() => summaryOf(this.#loop));
+    return this.#inOrder(() => summaryOf(this.#loop));
   }
 
   /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */

@@ -1,6 +1,14 @@
 // One picture of a run: all that the page draws in its viewport.
 import { createHash } from "node:crypto";
-import { type Looks, messageOf, type Onlooker, type Question, type Scene, type WorldDescription } from "../index.js";
+import {
+  type Looks,
+  messageOf,
+  type Onlooker,
+  type Question,
+  type Scene,
+  type WorldDescription,
+  type Player,
+} from "../index.js";
 import type { Trouble } from "./edits.js";
 import { walkingIn } from "./orders.js";
 import type { Sight } from "./open-runs.js";
@@ -88,9 +96,11 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
   return settings.get(whole)!;
 }
 
-/** A body as the other players of a game see it. */
-function sealed(figure: Figure): Figure {
-  return { ...figure, state: figure.state.filter(({ hidden }) => !hidden), doing: undefined, plan: [] };
+/** A body as someone who takes part may see it. */
+function seenBy(player: Player | undefined, figure: Figure): Figure {
+  if (!player?.isPlaying || figure.id === player.id) return figure;
+  const open = { ...figure, state: figure.state.filter(({ hidden }) => !hidden) };
+  return player.maySee(figure.id) ? open : { ...open, doing: undefined, plan: [] };
 }
 
 async function pictureOf(
@@ -103,9 +113,7 @@ async function pictureOf(
   const speech = await speechOf(onlooker, watch, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
-    figures: (await figuresOf(onlooker, ids)).map((each) =>
-      watch?.viewpoint?.maySee(each.id) === false ? sealed(each) : each,
-    ),
+    figures: (await figuresOf(onlooker, ids)).map((each) => seenBy(watch?.viewpoint, each)),
     state: Object.entries(await onlooker.state()).map(([name, value]): [string, string] => [name, textOf(value)]),
   };
   const picture = { scene, speech, table: table || undefined };
