@@ -111,6 +111,31 @@ test("a job's steps pass the seam, and a built-in job can be turned off", async 
   ]);
 });
 
+test("an answer outside a job's schema is refused, and only the calls that were made are counted", async () => {
+  const answers = [{ aim: "hide" }, {}, { aim: { deep: 1 } }, { aim: "fly" }];
+  const host = await testHost(fakeOllama(() => chatReply(answers.shift())).options);
+  const world = worldWith(`${FROG} it:job({ name = "plan", enabled = false })
+    local schema = { type = "object", required = { "aim" }, properties = { aim = { enum = { "hide" } } } }
+    it:job({ name = "aim", every = 1, calls = 5, prompt = "Aim?", run = function(t)
+      return t:chat({ schema = schema }, function(answer) return { note = answer.aim:upper() } end) end })`);
+  const run = await host.found(world, LOCKSTEP);
+  await run.advance(80);
+  expect((await run.summary()).minds!.calls).toBe(1);
+  await run.advance(150);
+  expect((await run.ledger()).map(({ check }) => check)).toEqual([undefined, "shape", "shape", "shape"]);
+});
+
+test("what a job keeps outlasts a cast to habit and back", async () => {
+  const { run } =
+    await frog(`it:slot({ name = "persona", text = function(_, _, mind) return "Plans: " .. (mind.n or 0) end })
+    it:job({ name = "plan", landed = function(mind) mind.n = (mind.n or 0) + 1 end })`);
+  await run.advance(30);
+  await run.cast("Lily", { mind: "habit" });
+  await run.cast("Lily", { model: "small" });
+  await run.advance(50);
+  expect((await run.ledger())[1]!.prompt).toContain("Plans: 1");
+});
+
 test("a built-in job takes a further condition and hook, whose `mind` cannot upset its own", async () => {
   const { run } =
     await frog(`it:slot({ name = "persona", text = function(_, _, mind) return "Plans: " .. (mind.id or 0) end })
@@ -125,6 +150,24 @@ test("a built-in job takes a further condition and hook, whose `mind` cannot ups
 test.each([
   [`it:job({ name = "x", run = print })`, /world\.lua:\d+: .*is never due/],
   [`it:job({ name = "direct", every = 5, run = print })`, /world\.lua:\d+: .*a name that the engine uses/],
+  [
+    `it:job({ name = "x", every = 5, run = function(t) t:chat({}, print) end, prompt = "Hi" })`,
+    /world\.lua:\d+: .*must return a request/,
+  ],
+  [
+    `local function ask(t) return t:chat({}, function() return ask(t) end) end
+    it:job({ name = "x", every = 5, calls = 3, run = ask, prompt = "Hi" })`,
+    /world\.lua:\d+: .*more calls than its/,
+  ],
+  [
+    `it:job({ name = "x", every = 5, run = function(t) return t:recall({ cuont = 1 }, print) end })`,
+    /world\.lua:\d+: .*"count"/,
+  ],
+  [
+    `it:job({ name = "x", every = 5, run = function() return { note = { [6] = "wake" } } end })`,
+    /world\.lua:\d+: .*JSON can hold/,
+  ],
+  [`it:slot({ name = "memories", text = print })`, /world\.lua:\d+: .*filled by the built-in jobs/],
   [`it:job({ name = "x", every = 5 })`, /world\.lua:\d+: .*run/],
   [`it:job({ name = "x", every = 5, run = print, prompt = "{nmae}" })`, /world\.lua:\d+: .*Did you mean "name"/],
   [`it:job({ name = "x", every = 5, run = function() return { step = {} } end })`, /world\.lua:\d+: .*"steps"/],

@@ -36,6 +36,7 @@ function Agenda.new(run, parts, config, saved)
   local agenda = { run = run, parts = parts, config = config, settings = config.thought, seam = run.world.seam }
   agenda.minds, agenda.busy, agenda.owing, agenda.defaulted = {}, {}, {}, {}
   agenda.shared = saved.shared or { in_a_row = 0, drops = 0 }
+  agenda.shared.own = agenda.shared.own or {}
   for _, mind in ipairs(saved.minds or {}) do
     agenda.minds[mind.id], agenda.owing[mind.id] = mind, mind.answer and true
   end
@@ -57,6 +58,7 @@ function Agenda:acts_every_tick(me) return self.config.minds[me.mind or false] =
 ---@param id integer
 function Agenda:meet(id)
   local me, mind = self.run.by_id[id], self.minds[id]
+  if not (me and me.alive) then self.shared.own[id] = nil end
   local driver = me and me.alive and not me.player and (me.mind or me.persona and self.config.has_models and "")
   if not (driver == "" or self.config.minds[driver or false]) then
     self.minds[id], self.owing[id], self.ids = nil, nil, not mind and self.ids or nil
@@ -68,6 +70,10 @@ function Agenda:meet(id)
   -- What one policy remembers means nothing to another.
   self.minds[id], mind.driver, mind.memory = mind, driver, (mind.driver or driver) == driver and mind.memory or nil
 end
+
+---@param id integer
+---@return table what the world's jobs keep for a body, whatever drives it meanwhile
+function Agenda:own(id) return self.shared.own[id] or {} end
 
 ---@return integer[]
 function Agenda:bodies()
@@ -151,7 +157,7 @@ function Agenda:cause_of(job, mind)
   local cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
   if cause and job.own and job.own.due then
     -- A replay asks this less often than the live run did, so nothing that it changes may last.
-    local own = undo(run, me, function() return run:look(me, job.own.due, me, run.w, plain.data(mind.own or {})) end)
+    local own = undo(run, me, function() return run:look(me, job.own.due, me, run.w, plain.data(self:own(me.id))) end)
     cause = job.due and own and cause or own
   end
   return type(cause) == "table" and plain.data(cause) or cause and {} or nil
@@ -310,10 +316,10 @@ function Agenda:landed(id, job, landing)
     end
     if job.landed then self.run:look(landing.body, job.landed, mind, landing, self) end
     if job.own and job.own.landed then
-      local own = mind.own or {}
+      local own = self:own(id)
       self.run:look(landing.body, job.own.landed, own, landing)
       -- What a job keeps must come back from a save as it went in.
-      mind.own = plain.data(own)
+      self.shared.own[id] = plain.data(own)
     end
   end
   self:drop_if_stale(mind, tick)

@@ -5,6 +5,7 @@ local Thought = require("mind.thought")
 local codec = require("codec")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
+local faults = require("sandbox.faults")
 local keys = require("keys")
 local new_generator = require("world.stdlib.random")
 local parts = require("mind.parts")
@@ -43,11 +44,12 @@ local text = require("mind.text")
 ---@field agenda Agenda
 ---@field pending table<integer, Pending>
 ---@field on_event? fun(event: Event) for a driver that keeps the rows itself
----@field private steps table<integer, { thought: Thought, next: function, a: number, b: number }>
+---@field private steps table<integer, { thought: Thought, next: function, a: number, b: number, made: table }>
 local Minds = {}
 Minds.__index = Minds
 
 local CATCH_UP = "catch-up"
+local MOST_RECALLS = 1000
 
 local UNREADABLE = {
   empty = "the answer is empty",
@@ -126,7 +128,7 @@ function Minds:due(options) return self.agenda:due(options) end
 ---@return table<string, string>
 ---@private
 function Minds:slots_of(me, reading)
-  local slots, own = {}, plain.data((self.agenda.minds[me.id] or {}).own or {})
+  local slots, own = {}, plain.data(self.agenda:own(me.id))
   for _, slot in ipairs(self.parts.slots) do
     local value = self.run:look(me, slot.text, me, self.run.w, own, reading) or nil
     expect.value("what " .. expect.title("slot", slot) .. " returns", value, "string|number?", slot.place)
@@ -218,7 +220,7 @@ function Minds:step(seq, answer)
   if not step or answer == nil then
     local thought = self:thought_of(seq)
     local a, b = new_generator(thought.seed).save()
-    step = { thought = thought, next = thought.job.run, a = a, b = b }
+    step = { thought = thought, next = thought.job.run, a = a, b = b, made = { chat = 0, recall = 0 } }
     self.steps[seq], answer = step, thought
   end
   -- A job draws from a stream of its own, since the world's has moved on by as much as the answers took.
@@ -228,9 +230,19 @@ function Minds:step(seq, answer)
     step.a, step.b = generator.save()
     return given
   end)
-  local place = step.thought.job.place
-  expect.value("what a job returns", request, "table?", place)
-  if request and request.type then
+  local job = step.thought.job
+  local what, place = expect.title("job", job), job.place
+  if type(request) ~= "table" then
+    faults.raise(what .. " must return a request or a result. Write `return thought:…`, or `return {}`", place)
+  end
+  if step.made[request.type or false] then
+    step.made[request.type] = step.made[request.type] + 1
+    if step.made.chat > (job.calls or 1) then
+      faults.raise(what .. " makes more calls than its `calls`, which the budget goes by. Raise that", place)
+    end
+    if step.made.recall > MOST_RECALLS then faults.raise(what .. " recalls without end", place) end
+  end
+  if request.type then
     step.next, request.next = request.next, nil
     return request
   end
@@ -238,7 +250,7 @@ function Minds:step(seq, answer)
   for i, entry in ipairs(step.thought.shown or {}) do
     shown[i] = { row = entry.row.id, recency = entry.recency, weight = entry.weight, relevance = entry.relevance }
   end
-  return { type = "result", json = Thought.written(request or {}, self.run.world, place), shown = shown }
+  return { type = "result", json = Thought.written(request, self.run.world, place), shown = shown }
 end
 
 ---@param seq integer

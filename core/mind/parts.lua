@@ -22,7 +22,7 @@ local prompt = require("mind.prompt")
 ---@field run fun(thought: Thought): table a request or a result
 ---@field landed? fun(mind: table, landing: Landing, agenda: Agenda)
 ---@field enabled? boolean
----@field own? { due?: function, landed?: function } the world's, which come after any built-in ones and see `mind.own`
+---@field own? { due?: function, landed?: function } the world's, which come after any built-in ones
 ---@field place? Place where the world declared or changed it
 ---@field witnessed? fun(event: Event, agenda: Agenda)
 ---@field asked? fun(agenda: Agenda)
@@ -109,6 +109,32 @@ local function check_slots(name, template, common, place)
   )
 end
 
+---Refuses a part that would never be used.
+---@param world Compiled
+---@param built_in table<string, Job>
+---@param templates table<string, PromptTemplate>
+local function check_effect(world, built_in, templates)
+  local filled, only_turns = { memories = true }, true
+  for _, template in next, templates do
+    for _, name in ipairs(template.slots or {}) do
+      filled[name] = true
+    end
+  end
+  for _, slot in ipairs(world.design.slots) do
+    if filled[slot.name] then
+      faults.raise(expect.title("slot", slot) .. " is filled by the built-in jobs. Choose another name", slot.place)
+    end
+  end
+  for _, kind in ipairs(world.kinds) do
+    only_turns = only_turns and kind.turns
+  end
+  for _, job in ipairs(world.design.jobs) do
+    if only_turns and not built_in[job.name] then
+      faults.raise(expect.title("job", job) .. " is never due, since a kind with `turns` only answers", job.place)
+    end
+  end
+end
+
 ---Raises at a mistake in any of the world's own parts.
 ---@param world Compiled
 ---@return Parts
@@ -143,8 +169,10 @@ function parts.compile(world)
   for _, name in ipairs(keys.sorted(world.prompts)) do
     expect.known("prompts", "template", name, templates, design.world.place)
     expect.value("prompts: " .. name, world.prompts[name], "string", design.world.place, name)
+    if places[name] then faults.raise('"' .. name .. '" also has a template in `prompts`. Keep one', places[name]) end
     rewrite(name, world.prompts[name], design.world.place)
   end
+  check_effect(world, plain.by_name(built_in), templates)
   local common = merged({ { name = "memories" } }, compiled.slots)
   for _, name in ipairs(keys.sorted(places)) do
     check_slots(name, templates[name], name == "system" and {} or common, places[name])

@@ -154,4 +154,27 @@ function schema.step(menu, limits, with_reasons)
   return steps[2] and '{"anyOf":[' .. concat(steps, ",") .. "]}" or steps[1]
 end
 
+local LUA_TYPES = { object = "table", array = "table", integer = "number" }
+
+---Whether a decoded answer has the types, keys and options of a schema. Not every server holds its model to one.
+---@param value any
+---@param form table
+---@return boolean
+function schema.fits(value, form)
+  if type(form.type) == "string" and type(value) ~= (LUA_TYPES[form.type] or form.type) then return false end
+  local is_listed = not form.enum
+  for _, option in ipairs(form.enum or {}) do
+    is_listed = is_listed or option == value
+  end
+  if type(value) ~= "table" then return is_listed end
+  for _, name in ipairs(form.required or {}) do
+    if value[name] == nil then return false end
+  end
+  for key, item in next, value do
+    local inner = type(key) == "number" and form.items or (form.properties or {})[key]
+    if inner and not schema.fits(item, inner) then return false end
+  end
+  return is_listed
+end
+
 return schema

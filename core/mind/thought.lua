@@ -6,6 +6,7 @@ local json = require("json")
 local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
+local fits = require("mind.schema").fits
 local strings = require("strings")
 
 ---@class ChatOptions
@@ -61,6 +62,14 @@ local Thought = {}
 Thought.__index = Thought
 
 local BUILT_IN_SCORES = { "recency", "weight", "relevance" }
+local QUERY = {
+  question = "string?",
+  count = "whole?",
+  latest = "count?",
+  since = "number?",
+  except = "list?",
+  not_said = "table?",
+}
 local CHAT = {
   prompt = "string?",
   slots = "table?",
@@ -108,7 +117,10 @@ end
 ---@param query Query
 ---@param with_rows fun(rows: Recalled[]): table
 ---@return table request
-function Thought:rows(query, with_rows) return { type = "recall", query = query, next = with_rows } end
+function Thought:rows(query, with_rows)
+  expect.keys("a query", query, QUERY, self.job.place)
+  return { type = "recall", query = query, next = with_rows }
+end
 
 ---What comes to mind, best first.
 ---@param query string|Query a question, or a query with or without one
@@ -157,7 +169,7 @@ end
 ---@param with_answer fun(answer: any): table?
 ---@return table request
 function Thought:chat(asked, with_answer)
-  expect.keys("thought:chat", asked, CHAT)
+  expect.keys("thought:chat", asked, CHAT, self.job.place)
   local role, context, reading = self.models[self.job.role or "small"], self.models.context_tokens, self.reading
   local template = expect.known("thought:chat", "prompt", asked.prompt or self.job.name, self.parts.templates)
   -- However long the texts may be, the prompt needs room too.
@@ -193,6 +205,7 @@ function Thought:chat(asked, with_answer)
       if schema then value = json.decode(answer.text) end
       -- A stream's reader can make something of an answer that was cut short.
       local is_readable = asked.stream or schema and type(value) == "table" or not schema and strings.trim(value) ~= ""
+      if type(schema) == "table" then is_readable = is_readable and fits(value, schema) end
       return is_readable and with_answer(value) or Thought.unreadable(answer)
     end,
   }
@@ -252,6 +265,8 @@ function Thought.written(result, world, place)
   expect.keys("what a job returns", result, RESULT, place)
   if result.steps and result.statements then faults.raise("a job gives steps or statements, not both", place) end
   local rest = plain.data(result)
+  local is_json, problem = pcall(json.encode, rest)
+  if not is_json then faults.raise("a job's result must be data that JSON can hold: " .. tostring(problem), place) end
   local records = rest.steps or rest.statements
   if not records then return json.encode(rest) end
   local function written(record)

@@ -8,7 +8,7 @@ import { type Calls, functionMind, type Mind, policyMind } from "./mind.js";
 import type { Passage, Source } from "./scheduler.js";
 
 /** The fingerprint of the built-in parts that ask just what those of tape format 1 did. */
-const PARTS_OF_FORMAT_1 = "20719ea55fb8e0aa";
+const PARTS_OF_FORMAT_1 = "75e9c76d271335aa";
 
 const neverAsked = (): never => {
   throw new Error("a replay asks no mind");

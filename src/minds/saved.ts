@@ -11,6 +11,8 @@ export const Pending = z.object({
   /** How long the body's stream was then. */
   rows: z.int(),
   mind: z.string().optional(),
+  /** The calls that have been counted for it. */
+  calls: z.int().optional(),
 });
 export type Pending = z.infer<typeof Pending>;
 

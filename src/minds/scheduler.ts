@@ -171,13 +171,14 @@ export class Scheduler {
   }
 
   get pending(): Pending[] {
-    return [...this.#flights.values()].map(({ seq, tick, body, job, rows, mind }) => ({
+    return [...this.#flights.values()].map(({ seq, tick, body, job, rows, mind, calls }) => ({
       seq,
       tick,
       body,
       job,
       rows,
       mind,
+      calls,
     }));
   }
 
@@ -347,7 +348,7 @@ export class Scheduler {
   ): Promise<Flight> {
     this.tally.asked(seq, calls);
     const rows = this.#usesRows(mind) ? (await this.run.stream(body)).length : 0;
-    return this.#fly({ seq, tick: this.run.tick, body, job, rows, mind }, isAwaited);
+    return this.#fly({ seq, tick: this.run.tick, body, job, rows, mind, calls }, isAwaited);
   }
 
   #usesRows(mind = ""): boolean {
@@ -444,6 +445,8 @@ export class Scheduler {
     const verdict = await this.#lua("land", Verdict.nullish(), seq, result);
     this.#flights.delete(seq);
 
+    // A job may finish in fewer calls than it was allowed.
+    if (flight.calls && result && !result.unreadable) tally.counts.calls -= flight.calls - calls.length;
     const isLate = !!result?.steps && tick - flight.tick > run.world.seam.fresh_ticks;
     const used = tally.landed(
       { ...outcome.answered, result },

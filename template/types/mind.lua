@@ -6,7 +6,7 @@
 ---@field due? fun(me: Body, w: World, mind: table): any Whether it is wanted now. A table becomes `thought.cause`
 ---@field prompt? string Its template
 ---@field role? "hero"|"small" The model that it asks: `small` by default
----@field calls? integer How many calls it makes, for the budget: 1 by default
+---@field calls? integer The most calls that it makes: 1 by default
 ---@field run? fun(thought: Thought): table Returns a request or a result. Only a built-in job can do without
 ---@field landed? fun(mind: table, landing: Landing) Keeps what it needs of the result in `mind`
 ---@field enabled? boolean

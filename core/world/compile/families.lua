@@ -100,7 +100,7 @@ families.LIST = {
     name = "name", usage = "string?", what = "string", run = "function",
   } },
   { name = "job", key = "jobs", is_of_minds = true, rules = {
-    name = "name", role = "string?", calls = "count?", prompt = "string?", every = "count?", due = "function?",
+    name = "name", role = "string?", calls = "whole?", prompt = "string?", every = "count?", due = "function?",
     run = "function?", landed = "function?", enabled = "boolean?",
   } },
   { name = "slot", key = "slots", is_of_minds = true, rules = { name = "name", text = "function" } },
