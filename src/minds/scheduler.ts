@@ -405,7 +405,7 @@ export class Scheduler {
     for (let record; (record = tape.timeline[this.#played]) && record.tick <= run.tick; this.#played++) {
       const flight = this.#flights.get(record.seq);
       if (record.type === "landing" && flight) await this.#land(flight);
-      if (record.type === "landing" || flight) continue;
+      if (record.type === "landing" || flight || (this.isPaused && record.job !== "turn")) continue;
       const { seq, id, body, job } = record;
       const [begun] = await this.#lua("begin", z.array(Begun.nullish()), [
         { seq, body: id ?? body, job, is_format_1: id === undefined },

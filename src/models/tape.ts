@@ -89,7 +89,7 @@ export const Result = z
   .object({
     steps: Steps,
     /** Rows for the body to remember. */
-    statements: z.array(z.object({ text: z.string(), evidence: z.array(z.int()) })),
+    statements: z.array(z.object({ text: z.string(), evidence: z.array(z.number()) })),
     /** Data for a job of the world's own. */
     note: z.unknown(),
     unreadable: z.enum(["empty", "cut", "malformed"]),

@@ -24,7 +24,7 @@ def _installed_near(start: Path) -> Path | None:
     """A built clone or an npm install, at or above a folder."""
     for folder in (start, *start.parents):
         for root in (folder / "node_modules" / "moonvale", folder):
-            if (root / ENTRY).with_name("serve-env.js").is_file():
+            if (root / ENTRY.parent / "commands" / "serve-env.js").is_file():
                 return root
     return None
 
