@@ -18,7 +18,7 @@ import {
 } from "../models/tape.js";
 import { Queue } from "../queue.js";
 import type { Calls, Mind } from "./mind.js";
-import type { Answered, Passage, Source } from "./scheduler.js";
+import type { Answered, Passage, Source } from "./source.js";
 import { Vectors } from "./vectors.js";
 
 export interface LiveOptions {
@@ -169,6 +169,7 @@ export class Live implements Source {
       return persist(send)(request);
     };
     const cached = withCache(fresh, (key) => this.#earlier.calls.get(key));
+    const recorded = withRecord(cached, answered.calls);
     const chatBy =
       (call: Call) =>
       (...[chat, onText]: Parameters<Calls["chat"]>) =>
@@ -179,8 +180,8 @@ export class Live implements Source {
       return vectors;
     };
     const calls: Calls & { lastModel?: string } = {
-      call: withRecord(cached, answered.calls),
-      chat: chatBy(withRecord(cached, answered.calls)),
+      call: recorded,
+      chat: chatBy(recorded),
       chatAside:
         this.models &&
         (async (chat, onText) => {

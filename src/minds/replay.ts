@@ -5,7 +5,7 @@ import { chatRequest, fromTape, TapeMismatch } from "../models/call.js";
 import type { Models, Thought } from "../models/settings.js";
 import type { Ask, Result, Tape } from "../models/tape.js";
 import { type Calls, functionMind, type Mind, policyMind } from "./mind.js";
-import type { Passage, Source } from "./scheduler.js";
+import type { Passage, Source } from "./source.js";
 
 /** The fingerprint of the built-in parts that ask just what those of tape format 1 did. */
 const PARTS_OF_FORMAT_1 = "75e9c76d271335aa";

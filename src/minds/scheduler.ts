@@ -4,15 +4,12 @@ import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { hint, MoonvaleError, UsageError } from "../errors.js";
 import { messagesOf } from "../models/call.js";
-import type { ServerUse } from "../models/pool.js";
-import type { Models, Thought } from "../models/settings.js";
 import type { Ask, Landing, Result, Tape } from "../models/tape.js";
 import { Begun, JobStep, Wanted } from "../protocol/mind-messages.js";
 import {
   type Inspection,
   type Member,
   type Question,
-  type Reading,
   type Report,
   Verdict,
   type WorldDescription,
@@ -25,47 +22,7 @@ import { type Asking, type Calls, type Mind, modelMind, resultOf, type WatchedRu
 import { textsToEmbed } from "./recall.js";
 import { mismatch } from "./replay.js";
 import type { Pending, SchedulerState } from "./saved.js";
-
-export type Answered = Omit<Landing, "type" | "seq" | "tick">;
-
-/** One asking's dealings with its source. */
-export interface Passage {
-  answer: Promise<Answered>;
-  /** Whether a failed call stops the run, in place of landing. A tape's failures land, as they did when it was made. */
-  mustSucceed: boolean;
-  /** The tick at which it lands, for which the world waits. Without one, it lands as soon as it is done. */
-  landsAt(this: void): number | undefined;
-}
-
-/** Where answers come from: servers and the host's own minds, or a tape of them. */
-export interface Source {
-  /** Absent when no model is attached, and bodies with a persona keep to their habits. */
-  readonly models: Models | undefined;
-  readonly roles: Models | undefined;
-  readonly minds: Record<string, Mind>;
-  readonly thought: Thought;
-  readonly lockstep: boolean;
-  readonly use: ServerUse | undefined;
-  /** In a replay, which says who is asked and when. */
-  readonly tape: Tape | undefined;
-  readonly compares?: boolean;
-  readonly notice?: string | undefined;
-  /** `think` has the body's mind do the job. `isAwaited` says that the world cannot go on until it has. */
-  open(ask: Ask, isAwaited: boolean, think: (calls: Calls) => Promise<Result>): Passage;
-  /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */
-  peek(texts: string[]): Promise<(Float32Array | undefined)[]>;
-  /** An answer takes effect only once this is done, so that it can be kept first. */
-  land?(landing: Landing): Promise<void>;
-  /** Rejects if what is to drive a body could never answer for it. */
-  check?(
-    driver: { mind?: string | undefined; model?: string | undefined },
-    reading: () => Promise<Reading>,
-  ): Promise<void>;
-  knows?(text: string): boolean;
-  expect?(text: string): void;
-  input?(tick: number, input: unknown): void;
-  close?(tick: number, isWhole: boolean): Promise<void>;
-}
+import type { Answered, Passage, Source } from "./source.js";
 
 /** What the minds tell those who listen to a run. */
 export interface MindEvents {

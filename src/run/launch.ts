@@ -1,7 +1,7 @@
 // Starts a run with its answers coming from where its options say, in Node and in a page alike.
 import { Live, type LiveOptions } from "../minds/live.js";
 import { Replay } from "../minds/replay.js";
-import type { Source } from "../minds/scheduler.js";
+import type { Source } from "../minds/source.js";
 import { readyModels } from "../models/readiness.js";
 import type { Tape } from "../models/tape.js";
 import { asksMinds, asksModels, type MindConfig } from "./options.js";

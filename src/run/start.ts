@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { MoonvaleError } from "../errors.js";
-import { Scheduler, type Source } from "../minds/scheduler.js";
+import { Scheduler } from "../minds/scheduler.js";
+import type { Source } from "../minds/source.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Limits } from "../runtime/vm.js";
