@@ -1,7 +1,7 @@
 // A model that fails, or answers nothing of use, must never pass for a result.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeSummary, type HostOptions, type Mind, MindFailed, openai, type Run } from "../src/index.js";
@@ -199,7 +199,7 @@ describe("the command line", () => {
     expect((await moonvale(["runs"], { cwd })).stdout).toMatch(/ failed +1 +1 +0 /);
   });
 
-  const atTerminal = needs("script", existsSync("/usr/bin/script") && process.platform === "linux");
+  const atTerminal = needs("script", process.platform === "linux" && spawnSync("script", ["--version"]).status === 0);
   atTerminal("exits 1 from a watched run that got no usable answer", async () => {
     const server = steadyServer();
     server.trouble = () => chatReply("");

@@ -1,5 +1,5 @@
 // The time limit counts a Lua's own processor time.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
@@ -13,6 +13,7 @@ import { testHost, worldWith } from "./support/scratch.js";
 import { started } from "./support/stores.js";
 
 const onLinux = needs("Linux", process.platform === "linux");
+const withPs = needs("Linux and ps", process.platform === "linux" && spawnSync("ps").status === 0);
 
 function busyThread(): Worker {
   const worker = new Worker("for (;;);", { eval: true });
@@ -90,7 +91,7 @@ test("a run that is suspended early in a long tick, for longer than its limit, g
   expect(await ended).toMatchObject({ code: 0 });
 });
 
-onLinux("the clocks for other systems count a busy process and thread too", async () => {
+withPs("the clocks for other systems count a busy process and thread too", async () => {
   const child = spawn(process.execPath, ["-e", "for (;;);"]);
   onTestFinished(() => void child.kill());
   await vi.waitUntil(async () => (await countedByPs(child.pid!)) >= 1000, { timeout: 60_000 });
