@@ -129,8 +129,7 @@ describe("a data file that exists", () => {
   test("is read if it is a Tiled map, and otherwise refused for its kind", async () => {
     const { command } = readerIn(files);
     expect(await command("run", "w", "--set", "file=map.tmj")).toBe(5);
-    for (const file of ["table.csv", "table.txt"])
-      expect(await command("run", "w", "--set", `file=${file}`)).toContain(`"${file}": a data file must be JSON or`);
+    expect(await command("run", "w", "--set", "file=table.txt")).toContain('"table.txt": a data file must be JSON, ');
     expect(await command("run", "w", "--set", "file=absent.json")).toContain('there is no data file "absent.json"');
   });
 
@@ -145,9 +144,9 @@ describe("a data file that exists", () => {
   });
 
   test("is found in a browser by any spelling of its name, or refused for its kind", async () => {
-    const page = await filesOf({ "world.lua": "", "./maps/a.tmj": "{}", "b.csv": "n\n5\n" });
+    const page = await filesOf({ "world.lua": "", "./maps/a.tmj": "{}", "b.yaml": "n: 5" });
     for (const name of ["maps/a.tmj", "./maps//a.tmj", "lib/../maps/a.tmj"]) expect(await page.read(name)).toBe("{}");
-    await expect(page.read("b.csv")).rejects.toThrow("must be JSON");
+    await expect(page.read("b.yaml")).rejects.toThrow("must be JSON");
   });
 
   on("luajit")("is read or refused with its cause in plain Lua, where no name leaves the folder", async () => {

@@ -8,6 +8,7 @@ local faults = require("sandbox.faults")
 local new_generator = require("world.stdlib.random")
 local numbers = require("numbers")
 local reserved = require("world.values.reserved")
+local sheet = require("world.values.sheet")
 local state = require("world.sim.state")
 local world_globals = require("world.stdlib.globals")
 
@@ -42,7 +43,12 @@ local function world_module(run, new)
     if declaration == module then faults.raise("write world.new(…) with a dot, not a colon") end
     return new(declaration)
   end
-  function module.data(file) return run.sources:data(file) end
+  function module.data(file, columns)
+    local data = run.sources:data(file)
+    if sheet.is_named(file) then return sheet.rows(file, data, columns) end
+    if columns ~= nil then faults.raise("only a CSV or TSV file has columns. Check other data with world.expect") end
+    return data
+  end
 
   local function cache(value)
     expect.value("world.cache", value, "table|function")

@@ -1,9 +1,10 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { hint, UsageError } from "../errors.js";
-import { isDataFile, isWorldFile, OTHER_KIND, RefusedFile } from "../protocol/data-files.js";
+import { isDataFile, isSheet, isWorldFile, OTHER_KIND, RefusedFile } from "../protocol/data-files.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
+import { csvAsJson } from "../protocol/csv.js";
 import { fileUnder, isFile, liesUnder, readText, shown } from "./read.js";
 import { isYaml, yamlAsJson } from "./yaml.js";
 
@@ -52,6 +53,13 @@ function howToName(param: string, value: string): string {
   return `Only you can name another. If this world may read it, give --set ${quoted} (in a program, params)`;
 }
 
+/** Lua reads only JSON. A run keeps this text, so a later change in how files are read cannot change a stored run. */
+async function textForLua(path: string): Promise<string> {
+  const text = readText(path);
+  if (isSheet(path)) return csvAsJson(text, (await import("csv-parse/sync")).parse);
+  return isYaml(path) ? yamlAsJson(text, shown(path)) : text;
+}
+
 /** A world may read its own files, and a data file that the user has named as the value of a parameter. */
 export function worldFiles(entry: string, params: Record<string, unknown> = {}, named: NamedFiles = {}): WorldFiles {
   const folder = dirname(entry);
@@ -80,7 +88,7 @@ export function worldFiles(entry: string, params: Record<string, unknown> = {}, 
     entry: basename(entry),
     async read(name) {
       const path = find(name);
-      if (path !== undefined) return isYaml(path) ? yamlAsJson(readText(path), shown(path)) : readText(path);
+      if (path !== undefined) return textForLua(path);
       const why = whyNotFound(name);
       if (why !== undefined) throw new RefusedFile(name, why);
       return undefined;

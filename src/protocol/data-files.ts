@@ -1,8 +1,10 @@
 // Which files a world may read, by their names. core/world/init.lua keeps the same rule for plain Lua.
 import { MoonvaleError } from "../errors.js";
 
-/** JSON and YAML. Tiled's maps and tilesets are JSON under endings of their own. */
-export const isDataFile = (name: string): boolean => /\.(json|tmj|tsj|ya?ml)$/i.test(name);
+export const isSheet = (name: string): boolean => /\.[ct]sv$/i.test(name);
+
+/** JSON, YAML and spreadsheets. Tiled's maps and tilesets are JSON under endings of their own. */
+export const isDataFile = (name: string): boolean => /\.(json|tmj|tsj|ya?ml)$/i.test(name) || isSheet(name);
 
 export const isWorldFile = (name: string): boolean => /\.lua$/i.test(name) || isDataFile(name);
 
@@ -14,4 +16,4 @@ export class RefusedFile extends MoonvaleError {
 }
 
 export const OTHER_KIND =
-  "a data file must be JSON or YAML, and end in .json, .tmj, .tsj, .yaml or .yml. Convert it, or rename it";
+  "a data file must be JSON, YAML, CSV or TSV, and end in .json, .tmj, .tsj, .yaml, .yml, .csv or .tsv. Convert it, or rename it";
