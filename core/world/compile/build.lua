@@ -1,5 +1,5 @@
 -- Checks one level's declarations against each other, and arranges them for the tick.
-local Field = require("world.sim.field")
+local Field = require("world.space.field")
 local add_mechanics = require("world.mechanics")
 local args = require("world.sim.args")
 local copy = require("world.values.copy")
@@ -132,6 +132,7 @@ return function(written, run, problems)
     setup = design.setup and design.setup.value,
     player = design.player and design.player.value,
   }
+  world.space.run = run
   problems:each(design.fields, function(field) world.fields[#world.fields + 1] = Field.new(field, world.space) end)
   kinds.compile(world, design, problems)
   add_mechanics(world, design, run, problems)

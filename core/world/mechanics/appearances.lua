@@ -12,21 +12,6 @@ local RULES = {
   hours = "list?", max_total = "count?", when = "function?",
 }
 
----@param space Space
----@param spacing integer
----@return Point[]
-local function lattice(space, spacing)
-  local points = {}
-  for cell = 0, space.cells - 1 do
-    local point, is_on = space:point_of(cell), true
-    for _, axis in ipairs(space.axes) do
-      is_on = is_on and point[axis] % spacing == 0
-    end
-    points[#points + 1] = is_on and space:holds(point) and point or nil
-  end
-  return points
-end
-
 ---@param mechanics Mechanics
 ---@param declared Declaration
 ---@param written table
@@ -42,8 +27,8 @@ local function compile(mechanics, declared, written, key)
   if written.spacing and (written.at or not space.cells) then
     faults.raise(what .. ": spacing needs a grid, and takes the place of `at`", place, "spacing")
   end
-  local rule =
-    { name = declared.name, key = key, written = written, points = written.spacing and lattice(space, written.spacing) }
+  local rule = { name = declared.name, key = key, written = written }
+  rule.points = written.spacing and (space --[[@as Shape]]):lattice(written.spacing)
   rule.hours = written.hours and hours.compile(mechanics, written.hours, what, place)
   if type(written.at) == "table" and next(written.at) then
     rule.points = space:checked_points(written.at, what, place)

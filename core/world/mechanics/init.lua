@@ -20,7 +20,6 @@ local faults = require("sandbox.faults")
 ---@field design Design
 ---@field live Run the run that it serves, which has not started while the world is compiled
 ---@field problems Problems
----@field window? number how far a body sees along each axis, if vision is partial
 ---@field clock? Clock
 ---@field places? Places
 ---@field deployed? Declaration[] the affordances that are laid out
@@ -80,17 +79,6 @@ end
 ---Ticks since the episode began.
 ---@return integer
 function Mechanics:age() return self.live.w.tick - self.live.kept.began end
-
----Whether a place or an item lies within `vision`. Walls hide only bodies.
----@param me Body
----@param point Point
----@return boolean
-function Mechanics:is_in_window(me, point)
-  for _, gap in ipairs(self.window and self.world.space:offset(me, point) or {}) do
-    if math.abs(gap) > self.window then return false end
-  end
-  return true
-end
 
 ---Adds a sentence to what a mind is told.
 ---@param reading table

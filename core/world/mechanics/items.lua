@@ -72,7 +72,7 @@ end
 function Items:on_ground(me)
   local list, space = {}, self.mechanics.world.space
   for _, item in ipairs(self:kept().list) do
-    if not item.holder and (not me or space.distance(me, item) <= space.reach) then list[#list + 1] = item end
+    if not item.holder and (not me or space:is_underfoot(me, item)) then list[#list + 1] = item end
   end
   return list
 end
@@ -114,8 +114,8 @@ local function add_telling(mechanics, items)
       held[#held + 1] = item and items:told(item) .. string.format(" in slot %d", slot - 1)
     end
     for _, item in ipairs(items:on_ground()) do
-      local where = space.distance(me, item) <= space.reach and " here" or " at " .. space:written(item)
-      lying[#lying + 1] = #lying < 12 and mechanics:is_in_window(me, item) and items:told(item) .. where or nil
+      local where = space:is_underfoot(me, item) and " here" or " at " .. space:describe(item)
+      lying[#lying + 1] = #lying < 12 and space:sees(me, item) and items:told(item) .. where or nil
     end
     mechanics.tell(reading, "You hold: ", held)
     mechanics.tell(reading, "On the ground: ", lying)

@@ -5,8 +5,7 @@ local meters = require("world.sim.meters")
 local LONGEST_WALK_TICKS, MOST_CELLS_REMEMBERED = 40, 4096
 
 ---@param mechanics Mechanics
----@param steppers table<Move, fun(me: Body)>
-local function add_walking(mechanics, steppers)
+local function add_walking(mechanics)
   local places = mechanics.places --[[@as Places]]
   local names = keys.sorted(places.named)
   if not names[1] or mechanics.world.space.is_one_room then return end
@@ -33,24 +32,28 @@ local function add_walking(mechanics, steppers)
       if not (places:underfoot(me, step.place) or places:way(me, step.place)) then return "there is no way there" end
     end,
     each = function(me, _, step)
-      local move = places:way(me, step.place)
-      if move then steppers[move](me) end
-      if not move or places:underfoot(me, step.place) then return "done" end
+      local exit = places:way(me, step.place)
+      if exit then
+        mechanics.world.space:place_at(me, exit.to)
+        meters.charge(me, mechanics.world.kind_named[me.kind].charged.move)
+      end
+      if not exit or places:underfoot(me, step.place) then return "done" end
     end,
   })
 end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local world, space = mechanics.world, mechanics.world.space
+  local world = mechanics.world
+  local space = world.space --[[@as Shape]]
 
-  local steppers, charge, is_small = {}, meters.charge, space.cells and space.cells <= MOST_CELLS_REMEMBERED
+  local charge, is_small = meters.charge, space.cells and space.cells <= MOST_CELLS_REMEMBERED
   -- A plane has a shorter way for a point that is known to be in it.
   local put = (space --[[@as table]]).put
 
   for i, move in ipairs(space.moves) do
     local destinations = {}
-    steppers[move] = function(me)
+    local function step(me)
       local destination = destinations[me._cell]
       if not destination then
         destination = space:point((space:step_from(me, move.delta)))
@@ -69,8 +72,8 @@ return function(mechanics)
       useful_by_cell = true,
       ignores_step = true,
       useful = function(me) return not select(2, space:step_from(me, move.delta)) end,
-      run = steppers[move],
+      run = step,
     }, i)
   end
-  add_walking(mechanics, steppers)
+  add_walking(mechanics)
 end

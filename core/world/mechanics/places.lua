@@ -4,12 +4,10 @@ local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local lay_out = require("world.mechanics.layout")
-local new_router = require("world.space.routes")
 
 ---@class Places
 ---@field named table<string, true>
 ---@field private mechanics Mechanics
----@field private router fun(from: Point, goals: Point[]): Move?
 local Places = {}
 Places.__index = Places
 
@@ -31,7 +29,7 @@ function Places:nearest(me, name, seer)
   for i = 1, #points do
     local point = points[i]
     local gap = distance(me, point)
-    if gap < least and (not seer or self.mechanics:is_in_window(seer, point)) then
+    if gap < least and (not seer or self.mechanics.world.space:sees(seer, point)) then
       best, least = point, gap
     end
   end
@@ -48,10 +46,11 @@ end
 
 ---@param me Point
 ---@param target string|Point
----@return Move? move none if it is there already, or if there is no way
+---@return Exit? exit none if it is there already, or if there is no way
 function Places:way(me, target)
-  if type(target) == "table" then return self.router(me, { self.mechanics.world.space:point(target) }) end
-  return self.router(me, self:points(target --[[@as string]]))
+  local space = self.mechanics.world.space
+  if type(target) == "table" then return space:route(me, { space:point(target) }) end
+  return space:route(me, self:points(target --[[@as string]]))
 end
 
 ---@param me Body
@@ -60,14 +59,14 @@ end
 function Places:told(me, name)
   local point, space = self:nearest(me, name, me), self.mechanics.world.space
   if not point then return nil end
-  return space.distance(me, point) <= space.reach and name .. " is here" or name .. " is at " .. space:written(point)
+  return space:is_underfoot(me, point) and name .. " is here" or name .. " is at " .. space:describe(point)
 end
 
 ---@param mechanics Mechanics
 return function(mechanics)
   local space = mechanics.world.space
   local drawn = keys.sorted(space.places or {})
-  local places = setmetatable({ mechanics = mechanics, named = copy.set(drawn), router = new_router(space) }, Places)
+  local places = setmetatable({ mechanics = mechanics, named = copy.set(drawn) }, Places)
   mechanics.places = places
   mechanics.problems:each(mechanics.design.affordances, function(affordance)
     if places.named[affordance.name] and affordance.at ~= affordance.name then
@@ -87,9 +86,9 @@ return function(mechanics)
   end)
   mechanics:offer("way", function(_, me, target) return (places:way(me, target) or {}).name end)
   mechanics:offer("walk", function(_, me, target)
-    local move = places:way(me, target)
-    if move then space:place_at(me, (space:step_from(me, move.delta))) end
-    return move ~= nil
+    local exit = places:way(me, target)
+    if exit then space:place_at(me, exit.to) end
+    return exit ~= nil
   end)
 
   mechanics:on("read", function(me, reading)
@@ -97,7 +96,7 @@ return function(mechanics)
     for _, name in ipairs(drawn) do
       told[#told + 1] = places:told(me, name)
     end
-    if not space.is_one_room then mechanics.tell(reading, "You stand at " .. space:written(me)) end
+    if not space.is_one_room then mechanics.tell(reading, "You stand at " .. space:describe(me)) end
     mechanics.tell(reading, "", told)
   end)
   mechanics:on("draw", function(draw)

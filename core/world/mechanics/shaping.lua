@@ -3,7 +3,6 @@ local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local extrinsic = require("world.mechanics.extrinsic")
 local faults = require("sandbox.faults")
-local geometry = require("world.space.geometry")
 local hours = require("world.mechanics.hours")
 local keys = require("keys")
 local population = require("world.sim.population")
@@ -16,9 +15,8 @@ local NO_USE = { streak = 0, variety = 0, completed = {} }
 local function approach(mechanics, term, what, place)
   local places, space, before = mechanics.places, mechanics.world.space, {}
   expect.known(what, "affordance or place", term.to, places and places.named or {}, place)
-  expect.known(what, "metric", term.metric or space.metric, geometry.METRICS, place)
+  local distance = term.metric and space:ruler(term.metric, what, place) or space.distance
   expect.known(what, "way to pay", term.pays or "progress", { progress = true, nearness = true }, place)
-  local distance = geometry.ruler(space, term.metric or space.metric)
   local run, name, max_distance = mechanics.live, term.to, term.max_distance
   ---@cast places Places
   local function nearness(me)

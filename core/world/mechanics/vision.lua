@@ -10,14 +10,10 @@ local function compile_vision(mechanics)
   local vision, place, space = mechanics.design.world.vision, mechanics.design.world.place, mechanics.world.space
   expect.keys("vision", vision, VISION, place)
   if vision.range and vision.radius then faults.raise("vision: give a range or a radius, not both", place, "vision") end
-  if not (vision.range or vision.radius) or space.is_one_room then return end
-  local longest = 0
-  for _, extent in ipairs(space.size) do
-    longest = math.max(longest, extent)
-  end
-  mechanics.window = vision.radius or math.max(1, math.ceil(vision.range * longest / 2))
+  local radius = (vision.range or vision.radius) and space:limit_view(vision, place)
+  if not radius then return end
   for _, kind in ipairs(mechanics.world.kinds) do
-    kind.sight = math.min(kind.sight, mechanics.window)
+    kind.sight = math.min(kind.sight, radius)
   end
 end
 

@@ -1,6 +1,6 @@
 -- `w`: everything that a world's own functions can do to the world.
 local Body = require("world.values.body")
-local Field = require("world.sim.field")
+local Field = require("world.space.field")
 local add_space = require("world.space.api")
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")

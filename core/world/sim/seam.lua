@@ -35,7 +35,7 @@ local LONGEST_REASON = 1000
 ---@return Grounding
 function seam.grounding(run, me)
   local ids = { me.id }
-  for i, other in ipairs(run.world.space:visible(me, run.world.kind_named[me.kind].sight)) do
+  for i, other in ipairs(run.world.space:in_sight(me, run.world.kind_named[me.kind].sight)) do
     ids[i + 1] = other.id
   end
   return { tick = run.w.tick, x = me.x, y = me.y, ids = ids }

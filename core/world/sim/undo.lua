@@ -1,6 +1,6 @@
 -- Runs world code that should only look, and puts back whatever it changes.
 local Body = require("world.values.body")
-local Field = require("world.sim.field")
+local Field = require("world.space.field")
 local Heap = require("world.values.heap")
 local faults = require("sandbox.faults")
 local state = require("world.sim.state")

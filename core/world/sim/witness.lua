@@ -44,14 +44,7 @@ end
 ---@param run Run
 ---@param point Point
 ---@return Body[]
-function witness.onlookers(run, point)
-  local world, list = run.world, {}
-  for _, other in ipairs(run.farthest_sight > 0 and world.space:near(point, run.farthest_sight) or list) do
-    local sight = world.kind_named[other.kind].sight
-    if sight > 0 and world.space:sees(point, other, sight) then list[#list + 1] = other end
-  end
-  return list
-end
+function witness.onlookers(run, point) return run.farthest_sight > 0 and run.world.space:onlookers(point) or {} end
 
 ---@param run Run
 ---@param event table an Event, with bodies in `by`, `about` and `audience`, and no tick
@@ -74,7 +67,7 @@ end
 function witness.look(run, me, sight)
   if run.world.space.is_one_room then return end
   local tick, settings, seen = run.w.tick, run.world.witness, me._seen or {}
-  local long_ago, others, met = tick - settings.forget_ticks, run.world.space:visible(me, sight), false
+  local long_ago, others, met = tick - settings.forget_ticks, run.world.space:in_sight(me, sight), false
   me._seen, me._look = seen, tick + settings.look_ticks
   for i = 1, #others do
     local other = others[i]

@@ -1,14 +1,14 @@
 -- A space with no axes: everyone is in one room, at no distance from anyone else.
-local Space = require("world.space.space")
+local Cartesian = require("world.space.cartesian")
 local faults = require("sandbox.faults")
 
----@class Aspatial: Space
-local Aspatial = setmetatable({ is_one_room = true }, Space)
+---@class Aspatial: Cartesian
+local Aspatial = setmetatable({ is_one_room = true }, Cartesian)
 Aspatial.__index = Aspatial
 
 ---@return Aspatial
 function Aspatial.new()
-  local space = Space.new({ type = "aspatial", size = {}, metric = "euclidean", reach = 0, moves = {} })
+  local space = Cartesian.new({ type = "aspatial", size = {}, metric = "euclidean", reach = 0, moves = {} })
   space.text = "no space"
   return setmetatable(space, Aspatial) --[[@as Aspatial]]
 end
@@ -36,6 +36,6 @@ end
 ---@param radius number any above 0 takes in everyone
 ---@param kind? string
 ---@return Body[]
-function Aspatial:near(point, radius, kind) return radius > 0 and Space.near(self, point, radius, kind) or {} end
+function Aspatial:near(point, radius, kind) return radius > 0 and Cartesian.near(self, point, radius, kind) or {} end
 
 return Aspatial

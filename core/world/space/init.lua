@@ -1,8 +1,9 @@
--- Checks a space's declaration and builds it. Every space answers the same questions, so that a world can be moved
--- from one to another without a change to anything else.
+-- The types of space, and the building of the one that a world names. All keep the contract of space.lua, so a world
+-- can be moved from one to another without a change to anything else.
 local Aspatial = require("world.space.aspatial")
 local Plane = require("world.space.plane")
 local Volume = require("world.space.volume")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
@@ -11,20 +12,6 @@ local numbers = require("numbers")
 local read_map = require("world.space.map")
 
 local MOST_CELLS, MOST_AXES = 16000000, 100
-
--- stylua: ignore
-local RULES = {
-  aspatial = { type = "string" },
-  grid = {
-    type = "string", width = "count?", height = "count?", depth = "count?", size = "list?", boundary = "string?",
-    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?", opaque = "boolean?",
-  },
-  continuous = {
-    type = "string", width = "positive?", height = "positive?", depth = "positive?", size = "list?",
-    boundary = "string?", metric = "string?", step = "positive?", reach = "size?",
-    headings = "count?", speeds = "count?",
-  },
-}
 
 ---@param written table
 ---@param map? TextMap
@@ -50,15 +37,10 @@ local function size_of(written, map, place)
   return size
 end
 
----@param written any
+---@param written table
 ---@param place Place
 ---@return Space
-return function(written, place)
-  expect.value("space", written, "table", place, "space")
-  expect.keys("space", written, RULES[written.type] or RULES.grid, place)
-  expect.known("space", "type", written.type, RULES, place)
-  if written.type == "aspatial" then return Aspatial.new() end
-
+local function new_cartesian(written, place)
   local boundary, metric = written.boundary or "clamp", written.metric or "euclidean"
   expect.known("space", "boundary", boundary, geometry.BOUNDARIES, place)
   expect.known("space", "metric", metric, geometry.METRICS, place)
@@ -77,4 +59,38 @@ return function(written, place)
     places = map and map.places,
   }
   return #size == 2 and Plane.new(shape) or Volume.new(shape)
+end
+
+---@class SpaceType
+---@field name string
+---@field options? table<string, string> the keys that `space` may have beside `type`, and their rules
+---@field build fun(written: table, place: Place, type: SpaceType): Space
+
+---@type SpaceType[]
+-- stylua: ignore
+local BUILT_IN = {
+  { name = "aspatial", build = Aspatial.new },
+  { name = "grid", build = new_cartesian, options = {
+    width = "count?", height = "count?", depth = "count?", size = "list?", boundary = "string?",
+    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?", opaque = "boolean?",
+  } },
+  { name = "continuous", build = new_cartesian, options = {
+    width = "positive?", height = "positive?", depth = "positive?", size = "list?",
+    boundary = "string?", metric = "string?", step = "positive?", reach = "size?",
+    headings = "count?", speeds = "count?",
+  } },
+}
+
+---@param written any
+---@param place Place
+---@return Space
+return function(written, place)
+  local types = copy.by_name(BUILT_IN)
+  expect.value("space", written, "table", place, "space")
+  -- The type is looked at last, so that a misspelt `type` key is named as such.
+  local rules = copy.shallow((types[written.type] or types.grid).options or {})
+  rules.type = "string"
+  expect.keys("space", written, rules, place)
+  local chosen = expect.known("space", "type", written.type, types, place)
+  return chosen.build(written, place, chosen)
 end

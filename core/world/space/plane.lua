@@ -1,8 +1,8 @@
 -- A space of two axes, whose queries are answered from indexes. Each index is built when a query first needs it, so a
 -- kind that no one looks for costs nothing to move. None of them is saved.
 local Buckets = require("world.space.buckets")
+local Cartesian = require("world.space.cartesian")
 local Census = require("world.space.census")
-local Space = require("world.space.space")
 local copy = require("world.values.copy")
 local geometry = require("world.space.geometry")
 local in_id_order = require("world.values.body").in_id_order
@@ -10,14 +10,14 @@ local is_shut_corner = require("world.space.walls").is_shut_corner
 
 local floor = math.floor
 
----@class Plane: Space
+---@class Plane: Cartesian
 ---@field width number
 ---@field height number
 ---@field length? fun(dx: number, dy: number): number unless the metric is Euclidean
 ---@field protected members table<string, Members> by kind, and for EVERYONE
 ---@field protected least_side number of a bucket
 ---@field protected widest number the radius from which a query would meet itself round a wrapped edge
-local Plane = copy.shallow(Space)
+local Plane = copy.shallow(Cartesian)
 Plane.__index = Plane
 
 ---@class Members
@@ -34,7 +34,7 @@ local MOST_CENSUSES, WIDEST_CENSUS, TRIES = 4, 6, 12
 ---@param shape table
 ---@return Plane
 function Plane.new(shape)
-  local plane = Space.new(shape) --[[@as table]]
+  local plane = Cartesian.new(shape) --[[@as table]]
   local add = geometry.METRICS[plane.metric].add
   if plane.metric ~= "euclidean" then plane.length = function(dx, dy) return add(add(0, dx), dy) end end
   plane.least_side = plane.cells and 4 or 1 / 1048576
@@ -124,7 +124,7 @@ end
 ---@param body Body
 ---@param target Point
 function Plane:approach(body, target)
-  if self.boundary == "wrap" or self.corners then return Space.approach(self, body, target) end
+  if self.boundary == "wrap" or self.corners then return Cartesian.approach(self, body, target) end
   local dx, dy = target.x - body.x, target.y - body.y
   return self:place(
     body,
@@ -240,7 +240,7 @@ function Plane:wander(body, generator)
     end
     tries = tries - 1
   end
-  return Space.wander(self, body, generator)
+  return Cartesian.wander(self, body, generator)
 end
 
 ---Where else a point seems to be, from the far side of a wrapped edge that is within `radius` of it.
@@ -298,7 +298,7 @@ end
 ---@param second? string
 ---@return integer count, number dx, number dy, number first_sum, number second_sum
 function Plane:survey(me, radius, first, second)
-  if self.length or radius >= self.widest then return Space.survey(self, me, radius, first, second) end
+  if self.length or radius >= self.widest then return Cartesian.survey(self, me, radius, first, second) end
   local members, x, y = self.members[me.kind], me.x + 0.0, me.y + 0.0
   local buckets = members and members.serving[radius] or self:buckets(me.kind, radius)
   local key_a, key_b = first or "id", second or "id"

@@ -5,7 +5,7 @@ local MOST_REMEMBERED = 64
 
 ---Steps to the nearest goal from every cell that has a way to one, found breadth first. Between cells that are not
 ---walls every move can be made backwards, so the search can start from the goals.
----@param space Space
+---@param space Shape
 ---@param goals Point[]
 ---@return table<integer, integer>
 local function steps_to(space, goals)
@@ -28,8 +28,8 @@ local function steps_to(space, goals)
   return steps
 end
 
----@param space Space
----@return fun(from: Point, goals: Point[]): Move?
+---@param space Shape
+---@return fun(from: Point, goals: Point[]): Exit?
 return function(space)
   -- Under the Chebyshev metric, a step along one axis often brings a body no nearer.
   local distance, remembered, count = geometry.ruler(space, "euclidean"), {}, 0
@@ -48,7 +48,7 @@ return function(space)
     end
     local cells = {}
     for i, goal in ipairs(goals) do
-      cells[i] = space:written(goal)
+      cells[i] = space:describe(goal)
     end
     local key = table.concat(cells, " ")
     if not remembered[key] then
@@ -66,9 +66,10 @@ return function(space)
     local cost, best = cost_to(goals), nil
     local least = cost(from)
     for _, move in ipairs(space.moves) do
-      local after = cost((space:step_from(from, move.delta)))
+      local to = space:step_from(from, move.delta)
+      local after = cost(to)
       if after < least then
-        best, least = move, after
+        best, least = { name = move.name, to = to, cost = 1 }, after
       end
     end
     return best

@@ -1,4 +1,6 @@
 -- The points of a grid or a continuous space with any number of axes, and the steps between them.
+local Space = require("world.space.space")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
@@ -7,31 +9,13 @@ local walls = require("world.space.walls")
 
 local concat, floor = table.concat, math.floor
 
----@class Point The axes are x, y and z, and then x4, x5 and so on.
----@field x number
----@field y number
----@field [string] any
-
----@class Shape
----@field type "grid"|"continuous"|"aspatial"
+---@class Shape: Space Its axes are x, y and z, and then x4, x5 and so on.
 ---@field size number[]
----@field axes string[]
----@field width? number
----@field height? number
----@field text string the space in words
 ---@field boundary string
 ---@field metric string
----@field reach number how near a thing must be to be underfoot
----@field moves Move[]
----@field cells? integer how many a grid has
----@field walls? table<integer, true>
----@field corners? table<integer, true> where two walls meet with floor on both sides
----@field opaque? boolean whether walls stop sight
----@field places? table<string, Point[]>
----@field is_one_room? boolean
----@field distance fun(a: Point, b: Point): number
-local Shape = {}
+local Shape = copy.shallow(Space)
 Shape.__index = Shape
+Shape.unit = "cells"
 
 local AXES = { "x", "y", "z" }
 
@@ -84,7 +68,7 @@ end
 
 ---@param point Point
 ---@return string
-function Shape:written(point)
+function Shape:describe(point)
   local list = {}
   for i, axis in ipairs(self.axes) do
     list[i] = numbers.text(point[axis], self.cells and 14 or 3)
@@ -196,6 +180,55 @@ function Shape:step_from(point, delta)
   if not self:holds(destination) then return point, true end
   if self.corners and self:is_walled_off(point, point.x + delta[1], point.y + delta[2]) then return point, true end
   return destination, obstructed
+end
+
+---@param point Point
+---@return Exit[] exits one for each move that nothing obstructs
+function Shape:exits(point)
+  local exits = {}
+  for _, move in ipairs(self.moves) do
+    local to, obstructed = self:step_from(point, move.delta)
+    if not obstructed then exits[#exits + 1] = { name = move.name, to = to, cost = 1 } end
+  end
+  return exits
+end
+
+---Distance by another metric than the space's own.
+---@param metric string
+---@param what string
+---@param place Place
+---@return fun(a: Point, b: Point): number
+function Shape:ruler(metric, what, place)
+  expect.known(what, "metric", metric, geometry.METRICS, place)
+  return geometry.ruler(self, metric)
+end
+
+---On two axes, the corners of the largest square of cells that lies within a radius of a point.
+---@param point Point
+---@param radius number
+---@return Point from, Point to
+function Shape:box_round(point, radius)
+  local ceil, max, min = math.ceil, math.max, math.min
+  local half = radius / (self.metric == "euclidean" and math.sqrt(2) or self.metric == "manhattan" and 2 or 1)
+  return { x = max(0, ceil(point.x - half)), y = max(0, ceil(point.y - half)) }, {
+    x = min(ceil(self.size[1]) - 1, floor(point.x + half)),
+    y = min(ceil(self.size[2]) - 1, floor(point.y + half)),
+  }
+end
+
+---On a grid, the open cells whose coordinates are all multiples of `spacing`.
+---@param spacing integer
+---@return Point[]
+function Shape:lattice(spacing)
+  local points = {}
+  for cell = 0, self.cells - 1 do
+    local point, is_on = self:point_of(cell), true
+    for _, axis in ipairs(self.axes) do
+      is_on = is_on and point[axis] % spacing == 0
+    end
+    points[#points + 1] = is_on and self:holds(point) and point or nil
+  end
+  return points
 end
 
 ---The shortest way from one point to another, axis by axis.

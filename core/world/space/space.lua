@@ -1,68 +1,134 @@
--- The bodies in a space of any shape. Its queries look at every one of them; `Plane` and `Volume` index them.
-local Shape = require("world.space.shape")
-local copy = require("world.values.copy")
-local is_clear = require("world.space.walls").is_clear
+-- The contract that every space keeps. It says who is `near`, what is `visible`, which `exits` lead from a location,
+-- which of them starts a `route`, and how to `describe` one. What follows from those is here, once for all spaces.
+-- The rest of the engine holds locations and hands them back, and never works anything out from their coordinates.
 
-local floor, unpack = math.floor, table.unpack or unpack
+---@class Point A location: any table with a value for each of the space's axes. A body or an item is one.
+---@field x number
+---@field y number
+---@field [string] any
+
+---@class Exit
+---@field to Point
+---@field cost number
+---@field name? string of the move that takes it, where moves have names
 
 ---Each layer copies the methods of the one below, so that a call climbs no chain of metatables.
----@class Space: Shape
----@field kinds Kind[] whose bodies an index is first filled from
+---@class Space
+---@field type string
+---@field text string the space in words
+---@field unit string what distances are counted in
+---@field axes string[] the fields that say where a thing is
+---@field reach number how near a thing must be to be underfoot
+---@field moves Move[] those that have the same name everywhere
+---@field places? table<string, Point[]>
+---@field kinds Kind[]
+---@field run Run the one that it serves, which has not started while the world is compiled
+---@field distance fun(from: Point, to: Point): number
+---@field near fun(self: Space, at: Point, radius: number, kind?: string): Body[] the other living bodies, in id order
+---@field visible fun(self: Space, from: Point, to: Point): boolean whether nothing hides one from the other
+---@field exits fun(self: Space, at: Point): Exit[]
+---@field route fun(self: Space, from: Point, goals: Point[]): Exit? the first of the cheapest way to any goal
+---@field describe fun(self: Space, at: Point): string
+---@field is_in_view fun(self: Space, me: Body, at: Point): boolean whether a place or an item there is in range
+---@field limit_view fun(self: Space, vision: table, place: Place): number? acts on `vision`, and gives its radius
+---@field point fun(self: Space, written: any): Point a new location, from one in any form that a world may write
+---@field checked_point fun(self: Space, written: any, place?: Place): Point the same, if a body could stand there
+---@field checked_points fun(self: Space, written: any, what: string, place: Place): Point[] from one, or a list
+---@field holds fun(self: Space, at: Point): boolean whether a body could stand there
+---@field coordinates fun(self: Space, at: Point): number[] a location as the host is sent it
+---@field cell_of fun(self: Space, at: Point): any a key that changes when the location does
+---@field empty_cell fun(self: Space, generator: Generator, taken?: table): Point?
+---@field enter fun(self: Space, body: Body, uniform: fun(): number) a new body, or one from a save
+---@field place_at fun(self: Space, body: Body, at: Point)
+---@field place fun(self: Space, body: Body, ...: any) as `place_at`, by bare coordinates
+---@field contains fun(self: Space, ...: any): boolean as `holds`, by bare coordinates
+---@field move fun(self: Space, body: Body, ...: number)
+---@field offset fun(self: Space, from: Point, to: Point): number[]
+---@field survey fun(self: Space, me: Body, radius: number, first?: string, second?: string): ...
+---@field remove fun(self: Space, body: Body)
+---@field wander fun(self: Space, body: Body, generator: Generator)
+---@field approach fun(self: Space, body: Body, target: Point)
+---@field ruler fun(self: Space, metric: string, what: string, place: Place): fun(from: Point, to: Point): number
+---@field sketch? fun(self: Space, centre: Body, size: table, paint: function): Sketch if it can be drawn as cells
+---@field size? number[] with all that follows, only where locations are coordinates
+---@field width? number
+---@field height? number
+---@field boundary? string
+---@field metric? string
+---@field window? number how far along each axis places and items are seen, if vision is partial
+---@field cells? integer how many a grid has
+---@field walls? table<integer, true>
+---@field corners? table<integer, true> where two walls meet with floor on both sides
+---@field opaque? boolean whether anything can hide one location from another
+---@field is_one_room? boolean
 ---@field protected present Body[] in id order
----@field protected members table the indexes of `Plane` or `Volume`
-local Space = copy.shallow(Shape)
+---@field protected members table its indexes of bodies, which are built again and never saved
+local Space = {}
 Space.__index = Space
 
-local TRIES = 32
-
----@param declaration table checked
----@return Space
-function Space.new(declaration)
-  local space = Shape.new(declaration) --[[@as table]]
-  space.present, space.members = {}, {}
-  return setmetatable(space, Space)
+---The one rule of sight, for bodies, places and items: it is in range, and nothing hides it.
+---@param from Point
+---@param to Point
+---@param sight? number how far a body is seen from. A place or an item has none, and `from` is then a body
+---@return boolean
+function Space:sees(from, to, sight)
+  if sight then return self.distance(from, to) <= sight and self:visible(from, to) end
+  return self:is_in_view(from --[[@as Body]], to) and self:visible(from, to)
 end
 
----@param body Body
----@param ... number a coordinate for each axis; any left out stays as it is
-function Space:place(body, ...)
-  local aim = { ... }
-  for i, axis in ipairs(self.axes) do
-    body[axis] = self:bounded(i, aim[i] or body[axis], body[axis])
+---@param at Point
+---@param sight number
+---@return Body[] others those that can be seen from a location, in id order
+function Space:in_sight(at, sight)
+  local near = self:near(at, sight)
+  if not self.opaque then return near end
+  local seen = {}
+  for _, other in ipairs(near) do
+    if self:visible(at, other) then seen[#seen + 1] = other end
   end
-  body._cell = self:cell_of(body)
+  return seen
 end
+
+---The other living bodies that can see a location, in id order. This serves wherever sight is mutual.
+---@param at Point
+---@return Body[]
+function Space:onlookers(at)
+  local kind_named, list = self.run.world.kind_named, {}
+  for _, other in ipairs(self:near(at, self.run.farthest_sight)) do
+    local sight = kind_named[other.kind].sight
+    if sight > 0 and self:sees(at, other, sight) then list[#list + 1] = other end
+  end
+  return list
+end
+
+---Sorts bodies or items in place. Of two that are as near, the lower id comes first.
+---@param at Point
+---@param list table[]
+---@return table[]
+function Space:nearest_first(at, list)
+  local gaps = {}
+  for i = 1, #list do
+    gaps[list[i]] = self.distance(at, list[i])
+  end
+  table.sort(list, function(a, b) return gaps[a] < gaps[b] or gaps[a] == gaps[b] and a.id < b.id end)
+  return list
+end
+
+---@param at Point
+---@param radius number
+---@param kind? string
+---@return integer
+function Space:count(at, radius, kind) return #self:near(at, radius, kind) end
+
+---@param me Point
+---@param at Point
+---@return boolean
+function Space:is_underfoot(me, at) return self.distance(me, at) <= self.reach end
 
 ---Whether a coordinate was assigned directly, which leaves any index behind.
 ---@param body Body
 ---@return boolean
 function Space:has_lost(body) return body._cell ~= self:cell_of(body) end
-
----Gives a new body its place, at random along each axis that it does not name.
----@param body Body
----@param uniform fun(): number
----@protected
-function Space:settle(body, uniform)
-  local point, drawn = {}, false
-  for _ = 1, self.walls and TRIES * self.cells or 1 do
-    for i, axis in ipairs(self.axes) do
-      drawn = drawn or not body[axis]
-      point[axis] = body[axis] or self.cells and floor(uniform() * self.size[i]) or uniform() * self.size[i]
-    end
-    if not drawn or self:holds(point) then break end
-  end
-  for axis, value in next, self:checked_point(point) do
-    body[axis] = value
-  end
-  body._cell = self:cell_of(body)
-end
-
----@param body Body
----@param uniform fun(): number
-function Space:enter(body, uniform)
-  self:settle(body, uniform)
-  if body.alive then self.present[#self.present + 1] = body end
-end
 
 ---Drops every index.
 ---@param living Body[] in id order
@@ -72,177 +138,6 @@ function Space:unindex(living, uniform)
   for i = 1, #living do
     self:enter(living[i], uniform)
   end
-end
-
----@param body Body
-function Space:remove(body)
-  local present, id = self.present, body.id
-  local low, high = 1, #present
-  while low < high do
-    local middle = floor((low + high) / 2)
-    if present[middle].id < id then
-      low = middle + 1
-    else
-      high = middle
-    end
-  end
-  if present[low] == body then table.remove(present, low) end
-end
-
----@param point Point
----@param radius number
----@param kind? string
----@return Body[] others the living, in id order
-function Space:near(point, radius, kind)
-  local found, distance = {}, self.distance
-  for _, other in ipairs(self.present) do
-    if other ~= point and (not kind or other.kind == kind) and distance(point, other) <= radius then
-      found[#found + 1] = other
-    end
-  end
-  return found
-end
-
----Whether no opaque wall stands between two points, the short way round.
----@param from Point
----@param to Point
----@return boolean
-function Space:is_unhidden(from, to)
-  if not self.opaque then return true end
-  local gaps = self:offset(from, to)
-  return is_clear(self, from, gaps[1], gaps[2])
-end
-
----@param from Point
----@param to Point
----@param sight number
----@return boolean
-function Space:sees(from, to, sight) return self.distance(from, to) <= sight and self:is_unhidden(from, to) end
-
----@param point Point
----@param sight number
----@return Body[] others those that can be seen from a point, in id order
-function Space:visible(point, sight)
-  local near = self:near(point, sight)
-  if not self.opaque then return near end
-  local seen = {}
-  for _, other in ipairs(near) do
-    if self:is_unhidden(point, other) then seen[#seen + 1] = other end
-  end
-  return seen
-end
-
----Sorts bodies or items in place. Of two that are as near, the lower id comes first.
----@param point Point
----@param list table[]
----@return table[]
-function Space:nearest_first(point, list)
-  table.sort(list, function(a, b)
-    local to_a, to_b = self.distance(point, a), self.distance(point, b)
-    return to_a < to_b or to_a == to_b and a.id < b.id
-  end)
-  return list
-end
-
----@param point Point
----@param radius number
----@param kind? string
----@return integer
-function Space:count(point, radius, kind) return #self:near(point, radius, kind) end
-
----@param me Body
----@param radius number
----@param first? string
----@param second? string
----@return integer count, number dx, number dy, number first_sum, number second_sum
-function Space:survey(me, radius, first, second)
-  local others, dx, dy, a, b = self:near(me, radius, me.kind), 0.0, 0.0, 0.0, 0.0
-  for _, other in ipairs(others) do
-    local gaps = self:offset(me, other)
-    dx, dy = dx + (gaps[1] or 0), dy + (gaps[2] or 0)
-    a, b = a + (first and other[first] or 0), b + (second and other[second] or 0)
-  end
-  return #others, dx, dy, a, b
-end
-
----@return table<integer, integer> bodies by cell
----@protected
-function Space:occupancy()
-  local counts = {}
-  for _, body in ipairs(self.present) do
-    counts[body._cell] = (counts[body._cell] or 0) + 1
-  end
-  return counts
-end
-
----A random cell with no body or wall on it. Where there are no cells, any point is as good as empty.
----@param generator Generator
----@param taken? table<integer, any> more cells to keep off
----@return Point?
-function Space:empty_cell(generator, taken)
-  local cells, walls = self.cells, self.walls
-  if not cells then
-    local point = {}
-    for i, axis in ipairs(self.axes) do
-      point[axis] = generator.uniform() * self.size[i]
-    end
-    return point
-  end
-  local counts, below = self:occupancy(), generator.below
-  -- Guessing needs no list of empty cells, whose order would depend on its history. Only a full grid is searched.
-  for _ = 1, TRIES do
-    local cell = below(cells)
-    if (counts[cell] or 0) == 0 and not (walls and walls[cell] or taken and taken[cell]) then
-      return self:point_of(cell)
-    end
-  end
-  local empty = {}
-  for cell = 0, cells - 1 do
-    if (counts[cell] or 0) == 0 and not (walls and walls[cell] or taken and taken[cell]) then
-      empty[#empty + 1] = cell
-    end
-  end
-  return empty[1] and self:point_of(empty[below(#empty) + 1])
-end
-
----@param body Body
----@param point Point
-function Space:place_at(body, point) self:place(body, unpack(self:coordinates(point), 1, #self.axes)) end
-
----@param body Body
----@param ... number
-function Space:move(body, ...) self:place_at(body, (self:step_from(body, { ... }))) end
-
----@param body Body
----@param target Point
-function Space:approach(body, target)
-  local gaps = self:offset(body, target)
-  for i = 1, #gaps do
-    gaps[i] = math.max(-1, math.min(1, gaps[i]))
-  end
-  self:move(body, unpack(gaps))
-end
-
----Makes one of the moves that nothing obstructs, at random.
----@param body Body
----@param generator Generator
-function Space:wander(body, generator)
-  local open, moves, axes = {}, self.moves, self.axes
-  local has_edges = self.boundary == "clamp" or self.boundary == "sticky"
-  local count = 0
-  for m = 1, #moves do
-    local delta, obstructed = moves[m].delta, false
-    if self.walls then obstructed = select(2, self:step_from(body, delta)) end
-    for i = 1, has_edges and #axes or 0 do
-      local aim = body[axes[i]] + (delta[i] or 0)
-      if (aim < 0 or aim >= self.size[i]) and not self:spans(i, aim) then obstructed = true end
-    end
-    if not obstructed then
-      count = count + 1
-      open[count] = delta
-    end
-  end
-  if count > 0 then self:place_at(body, (self:step_from(body, open[generator.below(count) + 1]))) end
 end
 
 return Space

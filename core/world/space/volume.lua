@@ -1,5 +1,5 @@
 -- A space of one axis, or of three or more. Each index is built when a query first needs it, and none is state.
-local Space = require("world.space.space")
+local Cartesian = require("world.space.cartesian")
 local copy = require("world.values.copy")
 local in_id_order = require("world.values.body").in_id_order
 
@@ -96,9 +96,9 @@ function Boxes:gather(point, radius, kind)
   return found
 end
 
----@class Volume: Space
+---@class Volume: Cartesian
 ---@field protected members { boxes?: table<number, Boxes>, on_cell?: table<integer, integer> }
-local Volume = copy.shallow(Space)
+local Volume = copy.shallow(Cartesian)
 Volume.__index = Volume
 
 -- Among this few bodies, looking at every one is quicker.
@@ -108,7 +108,7 @@ local NONE = {}
 ---@param shape table
 ---@return Volume
 function Volume.new(shape)
-  return setmetatable(Space.new(shape), Volume) --[[@as Volume]]
+  return setmetatable(Cartesian.new(shape), Volume) --[[@as Volume]]
 end
 
 ---@param body Body
@@ -126,7 +126,7 @@ end
 ---@param body Body
 ---@param uniform fun(): number
 function Volume:enter(body, uniform)
-  Space.enter(self, body, uniform)
+  Cartesian.enter(self, body, uniform)
   self:refile(body)
 end
 
@@ -134,13 +134,13 @@ end
 ---@param ... number
 function Volume:place(body, ...)
   local old_cell = body._cell
-  Space.place(self, body, ...)
+  Cartesian.place(self, body, ...)
   if body.alive then self:refile(body, old_cell) end
 end
 
 ---@param body Body no longer alive
 function Volume:remove(body)
-  Space.remove(self, body)
+  Cartesian.remove(self, body)
   self:refile(body, body._cell)
 end
 
@@ -151,7 +151,7 @@ end
 function Volume:near(point, radius, kind)
   local present, members = self.present, self.members
   if not present[FEW + 1] or not (radius >= 0 and radius < math.huge) then
-    return Space.near(self, point, radius, kind)
+    return Cartesian.near(self, point, radius, kind)
   end
   -- Sides come in powers of two, so that a radius that is worked out afresh for each query makes few indexes.
   local side = self.cells and 1 or self.size[1] / 1024
@@ -173,7 +173,7 @@ end
 ---@return table<integer, integer>
 ---@protected
 function Volume:occupancy()
-  self.members.on_cell = self.members.on_cell or Space.occupancy(self)
+  self.members.on_cell = self.members.on_cell or Cartesian.occupancy(self)
   return self.members.on_cell
 end
 

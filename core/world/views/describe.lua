@@ -4,7 +4,7 @@ local copy = require("world.values.copy")
 local keys = require("keys")
 local verbs = require("world.sim.verbs")
 
-local floor, max, min, sub = math.floor, math.max, math.min, string.sub
+local max, sub = math.max, string.sub
 
 local describe = {}
 
@@ -83,42 +83,21 @@ local function ground_painter(fields)
   end
 end
 
----A space of more than two axes is drawn as the slice that the centre stands in.
 ---@param run Run
 ---@param centre Body
 ---@param size { width: integer, height: integer } the most cells to draw
 ---@return { left: integer, top: integer, rows: string[][] }
 function describe.map(run, centre, size)
-  local world, paint = run.world, ground_painter(run.world.fields)
-  local space = world.space
-  if space.is_one_room then return { left = 0, top = 0, rows = {} } end
-  local across, down = math.ceil(space.width or 1), math.ceil(space.height or 1)
-  local width, height = min(size.width, across), min(size.height, down)
-  local left = max(0, min(floor(centre.x) - floor(width / 2), across - width))
-  local top = max(0, min(floor(centre.y or 0) - floor(height / 2), down - height))
-  local rows = {}
-  for row = 1, height do
-    rows[row] = {}
-    for column = 1, width do
-      local x, y = left + column - 1, top + row - 1
-      rows[row][column] = space.walls and space.walls[y * across + x] and "#" or paint(x, y)
-    end
-  end
-
+  local world, space = run.world, run.world.space
+  if space.is_one_room or not space.sketch then return { left = 0, top = 0, rows = {} } end
+  local sketch = space:sketch(centre, size, ground_painter(world.fields))
+  if world.mechanics then world.mechanics:run("draw", sketch.draw) end
   -- A name's first character, however many bytes it takes, is picked out by the host.
-  local function draw(point, glyph)
-    for i = 3, #space.axes do
-      if floor(point[space.axes[i]]) ~= floor(centre[space.axes[i]]) then return end
-    end
-    local row, column = rows[min(floor(point.y or 0), down - 1) - top + 1], min(floor(point.x), across - 1) - left + 1
-    if row and row[column] then row[column] = glyph end
+  for _, body in ipairs(sketch.bodies) do
+    sketch.draw(body, body.name or world.kind_named[body.kind].glyph or body.kind)
   end
-  if world.mechanics then world.mechanics:run("draw", draw) end
-  for _, body in ipairs(space:near(centre, width + height)) do
-    draw(body, body.name or world.kind_named[body.kind].glyph or body.kind)
-  end
-  draw(centre, "@")
-  return { left = left, top = top, rows = rows }
+  sketch.draw(centre, "@")
+  return { left = sketch.left, top = sketch.top, rows = sketch.rows }
 end
 
 return describe

@@ -80,20 +80,6 @@ local function nameable(run, me, arg, seen)
   return labels
 end
 
----The corners of the largest square of cells round a body that it may name.
----@param space Space
----@param me Body
----@param radius number
----@return Point from, Point to
-local function box_round(space, me, radius)
-  local ceil, floor, max, min = math.ceil, math.floor, math.max, math.min
-  local half = radius / (space.metric == "euclidean" and math.sqrt(2) or space.metric == "manhattan" and 2 or 1)
-  return { x = max(0, ceil(me.x - half)), y = max(0, ceil(me.y - half)) }, {
-    x = min(ceil(space.size[1]) - 1, floor(me.x + half)),
-    y = min(ceil(space.size[2]) - 1, floor(me.y + half)),
-  }
-end
-
 ---@param run Run
 ---@param me Body
 ---@param verb Verb
@@ -109,7 +95,8 @@ local function menu_entry(run, me, verb, seen)
     if arg.type == "body" then entry.args[i].options = nameable(run, me, arg, seen) end
     if arg.type == "place" then
       local sight = run.world.kind_named[me.kind].sight
-      entry.args[i].from, entry.args[i].to = box_round(run.world.space, me, math.min(sight, arg.within or sight))
+      local plane = run.world.space --[[@as Shape]]
+      entry.args[i].from, entry.args[i].to = plane:box_round(me, math.min(sight, arg.within or sight))
     end
     if entry.args[i].options and entry.args[i].options[1] == nil then return nil end
   end

@@ -126,7 +126,7 @@ function contract.described(world)
     wraps = space.boundary == "wrap",
     metric = space.metric,
     reach = space.reach,
-    window = world.mechanics and world.mechanics.window,
+    window = space.window,
   }
   return described
 end

@@ -113,7 +113,7 @@ local function bodies(run, found, writers, kind_number)
   if found.bodies == 0 then return end
   local space, range, number_of = run.world.space, run.world.kinds[kind_number].sight, numbered(found.kinds)
   writers[#writers + 1] = function(me, out, n)
-    local others = space:nearest_first(me, space:visible(me, range))
+    local others = space:nearest_first(me, space:in_sight(me, range))
     for i = 1, math.min(#others, found.bodies) do
       out[n + 1] = number_of[others[i].kind]
       n = append(out, n + 1, space:coordinates(others[i]))
@@ -136,7 +136,7 @@ local function items(run, found, writers)
   writers[#writers + 1] = function(me, out, n)
     local lying = {}
     for _, item in ipairs(all:on_ground()) do
-      lying[#lying + 1] = mechanics:is_in_window(me, item) and item or nil
+      lying[#lying + 1] = space:sees(me, item) and item or nil
     end
     space:nearest_first(me, lying)
     for i = 1, found.slots + found.items_in_sight do

@@ -15,7 +15,7 @@ local ROUND_UP = geometry.ROUND_UP
 ---@field width integer
 ---@field height integer
 ---@field declaration Declaration
----@field space Space
+---@field space Shape
 local Field = {}
 Field.__index = Field
 
