@@ -15,9 +15,12 @@ local ROUND_UP = geometry.ROUND_UP
 ---@field width integer
 ---@field height integer
 ---@field declaration Declaration
----@field space Shape
 local Field = {}
 Field.__index = Field
+
+-- World code holds a field, and must not get from it to the space, which leads to the whole run.
+---@type table<Field, Shape>
+local space_of = setmetatable({}, { __mode = "kv" })
 
 ---@param declaration Declaration
 ---@param space Space
@@ -30,7 +33,8 @@ function Field.new(declaration, space)
     faults.raise("a field needs a grid of two axes to lie on. Use a variable or w.state", declaration.place)
   end
   local field = { name = declaration.name, cells = {}, width = space.width, height = space.height }
-  field.declaration, field.space = declaration, space
+  field.declaration = declaration
+  space_of[field] = space --[[@as Shape]]
   return setmetatable(field, Field)
 end
 
@@ -135,7 +139,7 @@ end
 ---@param radius number
 ---@return integer x, integer y, number value
 local function peak_by_distance(field, point, radius)
-  local space, cells, width, height = field.space, field.cells, field.width, field.height
+  local space, cells, width, height = space_of[field], field.cells, field.width, field.height
   local left, right = span(point.x, floor(radius), width, space.boundary == "wrap")
   local top, bottom = span(point.y, floor(radius), height, space.boundary == "wrap")
   local cell, best_x, best_y, best = {}, point.x, point.y, nil
@@ -159,7 +163,7 @@ end
 ---@param radius number
 ---@return integer x, integer y, number value
 function Field:peak(point, radius)
-  local space = self.space
+  local space = space_of[self]
   if space.boundary == "wrap" or space.metric ~= "euclidean" then return peak_by_distance(self, point, radius) end
   local x0, y0, width, cells, reach = point.x, point.y, self.width, self.cells, floor(radius)
   local best_x, best_y, best, limit = x0, y0, nil, radius * ROUND_UP * radius
@@ -185,7 +189,7 @@ function Field:around(x, y)
     local point = x --[[@as Point]]
     x, y = point.x, point.y
   end
-  local space, cells, width, height, own = self.space, self.cells, self.width, self.height, cell_of(self, x, y)
+  local space, cells, width, height, own = space_of[self], self.cells, self.width, self.height, cell_of(self, x, y)
   local walls, moves, wraps = space.walls or NO_WALLS, space.moves, space.boundary == "wrap"
   ---@cast x integer
   local corners = space.corners
