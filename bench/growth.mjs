@@ -52,6 +52,19 @@ const mayflies = written(
   return pond`,
 );
 
+const tracked = written(
+  "tracked.lua",
+  `local poll = require("world").new({ name = "poll", space = { type = "aspatial" }, measure_every = 1 })
+  poll:kind({
+    name = "voter",
+    count = 1000,
+    state = { opinion = 0 },
+    track = { "opinion" },
+    tick = function(me) me.opinion = me.opinion + math.random() - 0.5 end,
+  })
+  return poll`,
+);
+
 const reviews = written(
   "review.mjs",
   `import { createHost, sqlite } from ${JSON.stringify(new URL("../dist/index.js", import.meta.url))};
@@ -81,4 +94,9 @@ command("`resume` of that run", "resume", run, "--ticks", "10");
 command("`fork` near its end", "fork", run, "--at", `${tick - 77}`, "--ticks", "10");
 measured("a review of it, with a survey", reviews, run);
 command("200 bodies that live 10 ticks, for 100,000 ticks", "run", mayflies, "--ticks", "100000");
+const poll = command("1,000 bodies tracked at each of 1,000 ticks", "run", tracked, "--ticks", "1000");
+const exported = join(folder, "tracks.csv");
+measured("`export` of those tracks", CLI, "export", poll.run, "--db", file, "--table", "tracks", "--out", exported);
+const lines = readFileSync(exported, "utf8").split("\n").length - 2;
+if (lines !== 1e6) throw new Error(`the export has ${lines} rows`);
 report(rows);

@@ -71,4 +71,5 @@ export type { Verdicts } from "./run/written.js";
 export type { ProposalQuery, RowQuery } from "./store/archive.js";
 export type { Weighing } from "./store/queries.js";
 export { TABLE_NAMES } from "./store/tables.js";
+export type { TrackQuery, TrackRow } from "./store/tracks.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";

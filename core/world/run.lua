@@ -17,6 +17,7 @@ local seam = require("world.sim.seam")
 local setup = require("world.sim.setup")
 local state = require("world.sim.state")
 local steps = require("world.sim.steps")
+local tracks = require("world.sim.tracks")
 local turns = require("world.sim.turns")
 local undo = require("world.sim.undo")
 
@@ -25,8 +26,9 @@ local undo = require("world.sim.undo")
 ---@field arrivals table[] bodies that have arrived, or left
 ---@field stumbles table[] planned steps that were refused when they came due
 ---@field samples { tick: integer, values: table<string, number> }[]
+---@field tracks? Tracked[]
 ---@field printed string[]
----@field rows? integer how many the host will write for those events
+---@field rows? integer how many the host will write for those events and tracks
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
 ---@field minds? table what the host shows of them
 ---@field questions? table[] those that wait for an answer
@@ -131,16 +133,28 @@ function Run:within(work) return work(self) end
 ---@return table<string, number>
 function Run:measures() return measures.now(self) end
 
+---@return Tracked[]
+function Run:tracks()
+  local list = {}
+  tracks.read(self, list)
+  return list
+end
+
 ---Runs `ticks` ticks, or fewer if the world ends or `enough` says so after one of them.
 ---@param ticks integer
 ---@param enough? fun(): boolean?
 function Run:advance(ticks, enough)
   if self.outcome then return end
   local w, world, trail = self.w, self.world, self.trail
+  local is_sampled = world.measures[1] or world.tracking[1]
   meters.explaining(self, function()
     for _ = 1, ticks do
       self.tick_once()
-      if world.measures[1] and (w.tick % world.measure_every == 0 or self.outcome) then measures.sample(self) end
+      if is_sampled and (w.tick % world.measure_every == 0 or self.outcome) then
+        -- Tracks come first, since a measure may reset what it counts.
+        if world.tracking[1] then tracks.sample(self) end
+        if world.measures[1] then measures.sample(self) end
+      end
       if trail then trail:add_tick() end
       if self.outcome or enough and enough() then return end
     end

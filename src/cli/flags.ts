@@ -164,7 +164,8 @@ export const COMMANDS = {
       what: "write a stored run's rows as CSV or JSON Lines",
       Options: {
         ...DB,
-        "--table <name>": "memories, measures, proposals, inputs or bodies (default: memories, or all in a folder)",
+        "--table <name>":
+          "memories, measures, tracks, proposals, inputs or bodies (default: memories, or all in a folder)",
         "--format <name>": "csv or jsonl (default: by the file's name, or else csv)",
         "--out <path>": "a .csv or .jsonl file, or else a folder (default: stdout)",
       },

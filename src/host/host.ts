@@ -12,6 +12,7 @@ import { decodeSave } from "../run/save.js";
 import { samplesOf, type Weighing } from "../store/queries.js";
 import { findRun } from "../store/runs.js";
 import { SCHEMA_VERSION } from "../store/schema.js";
+import { type TrackQuery, type TrackRow, tracksOf } from "../store/tracks.js";
 import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
 import { Launcher } from "./launcher.js";
 import { firstOllamaUrl } from "../models/readiness.js";
@@ -28,6 +29,10 @@ import { review, type Review } from "./stored/review.js";
 import { listSweeps, type StoredSweep, type SweepResult } from "./sweep/results.js";
 import { sweep, type SweepOptions } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/queue.js";
+
+const TrackOptions = z
+  .strictObject({ body: z.int(), field: z.string(), ticks: z.array(z.int()).max(10_000) })
+  .partial();
 
 export type LoadOptions = Omit<RunOptions, "seed"> & { world: string };
 
@@ -120,6 +125,15 @@ export class Host {
   async samples(run: string, everyTicks = 1): Promise<Record<string, Curve>> {
     const db = await this.#launcher.store();
     return samplesOf(db, (await findRun(db, run)).run, parseArgument(z.int().min(1), everyTicks, "everyTicks"));
+  }
+
+  /**
+   * The fields that a stored run's kinds `track`, by tick, body and field. For a great many rows, use `export`.
+   * @example const opinions = await host.tracks("last", { body: 3, field: "opinion" });
+   */
+  async tracks(run: string, query: TrackQuery = {}): Promise<TrackRow[]> {
+    const db = await this.#launcher.store();
+    return tracksOf(db, (await findRun(db, run)).run, parseArgument(TrackOptions, query, "tracks"));
   }
 
   /** The paths of a stored run's world: its first file, and all that it read. */

@@ -58,6 +58,17 @@ export const Stumble = z.object({
 });
 export const Measures = luaRecord(anyNumber);
 
+/** The tracked fields of one kind's bodies at one tick. `values` has each body's in turn. */
+export const Tracked = z
+  .object({
+    tick: z.int(),
+    kind: z.string(),
+    fields: z.array(z.string()),
+    bodies: ids,
+    values: z.array(z.union([anyNumber, z.boolean(), luaText])),
+  })
+  .refine(({ fields, bodies, values }) => values.length === fields.length * bodies.length);
+
 /** What `w:ask` has put to a body. */
 export const Question = z.object({ body: z.int(), text: luaText, verbs: z.array(z.string()), retries: z.int() });
 
@@ -70,6 +81,7 @@ export const Report = z.object({
   arrivals: z.array(Member),
   stumbles: z.array(Stumble),
   samples: z.array(z.object({ tick: z.int(), values: Measures })),
+  tracks: z.array(Tracked).optional(),
   printed: z.array(luaText),
   /** Who owes an answer, how many answers have been dropped in all, and who has just been given a default. */
   minds: z.object({ owing: ids, drops: z.int(), defaulted: ids }).optional(),
@@ -214,6 +226,7 @@ export type Verdict = z.infer<typeof Verdict>;
 export type WorldEvent = z.infer<typeof WorldEvent>;
 export type Member = z.infer<typeof Member>;
 export type Stumble = z.infer<typeof Stumble>;
+export type Tracked = z.infer<typeof Tracked>;
 export type Question = z.infer<typeof Question>;
 export type Report = z.infer<typeof Report>;
 export type Argument = z.infer<typeof Argument>;

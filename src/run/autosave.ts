@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.js";
+import type { Tracked } from "../protocol/world-messages.js";
 import { LuaError } from "../runtime/lua-error.js";
 import { Abandoned } from "../minds/scheduler.js";
 import type { Timer } from "../clock.js";
@@ -82,10 +83,11 @@ export class Autosave {
     await this.snapshot(true);
   }
 
-  async close(summary: Summary): Promise<void> {
+  async close(summary: Summary, tracks: Tracked[]): Promise<void> {
     const { tick, outcome } = this.runState;
     if (tick !== this.#snapshotted.tick || this.log.inputs !== this.#snapshotted.inputs) await this.snapshot();
     for (const [name, value] of Object.entries(summary.measures)) this.log.closingMeasure(tick, name, value);
+    for (const tracked of tracks) this.log.closingTracks(tracked);
     await this.#seal();
     await this.log.commit({ status: outcome === undefined ? "stopped" : "ended", outcome, summary });
   }

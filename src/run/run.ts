@@ -7,6 +7,7 @@ import {
   Data,
   Inspection,
   Measures,
+  Tracked,
   type Member,
   Observation,
   Reading,
@@ -281,14 +282,16 @@ export class Run extends RunView {
       stopTiming();
       const { autosave } = this.#loop.options;
       try {
-        const summary =
-          autosave &&
-          !this.#stopped &&
-          (await summaryOf(this.#loop).catch((error: unknown) => void (this.#stopped = error)));
+        const read = async () => ({
+          summary: await summaryOf(this.#loop),
+          tracks: await this.#runState.call("tracks", [], z.array(Tracked)),
+        });
+        const last =
+          autosave && !this.#stopped && (await read().catch((error: unknown) => void (this.#stopped = error)));
         // A measure that fails here must not hide why the run stopped.
         const figures =
           this.#stopped instanceof Stalled ? await figuresOf(this.#loop).catch(() => undefined) : undefined;
-        await (summary ? autosave.close(summary) : autosave?.fail(this.#stopped, figures));
+        await (last ? autosave.close(last.summary, last.tracks) : autosave?.fail(this.#stopped, figures));
       } finally {
         await this.#loop.close(!this.#stopped).finally(this.onClose);
       }

@@ -62,6 +62,7 @@ export class RunState implements ScheduledRun {
     for (const { tick, values } of report.samples) {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
+    for (const tracked of report.tracks ?? []) this.log?.tracks(tracked);
     for (const line of report.printed) this.events.emit("print", line);
   }
 

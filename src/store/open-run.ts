@@ -3,6 +3,7 @@ import { stableJson } from "../json.js";
 import type { Db, Statement } from "./database/db.js";
 import { MEMORY_COLUMNS, PROPOSAL_COLUMNS } from "./rows.js";
 import { insert, select, statement, write } from "./sql.js";
+import { TRACK_COLUMNS } from "./tracks.js";
 
 /** The last id that a run has used in each table that numbers its own rows. */
 export type LastIds = Record<"setups" | "snapshots" | "inputs" | "memories" | "proposals" | "tape" | "vectors", number>;
@@ -121,12 +122,14 @@ export async function resumedRun(
 ): Promise<Opening> {
   const lastIds = await lastIdsOf(db, run);
   const settled = statement("update setups set settings = ? where run = ? and id = ?", settings, run, lastIds.setups);
-  const cleared = (anew ? ["memories", "measures"] : []).map((table) =>
+  const cleared = (anew ? ["memories", "measures", "tracks"] : []).map((table) =>
     statement(`delete from ${table} where run = ?`, run),
   );
-  const reopened = statement("delete from measures where run = ? and closing = 1", run);
+  const reopened = ["measures", "tracks"].map((table) =>
+    statement(`delete from ${table} where run = ? and tick >= ? and closing = 1`, run, tick),
+  );
   if (anew) lastIds.memories = 0;
-  return { run, writer, lastIds, statements: [settled, reopened, ...cleared, setAside(run, tick)] };
+  return { run, writer, lastIds, statements: [settled, ...reopened, ...cleared, setAside(run, tick)] };
 }
 
 /** A fork gets its own copy of its past, so it outlives its parent. `spares` keeps the parent's later answers too. */
@@ -163,6 +166,7 @@ export async function forkedRun(
     copy("memories", MEMORY_COLUMNS, "id <= ?", memories),
     copy("proposals", PROPOSAL_COLUMNS, "id <= ?", proposals),
     copy("measures", "tick, name, value", "tick <= ? and closing = 0", setup > 0 ? tick : -1),
+    copy("tracks", TRACK_COLUMNS, "tick <= ? and closing = 0", setup > 0 ? tick : -1),
     copy("tape", "id, tick, type, record, spare", "id <= ? and (tick < ? or 1 = ?)", last.tape, tick, Number(spares)),
     copy("vectors", "id, model, text, vector", "id <= ?", last.vectors),
     setAside(run, tick),

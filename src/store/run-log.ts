@@ -3,11 +3,13 @@ import { stableJson } from "../json.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { TapeRecord } from "../models/tape.js";
+import type { Tracked } from "../protocol/world-messages.js";
 import { ConnectionLost, type Db, type SqlValue, type Statement } from "./database/db.js";
 import { Archive, type Stored } from "./archive.js";
 import { filesRows, type LastIds, type Opening, setupRows, type SetupTexts } from "./open-run.js";
 import { MEMORY_COLUMNS, memoryValues, PROPOSAL_COLUMNS, proposalValues } from "./rows.js";
 import { failure, insert, MOST_RECONNECTIONS, select, statement } from "./sql.js";
+import { TRACK_COLUMNS, trackValues } from "./tracks.js";
 
 // A run at the watched pace has many stretches with nothing to write; its tick is still brought up to date this often.
 const QUIET_TICKS = 100;
@@ -31,6 +33,8 @@ const SQL = {
   proposal: insert("proposals", `run, ${PROPOSAL_COLUMNS}`),
   measure: insert("measures", "run, tick, name, value"),
   closingMeasure: `${insert("measures", "run, tick, name, value, closing")} on conflict do nothing`,
+  track: insert("tracks", `run, ${TRACK_COLUMNS}`),
+  closingTrack: `${insert("tracks", `run, ${TRACK_COLUMNS}, closing`)} on conflict do nothing`,
   snapshot: insert("snapshots", "run, id, setup, tick, inputs, state"),
   dropSnapshot: "delete from snapshots where run = ? and id = ?",
   tape: insert("tape", "run, id, tick, type, record, spare"),
@@ -108,6 +112,15 @@ export class RunLog {
   /** Logs the last tick, unless it was sampled anyway. A resume or a fork drops such rows. */
   closingMeasure(tick: number, name: string, value: number): void {
     this.#add(this.#unsealed, SQL.closingMeasure, tick, name, value, 1);
+  }
+
+  tracks(tracked: Tracked): void {
+    for (const values of trackValues(tracked)) this.#add(this.#unsealed, SQL.track, ...values);
+  }
+
+  /** As `closingMeasure`. */
+  closingTracks(tracked: Tracked): void {
+    for (const values of trackValues(tracked)) this.#add(this.#unsealed, SQL.closingTrack, ...values, 1);
   }
 
   /** Replaces the files of the setup in force. */

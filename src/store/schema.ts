@@ -50,6 +50,9 @@ export const MIGRATIONS: readonly string[] = [
   `create table sweeps (id text not null primary key, world text not null, ended_at text not null, result text not null)`,
   "alter table proposals add column policy text",
   "alter table measures add column closing integer not null default 0",
+  `create table tracks (
+     run text not null, tick bigint not null, body bigint not null, kind text not null, field text not null,
+     value double precision, text text, closing integer not null default 0, primary key (run, tick, body, field))`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
@@ -57,7 +60,7 @@ export const SCHEMA_VERSION = MIGRATIONS.length;
 // prettier-ignore
 /** The tables whose rows each belong to one run. */
 export const RUN_TABLES = [
-  "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tape", "vectors",
+  "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tracks", "tape", "vectors",
 ] as const;
 
 async function versionOf(db: Db): Promise<number> {

@@ -19,6 +19,11 @@ const TABLES = {
     derived: { name: nameOf("body") },
   },
   measures: { key: ["tick", "name"], columns: ["tick", "name", "value"] },
+  tracks: {
+    key: ["tick", "body", "field"],
+    columns: ["tick", "body", "name", "kind", "field", "value", "text"],
+    derived: { name: nameOf("body") },
+  },
   bodies: { key: ["id"], columns: ["id", "name"] },
 } satisfies Record<string, Table>;
 

@@ -8,6 +8,7 @@ import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
 import type { OpenRuns } from "./open-runs.js";
 
 const MOST_RUNS = 200;
+const MOST_TRACKED_TICKS = 2000;
 
 /** A run has no counts until it is closed. */
 const storedTroublesOf = ({ verdicts, steps, defaults = 0, minds }: StoredRun) =>
@@ -102,6 +103,14 @@ function browsing(openRuns: OpenRuns) {
     })),
     record: method({ run }, ({ run }) => host.storedRun(run)),
     samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => host.samples(run, everyTicks)),
+    tracks: method({ run, body: id, everyTicks: id }, async ({ run, body, everyTicks }) => {
+      const { tick: last } = await host.storedRun(run);
+      const count = Math.min(MOST_TRACKED_TICKS, Math.floor(last / everyTicks));
+      return host.tracks(run, {
+        body,
+        ticks: [...Array.from({ length: count }, (_, i) => (i + 1) * everyTicks), last],
+      });
+    }),
     diff: method({ a: run, b: run }, async ({ a, b }) => {
       const { same, tick, to, state, rows } = await host.diff(a, b);
       const values = state.slice(0, MOST_DIFFERENCES).map(({ path, aText, bText }) => ({

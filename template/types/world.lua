@@ -11,10 +11,11 @@ local world = {}
 ---@return WorldBuilder
 function world.new(declaration) end
 
----Reads a JSON or YAML file from the world's folder.
+---Reads a JSON, YAML, CSV or TSV file from the world's folder. A spreadsheet gives a list of rows.
 ---@param file string
+---@param columns? table<string, string> those to read from a spreadsheet, as in `{ name = "string", age = "integer?" }`
 ---@return any
-function world.data(file) end
+function world.data(file, columns) end
 
 ---Says that a table, or a function's locals, can be lost with no effect on any result. Call it as a file loads.
 ---@generic T: table|function
@@ -140,6 +141,7 @@ function world.fixed(number, decimals) end
 ---@field sight? number How far it perceives and witnesses
 ---@field state? table<string, any> A new body's fields
 ---@field hidden? Names States and meters that no prompt or observation shows
+---@field track? Names States, meters and coordinates that are logged for each body with every sample
 ---@field verbs? Names The verbs that it has: all by default
 ---@field order? "id"|"shuffled"|"mixed"
 ---@field turns? boolean It acts only when asked

@@ -26,6 +26,7 @@ local verbs = require("world.sim.verbs")
 ---@field fields Field[]
 ---@field kinds Kind[]
 ---@field kind_named table<string, Kind>
+---@field tracking Kind[] those that track any field
 ---@field meters Declaration[]
 ---@field meter_named table<string, Declaration>
 ---@field verbs Verb[]

@@ -41,7 +41,7 @@ families.LIST = {
   { name = "kind", key = "kinds", defaults = { sight = 0, order = "id" }, rules = {
     name = "name", sight = "size", state = "table?", hidden = "names?", verbs = "names?", order = "string",
     habit = "function?", tick = "function?", view = "function?", glyph = "string?", turns = "boolean?",
-    count = "whole|function?", colour = "string?",
+    count = "whole|function?", colour = "string?", track = "names?",
   } },
   { name = "meter", key = "meters", defaults = { min = 0, passive = 0, move = 0, interact = 0, recovery = 0 }, rules = {
     name = "name", initial = "number", min = "number", max = "number", unit = "string?", kinds = "names?",

@@ -12,6 +12,7 @@ local typos = require("world.values.typos")
 ---@field state table<string, any> a new body's fields, meters included
 ---@field state_names string[]
 ---@field hidden table<string, true>
+---@field track string[] the fields that are logged with each sample
 ---@field meters Declaration[]
 ---@field meter_named table<string, Declaration>
 ---@field charged { move: Charges, interact: Charges }
@@ -61,6 +62,22 @@ local function compile_meter(meter, world, difficulty)
   end
 end
 
+---@param kind Declaration
+---@param space Space
+local function compile_track(kind, space)
+  local what, fields, taken = expect.title("kind", kind) .. ": track", copy.set(kind.state_names), {}
+  local place = faults.narrow(kind.place, kind.track and "track")
+  for _, axis in ipairs(space.axes) do
+    fields[axis] = true
+  end
+  kind.track = expect.list_of(kind.track)
+  for _, name in ipairs(kind.track) do
+    expect.known(what, "state, meter or coordinate", name, fields, place)
+    if taken[name] then faults.raise(what .. ' names "' .. name .. '" twice', place) end
+    taken[name] = true
+  end
+end
+
 ---@param world Compiled
 ---@param design Design
 ---@param problems Problems
@@ -82,7 +99,10 @@ function kinds.compile(world, design, problems)
   world.meters = problems:each(design.meters, function(meter) compile_meter(meter, world, design.world.difficulty) end)
   world.meter_named = copy.by_name(world.meters)
 
+  world.tracking = {}
   problems:each(world.kinds, function(kind)
+    compile_track(kind, world.space)
+    if kind.track[1] then table.insert(world.tracking, kind) end
     local names, states = expect.list_of(kind.hidden), copy.set(kind.state_names)
     kind.hidden = {}
     for _, name in ipairs(names) do

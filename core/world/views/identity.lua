@@ -88,13 +88,15 @@ local function shown(value, hash_of, depth)
   return copied
 end
 
----How a thing looks changes nothing that happens, so a repainted world still takes its checkpoints.
+---How a thing looks and what is logged of it change nothing that happens, so the world still takes its checkpoints.
 ---@param declaration any
 ---@return any
 local function without_looks(declaration)
-  if type(declaration) ~= "table" or not (declaration.colour or declaration.glyph) then return declaration end
+  if type(declaration) ~= "table" or not (declaration.colour or declaration.glyph or declaration.track) then
+    return declaration
+  end
   local copied = copy.shallow(declaration)
-  copied.colour, copied.glyph = nil, nil
+  copied.colour, copied.glyph, copied.track = nil, nil, nil
   return copied
 end
 

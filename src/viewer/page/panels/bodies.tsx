@@ -6,6 +6,7 @@ import { change, showBody } from "../route.js";
 import { counted, figure as figureText } from "../words.js";
 import { Decisions, MemoryRow, Step } from "./rows.js";
 import type { PanelProps } from "./side.js";
+import { Tracks } from "./tracks.js";
 
 export function Bodies({ pane }: PanelProps) {
   const [search, setSearch] = useState("");
@@ -122,6 +123,7 @@ export function Body({ id, pane, playhead }: PanelProps & { id: number }) {
         {figure && !figure.alive && <Tag>{figure.has_left ? "left" : "dead"}</Tag>}
       </header>
       {figure ? <Standing figure={figure} /> : <Empty>It is not in the world at this tick.</Empty>}
+      <Tracks playhead={playhead} body={id} />
       {decisions.length > 0 && (
         <Section title="Latest decisions">
           <Decisions pane={pane} rows={decisions} />

@@ -8,11 +8,17 @@ import { counted, shortId } from "../words.js";
 
 const [MOST_POINTS, REST_MS] = [600, 1000];
 
-function useSamples(pane: Pane | undefined) {
+/** Which of a run's samples a chart takes, and how long it rests before taking them again. */
+export function pacing(pane: Pane | undefined): { everyTicks: number | undefined; restMs: number } {
   const [{ last = 0, live } = {}, every] = [pane?.frame.value, pane?.setting.value?.looks.measure_every];
   const everyTicks = every && every * 2 ** Math.max(0, Math.ceil(Math.log2(last / every / MOST_POINTS)));
   // Reading a long run's samples takes longer, so it is done less often.
   const restMs = (live ? REST_MS : 5 * REST_MS) * Math.ceil(Math.sqrt((everyTicks ?? 1) / (every ?? 1)));
+  return { everyTicks, restMs };
+}
+
+function useSamples(pane: Pane | undefined) {
+  const { everyTicks, restMs } = pacing(pane);
   return useCall("samples", pane && everyTicks ? { run: pane.run, everyTicks } : undefined, restMs);
 }
 
