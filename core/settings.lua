@@ -55,6 +55,7 @@ settings.TYPES = {
   names = { said = "a name or a list of names", test = is_names },
   number = { said = "a number", test = numbers.is_finite },
   positive = { said = "a number above 0", test = function(x) return numbers.is_finite(x) and x > 0 end },
+  share = { said = "a number from 0 to 1", test = function(x) return type(x) == "number" and x >= 0 and x <= 1 end },
   size = { said = "a number from 0 up", test = function(x) return numbers.is_finite(x) and x >= 0 end },
   string = { said = "text", test = of_type("string") },
   table = { said = "a table", test = of_type("table") },

@@ -21,7 +21,17 @@ const textsIn = (folder: string): [string, string][] =>
     .filter((name) => /\.(lua|md)$/.test(name))
     .map((name) => [name, readFileSync(join(ROOT, folder, name), "utf8")]);
 
-const WORLDS = ["apothecary", "bathhouse", "beacon", "court", "evacuation", "fishery", "market", "survival"];
+const WORLDS = [
+  "apothecary",
+  "bathhouse",
+  "beacon",
+  "court",
+  "epidemic",
+  "evacuation",
+  "fishery",
+  "market",
+  "survival",
+];
 const sources = WORLDS.flatMap((world) => textsIn(`worlds/${world}`).map(([name, text]) => [`${world}/${name}`, text]));
 const host = await createHost();
 const engine = (await host.eval(
@@ -91,7 +101,7 @@ needs("the Lua language server", spawnSync(SERVER, ["--version"]).status === 0)(
     const cwd = scratch();
     await moonvale(["new", "hill"], { cwd });
     const wrong = [
-      `local it = require("world").new({ name = "it", space = { type = "hex" } })`,
+      `local it = require("world").new({ name = "it", space = { type = "grid", width = "wide" } })`,
       `it:meter({ name = "energy", initial = 1 })`,
       `it:kind({ name = "goat", habit = function(me, w) return w:near(me, "far")[1] and "run" end })`,
       `it:rule({ run = function(w) w:move() end })`,

@@ -15,5 +15,7 @@ end)`;
 test.each([true, false])("a wall hides a body, an affordance and an item alike if opaque is %s", async (opaque) => {
   const run = await found(`{ type = "grid", map = { "..#..", "....." }, opaque = ${opaque} }`, YARD);
   const { sight, view } = await run.reading("Ann");
+  const well = (await run.observe("Ann")).tokens.find(({ type }) => type === "affordance")!.rows[0]!;
+  expect(well.slice(0, 2)).toEqual(opaque ? [0, 0] : [1, 0.8]);
   expect([sight.length > 0, view!.includes("well"), view!.includes("coin")]).toEqual([!opaque, !opaque, !opaque]);
 });

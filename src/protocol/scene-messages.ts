@@ -13,7 +13,8 @@ const Style = z.object({
 
 /** How a world is drawn. It changes only when the world is reloaded. */
 export const Looks = z.object({
-  type: z.enum(["grid", "continuous", "aspatial"]),
+  /** A space that a world brings is drawn as a graph. */
+  type: z.enum(["grid", "continuous", "aspatial", "graph"]),
   size: numbers,
   wraps: z.boolean(),
   /** Walls and fields are given for every so many cells, across and down. */
@@ -50,6 +51,13 @@ export const Scene = z.object({
     z.object({ low: z.number(), high: z.number(), shades: z.string(), glyphs: z.array(luaText).optional() }),
   ),
   things: z.array(z.object({ sort: z.enum(["place", "affordance", "item"]), name: luaText, at: numbers })),
+  /**
+   * The first nodes of a graph, of `count` in all. Each has `axes` numbers in `at`, and two in `spots` if the world says
+   * where to draw it. A link is two places in that list, from 0, and one that goes both ways is given once.
+   */
+  graph: z
+    .object({ count: z.int(), axes: z.int(), at: numbers, spots: numbers, links: numbers, arrows: numbers })
+    .optional(),
 });
 
 const value = z.custom<LuaValue>();
@@ -70,6 +78,10 @@ export const Portrait = z.object({
   has_habit: z.boolean(),
   sight: z.number(),
   at: numbers,
+  /** The same in words, where coordinates would say little. */
+  where: luaText.optional(),
+  /** Whom it is linked to in each named network. A long list of names is cut short. */
+  networks: z.array(z.object({ name: z.string(), count: z.int(), names: z.array(luaText) })),
   state: z.array(
     z.object({
       name: z.string(),

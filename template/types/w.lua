@@ -87,15 +87,52 @@
 
 ---@alias Distribution "uniform"|"normal"|"lognormal"|"exponential"|"poisson"|"bernoulli"|"categorical"
 
+---A body or another location, or on a graph a node itself: its name, or the id of the body whose own it is.
+---@alias Node Point|string|integer
+
+---@class Exit
+---@field to Point|table
+---@field cost? number
+---@field name? string Of the move that takes it
+
+---Its ends and its weight, under these keys or as a list.
+---@class Edge
+---@field from? Node
+---@field to? Node
+---@field weight? number
+---@field [integer] Node|number
+
+---@class Pattern
+---@field type "ring"|"lattice"|"small_world"|"preferential"|"random"|"complete"|"edges"
+---@field weight? number Of each link
+---@field degree? number How many links each node has, on average
+---@field rewire? number The chance that a link of a small world leaves its ring
+---@field links? integer How many each new node makes, under preferential attachment
+---@field chance? number That a pair of a random graph is linked
+---@field width? integer Of a lattice, which is square by default
+---@field wrap? boolean
+---@field diagonals? boolean
+---@field edges? Edge[] A number in one is a position in the list that is being connected
+
+---@class Network
+---@field connect fun(self, bodies: Body[], pattern: Pattern)
+---@field link fun(self, from: Body, to: Body, weight?: number)
+---@field cut fun(self, from: Body, to: Body): boolean Whether there was a link
+---@field weight fun(self, from: Body, to: Body): number? Nothing, if there is no link
+---@field degree fun(self, me: Body): integer
+---@field links fun(self): { from: Body, to: Body, weight: number }[]
+---@field near fun(self, me: Body, hops?: number, kind?: string): Body[] In id order
+---@field distance fun(self, from: Body, to: Body): number In hops, or `math.huge`
+
 ---@class World
 ---@field tick integer
 ---@field width integer
 ---@field height integer
 ---@field params table<string, any>
 ---@field state table<any, any> What belongs to no body. It is saved with the run
----@field [string] Field|Variable Each under its declared name
+---@field [string] Field|Variable|Network Each under its declared name
 ---
----@field spawn fun(self, kind: string, fields?: NewBody, at?: Point): Body At random, unless told where
+---@field spawn fun(self, kind: string, fields?: NewBody, at?: Node): Body At random, unless told where
 ---@field kill fun(self, body: Body) It dies in sight of others, and stays readable
 ---@field leave fun(self, body: Body) It gets away in sight of others, is paid for this tick, and stays readable
 ---@field remove fun(self, body: Body) It goes unnoticed, and is forgotten
@@ -107,17 +144,26 @@
 ---@field may fun(self, me: Body, step: string|Step): boolean, string? Whether the seam would let it start now, or why not
 ---@field sees fun(self, me: Body, point: Point): boolean
 ---
----@field place fun(self, body: Body, to: Point|number, ...: number)
+---@field place fun(self, body: Body, to: Node|number, ...: number)
 ---@field move fun(self, body: Body, dx: number, ...: number) In a straight line, unless a wall is in the way
 ---@field wander fun(self, body: Body) One unobstructed move, at random
----@field approach fun(self, body: Body, target: Point) At most one along each axis. It seeks no way round a wall
----@field inside fun(self, at: Point|number, ...: number): boolean Whether a body could stand there
----@field distance fun(self, a: Point, b: Point): number
+---@field approach fun(self, body: Body, target: Node) At most one along each axis. It seeks no way round a wall
+---@field inside fun(self, at: Node|number, ...: number): boolean Whether a body could stand there
+---@field distance fun(self, a: Node, b: Node): number
 ---@field offset fun(self, from: Point, to: Point): number, number, number The shortest way, by axis
----@field near fun(self, point: Point, radius: number, kind?: string): Body[] The other living bodies, in id order
----@field count fun(self, point: Point, radius: number, kind?: string): integer How many `near` would give
+---@field near fun(self, point: Node, radius: number, kind?: string): Body[] The other living bodies, in id order
+---@field count fun(self, point: Node, radius: number, kind?: string): integer How many `near` would give
 ---@field survey fun(self, me: Body, radius: number, a?: string, b?: string): integer, number, number, number, number
 ---@field empty_cell fun(self): Point A random cell with no body, wall or affordance
+---
+---@field connect fun(self, nodes: Node[], pattern: Pattern) On a graph, adds links in a pattern
+---@field link fun(self, from: Node, to: Node, weight?: number) Makes a link, or gives one a new weight
+---@field cut fun(self, from: Node, to: Node): boolean Whether there was a link
+---@field weight fun(self, from: Node, to: Node): number? Nothing, if there is no link
+---@field degree fun(self, at: Node): integer How many links lead from it
+---@field links fun(self): { from: string|integer, to: string|integer, weight: number }[]
+---@field exits fun(self, at: Node): Exit[] On a graph, or in a space of the world's own
+---@field route fun(self, from: Node, to: Node): Point[]?, number? The way of least weight, and that weight
 ---
 ---@field event fun(self, name: string, event?: Event) Writes a row for each of its audience
 ---@field ask fun(self, bodies: Body|Body[], question: Question) The next tick waits for their answers

@@ -40,6 +40,8 @@ function world.fixed(number, decimals) end
 ---@field verb fun(self, declaration: VerbDeclaration) Something that a body can do
 ---@field law fun(self, clauses: Law) What may never be done, and by whom. The first clause that binds a step decides it
 ---@field field fun(self, declaration: FieldDeclaration) A number on each cell, read as `w.<name>`
+---@field space fun(self, declaration: SpaceDeclaration) A type of space of the world's own
+---@field network fun(self, declaration: NetworkDeclaration) Links between bodies, wherever they stand, as `w.<name>`
 ---@field rule fun(self, declaration: RuleDeclaration) Code that belongs to no body
 ---@field measure fun(self, name: string, read: fun(w: World): number) A number for the log and the summary
 ---@field input fun(self, declaration: InputDeclaration) What an embedding program may send in
@@ -70,7 +72,7 @@ function world.fixed(number, decimals) end
 ---@class WorldDeclaration
 ---@field name string
 ---@field what? string Opens every prompt
----@field space SpaceDeclaration|fun(params: table): SpaceDeclaration
+---@field space SpaceSettings|fun(params: table): SpaceSettings
 ---@field params? table<string, number|string|boolean|Parameter> Set with `--set`, read as `w.params.<name>`
 ---@field state? table The first value of `w.state`
 ---@field hz? integer Ticks a second when watched
@@ -85,8 +87,8 @@ function world.fixed(number, decimals) end
 ---@field layout? "declared"|"random"|fun(params: table): string Where affordances go
 ---@field difficulty? number Multiplies every meter's `passive`
 
----@class SpaceDeclaration
----@field type "grid"|"continuous"|"aspatial"
+---@class SpaceSettings
+---@field type "grid"|"continuous"|"aspatial"|"graph"|string Or the name of a space that the world declares
 ---@field width? number
 ---@field height? number
 ---@field depth? number
@@ -101,6 +103,28 @@ function world.fixed(number, decimals) end
 ---@field reach? number How near a thing must be there to be underfoot
 ---@field headings? integer
 ---@field speeds? integer
+---@field nodes? string[] A graph's named nodes
+---@field links? Edge[] Between those
+---@field directed? boolean Whether a graph's links go one way
+---@field [string] any The options of a space that the world declares
+
+---@class SpaceDeclaration
+---@field name string What `type` calls it
+---@field options? table<string, string> The keys that it takes beside `type`, with rules as for `world.expect`
+---@field axes Names The numbers that say where a thing is
+---@field locations fun(options: table): table[] All of them. One with a `name` is a named place
+---@field exits fun(at: Point, w: World, options: table): Exit[]
+---@field moves? Names Those that exits may be named after
+---@field distance? fun(from: Point, to: Point, options: table): number Hops along the exits by default
+---@field visible? fun(from: Point, to: Point, w: World, options: table): boolean Whether nothing is in the way
+---@field describe? fun(at: Point, options: table): string A location in a prompt
+---@field draw? fun(at: Point, options: table): number, number Where the viewer puts it
+
+---@class NetworkDeclaration
+---@field name string
+---@field what? string Opens the list of a body's links in its prompt
+---@field directed? boolean
+---@field hidden? boolean No prompt shows it
 
 ---@class Parameter
 ---@field default? number|string|boolean

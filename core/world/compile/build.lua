@@ -88,7 +88,9 @@ end
 local function compile_verb(verb, space)
   for _, arg in ipairs(verbs.compile(verb).args) do
     if arg.type == "point" then faults.raise('only an input takes a point. Use "place"', verb.place, arg.name) end
-    if arg.type == "place" and #space.axes ~= 2 then
+    if arg.type == "place" and space.is_linked then
+      faults.raise('a place is an x and a y. Use a "choice" of names, or a "body"', verb.place, arg.name)
+    elseif arg.type == "place" and #space.axes ~= 2 then
       local what = space.is_one_room and "an aspatial world has no place to name" or "a place is an x and a y"
       faults.raise(what .. ". Give the world a space of two axes", verb.place, arg.name)
     end
@@ -109,7 +111,7 @@ return function(written, run, problems)
   end
 
   resolve("layout")
-  local space = resolve("space") and try(function() return new_space(declared.space, declared.place) end)
+  local space = resolve("space") and try(function() return new_space(declared.space, declared.place, design.spaces) end)
   if not space and not problems.list[1] then expect.value("space", declared.space, "table", declared.place, "space") end
   ---@type Compiled
   local world = { ---@diagnostic disable-line: missing-fields

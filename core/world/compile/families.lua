@@ -7,7 +7,7 @@
 ---@field rules? table<string, string> none for a family that is a bare value
 ---@field rule? string what that value must be
 ---@field defaults? table<string, any>
----@field is_of_minds? boolean whether it is a part of a mind, which a world's hash leaves out unless one is declared
+---@field is_sparse? boolean whether a world's hash leaves it out unless one is declared
 ---@field named? fun(declaration: table): string? a name for one that gives none
 
 local HOOK = "table|function?"
@@ -99,12 +99,19 @@ families.LIST = {
   { name = "command", key = "commands", rules = {
     name = "name", usage = "string?", what = "string", run = "function",
   } },
-  { name = "job", key = "jobs", is_of_minds = true, rules = {
+  { name = "job", key = "jobs", is_sparse = true, rules = {
     name = "name", role = "string?", calls = "whole?", prompt = "string?", every = "count?", due = "function?",
     run = "function?", landed = "function?", enabled = "boolean?",
   } },
-  { name = "slot", key = "slots", is_of_minds = true, rules = { name = "name", text = "function" } },
-  { name = "scorer", key = "scorers", is_of_minds = true, rules = { name = "name", score = "function" } },
+  { name = "slot", key = "slots", is_sparse = true, rules = { name = "name", text = "function" } },
+  { name = "scorer", key = "scorers", is_sparse = true, rules = { name = "name", score = "function" } },
+  { name = "space", key = "spaces", is_sparse = true, rules = {
+    name = "name", options = "table?", axes = "names", locations = "function", exits = "function", moves = "names?",
+    distance = "function?", visible = "function?", describe = "function?", draw = "function?",
+  } },
+  { name = "network", key = "networks", is_sparse = true, rules = {
+    name = "name", what = "string?", directed = "boolean?", hidden = "boolean?",
+  } },
   { name = "level", key = "levels" },
   { name = "inventory", key = "inventory", single = true, defaults = { slots = 1, most = 100 }, rules = {
     slots = "whole", most = "whole",

@@ -11,6 +11,7 @@ local faults = require("sandbox.faults")
 ---| "after" # once the dead are buried and the tick has gone up
 ---| "paid" # and rewards have been given
 ---| "left" # a body has left the world
+---| "gone" # and its going has been witnessed
 ---| "vanished" # an item has
 ---| "read" # a mind is being told how things stand
 ---| "draw" # a map is being drawn
@@ -27,10 +28,13 @@ local faults = require("sandbox.faults")
 ---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
+---@field networks? Network[]
 ---@field private work table<Moment, function[]>
 ---@field private offered { name: string, value: any, place?: Place }[]
 local Mechanics = {}
 Mechanics.__index = Mechanics
+
+local MOST_TOLD = 12
 
 ---@param moment Moment
 ---@param work function
@@ -90,6 +94,18 @@ function Mechanics.tell(reading, opening, parts)
   reading.view = reading.view and reading.view .. " " .. sentence or sentence
 end
 
+---A list for a sentence, cut short if it is long.
+---@param parts string[]
+---@return string[]
+function Mechanics.shortened(parts)
+  local kept = {}
+  for i = 1, math.min(#parts, MOST_TOLD) do
+    kept[i] = parts[i]
+  end
+  kept[#kept + 1] = parts[MOST_TOLD + 1] and string.format("%d more", #parts - MOST_TOLD) or nil
+  return kept
+end
+
 ---Adds one of the engine's own verbs.
 ---@param verb table
 ---@param position? integer last by default
@@ -121,7 +137,9 @@ local function wanted_parts(design, space)
   use("vision", world.vision or world.layout ~= "declared" or has_settings)
   use("clock", world.clock)
   use("variables", design.variables[1])
-  use("places", design.affordances[1] or space.walls or world.moves)
+  use("places", design.affordances[1] or space.walls or next(space.places or {}) or world.moves)
+  use("links", space.is_linked)
+  use("networks", design.networks[1])
   use("moves", world.moves)
   use("affordances", design.affordances[1] or design.modulations[1])
   use("cascades", design.cascades[1])

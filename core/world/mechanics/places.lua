@@ -84,7 +84,11 @@ return function(mechanics)
     local point = places:nearest(me, name)
     return point and copy.clone(space:point(point))
   end)
-  mechanics:offer("way", function(_, me, target) return (places:way(me, target) or {}).name end)
+  mechanics:offer("way", function(_, me, target)
+    local exit = places:way(me, target)
+    if exit and not exit.name then faults.raise("w:way names a move, and this exit has no name. Use w:walk") end
+    return exit and exit.name
+  end)
   mechanics:offer("walk", function(_, me, target)
     local exit = places:way(me, target)
     if exit then space:place_at(me, exit.to) end

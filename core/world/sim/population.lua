@@ -48,7 +48,7 @@ local function check_fields(kind, fields, space)
     rules[name] = rule .. "?"
   end
   for _, axis in ipairs(space.is_one_room and { "x", "y" } or space.axes) do
-    rules[axis] = space.cells and "integer?" or "number?"
+    rules[axis] = space.axis_rule or space.cells and "integer?" or "number?"
   end
   expect.keys('a new "' .. kind.name .. '"', fields, rules)
 end
@@ -147,9 +147,10 @@ function population.spawn(run, kind_name, fields, at)
     local name = state_names[i]
     body[name] = types[name] == "table" and copy.clone(state[name]) or state[name]
   end
-  if at and #axes == 2 then
+  if at and space.size and #axes == 2 then
     body.x, body.y = at.x, at.y
   elseif at then
+    at = space.is_linked and space:checked_point(at) or at
     for i = 1, #axes do
       body[axes[i]] = at[axes[i]]
     end

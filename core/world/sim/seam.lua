@@ -176,7 +176,9 @@ function seam.out_of_reach(run, me, verb, step)
     local distance = within and run.world.space.distance(me, value) or 0
     if within and distance > within then
       local what = arg.type == "body" and Body.label(value) or "that place"
-      return format("%s is %s cells off, and %s reaches %s", what, numbers.fixed(distance, 1), verb.name, show(within))
+      if distance == math.huge then return "no links lead to " .. what end
+      local gap = numbers.fixed(distance, run.world.space.is_linked and distance % 1 == 0 and 0 or 1)
+      return format("%s is %s %s off, and %s reaches %s", what, gap, run.world.space.unit, verb.name, show(within))
     end
   end
 end

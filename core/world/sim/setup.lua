@@ -16,7 +16,7 @@ function setup.lay_out(run)
   end
   for _, kind in ipairs(world.kinds) do
     for _ = 1, kind.count or 0 do
-      population.spawn(run, kind.name, nil, w:empty_cell())
+      population.spawn(run, kind.name, nil, not world.space.has_own_nodes and w:empty_cell() or nil)
     end
   end
   if world.setup then world.setup(w) end

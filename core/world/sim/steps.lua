@@ -169,8 +169,10 @@ function steps.leave(run, body, witnessed)
   population.retire(run, body)
   if witnessed then
     dead.count(run, body)
-    return not body._left and witness.death(run, body)
+    if not body._left then witness.death(run, body) end
   end
+  if run.world.mechanics then run.world.mechanics:run("gone", body) end
+  if witnessed then return end
   population.forget(run, body)
   local forgotten = run.kept.forgotten
   if forgotten and body.id <= forgotten.last_id then forgotten.removed[body.id] = true end

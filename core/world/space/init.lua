@@ -7,6 +7,7 @@ local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local geometry = require("world.space.geometry")
+local keys = require("keys")
 local list_moves = require("world.space.moves")
 local numbers = require("numbers")
 local read_map = require("world.space.map")
@@ -64,7 +65,7 @@ end
 ---@class SpaceType
 ---@field name string
 ---@field options? table<string, string> the keys that `space` may have beside `type`, and their rules
----@field build fun(written: table, place: Place, type: SpaceType): Space
+---@field build fun(written: table, place: Place): Space
 
 ---@type SpaceType[]
 -- stylua: ignore
@@ -79,18 +80,35 @@ local BUILT_IN = {
     boundary = "string?", metric = "string?", step = "positive?", reach = "size?",
     headings = "count?", speeds = "count?",
   } },
+  { name = "graph", build = function(written, place) return require("world.space.graph").new(written, place) end,
+    options = { nodes = "list?", links = "list?", directed = "boolean?" } },
 }
+
+---@param declared Declaration what `world:space` was given
+---@return SpaceType
+local function type_of(declared)
+  local what = expect.title("space", declared)
+  for _, key in ipairs(keys.sorted(declared.options or {})) do
+    expect.value(what .. ": the rule of option " .. expect.show(key), declared.options[key], "string", declared.place)
+  end
+  local function build(written) return require("world.space.graph.custom").new(written, declared) end
+  return { name = declared.name, options = declared.options, build = build }
+end
 
 ---@param written any
 ---@param place Place
+---@param declared? Declaration[] the world's own types, which stand beside the built-in ones, or in place of them
 ---@return Space
-return function(written, place)
+return function(written, place, declared)
   local types = copy.by_name(BUILT_IN)
+  for _, each in ipairs(declared or {}) do
+    types[each.name] = type_of(each)
+  end
   expect.value("space", written, "table", place, "space")
   -- The type is looked at last, so that a misspelt `type` key is named as such.
   local rules = copy.shallow((types[written.type] or types.grid).options or {})
   rules.type = "string"
   expect.keys("space", written, rules, place)
   local chosen = expect.known("space", "type", written.type, types, place)
-  return chosen.build(written, place, chosen)
+  return chosen.build(written, place)
 end

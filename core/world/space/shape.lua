@@ -66,6 +66,26 @@ function Shape:coordinates(point)
   return list
 end
 
+---@return table
+function Shape:senses()
+  return {
+    form = "coordinates",
+    axes = self.axes,
+    size = self.size,
+    is_grid = self.cells ~= nil,
+    wraps = self.boundary == "wrap",
+    metric = self.metric,
+    reach = self.reach,
+    window = self.window,
+  }
+end
+
+---Bare coordinates are far fewer numbers to send than the ways that the host makes of them.
+---@param me Point
+---@param at? Point
+---@return number[]
+function Shape:sense(me, at) return self:coordinates(at or me) end
+
 ---@param point Point
 ---@return string
 function Shape:describe(point)
@@ -181,6 +201,11 @@ function Shape:step_from(point, delta)
   if self.corners and self:is_walled_off(point, point.x + delta[1], point.y + delta[2]) then return point, true end
   return destination, obstructed
 end
+
+---@param point Point
+---@param move Move
+---@return Point destination, boolean obstructed
+function Shape:take(point, move) return self:step_from(point, move.delta) end
 
 ---@param point Point
 ---@return Exit[] exits one for each move that nothing obstructs

@@ -28,6 +28,7 @@
 ---@field visible fun(self: Space, from: Point, to: Point): boolean whether nothing hides one from the other
 ---@field exits fun(self: Space, at: Point): Exit[]
 ---@field route fun(self: Space, from: Point, goals: Point[]): Exit? the first of the cheapest way to any goal
+---@field take fun(self: Space, at: Point, move: Move): Point, boolean where it ends, and whether it is obstructed
 ---@field describe fun(self: Space, at: Point): string
 ---@field is_in_view fun(self: Space, me: Body, at: Point): boolean whether a place or an item there is in range
 ---@field limit_view fun(self: Space, vision: table, place: Place): number? acts on `vision`, and gives its radius
@@ -36,6 +37,8 @@
 ---@field checked_points fun(self: Space, written: any, what: string, place: Place): Point[] from one, or a list
 ---@field holds fun(self: Space, at: Point): boolean whether a body could stand there
 ---@field coordinates fun(self: Space, at: Point): number[] a location as the host is sent it
+---@field senses fun(self: Space): table what the numbers of `sense` mean
+---@field sense fun(self: Space, me: Point, at?: Point): number[] the way to a location, or without one, where it stands
 ---@field cell_of fun(self: Space, at: Point): any a key that changes when the location does
 ---@field empty_cell fun(self: Space, generator: Generator, taken?: table): Point?
 ---@field enter fun(self: Space, body: Body, uniform: fun(): number) a new body, or one from a save
@@ -50,6 +53,9 @@
 ---@field approach fun(self: Space, body: Body, target: Point)
 ---@field ruler fun(self: Space, metric: string, what: string, place: Place): fun(from: Point, to: Point): number
 ---@field sketch? fun(self: Space, centre: Body, size: table, paint: function): Sketch if it can be drawn as cells
+---@field is_linked? boolean whether it is made of nodes
+---@field has_own_nodes? boolean whether a body that is placed nowhere gets a node of its own
+---@field axis_rule? string what a coordinate may be, if not a number
 ---@field size? number[] with all that follows, only where locations are coordinates
 ---@field width? number
 ---@field height? number
@@ -72,8 +78,26 @@ Space.__index = Space
 ---@param sight? number how far a body is seen from. A place or an item has none, and `from` is then a body
 ---@return boolean
 function Space:sees(from, to, sight)
-  if sight then return self.distance(from, to) <= sight and self:visible(from, to) end
+  if sight then return self:is_within(from, to, sight) and self:visible(from, to) end
   return self:is_in_view(from --[[@as Body]], to) and self:visible(from, to)
+end
+
+---@param from Point
+---@param to Point
+---@param radius number
+---@return boolean
+function Space:is_within(from, to, radius) return self.distance(from, to) <= radius end
+
+---@param from Point
+---@param list Point[]
+---@param _most? number beyond which a space may give up, and say `math.huge`
+---@return number[]
+function Space:distances(from, list, _most)
+  local gaps = {}
+  for i = 1, #list do
+    gaps[i] = self.distance(from, list[i])
+  end
+  return gaps
 end
 
 ---@param at Point
@@ -107,8 +131,8 @@ end
 ---@return table[]
 function Space:nearest_first(at, list)
   local gaps = {}
-  for i = 1, #list do
-    gaps[list[i]] = self.distance(at, list[i])
+  for i, gap in ipairs(self:distances(at, list)) do
+    gaps[list[i]] = gap
   end
   table.sort(list, function(a, b) return gaps[a] < gaps[b] or gaps[a] == gaps[b] and a.id < b.id end)
   return list
@@ -123,7 +147,7 @@ function Space:count(at, radius, kind) return #self:near(at, radius, kind) end
 ---@param me Point
 ---@param at Point
 ---@return boolean
-function Space:is_underfoot(me, at) return self.distance(me, at) <= self.reach end
+function Space:is_underfoot(me, at) return self:is_within(me, at, self.reach) end
 
 ---Whether a coordinate was assigned directly, which leaves any index behind.
 ---@param body Body

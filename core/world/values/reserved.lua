@@ -22,7 +22,7 @@ local ADVICE = {
 }
 
 -- A weak table's mode is set under another name, which Lua takes no notice of.
-local WATCHED = { params = true, x = true, y = true, z = true, __mode = true }
+local WATCHED = { params = true, x = true, y = true, z = true, node = true, __mode = true }
 for name in next, ADVICE do
   WATCHED[name] = true
 end

@@ -135,7 +135,7 @@ return function(run)
     local declared = design[family.key]
     if family.key == "law" then
       add("law", design.clauses or {})
-    elseif family.key ~= "levels" and (not family.is_of_minds or declared[1]) then
+    elseif family.key ~= "levels" and (not family.is_sparse or declared[1]) then
       add(family.key, family.rule and { declared and declared.value } or family.single and { declared } or declared)
     end
   end

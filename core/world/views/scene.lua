@@ -72,8 +72,8 @@ function scene.looks(run)
     earshots[verb.name] = verb.speech and verb.speech.to and verb.args[1].within or nil
   end
   return {
-    type = space.type,
-    size = space.size,
+    type = space.is_linked and "graph" or space.type,
+    size = space.size or {},
     wraps = space.boundary == "wrap",
     stride = stride_of(space),
     walls = space.walls and concat(sampled(space, function(cell) return space.walls[cell] and "#" or " " end)),
@@ -148,7 +148,8 @@ end
 ---@param run Run
 ---@return table bodies as columns, which cost far less to send than a table for each
 local function bodies_of(run)
-  local axes = run.world.space.axes
+  local space = run.world.space
+  local axes = space.axes
   local ids, counts, at, alive, most = {}, {}, {}, 0, floor(MOST_COORDINATES / max(2, #axes))
   for k, kind in ipairs(run.world.kinds) do
     local before = #ids
@@ -156,8 +157,9 @@ local function bodies_of(run)
       if body.alive then alive = alive + 1 end
       if body.alive and alive <= most then
         ids[alive] = body.id
+        local listed = space.has_own_nodes and space:coordinates(body)
         for i = 1, #axes do
-          at[(alive - 1) * #axes + i] = body[axes[i]]
+          at[(alive - 1) * #axes + i] = listed and listed[i] or body[axes[i]]
         end
       end
     end
@@ -178,7 +180,10 @@ function scene.now(run)
     fields[i] = shaded(run.world.space, field)
   end
   local hour = mechanics and mechanics.clock and mechanics.clock.hour() or nil
-  return { tick = run.w.tick, hour = hour, bodies = bodies_of(run), fields = fields, things = things_of(run) }
+  local now = { tick = run.w.tick, hour = hour, bodies = bodies_of(run), fields = fields, things = things_of(run) }
+  local space = run.world.space --[[@as Linked]]
+  now.graph = space.is_linked and require("world.space.graph.picture")(space) or nil
+  return now
 end
 
 ---@param value any
@@ -224,6 +229,15 @@ local function portrait_of(run, me)
     portrait[key] = me[key]
   end
   portrait.at = world.space:coordinates(me)
+  portrait.where = world.space.is_linked and world.space:describe(me) or nil
+  portrait.networks = {}
+  for i, network in ipairs(world.mechanics and world.mechanics.networks or {}) do
+    local ids, names = network.links.onward(me.id), {}
+    for n = 1, min(#ids, MOST_NAMED) do
+      names[n] = Body.name(run.by_id[ids[n]])
+    end
+    portrait.networks[i] = { name = network.name, count = #ids, names = names }
+  end
   portrait.state, portrait.plan, portrait.holds, portrait.effects = {}, {}, {}, {}
   for i, name in ipairs(kind.state_names) do
     local declared = kind.meter_named[name]
@@ -286,12 +300,19 @@ end
 ---How far a body is from each of some others, by the space's own measure.
 ---@param run Run
 ---@param asked { body: integer, to: (integer|number[])[] } each an id, or a point's coordinates
----@return (number|false)[] distances false for a body that is no longer in the world
+---@return (number|false)[] distances false for a body that is no longer in the world, or that no links lead to
 function scene.distances(run, asked)
-  local space, me, distances = run.world.space, population.named(run, asked.body), {}
+  local space, points, places, distances = run.world.space, {}, {}, {}
   for i, to in ipairs(asked.to) do
     local point = type(to) == "table" and space:point(to) or run.by_id[to]
-    distances[i] = point and space.distance(me, point) or false
+    distances[i] = false
+    if point then
+      places[#points + 1] = i
+      points[#points + 1] = point
+    end
+  end
+  for n, gap in ipairs(space:distances(population.named(run, asked.body), points)) do
+    distances[places[n]] = gap < math.huge and gap
   end
   return distances
 end

@@ -1,6 +1,6 @@
 // Makes observations, for runs and environments alike, of the numbers that core/world/views/senses/ writes.
 import { type Contract, type Layout, layoutOf, type TokenGroup, type TokenType } from "./layout.js";
-import { type Row, Ways } from "./ways.js";
+import { CoordinateWays, MeasuredWays, type Row, type Ways } from "./ways.js";
 
 const WORD_BITS = 24;
 const NO_GROUP = { offset: 0, count: 0, width: 0 };
@@ -19,12 +19,17 @@ export class Assembler {
   at = 0;
   readonly #contract: Contract;
   readonly #ways: Ways;
+  /** Absent where the space itself says which copy of an affordance a body sees. */
+  readonly #sitePicker: CoordinateWays | undefined;
   readonly #spans: Record<Exclude<TokenType, "self">, Span>;
   readonly #meters: KindMeters[];
 
   constructor(contract: Contract) {
     this.#contract = contract;
-    this.#ways = new Ways(contract.space);
+    const { space } = contract;
+    const coordinates = space.form === "coordinates" ? new CoordinateWays(space) : undefined;
+    this.#ways = space.form === "measured" ? new MeasuredWays(space) : coordinates!;
+    this.#sitePicker = contract.has_sites_in_sight ? undefined : coordinates;
     this.layout = layoutOf(contract);
     const span = (wanted: TokenType): Span => {
       const { offset, count, width } = this.layout.groups.find(({ type }) => type === wanted) ?? NO_GROUP;
@@ -61,7 +66,8 @@ export class Assembler {
   /** Where the affordances stand, to be handed to `body` for as long as the episode lasts. */
   sites(): Float64Array {
     const start = this.at;
-    for (let i = 0; i < this.#spans.affordance.count; i++) this.at += 1 + this.numbers[this.at]! * this.#ways.axes;
+    const count = this.#sitePicker ? this.#spans.affordance.count : 0;
+    for (let i = 0; i < count; i++) this.at += 1 + this.numbers[this.at]! * this.#ways.wayLength;
     return this.numbers.slice(start, this.at);
   }
 
@@ -73,7 +79,7 @@ export class Assembler {
     const { scaled, encoded } = this.#meters[this.next() - 1]!;
     rows[start] = 1;
     this.#ways.standAt(this.numbers, this.at, rows, start + 1);
-    this.at += this.#ways.axes;
+    this.at += this.#ways.positionLength;
     for (const { offset, min, span } of scaled) {
       rows[start + offset] = 1;
       rows[start + offset + 1] = (this.next() - min) / span;
@@ -82,7 +88,7 @@ export class Assembler {
       if (i % WORD_BITS === 0) word = this.next() | 0;
       masks[index * contract.actions + i] = word & 1;
     }
-    if (contract.has_long_actions) rows[start + 1 + this.#ways.axes] = this.next();
+    if (contract.has_long_actions) rows[start + 1 + this.#ways.positionLength] = this.next();
     for (const { offset, width } of encoded) this.#token(rows, start + offset, width);
     if (spans.affordance.count > 0) this.#affordances(sites, rows, start + spans.affordance.offset);
     if (spans.body.count > 0) this.#bodies(rows, start + spans.body.offset);
@@ -110,12 +116,16 @@ export class Assembler {
   #affordances(sites: Float64Array, rows: Row, start: number): void {
     const ways = this.#ways;
     const { count, width } = this.#spans.affordance;
+    const picker = this.#sitePicker;
     for (let i = 0, site = 0; i < count; i++) {
-      const copies = sites[site]!;
-      const nearest = ways.nearest(sites, site + 1, copies);
-      site += 1 + copies * ways.axes;
-      if (nearest < 0) continue;
-      ways.write(sites, nearest, rows, start + i * width);
+      if (picker) {
+        const copies = sites[site]!;
+        const nearest = picker.nearest(sites, site + 1, copies);
+        site += 1 + copies * picker.axes;
+        if (nearest < 0) continue;
+        picker.write(sites, nearest, rows, start + i * width);
+      } else if (this.next()) this.#way(rows, start + i * width);
+      else continue;
       rows[start + i * width + ways.width] = 1;
     }
     for (let number = this.next(); number > 0; number = this.next()) {
@@ -127,7 +137,7 @@ export class Assembler {
 
   #way(rows: Row, at: number): void {
     this.#ways.write(this.numbers, this.at, rows, at);
-    this.at += this.#ways.axes;
+    this.at += this.#ways.wayLength;
   }
 
   #bodies(rows: Row, start: number): void {

@@ -7,16 +7,30 @@ const sensed = z.array(
   z.object({ name: luaText, width: z.int(), bounds: z.tuple([z.number(), z.number()]).optional() }),
 );
 
+const CoordinateSpace = z.object({
+  form: z.literal("coordinates"),
+  axes: z.array(z.string()),
+  size: z.array(z.number()),
+  is_grid: z.boolean(),
+  wraps: z.boolean(),
+  metric: z.enum(["euclidean", "manhattan", "chebyshev"]),
+  reach: z.number(),
+  window: z.number().optional(),
+});
+export type CoordinateSpace = z.infer<typeof CoordinateSpace>;
+
+/** A space that works out its own numbers for where a body stands, and for the way to a thing. These are their names. */
+const MeasuredSpace = z.object({
+  form: z.literal("measured"),
+  position: z.array(z.string()),
+  way: z.array(z.string()),
+});
+export type MeasuredSpace = z.infer<typeof MeasuredSpace>;
+
 export const Contract = z.object({
-  space: z.object({
-    axes: z.array(z.string()),
-    size: z.array(z.number()),
-    is_grid: z.boolean(),
-    wraps: z.boolean(),
-    metric: z.enum(["euclidean", "manhattan", "chebyshev"]),
-    reach: z.number(),
-    window: z.number().optional(),
-  }),
+  space: z.discriminatedUnion("form", [CoordinateSpace, MeasuredSpace]),
+  /** Whether each body's senses hold the affordances that it sees. If not, all are sent once in an episode. */
+  has_sites_in_sight: z.boolean(),
   actions: z.int(),
   kinds: z.array(z.object({ name: luaText, meters: z.array(z.int()) })),
   meters: sensed,
@@ -61,13 +75,18 @@ const columnsOf = (name: string, width: number): string[] => (width === 1 ? [nam
 const valuesOf = (list: { width: number }[]): string[] =>
   columnsOf("value", Math.max(0, ...list.map(({ width }) => width)));
 
+function spaceColumns(space: Contract["space"]): Pick<MeasuredSpace, "position" | "way"> {
+  if (space.form === "measured") return space;
+  const along = (name: string): string[] => space.axes.map((axis) => `${name}_${axis}`);
+  return { position: space.axes, way: [...along("offset"), ...along("sign"), "distance", "underfoot"] };
+}
+
 export function layoutOf(contract: Contract): Layout {
-  const { axes } = contract.space;
-  const way = [...axes.map((axis) => `offset_${axis}`), ...axes.map((axis) => `sign_${axis}`), "distance", "underfoot"];
+  const { position, way } = spaceColumns(contract.space);
   const oneOf = (list: { name: string }[]): string[] => list.map(({ name }) => `is_${name}`);
   const itemVariables = contract.item_variables.flatMap(({ name, width }) => columnsOf(name, width));
   const wanted: [TokenType, names: string[], columns: string[]][] = [
-    ["self", ["self"], contract.has_long_actions ? [...axes, "busy"] : axes],
+    ["self", ["self"], contract.has_long_actions ? [...position, "busy"] : position],
     ["meter", namesOf(contract.meters), valuesOf(contract.meters)],
     ["affordance", namesOf(contract.affordances), [...way, "open", "progress"]],
     ["body", numbered("nearest", contract.bodies), [...way, ...oneOf(contract.kinds)]],

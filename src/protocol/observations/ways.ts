@@ -1,12 +1,46 @@
-import type { Contract } from "./layout.js";
+import type { CoordinateSpace, MeasuredSpace } from "./layout.js";
 
 export type Row = Float32Array | Float64Array;
 
-/** The way from a body to a point. Each is given as its coordinates, at some index of an array. */
-export class Ways {
-  readonly axes: number;
+/** Turns what a space sent, at some index of an array, into where a body stands and the ways from there. */
+export interface Ways {
+  /** How many numbers are sent for where a body stands, and for each way. */
+  readonly positionLength: number;
+  readonly wayLength: number;
   /** Of a token up to its last number about the way, presence included. */
   readonly width: number;
+  standAt(sent: Float64Array, index: number, row: Row, at: number): void;
+  /** Starts a token with its presence and a way. */
+  write(sent: Float64Array, index: number, row: Row, at: number): void;
+}
+
+export class MeasuredWays implements Ways {
+  readonly positionLength: number;
+  readonly wayLength: number;
+  readonly width: number;
+
+  constructor({ position, way }: MeasuredSpace) {
+    this.positionLength = position.length;
+    this.wayLength = way.length;
+    this.width = way.length + 1;
+  }
+
+  standAt(sent: Float64Array, index: number, row: Row, at: number): void {
+    row.set(sent.subarray(index, index + this.positionLength), at);
+  }
+
+  write(sent: Float64Array, index: number, row: Row, at: number): void {
+    row[at] = 1;
+    row.set(sent.subarray(index, index + this.wayLength), at + 1);
+  }
+}
+
+/** The fast path of grids and continuous spaces, which send bare coordinates: far fewer numbers, and most only once. */
+export class CoordinateWays implements Ways {
+  readonly positionLength: number;
+  readonly wayLength: number;
+  readonly width: number;
+  readonly axes: number;
   readonly #size: Float64Array;
   readonly #from: Float64Array;
   readonly #isGrid: boolean;
@@ -17,8 +51,8 @@ export class Ways {
   readonly #window: number | undefined;
   readonly #widest: number;
 
-  constructor(space: Contract["space"]) {
-    this.axes = space.axes.length;
+  constructor(space: CoordinateSpace) {
+    this.axes = this.positionLength = this.wayLength = space.axes.length;
     this.width = 2 * this.axes + 3;
     this.#size = Float64Array.from(space.size);
     this.#from = new Float64Array(this.axes);
@@ -57,7 +91,6 @@ export class Ways {
     return nearest;
   }
 
-  /** Starts a token with its presence and the way to a point. */
   write(points: Float64Array, index: number, row: Row, at: number): void {
     const { axes } = this;
     let total = 0;

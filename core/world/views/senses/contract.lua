@@ -101,6 +101,11 @@ function contract.of(world)
   return found
 end
 
+---Whether each body is sent the affordances that it sees. In the open, the host is sent them all once, and picks.
+---@param space Space
+---@return boolean
+function contract.has_sites_in_sight(space) return space.is_linked == true or space.opaque == true end
+
 ---@param list table[]
 ---@return { name: string, width?: integer, bounds?: number[] }[]
 local function outlines(list)
@@ -119,15 +124,7 @@ function contract.described(world)
     described[key] = outlines(described[key])
   end
   described.actions, described.tells_hour = #actions.list(world), world.design.world.clock ~= nil
-  described.space = {
-    axes = space.axes,
-    size = space.size,
-    is_grid = space.cells ~= nil,
-    wraps = space.boundary == "wrap",
-    metric = space.metric,
-    reach = space.reach,
-    window = space.window,
-  }
+  described.space, described.has_sites_in_sight = space:senses(), contract.has_sites_in_sight(space)
   return described
 end
 

@@ -74,7 +74,9 @@ end
 ---@param kind_number integer
 ---@return Writer
 local function compile(run, found, kind_number)
-  local fields, writers = copy.shallow(run.world.space.axes), {}
+  local space, writers = run.world.space, {}
+  local measured = space.is_linked and space
+  local fields = measured and {} or copy.shallow(space.axes)
   for first = 1, #actions.list(run.world), WORD_BITS do
     writers[#writers + 1] = mask_word(run, run.world.kinds[kind_number], first)
   end
@@ -88,6 +90,12 @@ local function compile(run, found, kind_number)
     local names = fields
     n = n + 1
     out[n] = kind_number
+    if measured then
+      for _, number in ipairs(measured:sense(me)) do
+        n = n + 1
+        out[n] = number
+      end
+    end
     for i = 1, #names do
       out[n + i] = me[names[i]]
     end
@@ -117,6 +125,7 @@ local NOWHERE = {}
 ---@return integer
 function senses.sites(run, out, n)
   local mechanics, axes = run.world.mechanics, run.world.space.axes
+  if contract.has_sites_in_sight(run.world.space) then return n end
   local affordances = mechanics and mechanics.design.affordances or NOWHERE
   local all, axis_count = run.kept.sites, #axes
   for a = 1, #affordances do

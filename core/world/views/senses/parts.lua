@@ -81,6 +81,22 @@ local function meters(run, found, writers, kind_number)
   end
 end
 
+---For each affordance: 0, or 1 and the way to the nearest copy in sight.
+---@type Part
+local function sites_in_sight(run, found, writers)
+  local space, mechanics = run.world.space, run.world.mechanics
+  if not (found.affordances[1] and contract.has_sites_in_sight(space)) then return end
+  ---@cast mechanics Mechanics
+  writers[#writers + 1] = function(me, out, n)
+    for _, affordance in ipairs(found.affordances) do
+      local site = affordance.enabled and mechanics.places:nearest(me, affordance.name, me)
+      out[n + 1] = site and 1 or 0
+      n = site and append(out, n + 1, space:sense(me, site)) or n + 1
+    end
+    return n
+  end
+end
+
 ---For each affordance that is shut or in use by this body: its number, whether it is open, and the progress. Then 0.
 ---@type Part
 local function affordances(run, found, writers)
@@ -116,7 +132,7 @@ local function bodies(run, found, writers, kind_number)
     local others = space:nearest_first(me, space:in_sight(me, range))
     for i = 1, math.min(#others, found.bodies) do
       out[n + 1] = number_of[others[i].kind]
-      n = append(out, n + 1, space:coordinates(others[i]))
+      n = append(out, n + 1, space:sense(me, others[i]))
     end
     out[n + 1] = 0
     return n + 1
@@ -146,7 +162,7 @@ local function items(run, found, writers)
       out[n] = item and number_of[item.item] or 0
       if item then
         local life = all.named[item.item].ticks
-        n = append(out, n, space:coordinates(is_slot and me or item)) + 1
+        n = append(out, n, space:sense(me, is_slot and me or item)) + 1
         out[n] = life and item.age / life or 0
         for _, write in ipairs(variables) do
           n = write(item, out, n)
@@ -189,4 +205,4 @@ local function hour(run, _, writers)
   end
 end
 
-return { busy, meters, affordances, bodies, items, effects, variables, hour }
+return { busy, meters, sites_in_sight, affordances, bodies, items, effects, variables, hour }
