@@ -1,4 +1,5 @@
 import { MoonvaleError, messageOf } from "../errors.js";
+import { WASMOON_MOST_BYTES } from "../runtime/memory-limits.js";
 import { AwaitedAnswer, OutOfMemory, type Runtime } from "../runtime/runtime.js";
 import type { FromWorker, ToWorker } from "./worker.js";
 
@@ -14,6 +15,7 @@ declare class Worker {
 export const webWorkerRuntime: Runtime = {
   name: "wasmoon",
   isPortless: true,
+  mostMemoryBytes: WASMOON_MOST_BYTES,
   async start({ memoryBytes }) {
     const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
     const awaited = new AwaitedAnswer();

@@ -3,6 +3,8 @@ const WASM_PAGE_BYTES = 65536;
 const CHECK_EVERY_BYTES = 16 * 2 ** 20;
 
 export const DEFAULT_MEMORY_BYTES = 2 ** 30;
+/** Its WebAssembly is built to grow no further. */
+export const WASMOON_MOST_BYTES = 2 ** 31;
 export const OUT_OF_MEMORY_EXIT = 12;
 
 interface WasmMemory {

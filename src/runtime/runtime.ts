@@ -19,6 +19,8 @@ export interface Runtime {
   name: string;
   /** Whether its Lua cannot wait for the host, and so can call no port. */
   isPortless?: boolean;
+  /** The most memory that it can have, whatever limit is set. */
+  mostMemoryBytes?: number | undefined;
   /** For one that is installed apart: how to install it, unless it is there. */
   whyMissing?(): string | undefined;
   start(options: StateOptions): Promise<LuaState>;

@@ -111,6 +111,12 @@ export class Vm {
 
   #pastLimit(limit: "time" | "memory"): LimitError {
     const { timeMs, memoryBytes } = this.#options.limits;
+    const { name, mostMemoryBytes = Infinity } = this.#options.runtime;
+    if (limit === "memory" && memoryBytes >= mostMemoryBytes) {
+      const passed = `the ${mostMemoryBytes / 2 ** 20} MB that is all ${name} can have ${this.#options.doing()}`;
+      const advice = "Look for a table or string that keeps growing, or run it under Node with --runtime lua5.4";
+      return new LimitError(limit, `Lua used up ${passed}. ${advice}`);
+    }
     const [passed, look, option] =
       limit === "time"
         ? [`its time limit of ${timeMs / 1000} s`, "a loop that never ends", "--time-limit (limits.timeMs)"]

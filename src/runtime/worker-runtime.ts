@@ -3,7 +3,7 @@ import { MessageChannel, Worker } from "node:worker_threads";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { AwaitedAnswer, OutOfMemory, type Runtime } from "./runtime.js";
 import { encode } from "../protocol/encode.js";
-import { DEFAULT_MEMORY_BYTES, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
+import { DEFAULT_MEMORY_BYTES, OUT_OF_MEMORY_EXIT, WASMOON_MOST_BYTES } from "./memory-limits.js";
 import { processorMsOfThread } from "./processor-time.js";
 import { WorkerPool, type LuaWorker } from "./worker-pool.js";
 import type { WorkerSetup } from "./worker.js";
@@ -73,6 +73,7 @@ const POOLS = { wasmoon: poolOf("wasmoon"), fengari: poolOf("fengari") };
 
 export const workerRuntime = (engine: WorkerSetup["engine"]): Runtime => ({
   name: engine,
+  mostMemoryBytes: engine === "wasmoon" ? WASMOON_MOST_BYTES : undefined,
   start: POOLS[engine].start,
 });
 
