@@ -40,8 +40,9 @@ export class PostgresServer {
     return new PostgresServer(await freePort());
   }
 
-  start(): void {
-    const settings = `-p ${this.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off`;
+  /** `more` are further options for the server. */
+  start(more = ""): void {
+    const settings = `-p ${this.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off ${more}`;
     this.#run("pg_ctl", "start", "--wait", `--log=${join(this.#folder, "log")}`, `--options=${settings}`);
   }
 

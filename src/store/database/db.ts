@@ -21,6 +21,8 @@ export interface Db {
   exec(sql: string, params?: readonly SqlValue[]): Awaitable<Row[]>;
   /** Runs every statement or none. */
   batch(statements: readonly Statement[]): Awaitable<unknown>;
+  /** The calls that scripts make, if the run log's are kept to a place of their own in the database. */
+  forScripts?(): Awaitable<Pick<Db, "exec" | "batch"> | undefined>;
   /** Whether it is some other program's, and so no place for the run log's tables. */
   isForeign?(): Awaitable<boolean>;
   /** Rewrites the storage of these tables, so that deleted rows leave no trace in it and their room is given back. */

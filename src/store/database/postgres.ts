@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
-import { messageOf, MoonvaleError, UsageError } from "../../errors.js";
+import { MoonvaleError, UsageError } from "../../errors.js";
 import { ConnectionLost, type Db, narrowed, openTransaction, type Row, rowOf } from "./db.js";
+import { postgresAddress } from "./postgres-address.js";
+import { causeOf, type Located, openPool, OWN_SCHEMA, Unreachable } from "./postgres-pool.js";
 import { joined, queriesOf, type Query } from "./postgres-sql.js";
 
 export interface PostgresOptions {
@@ -14,7 +16,6 @@ export interface Postgres extends Db {
   pool(): Promise<pg.Pool>;
 }
 
-const CONNECT_MS = 10_000;
 const RETRY_MS = 200;
 const BYTEA = 17;
 
@@ -31,64 +32,67 @@ const PARSERS: Record<number, (text: string) => Row[string]> = {
   1700: (text) => (/^-?\d+$/.test(text) ? asInteger(text) : Number(text)),
 };
 
-function labelOf(url: string): string {
-  // The parser of `pg` also takes an empty host, for a socket that is named in the query.
-  const address = url.replace("@/", "@localhost/");
-  // An unescaped / ? or # would end the host early, and part of the password would pass for the port or the name.
-  const isCutShort = /^\w+:\/\/[^@/?#]*:[^@/?#]*[/?#][^=]*@/.test(url);
-  if (!/^postgres(ql)?:\/\//i.test(url) || !URL.canParse(address) || isCutShort)
-    throw new UsageError(
-      "this is not a PostgreSQL address. Write postgres://USER:PASSWORD@HOST:PORT/NAME, with %2F for /, %23 for # and %3F for ? in the password",
-    );
-  const { username, host, pathname } = new URL(address);
-  return `postgres://${username && `${username}@`}${host}${pathname}`;
-}
-
-/** A host with several addresses fails with one error for each, and no message of its own. */
-const causeOf = (error: unknown): string => messageOf(error instanceof AggregateError ? error.errors[0] : error);
-
 /**
  * A database port on PostgreSQL, which connects when it is first used.
  * @example const host = await createHost({ db: postgres("postgres://ada@localhost/runs") });
  */
 export function postgres(url: string, { patienceMs = 60_000 }: PostgresOptions = {}): Postgres {
-  const label = labelOf(url);
-  let opening: Promise<pg.Pool> | undefined;
+  const address = postgresAddress(url);
+  const { label } = address;
+  let opening: Promise<Located> | undefined;
   let types: pg.CustomTypesConfig;
-  let hasAnswered = false;
+  let hasSchema = false;
 
-  async function open(): Promise<pg.Pool> {
+  function unreachable(error: unknown): MoonvaleError {
+    const advice = error instanceof Unreachable ? error.advice : "See that it is running";
+    return new MoonvaleError(
+      `cannot reach the database ${label}: ${causeOf(error)}. ${advice}, or name another with --db`,
+    );
+  }
+
+  async function open(): Promise<Located> {
     const { default: library } = await import("pg");
     const parsers = { ...PARSERS, [BYTEA]: library.types.getTypeParser(BYTEA) as (text: string) => Uint8Array };
     types = { getTypeParser: (id: number) => (parsers as typeof PARSERS)[id] ?? String } as pg.CustomTypesConfig;
-    const settings = { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
-    // An idle connection that breaks is dropped from the pool, and one in use fails its call.
-    return new library.Pool({ ...settings, allowExitOnIdle: true })
-      .on("error", () => {})
-      .on("connect", (client) => client.on("error", () => {}));
+    return openPool(library, address).catch((error: unknown) => {
+      opening = undefined;
+      throw error instanceof UsageError ? error : unreachable(error);
+    });
   }
-  const pool = (): Promise<pg.Pool> => (opening ??= open());
+  const located = (): Promise<Located> => (opening ??= open());
 
   async function connect(): Promise<pg.PoolClient> {
+    const { pool } = await located();
     for (const deadline = Date.now() + patienceMs; ; await sleep(RETRY_MS)) {
-      const opened = await pool();
       try {
-        const client = await opened.connect();
-        hasAnswered = true;
-        return client;
+        return await pool.connect();
       } catch (error) {
-        if (hasAnswered && !opened.ending && Date.now() < deadline) continue;
-        throw new MoonvaleError(
-          `cannot reach the database ${label}: ${causeOf(error)}. See that it is running, or name another with --db`,
-        );
+        if (pool.ending || Date.now() >= deadline) throw unreachable(error);
       }
     }
   }
 
-  async function run(queries: Query[]): Promise<Row[]> {
+  async function makeSchema(client: pg.PoolClient): Promise<void> {
+    const isFirst = async (): Promise<boolean> =>
+      (await client.query("select where current_schema() = $1", [OWN_SCHEMA])).rowCount === 1;
+    let cause = "the server, or a pooler before it, does not put that schema on the search path";
+    // Another process may get there first.
+    if (!(await isFirst()))
+      await client.query(`create schema ${OWN_SCHEMA}`).catch((error: unknown) => (cause = causeOf(error)));
+    hasSchema = await isFirst();
+    if (hasSchema) return;
+    throw new MoonvaleError(
+      `${label} needs the schema ${OWN_SCHEMA} to keep runs apart from its other tables: ${cause}. Have that schema made for this user, or name another database with --db`,
+    );
+  }
+
+  async function run(queries: Query[], isScripts: boolean): Promise<Row[]> {
+    const { usualPath } = await located();
     const client = await connect();
     let isLost = false;
     try {
+      if (isScripts) await client.query("select set_config('search_path', $1, false)", [usualPath]);
+      else if (usualPath !== undefined && !hasSchema) await makeSchema(client);
       let [rows, isOpen]: [Row[], boolean] = [[], false];
       for (const query of queries) {
         const result = await client.query<(Row[string] | null)[]>({ ...query, rowMode: "array", types });
@@ -106,6 +110,7 @@ export function postgres(url: string, { patienceMs = 60_000 }: PostgresOptions =
       );
       throw isLost ? new ConnectionLost(`the connection to ${label} was lost: ${causeOf(error)}`) : error;
     } finally {
+      if (isScripts) await client.query("reset search_path").catch(() => (isLost = true));
       client.release(isLost);
     }
   }
@@ -122,15 +127,21 @@ export function postgres(url: string, { patienceMs = 60_000 }: PostgresOptions =
     }
   }
 
+  const callsOf = (isScripts: boolean): Pick<Db, "exec" | "batch"> => ({
+    exec: async (sql, params = []) => run(queriesOf({ sql, params }), isScripts),
+    batch: async (statements) =>
+      run([{ sql: "begin" }, ...joined(statements), { sql: "commit" }].flatMap(queriesOf), isScripts),
+  });
+
   return {
     label,
-    pool,
-    exec: async (sql, params = []) => run(queriesOf({ sql, params })),
-    batch: async (statements) => run([{ sql: "begin" }, ...joined(statements), { sql: "commit" }].flatMap(queriesOf)),
+    pool: async () => (await located()).pool,
+    ...callsOf(false),
+    forScripts: async () => ((await located()).usualPath === undefined ? undefined : callsOf(true)),
     compact,
     async close() {
-      const opened = await opening;
-      if (opened && !opened.ending) await opened.end();
+      const opened = await opening?.catch(() => undefined);
+      if (opened && !opened.pool.ending) await opened.pool.end();
     },
   };
 }
