@@ -7,11 +7,11 @@ local concat, floor = table.concat, math.floor
 
 local json = {}
 
----Stands for `null` in a list or on its own. In an object, a key whose value is `null` is left out.
+---Stands for `null`. When an object is read, a key whose value is `null` is left out.
 json.null = setmetatable({}, { __tostring = function() return "null" end })
 
 local MAX_DEPTH = 100
-local LIST = {}
+local LIST, VERBATIM = {}, {}
 local UNESCAPED = { ['"'] = '"', ["\\"] = "\\", ["/"] = "/", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
 local ESCAPED = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
 local WORDS = { ["true"] = true, ["false"] = false, null = json.null }
@@ -184,6 +184,11 @@ end
 ---@return T
 function json.list(items) return setmetatable(items, LIST) end
 
+---Stands for JSON that is written as it is, with its keys in their own order. The caller sees that it is valid.
+---@param text string
+---@return table
+function json.verbatim(text) return setmetatable({ text = text }, VERBATIM) end
+
 ---`%c` also matches DEL, and on Luerl some bytes of UTF-8. Those stay as they are.
 ---@param mark string
 ---@return string
@@ -215,6 +220,7 @@ local function write(value, trail, depth)
   if value == nil or value == json.null then return "null" end
   if kind == "boolean" then return tostring(value) end
   if kind ~= "table" then error("JSON cannot hold " .. path_of(trail, depth) .. ", which is " .. tostring(value), 0) end
+  if getmetatable(value) == VERBATIM then return value.text end
   if depth > MAX_DEPTH then error("JSON cannot hold a table that contains itself or is nested over 100 deep", 0) end
   local names, parts = keys.sorted(value), {}
   local is_list = names[1] == 1 or getmetatable(value) == LIST

@@ -9,7 +9,7 @@ ffi.cdef([[
 ]])
 local libc = ffi.C ---@type any
 
-local URL = (os.getenv("OLLAMA_HOST") or "127.0.0.1:11434") .. "/api/chat"
+local SERVER = mind.server(os.getenv("OLLAMA_HOST"))
 local FRAME_MS, MOST_FRAMES, READABLE = 100, 600, 1
 
 local function stop(why)
@@ -18,7 +18,9 @@ local function stop(why)
 end
 
 local function quoted(text) return "'" .. text:gsub("'", [['\'']]) .. "'" end
-local function post(body) return io.popen("curl -sS -m 120 " .. quoted(URL) .. " -d " .. quoted(body) .. " 2>&1") end
+local function post(body)
+  return io.popen("curl -gsS -m 120 " .. quoted(SERVER.url) .. " -d " .. quoted(body) .. " 2>&1")
+end
 local function is_ready(pipe) return libc.poll(ffi.new("struct pollfd", libc.fileno(pipe), READABLE), 1, 0) > 0 end
 
 local model = { name = arg[1], temperature = 0.7 }
@@ -36,11 +38,11 @@ for frame = 1, MOST_FRAMES do
   if report.faults[1] then stop(report.faults[1].name .. " could not think: " .. report.faults[1].why) end
 
   for _, request in ipairs(run:requests()) do
-    pipes[request] = post(mind.ollama.body(request))
+    pipes[request] = post(SERVER.body(request))
   end
   for request, pipe in pairs(pipes) do
     if is_ready(pipe) then
-      run:answer(request, mind.ollama.read(pipe:read("*a")))
+      run:answer(request, SERVER.read(pipe:read("*a")))
       pipe:close()
       pipes[request] = nil
     end

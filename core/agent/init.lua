@@ -182,7 +182,13 @@ end
 ---@return string text, ports.Record?
 function Agent:chat(req, request)
   local mercury = self.env.mercury or error("the agent has no `mercury` to write with", 0)
-  local text, record = mercury:chat(request)
+  local is_answered, text, record = pcall(mercury.chat, mercury, request)
+  if not is_answered then
+    -- Thinking that came to nothing is paid for all the same.
+    local failure = text --[[@as any]]
+    self:charge(req, type(failure) == "table" and failure.record or nil)
+    error(failure, 0)
+  end
   self:charge(req, record)
   return type(text) == "string" and text or "", record
 end

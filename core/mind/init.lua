@@ -16,22 +16,20 @@ local population = require("world.sim.population")
 local read_tape = require("mind.tape")
 local servers = require("mind.servers")
 local settings = require("mind.settings")
+local thinking = require("ports.thinking")
 local world = require("world")
 
----@class Request One call for the program to make.
+---@class Request: ports.Call One call for the program to make.
 ---@field body integer
 ---@field name string
 ---@field job string
----@field model string
----@field messages Message[]
----@field schema? string as JSON
----@field max_tokens integer
----@field context_tokens integer
----@field temperature number
----@field seed integer
+---@field server? string
+---@field request? table fields to add to its body or, with `json.null`, to drop
 
----@alias Answer { text: string, cut?: boolean }
----@alias Flight { seq: integer, tick: integer, body: integer, name: string, job: string, rows: integer }
+---@alias Answer { text: string, cut?: boolean, thinking?: string }
+
+---@class Flight: { seq: integer, tick: integer, body: integer, name: string, job: string, rows: integer }
+---@field thinking? string the model's latest
 
 ---@class Scheduler
 ---@field run Run
@@ -83,6 +81,7 @@ function Scheduler:land(flight, result, why)
   local state, thought, tick = self.state, self.minds.config.thought, self.run.w.tick
   local entry = plain.shallow(self.minds:land(flight.seq, result) or {}) ---@type table
   entry.tick, entry.body, entry.name, entry.job = tick, flight.body, flight.name, flight.job
+  entry.thinking = flight.thinking
   self:take_in()
   state.flights[flight.seq], state.stirred = nil, true
   if not result then
@@ -119,6 +118,7 @@ function Scheduler:think(flight, answer)
   if step.type ~= "chat" then return self:land(flight, step.json and result_of(step), step.message) end
   local request = plain.data(step.chat)
   request.body, request.name, request.job = flight.body, flight.name, flight.job
+  settings.apply(self.minds.config.models, self.minds.parts.job_named[flight.job].role or "small", request)
   self.unanswered[request] = flight
   table.insert(self.untaken, request)
 end
@@ -221,13 +221,16 @@ function Scheduler:answer(request, answer, why)
   if not flight then faults.raise("run:answer takes a request from this run's run:requests(), and only once") end
   expect.value("an answer", answer, "string|table?")
   answer = type(answer) == "string" and { text = answer } or answer
-  if answer then expect.keys("an answer", answer, { text = "string", cut = "boolean?" }) end
+  if answer then expect.keys("an answer", answer, { text = "string", cut = "boolean?", thinking = "string?" }) end
   self.unanswered[request], self.run.changing = nil, true
   self:take_in()
-  if answer then
-    return self:think(flight, answer --[[@as Answer]])
-  end
-  self:land(flight, nil, why or "the call failed")
+  if not answer then return self:land(flight, nil, why or "the call failed") end
+  local said = { cut = answer.cut or false }
+  said.text, said.thinking = thinking.split(answer.text, answer.thinking)
+  flight.thinking = said.thinking or flight.thinking
+  local fault = thinking.why_unanswered(said)
+  if fault then return self:land(flight, nil, fault) end
+  self:think(flight, { text = request.schema and thinking.json_in(said.text) or said.text, cut = said.cut })
 end
 
 ---@param who string|integer
@@ -302,7 +305,7 @@ local function opened(bytes)
   return saved
 end
 
-local mind = { ollama = servers.ollama, openai = servers.openai }
+local mind = { ollama = servers.ollama, openai = servers.openai, server = servers.named }
 
 local OPTIONS = plain.shallow(world.OPTIONS)
 OPTIONS.models, OPTIONS.thought, OPTIONS.tape = "table?", "table?", "string?"

@@ -1,65 +1,69 @@
 -- A request as the JSON that a model server takes, and its reply as an answer. Sending it is the program's own work.
+local address = require("ports.address")
+local changes = require("ports.changes")
+local dialects = require("ports.dialects")
 local json = require("json")
 local strings = require("strings")
+local thinking = require("ports.thinking")
+
+---@class Server
+---@field url string to POST to
+---@field body fun(request: Request): string
+---@field read fun(reply: string): Answer?, string?
 
 local servers = { ollama = {}, openai = {} }
 
----A schema stays text, since the order of its keys is the order in which a model must write.
----@param body table
----@param form string the member that holds the schema
----@param schema? string
----@return string
-local function with_schema(body, form, schema)
-  return string.sub(json.encode(body), 1, -2) .. (schema and "," .. string.format(form, schema) or "") .. "}"
-end
+local MOST_BYTES_QUOTED = 300
 
 ---@param reply string
----@param pick fun(decoded: table): table?, boolean? the message, and whether it was cut short
+---@param read fun(decoded: table): ports.Said?, string?
 ---@return Answer?, string? why
-local function read(reply, pick)
+local function answer_in(reply, read)
   local decoded = json.decode(reply)
-  local message, is_cut = pick(type(decoded) == "table" and decoded or {})
-  if type(message) ~= "table" then return nil, "the reply holds no answer: " .. strings.trim(tostring(reply)) end
-  -- Some servers leave on a block of thought, or a Markdown fence.
-  local said = strings.trim((string.gsub(message.content or "", "^%s*<think>.-</think>", "")))
-  said = string.match(said, "^```json(.*)```$") or string.match(said, "^```(.*)```$") or said
-  return { text = said, cut = is_cut }
+  if type(decoded) ~= "table" then
+    return nil, "the reply holds no answer: " .. strings.head(strings.trim(tostring(reply)), MOST_BYTES_QUOTED)
+  end
+  local said, why = read(decoded)
+  why = said and thinking.why_unanswered(said) or why
+  if why or not said then return nil, why end
+  return { text = said.text, cut = said.cut, thinking = said.thinking }
 end
 
 ---@param request Request
 ---@return string body to POST to /api/chat
 function servers.ollama.body(request)
-  local options = { temperature = request.temperature, seed = request.seed }
-  options.num_predict, options.num_ctx = request.max_tokens, request.context_tokens
-  local body = { model = request.model, messages = request.messages, options = options, stream = false, think = false }
-  -- Without this, a prompt that is too long is cut in silence.
-  body.truncate = false
-  return with_schema(body, '"format":%s', request.schema)
+  return json.encode(changes.applied(dialects.ollama.body(request), request.request))
 end
 
----A reply that is not `done` is one that Ollama gave up on, because the model repeated itself.
 ---@param reply string
 ---@return Answer?, string? why
-function servers.ollama.read(reply)
-  return read(reply, function(said) return said.message, not said.done or said.done_reason == "length" end)
-end
+function servers.ollama.read(reply) return answer_in(reply, dialects.ollama.read) end
 
 ---@param request Request
+---@param url? string where it goes, if not to its own `server`
 ---@return string body to POST to /v1/chat/completions
-function servers.openai.body(request)
-  local body = { model = request.model, messages = request.messages, max_tokens = request.max_tokens }
-  body.temperature, body.seed = request.temperature, request.seed
-  local form = '"response_format":{"type":"json_schema","json_schema":{"name":"answer","schema":%s}}'
-  return with_schema(body, form, request.schema)
+function servers.openai.body(request, url)
+  local has_template = not address.is_service(url or request.server or "")
+  local body = dialects.openai.body(request, { may_be_strict = true, has_template = has_template })
+  return json.encode(changes.applied(body, request.request))
 end
 
 ---@param reply string
 ---@return Answer?, string? why
-function servers.openai.read(reply)
-  return read(reply, function(said)
-    local choice = (said.choices or {})[1] or {}
-    return choice.message, choice.finish_reason == "length"
-  end)
+function servers.openai.read(reply) return answer_in(reply, dialects.openai.read) end
+
+---A hosted service by its name, or an address. One with a path speaks OpenAI's protocol, and any other is Ollama's.
+---@param name? string
+---@return Server
+function servers.named(name)
+  if name ~= nil and type(name) ~= "string" then error("mind.server takes a service's name or an address", 2) end
+  local base = address.SERVICES[name or false] or address.ollama(name)
+  if not string.find(base, "^%a+://[^/?]*/[^/?]") then
+    return { url = address.join(base, dialects.ollama.ROUTE), body = servers.ollama.body, read = servers.ollama.read }
+  end
+  local url = address.join(base, dialects.openai.ROUTE)
+  local function body(request) return servers.openai.body(request, url) end
+  return { url = url, body = body, read = servers.openai.read }
 end
 
 return servers

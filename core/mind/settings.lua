@@ -1,7 +1,11 @@
 -- The settings of minds with no host: those of configs/models.json and configs/thought.json that take effect there.
 -- A rock carries no configs, so the defaults are written again here, and a test holds the two equal.
+local changes = require("ports.changes")
+local dialects = require("ports.dialects")
 local expect = require("world.values.expect")
+local faults = require("sandbox.faults")
 local plain = require("world.values.copy")
+local thinking = require("ports.thinking")
 
 local settings = {}
 
@@ -28,12 +32,20 @@ local ROLES = {
   },
 }
 
+---What a role may have with no default. Each goes into its requests as it is.
+local OF_REQUESTS = { server = "filled?", thinking = "string?", thinking_tokens = "count?", request = "table?" }
+-- stylua: ignore
+local HOSTS_OWN = { "digest", "embedding", "key_variable", "price", "prices", "requests_per_minute", "retry_seconds",
+  "timeout_seconds", "tokens_per_minute" }
+
 ---@param what string
 ---@param defaults table<string, table> by the rule that a change must meet
----@param changes? table
+---@param given? table
+---@param optional? table<string, string> the rules of keys that have no default
 ---@return table
-local function changed(what, defaults, changes)
-  local values, rules = plain.shallow(changes or {}), {}
+local function changed(what, defaults, given, optional)
+  local values = plain.shallow(given or {})
+  local rules = plain.shallow(optional or {})
   for rule, group in next, defaults do
     for name, default in next, group do
       rules[name] = rule
@@ -44,18 +56,60 @@ local function changed(what, defaults, changes)
   return values
 end
 
----@param changes? table
+---@param given? table
 ---@return table
-function settings.thought(changes) return changed("thought", THOUGHT, changes) end
+function settings.thought(given) return changed("thought", THOUGHT, given) end
 
----@param changes? table
+---@param what string
+---@param given? table
+local function refuse_hosts_own(what, given)
+  for _, name in ipairs(HOSTS_OWN) do
+    if given and given[name] ~= nil then
+      faults.raise(what .. "." .. name .. " needs the host, since here your own program makes the calls. Leave it out")
+    end
+  end
+end
+
+---@param given? table
 ---@return table
-function settings.models(changes)
-  local models = changed("models", MODELS, changes)
+function settings.models(given)
+  refuse_hosts_own("models", given)
+  local models = changed("models", MODELS, given)
   for name, defaults in next, ROLES do
-    models[name] = changed("models." .. name, defaults, models[name])
+    local what = "models." .. name
+    refuse_hosts_own(what, models[name])
+    models[name] = changed(what, defaults, models[name], OF_REQUESTS)
+    local fault = thinking.fault_in(models[name]) or changes.fault_in(models[name].request)
+    if fault then faults.raise(what .. ": " .. fault) end
   end
   return models
+end
+
+---@param call table a role or a request
+---@param model string
+---@return integer
+local function allowance_of(call, model)
+  local asked = { model = model, thinking = call.thinking, thinking_tokens = call.thinking_tokens }
+  return thinking.allowance(dialects.level(asked), call.thinking_tokens)
+end
+
+---Gives a request the settings of its role.
+---@param models table
+---@param role_name string
+---@param request Request
+function settings.apply(models, role_name, request)
+  local role = models[role_name]
+  -- A body's own model may not take what suits its role's.
+  for name in next, request.model == role.name and OF_REQUESTS or { server = true } do
+    request[name] = role[name]
+  end
+  -- Ollama loads a model again when its window changes, so roles that share a model ask for the same.
+  local own = allowance_of(request, request.model)
+  local most = own
+  for name in next, ROLES do
+    if models[name].name == request.model then most = math.max(most, allowance_of(models[name], request.model)) end
+  end
+  request.context_tokens = request.context_tokens + most - own
 end
 
 return settings

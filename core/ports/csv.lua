@@ -1,4 +1,5 @@
 -- A table as the CSV that Prior Labs reads.
+local json = require("json")
 local numbers = require("numbers")
 
 local find = string.find
@@ -6,7 +7,7 @@ local find = string.find
 ---@param value any
 ---@return string
 local function cell(value)
-  if value == nil or value ~= value then return "" end
+  if value == nil or value == json.null or value ~= value then return "" end
   if type(value) == "boolean" then return value and "1" or "0" end
   if type(value) == "number" then return numbers.text(value, 10) end
   if type(value) ~= "string" then

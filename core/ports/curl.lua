@@ -1,6 +1,7 @@
 -- `fetch`, `now` and `sleep` for LuaJIT without the host, over the system's libcurl.
 local ffi = require("ffi")
 local load_library = require("ports.library")
+local strings = require("strings")
 
 ffi.cdef([[
   void *curl_easy_init(void);
@@ -31,18 +32,25 @@ local OPTION = {
   TIMEOUT_MS = 155,
   PROTOCOLS = 181,
   WRITEFUNCTION = 20011,
+  HEADERFUNCTION = 20079,
 }
 local INFO_RESPONSE_CODE = 0x200002
 local HTTP_AND_HTTPS = 3
 local DEFAULT_TIMEOUT_SECONDS = 60
 
-local curl = {}
+local curl = { ollama_url = os.getenv("OLLAMA_HOST") }
 
--- One handle keeps connections open between calls. One callback, because LuaJIT has few and never frees them.
+-- One handle keeps connections open between calls. Callbacks are made once, as LuaJIT has few and never frees them.
 local easy = ffi.gc(C.curl_easy_init(), C.curl_easy_cleanup)
 local received = {}
 local receive = ffi.cast("size_t (*)(const char *, size_t, size_t, void *)", function(bytes, size, count)
   received[#received + 1] = ffi.string(bytes, size * count)
+  return size * count
+end)
+local received_headers = {}
+local receive_header = ffi.cast("size_t (*)(const char *, size_t, size_t, void *)", function(bytes, size, count)
+  local name, value = ffi.string(bytes, size * count):match("^([%w_-]+):(.*)$")
+  if name then received_headers[name:lower()] = strings.trim(value) end
   return size * count
 end)
 
@@ -83,11 +91,13 @@ function curl.fetch(request)
   set("NOSIGNAL", 1)
   set("TIMEOUT_MS", math.ceil((request.timeout or DEFAULT_TIMEOUT_SECONDS) * 1000))
   set("WRITEFUNCTION", receive)
+  set("HEADERFUNCTION", receive_header)
   if request.method == "HEAD" then set("NOBODY", 1) end
   if request.body then
     set("POSTFIELDSIZE", #request.body)
     set("POSTFIELDS", request.body)
   end
+  received_headers = {}
   local code = C.curl_easy_perform(easy)
   C.curl_slist_free_all(headers)
   local body = table.concat(received)
@@ -95,7 +105,7 @@ function curl.fetch(request)
   if code ~= 0 then error("fetch failed: " .. ffi.string(C.curl_easy_strerror(code)), 0) end
   local status = ffi.new("long[1]")
   C.curl_easy_getinfo(easy, INFO_RESPONSE_CODE, status)
-  return { status = tonumber(status[0]) or 0, body = body }
+  return { status = tonumber(status[0]) or 0, headers = received_headers, body = body }
 end
 -- Compiled code may not call C that calls back into Lua.
 require("jit").off(curl.fetch)

@@ -5,11 +5,11 @@
 local Ollama = require("ports.ollama")
 local http = require("ports.http")
 local questions = require("ports.questions")
-local settings = require("settings")
 
 local jev = {}
 
 local URL, MODEL, TIMEOUT_SECONDS = "https://openrouter.ai/api/alpha/decisions", "typesafe/jev-1.13", 10
+local MOST_LEVELS = 10
 
 ---@class ports.HostedJev: ports.Jev
 ---@field client ports.Client
@@ -20,13 +20,12 @@ local Jev = {}
 Jev.__index = Jev
 
 ---@param host ports.Host
----@param options { key: string, url?: string, model?: string, timeout?: number }
+---@param options { key: string, url?: string, model?: string, timeout?: number, patience?: number, request?: table }
 ---@return ports.HostedJev
 function jev.new(host, options)
-  options =
-    settings.check("jev.new", options, { key = "filled", url = "string?", model = "string?", timeout = "limit?" })
+  options = http.options("jev.new", options, { key = "filled", url = "string?", model = "string?" })
   return setmetatable({
-    client = http.client(host, "jev", options.key),
+    client = http.client(host, "jev", options),
     url = options.url or URL,
     model = options.model or MODEL,
     timeout = options.timeout or TIMEOUT_SECONDS,
@@ -43,14 +42,26 @@ function jev.ollama(host, options) return Ollama.new(host, "jev", options) end
 local function criteria_of(question)
   if question.kind == "choice" then return question.options end
   if question.kind == "score" then return question.levels end
-  return (question.yes or question.no) and { ["true"] = question.yes, ["false"] = question.no } or nil
+  if not (question.yes or question.no) then return nil end
+  -- The service takes both meanings or neither.
+  return { ["true"] = question.yes or "Otherwise.", ["false"] = question.no or "Otherwise." }
+end
+
+---What the service needs and a local model does not.
+---@param question ports.Question
+---@return string? fault
+local function fault_in(question)
+  if question.kind == "noul" and question.text == nil then return "needs a `text`" end
+  if question.kind == "score" and #question.levels > MOST_LEVELS then
+    return string.format("has %d levels, and the service takes %d at most", #question.levels, MOST_LEVELS)
+  end
 end
 
 ---@param state string
 ---@param asked table<string, ports.Question>
 ---@return table<string, ports.Answer>, ports.Record
 function Jev:decide(state, asked)
-  local ids, sent = questions.ids(asked), {}
+  local ids, sent = questions.ids(asked, fault_in), {}
   for id, question in pairs(asked) do
     sent[id] = { type = question.kind, instructions = question.text, criteria = criteria_of(question) }
   end

@@ -3,20 +3,22 @@
 --   local mercury = require("ports.mercury").compatible(require("host"), { url = base_url, model = "qwen2.5" })
 --   local text = mercury:chat({ system = "Be brief.", user = "Name a tree." })
 local Ollama = require("ports.ollama")
+local address = require("ports.address")
 local chat = require("ports.chat")
+local dialects = require("ports.dialects")
 local http = require("ports.http")
 local settings = require("settings")
 
 local mercury = {}
 
 local URL, MODEL, TIMEOUT_SECONDS = "https://api.inceptionlabs.ai/v1", "mercury-2.5", 60
-local PATH = "/chat/completions"
 
----@class ports.MercuryOptions
----@field key? string
+---@class ports.MercuryOptions: ports.Options
 ---@field url? string the API's base, which usually ends in `/v1`
 ---@field model? string
 ---@field timeout? number seconds
+---@field thinking? ports.Level
+---@field thinking_tokens? integer
 ---@field price? { prompt: number, completion: number } US dollars for a million tokens
 
 ---@class ports.OpenAiMercury: ports.Mercury
@@ -24,6 +26,8 @@ local PATH = "/chat/completions"
 ---@field url string
 ---@field model string
 ---@field timeout number
+---@field thinking? ports.Level
+---@field thinking_tokens? integer
 ---@field price? { prompt: number, completion: number }
 ---@field hosted boolean
 local Mercury = {}
@@ -35,18 +39,21 @@ Mercury.__index = Mercury
 ---@return ports.OpenAiMercury
 local function new(host, given, hosted)
   local place, own_server = hosted and "mercury.new" or "mercury.compatible", hosted and "string?" or "filled"
-  local key = hosted and "filled" or "string?"
-  local options = settings.check(
-    place,
-    given,
-    { key = key, url = own_server, model = own_server, timeout = "limit?", price = "table?" }
-  )
-  local url = options.url or URL
+  local options = http.options(place, given, {
+    key = hosted and "filled" or "string?",
+    url = own_server,
+    model = own_server,
+    thinking = "string?",
+    thinking_tokens = "count?",
+    price = "table?",
+  })
   return setmetatable({
-    client = http.client(host, "mercury", options.key),
-    url = string.sub(url, -#PATH) == PATH and url or http.join(url, PATH),
+    client = http.client(host, "mercury", options),
+    url = address.join(options.url or URL, dialects.openai.ROUTE),
     model = options.model or MODEL,
     timeout = options.timeout or TIMEOUT_SECONDS,
+    thinking = options.thinking,
+    thinking_tokens = options.thinking_tokens,
     price = options.price
       and settings.check(place .. "'s price", options.price, { prompt = "number", completion = "number" }),
     hosted = hosted,
@@ -70,42 +77,23 @@ function mercury.compatible(host, options) return new(host, options, false) end
 ---@return ports.Mercury
 function mercury.ollama(host, options) return Ollama.new(host, "mercury", options) end
 
----@param wanted? boolean|table
----@return table?
-local function response_format(wanted)
-  if type(wanted) == "table" then return { type = "json_schema", json_schema = { name = "reply", schema = wanted } } end
-  return wanted and { type = "json_object" } or nil
-end
-
----Follows `...` down through nested tables, which a reply may not have.
----@param value any
----@param ... string|integer
----@return any
-local function field(value, ...)
-  for _, name in ipairs({ ... }) do
-    if type(value) ~= "table" then return nil end
-    value = value[name]
-  end
-  return value
-end
-
 ---@param request ports.Chat
 ---@return string text, ports.Record
 function Mercury:chat(request)
-  local messages, temperature = chat.messages(request), request.temperature or chat.TEMPERATURE
-  local reply, record = self.client:call(self.url, {
-    model = self.model,
-    messages = messages,
-    max_tokens = request.max_tokens or chat.MAX_TOKENS,
+  local call =
+    chat.call(request, { model = self.model, thinking = self.thinking, thinking_tokens = self.thinking_tokens })
+  local has_template = self.thinking ~= nil and not (self.hosted or address.is_service(self.url))
+  local body = dialects.openai.body(call, { has_template = has_template })
+  body.tools, body.tool_choice = request.tools, request.tool_choice
+  if request.json == true then body.response_format = { type = "json_object" } end
+  if self.hosted then
     -- The hosted service takes no lower temperature than its default.
-    temperature = self.hosted and math.max(temperature, chat.TEMPERATURE) or temperature,
-    reasoning_effort = chat.effort(request) or self.hosted and "instant" or nil,
-    response_format = response_format(request.json),
-    tools = request.tools,
-    tool_choice = request.tool_choice,
-  }, self.timeout)
+    body.temperature = math.max(call.temperature, chat.TEMPERATURE)
+    body.reasoning_effort = dialects.level(call) or "instant"
+  end
+  local reply, record = self.client:call(self.url, body, self.timeout)
 
-  local function used(...) return tonumber(field(reply, "usage", ...) or 0) or 0 end
+  local function used(...) return tonumber(dialects.field(reply, "usage", ...) or 0) or 0 end
   local usage = {
     prompt = used("prompt_tokens"),
     completion = used("completion_tokens"),
@@ -116,12 +104,11 @@ function Mercury:chat(request)
   record.cost = price and (usage.prompt / 1e6 * price.prompt + usage.completion / 1e6 * price.completion)
     or used("cost")
 
-  local message = field(reply, "choices", 1, "message")
-  if type(message) ~= "table" or type(message.content or "") ~= "string" then
-    self.client:fail(http.reason(reply) or "the reply holds no message text", record, true)
+  local said, why = dialects.openai.read(reply)
+  if not said then
+    self.client:fail(why --[[@as string]], record, true)
   end
-  record.tool_calls = message.tool_calls
-  return message.content or "", record
+  return chat.answer(self.client, request, said --[[@as ports.Said]], record)
 end
 
 return mercury

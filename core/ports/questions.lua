@@ -43,12 +43,13 @@ end
 
 ---Raises on a question that cannot be asked.
 ---@param asked table<string, ports.Question>
+---@param further_fault_in? fun(question: ports.Question): string?
 ---@return string[] ids sorted
-function questions.ids(asked)
+function questions.ids(asked, further_fault_in)
   if type(asked) ~= "table" or next(asked) == nil then error("jev:decide needs a table of questions by id", 0) end
   local ids = keys.sorted(asked)
   for _, id in ipairs(ids) do
-    local fault = fault_in(asked[id])
+    local fault = fault_in(asked[id]) or further_fault_in and further_fault_in(asked[id])
     if fault then error("jev:decide: the question '" .. tostring(id) .. "' " .. fault, 0) end
   end
   return ids

@@ -3,8 +3,10 @@
 --   local tabpfn = require("ports.tabpfn").new(require("host"), { key = key })
 --   local id = tabpfn:fit({ columns = { "size" }, rows = { { 1 }, { 9 } } }, { 0, 1 })
 --   local probabilities = tabpfn:predict(id, { columns = { "size" }, rows = { { 8 } } })
+local address = require("ports.address")
 local csv = require("ports.csv")
 local http = require("ports.http")
+local json = require("json")
 local numbers = require("numbers")
 local settings = require("settings")
 
@@ -22,8 +24,10 @@ local tabpfn = {}
 local URL, MODEL = "https://api.priorlabs.ai", "v3.5_default"
 -- stylua: ignore
 local SECONDS = { estimate = 30, limits = 30, fit = 300, thinking = 900, predict = 600,
-  prepare = 60, upload = 120, status = 15 }
-local POLL_SECONDS, UPLOAD_PAUSES_SECONDS = 5, { 1 }
+  prepare = 60, upload = 120, download = 120, status = 15, job = 7200 }
+local POLL_SECONDS, STORAGE_PAUSES_SECONDS = 5, { 1 }
+-- The service says from what size a fit is to be a job, which is about 50 MB. A table far below that need not ask.
+local SMALL_BYTES = 2 ^ 20
 local ALREADY_UPLOADED = 409
 local OUTPUTS = {
   classification = { "probas" },
@@ -31,7 +35,7 @@ local OUTPUTS = {
 }
 -- stylua: ignore
 local SETTINGS = {
-  new = { key = "filled", url = "string?", model = "string?" },
+  new = { key = "filled", url = "string?", model = "string?", patience = "size?" },
   estimate = { operation = "string?", train_rows = "number", test_rows = "number?", raw_columns = "number",
     n_estimators = "number?", model = "string?" },
   fit = { model = "string?", cache = "boolean?", categorical = "table?", task = "string?", n_estimators = "number?",
@@ -47,13 +51,12 @@ local Tabpfn = {}
 Tabpfn.__index = Tabpfn
 
 ---@param host ports.Host
----@param options { key: string, url?: string, model?: string }
+---@param options { key: string, url?: string, model?: string, patience?: number }
 ---@return ports.Tabpfn
 function tabpfn.new(host, options)
   options = settings.check("tabpfn.new", options, SETTINGS.new)
-  local client = http.client(host, "tabpfn", options.key)
-  local url = http.join(options.url or URL, "/tabpfn/")
-  return setmetatable({ client = client, url = url, model = options.model or MODEL }, Tabpfn)
+  local client = http.client(host, "tabpfn", options)
+  return setmetatable({ client = client, url = options.url or URL, model = options.model or MODEL }, Tabpfn)
 end
 
 ---The service puts some errors inside a 200.
@@ -64,7 +67,7 @@ end
 ---@return table reply, ports.Record
 ---@private
 function Tabpfn:call(method, body, timeout, also_accepted)
-  local reply, record = self.client:call(self.url .. method, body, timeout, also_accepted)
+  local reply, record = self.client:call(address.join(self.url, "/tabpfn/" .. method), body, timeout, also_accepted)
   if reply._streamed_error then
     self.client:fail(method .. " failed: " .. tostring(reply.message or http.reason(reply)), record)
   end
@@ -103,8 +106,19 @@ function Tabpfn:put(info, bytes, record)
     local part = string.sub(bytes, (index - 1) * size + 1, index * size)
     local request =
       { method = "PUT", url = url, headers = info.required_headers or {}, body = part, timeout = SECONDS.upload }
-    self.client:send(request, UPLOAD_PAUSES_SECONDS, is_success)
+    self.client:send(request, STORAGE_PAUSES_SECONDS, is_success)
   end
+end
+
+---@param url string signed, like that of an upload
+---@return table
+---@private
+function Tabpfn:download(url)
+  local request = { method = "GET", url = url, headers = {}, timeout = SECONDS.download }
+  local text, record = self.client:send(request, STORAGE_PAUSES_SECONDS, is_success)
+  local value = json.decode(text)
+  if type(value) ~= "table" then self.client:fail(record.url .. " holds no predictions", record, true) end
+  return value
 end
 
 ---@param set "train"|"test"
@@ -125,13 +139,25 @@ function Tabpfn:upload(set, files, body)
   return id
 end
 
+---@param bytes integer of the training set
+---@return boolean
+---@private
+function Tabpfn:needs_job(bytes)
+  local jobs = bytes > SMALL_BYTES and self:limits().async_settings
+  return type(jobs) == "table" and bytes > (tonumber(jobs.use_above_trainset_size_bytes or bytes) or bytes)
+end
+
 ---Starts a fit and waits for it.
 ---@param body table
 ---@param timeout number seconds, for the request and again for the wait
+---@param is_job boolean whether to leave it in the service's queue, where it may take longer
 ---@return string id, ports.Record
 ---@private
-function Tabpfn:await_fit(body, timeout)
-  local reply, record = self:call("fit", body, timeout)
+function Tabpfn:await_fit(body, timeout, is_job)
+  local reply, record = self:call(is_job and "submit_fit_job" or "fit", body, timeout)
+  if is_job then
+    reply.status, timeout = reply.status or "pending", SECONDS.job
+  end
   local id = reply.status ~= "failed" and self:expect(reply, "fitted_train_set_id", "string", record)
   local sleep, waited = self.client.host.sleep, 0
   while reply.status == "pending" do
@@ -209,12 +235,13 @@ function Tabpfn:fit(train, labels, options)
     fit_mode = options.cache and "fit_with_cache" or nil,
   }
   local files = { { name = "x_train_info", csv = csv(train) }, { name = "y_train_info", csv = csv(y) } }
+  local is_job = self:needs_job(#files[1].csv + #files[2].csv)
   return self:await_fit({
     train_set_upload_id = self:upload("train", files, {}),
     tabpfn_systems = systems,
     task_config = { task = task, tabpfn_config = config },
     thinking_config = thinking and { effort = thinking == true and "medium" or thinking } or nil,
-  }, thinking and SECONDS.thinking or SECONDS.fit)
+  }, thinking and SECONDS.thinking or SECONDS.fit, is_job)
 end
 
 ---@param by_quantile number[][]
@@ -246,7 +273,8 @@ function Tabpfn:predict(id, test, options)
     task_config = { task = task, predict_params = { output_type = output, quantiles = options.quantiles } },
   }, SECONDS.predict)
 
-  local predictions = self:expect(reply, "prediction", "table", record)
+  local predictions = type(reply.prediction_uri) == "string" and self:download(reply.prediction_uri)
+    or self:expect(reply, "prediction", "table", record)
   if output == "quantiles" then predictions = transposed(predictions) end
   if output ~= "full" and #predictions ~= #test.rows then
     self.client:fail(string.format("%d predictions came back for %d rows", #predictions, #test.rows), record, true)
@@ -255,6 +283,6 @@ function Tabpfn:predict(id, test, options)
 end
 
 ---@return table limits, ports.Record
-function Tabpfn:limits() return self:call("get_model_limits", nil, SECONDS.limits) end
+function Tabpfn:limits() return self:call("get_settings", nil, SECONDS.limits) end
 
 return tabpfn

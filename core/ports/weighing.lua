@@ -13,6 +13,7 @@ local questions = require("ports.questions")
 ---@class ports.Scales
 ---@field force fun(prompt: string, schema: table, max_tokens: integer): string, number? a reply, and its logprob
 ---@field fail fun(reason: string, malformed?: boolean) raises
+---@field think? fun(prompt: string): string? what the model thinks when it is left free to
 
 -- The logarithm of 0.6. No two replies to one prompt can both be this likely.
 local LIKELY = -0.51
@@ -64,6 +65,8 @@ end
 local function ask(scales, state, question)
   local options = options_of(question)
   local prompt, weights, best = prompt_for(state, question, options), {}, 1
+  local thought = options[2] and scales.think and scales.think(prompt)
+  if thought then prompt = "Your thoughts on the question below:\n" .. thought .. "\n\n" .. prompt end
   for index, option in ipairs(options) do
     weights[index] = options[2] and weigh(scales, prompt, option.name) or 0
     if index > 1 and weights[index] > LIKELY and weights[best] > LIKELY then

@@ -18,6 +18,7 @@ import { Launcher } from "./launcher.js";
 import { firstOllamaUrl } from "../models/readiness.js";
 import { type HostOptions, HostShape, RunOptions, serversOf, supplyOf } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
+import { ollamaKeyFor } from "../scripts/ollama.js";
 import { ScriptJob, type ScriptOptions } from "../scripts/job.js";
 import { examine, type Finding } from "../models/readiness.js";
 import { diffRuns, type RunDiff } from "./stored/diff.js";
@@ -48,6 +49,7 @@ export class Host {
     private readonly folder = process.cwd(),
   ) {
     parseArgument(HostShape, options, "createHost");
+    const ollamaUrl = firstOllamaUrl(options.servers);
     this.parts = {
       runtime: runtimeNamed(options.runtime ?? "wasmoon"),
       limits: changedLimits(options.limits),
@@ -55,7 +57,8 @@ export class Host {
       clock: options.clock ?? systemClock,
       timer: options.timer ?? systemTimer,
       fetch: options.fetch,
-      ollamaUrl: firstOllamaUrl(options.servers),
+      ollamaUrl,
+      ollamaKey: ollamaKeyFor(ollamaUrl, options.servers),
       print: options.print ?? ((line) => console.log(line)),
     };
     this.#launcher = new Launcher(options, folder, this.parts);

@@ -1,3 +1,4 @@
+import type { Dispatcher } from "undici";
 import { MoonvaleError, transportReason, UsageError } from "../errors.js";
 import type { Awaitable } from "../store/database/db.js";
 
@@ -12,6 +13,8 @@ export interface FetchRequest {
 
 export interface FetchResponse {
   status: number;
+  /** A script is shown only those that say when to try again. */
+  headers?: Record<string, string> | undefined;
   body: string | Uint8Array;
 }
 
@@ -20,6 +23,16 @@ export interface FetchResponse {
  * So does a request that is not allowed, with a `UsageError`, which is not tried again.
  */
 export type Fetch = (request: FetchRequest) => Awaitable<FetchResponse>;
+
+/** The headers that a script sees. Its tape must hold the same, and others may name an account or carry a cookie. */
+export function retryHeaders({ headers = {} }: FetchResponse): Record<string, string> {
+  const all = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+  const waits = all.filter(([name]) => name === "retry-after" || name === "retry-after-ms");
+  // A wait may be given as a time by the server's clock.
+  return Object.fromEntries(waits.length > 0 ? [...waits, ...all.filter(([name]) => name === "date")] : []);
+}
+
+let patient: Dispatcher | undefined;
 
 /**
  * A fetch port that reaches the listed hosts and no others. A host may name its port, as in `localhost:11434`.
@@ -33,8 +46,12 @@ export function allowNet(hosts: readonly string[]): Fetch {
     if (!allowed.has(hostname) && !allowed.has(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`)) {
       throw new UsageError(`this script may not reach ${host}. Allow it with --allow-net ${host}`);
     }
+    // Node's own fetch gives up after 300 s of silence, whatever the request's timeout.
+    const { Agent, fetch } = await import("undici");
+    patient ??= new Agent({ headersTimeout: 0, bodyTimeout: 0 });
     try {
       const response = await fetch(url, {
+        dispatcher: patient,
         method,
         headers,
         // As bytes, or fetch would add a Content-Type of its own.
@@ -43,7 +60,8 @@ export function allowNet(hosts: readonly string[]): Fetch {
         redirect: "manual",
         signal: AbortSignal.timeout(Math.ceil(timeout * 1000)),
       });
-      return { status: response.status, body: new Uint8Array(await response.arrayBuffer()) };
+      const bytes = new Uint8Array(await response.arrayBuffer());
+      return { status: response.status, headers: Object.fromEntries(response.headers), body: bytes };
     } catch (error) {
       // A header that fetch refuses is quoted in its message, and may hold a key.
       const reason =

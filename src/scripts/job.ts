@@ -5,7 +5,7 @@ import type { LuaValue } from "../protocol/codec.js";
 import type { Ports } from "../runtime/vm.js";
 import { parseArgument } from "../parse.js";
 import type { Timer } from "../clock.js";
-import { allowNet } from "./fetch.js";
+import { withOllama } from "./ollama.js";
 import { noNetwork, Script, scriptFile, type ScriptHost, type ScriptSource } from "./script.js";
 import { recordFetch, replayFetch, type TapedFetch } from "./tape.js";
 
@@ -43,16 +43,6 @@ function hurried(timer: Timer): Timer {
   };
 }
 
-/** `host`, able to reach its Ollama as well. */
-function withOllama(host: ScriptHost): ScriptHost {
-  if (!URL.canParse(host.ollamaUrl) || !host.ollamaUrl.startsWith("http"))
-    throw new UsageError("OLLAMA_HOST is not an address. Write it as host:port");
-  const { hostname, port, protocol } = new URL(host.ollamaUrl);
-  const [ollama, others] = [allowNet([`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`]), host.fetch];
-  const isOllamas = (url: string): boolean => url.startsWith(`${host.ollamaUrl}/`);
-  return { ...host, fetch: (request) => (others && !isOllamas(request.url) ? others : ollama)(request) };
-}
-
 /** One run of a script, with its tape. */
 export class ScriptJob {
   readonly #script: Script;
@@ -74,7 +64,7 @@ export class ScriptJob {
     const { live, record, from, ports } = options;
     if (from !== undefined && (live || record !== undefined))
       throw new UsageError(`a replay asks no server, so "from" cannot go with "${live ? "live" : "record"}"`);
-    const { fetch } = live ? withOllama(host) : host;
+    const fetch = live ? withOllama(host) : host.fetch;
     if (record !== undefined && !fetch) throw new UsageError(`"record" does nothing while ${noNetwork().message}`);
     if (record !== undefined) this.#tape = recordFetch(resolve(folder, record), source.name, fetch!);
     if (from !== undefined) this.#tape = replayFetch(resolve(folder, from));

@@ -9,7 +9,7 @@ import { TapeMismatch } from "../models/call.js";
 import { parse, parseArgument } from "../parse.js";
 import type { Clock, Timer } from "../clock.js";
 import type { Db, SqlValue } from "../store/database/db.js";
-import type { Fetch } from "./fetch.js";
+import { type Fetch, retryHeaders } from "./fetch.js";
 import { fileUnder, readText, shown } from "../files/read.js";
 import { rankerPorts } from "./ranker-ports.js";
 
@@ -22,6 +22,8 @@ export interface ScriptHost {
   timer: Timer;
   fetch: Fetch | undefined;
   ollamaUrl: string;
+  /** Added to a live script's calls on that Ollama, once they have left Lua and the tape. */
+  ollamaKey?: (() => string | undefined) | undefined;
   /** The embedding program's own, beside those that every script has. */
   ports?: Ports | undefined;
   print(line: string): void;
@@ -61,10 +63,12 @@ export const noNetwork = (): UsageError =>
 
 /** The ports behind `require("host")`. `stop` ends the script, past any `pcall`. */
 function publicPorts(host: ScriptHost, stop: (error: Error) => void): Ports {
+  const db = async (): Promise<Pick<Db, "exec" | "batch">> => (await host.db.forScripts?.()) ?? host.db;
   return {
-    "db.exec": (sql, params) => host.db.exec(parse(z.string(), sql, "db:exec"), parse(Params, params, "db:exec") ?? []),
+    "db.exec": async (sql, params) =>
+      (await db()).exec(parse(z.string(), sql, "db:exec"), parse(Params, params, "db:exec") ?? []),
     "db.batch": async (statements) => {
-      await host.db.batch(parse(Statements, statements, "db:batch"));
+      await (await db()).batch(parse(Statements, statements, "db:batch"));
     },
     clock: () => host.clock(),
     now: () => host.timer.nowMs() / 1000,
@@ -72,8 +76,8 @@ function publicPorts(host: ScriptHost, stop: (error: Error) => void): Ports {
     async fetch(request) {
       try {
         if (!host.fetch) throw noNetwork();
-        const { status, body } = await host.fetch(parseArgument(Request, emptyAsRecord(request), "the request"));
-        return { status, body };
+        const response = await host.fetch(parseArgument(Request, emptyAsRecord(request), "the request"));
+        return { status: response.status, headers: retryHeaders(response), body: response.body };
       } catch (error) {
         if (error instanceof TapeMismatch) stop(error);
         // core/ports/http.lua knows by these words that another try is no use.

@@ -5,7 +5,8 @@ import { parsedJson } from "../json.js";
 import { ScriptHeader, type Tape, type TapedCall, TAPE_VERSION } from "../models/tape.js";
 import { cacheKey, type CallRequest, fromTape, send, TapeMismatch, UNCOUNTED, withCache } from "../models/call.js";
 import { parse } from "../parse.js";
-import type { Fetch, FetchRequest, FetchResponse } from "./fetch.js";
+import { type Fetch, type FetchRequest, type FetchResponse, retryHeaders } from "./fetch.js";
+import { isAsInFormat1 } from "./format-1.js";
 import { readTape, recordTape } from "../files/tapes.js";
 
 export interface TapedFetch {
@@ -21,7 +22,12 @@ const SECRET_HEADER = /auth|key|token|secret|cookie/i;
 const SECRET_IN_QUERY = /((?:[?&]|\\u0026)[\w.-]*(?:key|token|sig|signature|secret|password|credential)=)[^&\s"\\]+/gi;
 const SECRET_IN_JSON = /("(?:api_?key|\w*_token|token|\w*secret|password)"\s*:\s*")(?:[^"\\]|\\.)+/gi;
 
-const Answer = z.object({ status: z.int(), body: z.string(), base64: z.boolean().optional() });
+const Answer = z.object({
+  status: z.int(),
+  headers: z.record(z.string(), z.string()).optional(),
+  body: z.string(),
+  base64: z.boolean().optional(),
+});
 const NamesModel = z.object({ model: z.string() });
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -53,8 +59,8 @@ function promptOf(request: FetchRequest): string {
 }
 
 function responseOf({ answer }: TapedCall, tape: string): FetchResponse {
-  const { status, body, base64 } = parse(Answer, parsedJson(answer), `${tape}: an answer is damaged`);
-  return { status, body: base64 ? new Uint8Array(Buffer.from(body, "base64")) : body };
+  const { status, headers, body, base64 } = parse(Answer, parsedJson(answer), `${tape}: an answer is damaged`);
+  return { status, headers, body: base64 ? new Uint8Array(Buffer.from(body, "base64")) : body };
 }
 
 /** Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does. */
@@ -65,9 +71,11 @@ function callOf(request: FetchRequest, live?: Fetch): CallRequest {
     prompt: promptOf(request),
     isRepeatable: model !== "",
     async send() {
-      const { status, body: bytes } = await live!(request);
-      const { body, base64 } = asText(bytes);
-      return { text: JSON.stringify({ status, body: hiderFor(request)(body), base64 }), ...UNCOUNTED };
+      const response = await live!(request);
+      const { body, base64 } = asText(response.body);
+      const headers = retryHeaders(response);
+      const answer = { status: response.status, ...(Object.keys(headers).length > 0 && { headers }) };
+      return { text: JSON.stringify({ ...answer, body: hiderFor(request)(body), base64 }), ...UNCOUNTED };
     },
   };
 }
@@ -87,6 +95,8 @@ export function replayFetch(path: string): TapedFetch {
       if (!landing) throw mismatch(`the tape has run out at call ${asked}`, `+ ${call.prompt.split("\n")[0]}`);
       const { failure, calls } = landing;
       const taped = failure ? [{ model: call.model, prompt: failure.prompt ?? "", answer: "", ...UNCOUNTED }] : calls;
+      if (tape.header.version === 1 && taped[0] && isAsInFormat1(taped[0].prompt, call.prompt))
+        call.prompt = taped[0].prompt;
       const answered = await fromTape(taped, (_, diff) => mismatch(`call ${asked} differs from the tape's`, diff))(
         call,
       );

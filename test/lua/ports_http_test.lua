@@ -18,8 +18,8 @@ scenario("a call sends JSON with the key, and returns a record without it", func
   check.lacks(json.encode(record), KEY)
 end)
 
-scenario("a transport failure, a 429 and a 5xx get three tries, 1 s and 3 s apart", function()
-  local host = server({ "reset", { 429 }, REPLY })
+scenario("a transport failure and a 5xx get three tries, 1 s and 3 s apart", function()
+  local host = server({ "reset", { 500 }, REPLY })
   check.same({ (chat(host)), host.pauses }, { "hello", { 1, 3 } })
   host = server({ { 500 }, { 502 }, { 503, "busy" } })
   local failure = check.raises("HTTP 503", chat, host)

@@ -30,7 +30,10 @@ end)
 scenario("a request's own settings are sent, but never a lower temperature", function()
   local body =
     hosted({ messages = MESSAGES, max_tokens = 9, reasoning_effort = "high", temperature = 0, json = true }).body
-  check.same({ body.messages, body.max_tokens, body.reasoning_effort, body.temperature }, { MESSAGES, 9, "high", 0.5 })
+  check.same(
+    { body.messages, body.max_tokens, body.reasoning_effort, body.temperature },
+    { MESSAGES, 9 + 16384, "high", 0.5 }
+  )
   check.same(body.response_format, { type = "json_object" })
   check.same(hosted({ user = "hi", temperature = 0.9 }).body.temperature, 0.9)
 end)
@@ -62,7 +65,7 @@ scenario("a compatible server needs no key, gets nothing peculiar to Mercury, an
 end)
 
 local function on_ollama(request, reply)
-  reply = reply or { done = true, message = { content = "hello" }, prompt_eval_count = 7, eval_count = 2 }
+  reply = reply or { done = true, message = { content = "{}" }, prompt_eval_count = 7, eval_count = 2 }
   return exchange(
     mercury.ollama,
     { model = "tiny", url = "http://127.0.0.1:9", context = 8192, seed = 3 },
@@ -76,7 +79,7 @@ scenario("Ollama is told to refuse a long prompt instead of cutting it", functio
   -- stylua: ignore
   check.same(sent.body, { model = "tiny", messages = MESSAGES, format = "json", stream = false, think = false,
     truncate = false, options = { num_predict = 600, temperature = 0.5, num_ctx = 8192, seed = 3 } })
-  check.same({ sent.request.url, sent.text, sent.record.usage.prompt }, { "http://127.0.0.1:9/api/chat", "hello", 7 })
+  check.same({ sent.request.url, sent.text, sent.record.usage.prompt }, { "http://127.0.0.1:9/api/chat", "{}", 7 })
 end)
 
 scenario("Ollama's address comes from the host unless one is given", function()

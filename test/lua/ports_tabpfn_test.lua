@@ -114,7 +114,7 @@ end)
 
 scenario("an upload is tried twice, and its error leaves out the signature", function()
   check.same(fit({ TRAIN, { 503 }, STORED, STORED, FITTED }), "fit")
-  local failure = check.raises("https://s.test/x", fit, { TRAIN, { 429 }, "lost while sending sig=hidden" })
+  local failure = check.raises("https://s.test/x", fit, { TRAIN, { 503 }, "lost while sending sig=hidden" })
   check.lacks(failure.message .. failure.record.url, "hidden")
   check.raises("403", fit, { TRAIN, { 403 } })
 end)
@@ -155,7 +155,7 @@ scenario("limits is a GET", function()
   check.same(p:limits(), { dataset_max_size_bytes = 9 })
   check.same(
     { host.requests[1].method, host.requests[1].url, host.requests[1].body },
-    { "GET", BASE .. "get_model_limits" }
+    { "GET", BASE .. "get_settings" }
   )
 end)
 

@@ -1,5 +1,5 @@
--- A host whose `fetch` gives scripted replies in turn: a table for a 200 with that JSON, `{ status, body }`, or text
--- for a transport failure.
+-- A host whose `fetch` gives scripted replies in turn: a table for a 200 with that JSON, `{ status, body, headers }`,
+-- or text for a transport failure.
 local json = require("json")
 
 return function(replies)
@@ -14,7 +14,7 @@ return function(replies)
     local reply = assert(replies[#server.requests], "no reply is scripted for " .. request.url)
     if type(reply) == "string" then error(reply, 0) end
     local status, body = reply[1] or 200, reply[1] and (reply[2] or "") or reply
-    return { status = status, body = type(body) == "string" and body or json.encode(body) }
+    return { status = status, headers = reply[3], body = type(body) == "string" and body or json.encode(body) }
   end
   return server
 end
