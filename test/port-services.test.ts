@@ -150,6 +150,15 @@ test("a tape from before schemas kept their order, and thinking had its own toke
   await expect(host.eval({ source, from }, "ho")).rejects.toThrow(/call 1 differs/);
 });
 
+test("recording again asks afresh what failed inside a 200", async () => {
+  const replies = ['{"error":{"code":402,"message":"no credit"}}', HELLO];
+  const host = await testHost({ fetch: () => ({ status: 200, body: replies.shift()! }) });
+  const record = join(scratch(), "calls.tape");
+  const source = `return tostring(select(2, pcall(function() ${CHAT} end)))`;
+  expect(await host.eval({ source, record })).toMatch(/HTTP 402.*no credit/);
+  expect(await host.eval({ source, record })).toBe("hello");
+});
+
 interface Chat {
   model: string;
   response_format?: { json_schema: { strict?: boolean; schema: Parameters<typeof instanceOf>[0] } };

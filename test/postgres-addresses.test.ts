@@ -81,6 +81,26 @@ POSTGRES.test("so do no sslmode, PGSSLMODE, and a server that admits only TLS", 
   expect(await bothSay(at(secure, "sslmode=allow"))).toEqual({ ours: 1, psql: 1 });
 });
 
+POSTGRES.test("a password, a client's certificate and a socket serve as they do in psql", async () => {
+  await dbAt(at(secure)).exec("create role ada login password 'a/b @é%'; create role localhost login");
+  const rules = ["local all all trust", "hostssl all localhost all cert", "host all ada all scram-sha-256"];
+  writeFileSync(join(folder, "hba"), `${rules.join("\n")}\n`);
+  const files = `-c hba_file=${folder}/hba -c ssl_ca_file=${folder}/stranger.crt -c unix_socket_directories=${folder}`;
+  restart(secure, `${TLS} ${files}`);
+  onTestFinished(() => restart(secure, TLS));
+  const where = `127.0.0.1:${secure.port}/postgres`;
+  const expected = {
+    [`postgres://ada:${encodeURIComponent("a/b @é%")}@${where}`]: 1,
+    [`postgres://ada:wrong@${where}`]: "refused",
+    [`postgres://localhost@${where}?sslcert=${folder}/stranger.crt&sslkey=${folder}/stranger.key`]: 1,
+    [`postgres://localhost@${where}`]: "refused",
+    [`postgres://ada@/postgres?host=${folder}&port=${secure.port}&sslmode=require`]: 0,
+    [`postgres://ada@${encodeURIComponent(folder)}:${secure.port}/postgres`]: 0,
+  };
+  for (const [address, both] of Object.entries(expected))
+    expect(await bothSay(address), address).toEqual({ ours: both, psql: both });
+});
+
 POSTGRES.test("a refusal names its cause and its fix, and no password", async () => {
   const refusals = {
     [at(secure, "sslmode=verify-full")]: "certificate as sslrootcert",

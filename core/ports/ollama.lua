@@ -65,9 +65,8 @@ function Ollama:send(call, more)
   if not said or reply.done ~= true then
     self.client:fail(why or "Ollama gave up on the reply, as it does when a model repeats itself", record, true)
   end
-  return said, --[[@as ports.Said]]
-    record,
-    reply
+  ---@cast said ports.Said
+  return said, record, reply
 end
 
 ---An option is weighed on a reply with no thinking before it. So a model that is to think does that first, once for

@@ -110,13 +110,17 @@ export function replayFetch(path: string): TapedFetch {
   };
 }
 
+/** A gateway may report a failure inside a 200. In a model's own text, the quotes would be escaped. */
+const isSuccess = ({ status, body }: FetchResponse): boolean =>
+  status === 200 && !/"error"\s*:\s*[{"]/.test(asText(body).body);
+
 /** The answers to each request, in the order that they were given. A newer tape's come before an older one's. */
 function reusable(tapes: Tape<ScriptHeader>[]): Map<string, TapedCall[]> {
   const takes = new Map<string, TapedCall[]>();
   for (const { landings, name } of tapes) {
     const counts = new Map<string, number>();
     for (const call of [...landings.values()].flatMap(({ calls }) => calls)) {
-      if (responseOf(call, name).status !== 200 || call.answer.includes(HIDDEN)) continue;
+      if (!isSuccess(responseOf(call, name)) || call.answer.includes(HIDDEN)) continue;
       const key = cacheKey(call);
       const count = counts.get(key) ?? 0;
       takes.set(key, (takes.get(key) ?? []).toSpliced(count, 1, call));

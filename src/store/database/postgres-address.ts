@@ -7,17 +7,13 @@ import type { ConnectionOptions } from "node:tls";
 import type pg from "pg";
 import { hint, messageOf, UsageError } from "../../errors.js";
 
-const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"] as const;
+// The last is `pg`'s own.
+const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full", "no-verify"] as const;
 const SESSIONS = ["any", "read-write", "read-only", "primary", "standby"] as const;
 export type Session = (typeof SESSIONS)[number];
 
-/** What `pg` calls them. */
-const SSL_SYNONYMS: Record<string, string> = {
-  "no-verify": "require",
-  true: "verify-full",
-  1: "verify-full",
-  0: "disable",
-};
+/** The values of `pg`'s `ssl`. */
+const SSL_SYNONYMS: Record<string, string> = { true: "verify-full", 1: "verify-full", false: "disable", 0: "disable" };
 
 /** The parameters that are not left to `pg`, and the variable that stands in for each. */
 const VARIABLES = {
@@ -74,6 +70,7 @@ function tlsWays(mode: (typeof SSL_MODES)[number], given: Parameters): (Connecti
   const unchecked = { ...own, rejectUnauthorized: false };
   if (mode === "allow") return [false, unchecked];
   if (mode === "prefer") return [unchecked, false];
+  if (mode === "no-verify") return [unchecked];
   if (given.sslrootcert === "system") return [own];
   const ca = pemOf("sslrootcert", given.sslrootcert, "root.crt");
   // A public authority signs for anyone, so with those the name is always checked.
