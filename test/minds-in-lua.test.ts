@@ -2,14 +2,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, vi } from "vitest";
-import { ollama } from "../src/index.js";
 import { recallFor } from "../src/minds/recall.js";
 import { parseTape } from "../src/models/tape.js";
 import { fakeOllama, MODELS, served } from "./support/fake-ollama.js";
-import { needs } from "./support/needs.js";
 import { freshTape, plain, plainReplay } from "./support/plain-lua.js";
 import { CHILD_RUNTIMES, on } from "./support/runtimes.js";
 import { ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
+import { address, live, MODEL } from "./support/tiny-model.js";
 
 const test = on("luajit");
 const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");
@@ -258,19 +257,6 @@ test("the example says why a server gave no answer", async () => {
   await expect(plain("luajit", "examples/talk.lua")).rejects.toThrow(/could not think: .*no such model/);
   vi.unstubAllEnvs();
 });
-
-// The model of scripts/tiny-model.mjs, whose weights are random.
-const MODEL = "moonvale-tiny";
-const address = process.env.OLLAMA_HOST;
-const listed = address
-  ? await ollama(address)
-      .models(AbortSignal.timeout(3000))
-      .catch(() => [])
-  : [];
-const live = needs(
-  `OLLAMA_HOST with ${MODEL}`,
-  listed.some(({ name }) => name === `${MODEL}:latest`),
-);
 
 live("the example talks to a villager through a real Ollama", async () => {
   expect(await plain("luajit", "examples/talk.lua", MODEL, "What's for sale?")).toMatch(

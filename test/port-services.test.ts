@@ -9,10 +9,10 @@ import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { allowNet, ollama } from "../src/index.js";
 import { instanceOf, seeded } from "./support/fake-ollama.js";
-import { needs } from "./support/needs.js";
 import { plain } from "./support/plain-lua.js";
 import { on } from "./support/runtimes.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
+import { live, MODEL } from "./support/tiny-model.js";
 
 const HELLO = JSON.stringify({ done: true, message: { content: "hello" } });
 const CHAT = 'return (require("ports.mercury").ollama(require("host"), { model = "m" }):chat({ user = "hi" }))';
@@ -274,19 +274,6 @@ describe("the roles of plain-Lua minds", () => {
     expect(refusals).toEqual(starts.map((start) => expect.stringContaining(`models.hero${start}`)));
   });
 });
-
-// The model of scripts/tiny-model.mjs, whose weights are random.
-const MODEL = "moonvale-tiny";
-const address = process.env.OLLAMA_HOST;
-const listed = address
-  ? await ollama(address)
-      .models(AbortSignal.timeout(3000))
-      .catch(() => [])
-  : [];
-const live = needs(
-  `OLLAMA_HOST with ${MODEL}`,
-  listed.some(({ name }) => name === `${MODEL}:latest`),
-);
 
 live(
   "a real Ollama writes a schema's keys in the order of `required`, and says when it has cut an answer",
