@@ -22,7 +22,7 @@ import { CLI, moonvale, scratch, testHost, worldWith } from "./support/scratch.j
 type Behaviour = NonNullable<Parameters<typeof fakeOllama>[0]>;
 
 const TICKS = 300;
-const FLAGS = ["--live", "--model", "hero", "--embedding", "none"];
+const FLAGS = ["--live", "--fresh", "--model", "hero", "--embedding", "none"];
 
 const yard = (): string =>
   worldWith(`
@@ -67,7 +67,7 @@ async function trailAt(tick: number, started: Promise<Run>) {
 }
 
 describe("where the world waits", () => {
-  const LOCKSTEP = { live: true, lockstep: true };
+  const LOCKSTEP = { live: true, lockstep: true, fresh: true };
   const OUTAGES: [string, Behaviour][] = [
     ["status 429", () => status(429)],
     ["status 400", () => status(400)],
@@ -95,7 +95,7 @@ describe("where the world waits", () => {
       expect(failure).toBeInstanceOf(MindFailed);
       const stored = await host.storedRun(run.id);
       expect(stored).toMatchObject({ status: "failed", tick: run.tick, digest: null });
-      expect(stored.error).toMatch(new RegExp(`^at tick ${run.tick} .* 3 calls failed, the last with: .*${why}`));
+      expect(stored.error).toMatch(new RegExp(`^at tick ${run.tick} .*cannot go on: .*${why}`));
 
       server.trouble = undefined;
       expect(await trailAt(TICKS, host.resume(run.id))).toEqual(straight);
@@ -176,11 +176,11 @@ describe("the command line", () => {
 
   test("says where a run failed and how to go on", async () => {
     const { server, ask } = await commandLine();
-    server.trouble = () => status(429);
+    server.trouble = () => status(400);
     const { code, stderr } = await ask("run", yard(), "--ticks", "100", "--lockstep", ...FLAGS);
     expect(code).toBe(1);
     expect(stderr).toMatch(
-      /error: at tick 20 .*status 429: no\nSaved at tick 20. To go on: moonvale resume \w+ --ticks 80/,
+      /error: at tick 20 .*status 400: no\nSaved at tick 20. To go on: moonvale resume \w+ --ticks 80/,
     );
     server.trouble = undefined;
     expect(await ask("resume", "last", "--ticks", "80")).toMatchObject({ code: 0 });
@@ -221,7 +221,9 @@ describe("the command line", () => {
     const flags = ["--ticks", "100", "--max-calls", "2", ...FLAGS];
     const { stdout } = await ask("sweep", yard(), "--seeds", "1", "--out", "a.csv", ...flags);
     expect(stdout).toContain("1 (1 out of budget)");
-    expect(readFileSync(join(cwd, "a.csv"), "utf8")).toMatch(/,budget_spent,dug\n.*,true,\d+\n/);
+    expect(readFileSync(join(cwd, "a.csv"), "utf8")).toMatch(
+      /,budget_spent,dug,tokens_in,tokens_out\n.*,true,\d+,200,20\n/,
+    );
     expect((await ask("run", yard(), "--lockstep", ...flags)).stdout).toMatch(/budget +spent/);
   });
 
@@ -249,7 +251,7 @@ describe("the command line", () => {
     server.trouble = ({ messages }) => (messages.at(-1)!.content.startsWith("You are Ada") ? chatReply("") : undefined);
     const { code, stdout } = await ask("sweep", "fishery", "--seeds", "1", "--ticks", "1", "--out", "a.csv", ...FLAGS);
     expect(code).toBe(0);
-    expect(stdout).toMatch(/faults +refusals +defaults\n.* empty 3 +proposals 3 +1\n/);
+    expect(stdout).toMatch(/faults +refusals +defaults +tokens in +tokens out\n.* empty 3 +proposals 3 +1 +700 +70\n/);
     expect(readFileSync(join(cwd, "a.csv"), "utf8")).toMatch(/outcome,faults,refusals,defaults,.*\n.*,3,3,1,/);
 
     server.trouble = () => chatReply("");
@@ -311,7 +313,7 @@ test.each<[string, Behaviour]>([
   const { server, host } = await hosted();
   const world = yard();
   const design = { seeds: [1, 2], ticks: 100, live: true };
-  const { cells } = await host.sweep(world, { ...design, name: "apart" });
+  const { cells } = await host.sweep(world, { ...design, fresh: true });
   server.trouble = trouble;
   const failed = await host.sweep(world, design);
   expect(failed).toMatchObject({ done: 0, failed: 2 });
@@ -426,9 +428,9 @@ describe("a server that reports no usage", () => {
     const record = join(scratch(), "yard.tape");
     const run = await host.found(world, { live: true, lockstep: true, record });
     await run.advance(TICKS);
-    expect(describeSummary(await run.summary()).join("\n")).toMatch(/tokens +1,\d{3} in, \d+ out; an estimate/);
+    expect(describeSummary(await run.summary()).join("\n")).toMatch(/tokens +\d,?\d+ in, \d+ out; an estimate/);
     const live = await trailAt(TICKS, Promise.resolve(run));
-    expect(live.counts).toMatchObject({ requests: 4, estimated: 4 });
+    expect(live.counts).toMatchObject({ requests: 3, estimated: 3 });
     expect(await trailAt(TICKS, host.found(world, { from: record }))).toEqual(live);
   });
 });
@@ -444,7 +446,8 @@ test.each(["```json\n@\n```", "```\n@```\n", "<think>\nhm {}\n</think>\n@", "<th
     const live = await trailAt(30, host.found(world, { live: true, lockstep: true, record }));
     expect(live.ledger[0]).toMatchObject({ ok: true, proposal: '[{"verb":"dig","depth":7}]' });
     expect(await trailAt(30, host.found(world, { from: record }))).toEqual(live);
-    expect(readFileSync(record, "utf8")).toContain(`"raw":${JSON.stringify(raw)}`);
+    expect(live.ledger[0]!.thinking).toBe(wrapping.includes("hm") ? "hm {}" : undefined);
+    if (wrapping.includes("`")) expect(readFileSync(record, "utf8")).toContain('"raw":"```');
   },
 );
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Run } from "../src/index.js";
-import { PLAIN_TEXT } from "../src/minds/vectors.js";
+import { PLAIN_TEXT } from "../src/models/routes.js";
 import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, seeded } from "./support/fake-ollama.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";
 
@@ -96,7 +96,7 @@ test.each(Array.from({ length: LAST - FIRST + 1 }, (_, i) => FIRST + i))("seed %
   });
   const [world, tape] = [worldWith(WORLD, SETTINGS), join(scratch(), "faults.tape")];
 
-  const run = await host.found(world, { seed, live: true, record: tape, hz: 1000 / TICK_MS });
+  const run = await host.found(world, { seed, live: true, fresh: true, record: tape, hz: 1000 / TICK_MS });
   await run.advance(TICKS);
   // It has not stalled: once the server is well, plans are accepted again.
   isCalm = true;

@@ -1,7 +1,9 @@
-// Against a real Ollama with the model of scripts/tiny-model.mjs, whose weights are random.
+// Against a real Ollama with the model of scripts/tiny-model.mjs, whose weights are random, and against llama-server.
 import { join } from "node:path";
-import { describe, expect } from "vitest";
+import { Ollama } from "ollama";
+import { describe, expect, vi } from "vitest";
 import { Console, ollama, openai } from "../src/index.js";
+import { LLAMA_SERVER, llamaServer } from "./support/llama-server.js";
 import { needs } from "./support/needs.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
 
@@ -10,10 +12,8 @@ const address = process.env.OLLAMA_HOST ?? "127.0.0.1:11434";
 const served = await ollama(address)
   .models(AbortSignal.timeout(3000))
   .catch(() => []);
-const live = needs(
-  `Ollama with ${MODEL}`,
-  served.some(({ name }) => name === `${MODEL}:latest`),
-);
+const hasModel = served.some(({ name }) => name === `${MODEL}:latest`);
+const live = needs(`Ollama with ${MODEL}`, hasModel);
 
 // At temperature 0 random weights repeat one token until the server gives up.
 const role = { name: MODEL, temperature: 1, max_tokens: 700 };
@@ -60,4 +60,71 @@ live("the orchard thinks from the command line, with one model for every role", 
   const flags = ["--live", "--lockstep", "--models", "models.json", "--model", MODEL, "--embedding", MODEL];
   const { stdout, code } = await moonvale(["run", "orchard", "--ticks", "100", "--json", ...flags], { cwd });
   expect([code, JSON.parse(stdout).verdicts.accepted > 0]).toEqual([0, true]);
+});
+
+describe("on two real servers", () => {
+  const both = needs(`llama-server, and Ollama with ${MODEL}`, hasModel && LLAMA_SERVER !== undefined);
+  const thought = { recent_rows: 2, recall_rows: 2 };
+  const CHAT = ["-c", "8192", "--chat-template", "chatml"];
+
+  // Random bytes over 127 are seldom UTF-8, which llama-server fails on. The first three tokens are not bytes.
+  const request = { logit_bias: Array.from({ length: 128 }, (_, byte) => [3 + 128 + byte, false]) };
+
+  /** Ollama has made the model into the file that llama.cpp reads. */
+  async function weights(): Promise<string> {
+    const { modelfile } = await new Ollama({ host: ollama(address).ollamaUrl }).show({ model: MODEL });
+    return /^FROM (.*)$/m.exec(modelfile)![1]!;
+  }
+
+  for (const [chatOn, flags] of [
+    ["llama-server", CHAT],
+    ["Ollama", ["--embeddings", "--pooling", "mean"]],
+  ] as const) {
+    both(
+      `werewolf ends with no default, with chat on ${chatOn} and vectors on the other`,
+      async () => {
+        const llama = await llamaServer(await weights(), "on-llama", ...flags);
+        const [chat, vectors] = chatOn === "Ollama" ? [MODEL, "on-llama"] : ["on-llama", MODEL];
+        const each = { ...role, name: chat, ...(chatOn !== "Ollama" && { request }) };
+        const roles = { ...models, hero: { ...each, max_tokens: 20 }, small: each, embedding: { name: vectors } };
+        const host = await testHost({ servers: [address, llama.url], models: roles, thought });
+        const run = await host.found("werewolf", { live: true });
+        await run.advance(1000);
+        const { outcome, defaults, minds } = await run.summary();
+        expect([outcome, defaults, minds!.server!.embedCalls > 0]).toEqual([expect.any(String), 0, true]);
+      },
+      180_000,
+    );
+  }
+
+  for (const lockstep of [true, false]) {
+    both(
+      `a run ${lockstep ? "in lockstep" : "in real time"} goes on when its server is killed and started again`,
+      async () => {
+        const llama = await llamaServer(await weights(), MODEL, ...CHAT);
+        const host = await testHost({
+          servers: [llama.url],
+          models: { ...models, embedding: null },
+          thought: { wake_ticks: 10 },
+        });
+        const run = await host.found("village", { params: { roll: "3" }, live: true, lockstep, hz: lockstep ? 0 : 50 });
+        const seen = { plans: 0, troubles: 0 };
+        run.on("verdict", ({ ok }) => (seen.plans += Number(ok)));
+        run.on("fault", () => seen.troubles++);
+        run.on("notice", ({ text }) => (seen.troubles += Number(text.startsWith("waiting"))));
+        await run.advance(5000, { until: () => seen.plans > 0 });
+        await llama.stop();
+        let enough = Infinity;
+        const advancing = run.advance(5000, { until: () => seen.plans >= enough });
+        await vi.waitUntil(() => seen.troubles > 0, 60_000);
+        await llama.start();
+        enough = seen.plans + 4;
+        await advancing;
+        const { minds } = await run.summary();
+        expect(seen.plans).toBeGreaterThanOrEqual(enough);
+        expect([minds!.server!.retries > 0, "unreachable" in minds!.faults]).toEqual([lockstep, !lockstep]);
+      },
+      180_000,
+    );
+  }
 });

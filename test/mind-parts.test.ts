@@ -118,7 +118,7 @@ test("an answer outside a job's schema is refused, and only the calls that were 
     local schema = { type = "object", required = { "aim" }, properties = { aim = { enum = { "hide" } } } }
     it:job({ name = "aim", every = 1, calls = 5, prompt = "Aim?", run = function(t)
       return t:chat({ schema = schema }, function(answer) return { note = answer.aim:upper() } end) end })`);
-  const run = await host.found(world, LOCKSTEP);
+  const run = await host.found(world, { ...LOCKSTEP, fresh: true });
   await run.advance(80);
   expect((await run.summary()).minds!.calls).toBe(1);
   await run.advance(150);

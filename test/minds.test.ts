@@ -282,7 +282,9 @@ describe("prompts", () => {
       'prompts = { plan = "{persona} Pick: {menu}" }',
     );
     await run.advance(21);
-    expect(server.chats()[0]!.messages.at(-1)!.content).toBe("A is {calm}. Pick: nod");
+    expect(server.chats()[0]!.messages.at(-1)!.content).toBe(
+      'A is {calm}. Pick: nod\nAnswer in this form: {"steps":[{"nod":true}, ...]}',
+    );
     await expect(square({}, {}, fakeOllama(), 'prompts = { plan = "{persnoa}" }')).rejects.toThrow(
       'Did you mean "persona"?',
     );
@@ -323,7 +325,7 @@ describe("servers", () => {
     const { code, stdout } = await moonvale(["doctor", "--model", "hero"], { env });
     expect(code).toBe(1);
     expect(stdout).toMatch(
-      /ok +the small model hero[^]*FAIL +the embedding model.*ollama pull nomic-embed-text:v1.5[^]*ok +the database/,
+      /ok +the small model hero[^]*FAIL +the embedding model.*ollama pull embeddinggemma[^]*ok +the database/,
     );
   });
 

@@ -57,6 +57,7 @@ parts.MODULES = {
   "mind.jobs.talk",
   "mind.jobs.reflect",
   "mind.jobs.plan",
+  "mind.answer",
   "mind.prompt",
   "mind.schema",
   "mind.text",

@@ -129,9 +129,10 @@ end
 ---@param slots table<string, string> gains `memories`
 ---@param recalled Recalled[] best first
 ---@param room_tokens number
+---@param closing fun(shown: Recalled[]): string? a last line, whatever the template
 ---@return Message[]? messages none if it does not fit even with no memories
 ---@return Recalled[] shown
-function prompt.render(system, template, slots, recalled, room_tokens)
+function prompt.render(system, template, slots, recalled, room_tokens, closing)
   local shown = {}
   for i, each in ipairs(prompt.has_memories(template) and recalled or {}) do
     shown[i] = each
@@ -142,7 +143,8 @@ function prompt.render(system, template, slots, recalled, room_tokens)
     for _, message in ipairs(template.example or {}) do
       messages[#messages + 1] = message
     end
-    messages[#messages + 1] = { role = "user", content = prompt.fill(template.text, slots) }
+    messages[#messages + 1] =
+      { role = "user", content = concat({ prompt.fill(template.text, slots), closing(shown) }, "\n") }
     for _, message in ipairs(messages) do
       bytes = bytes + #message.content
     end

@@ -1,5 +1,6 @@
 -- JSON schemas that hold a model to answers which can pass the seam. They come from the menu, never from the law.
--- Each is JSON text, since the order of its keys is the order in which a model must write.
+-- Each is JSON text, since the order of its keys is the order in which a model must write. Some servers sort them, so
+-- wherever the order matters it is also that of the alphabet.
 local json = require("json")
 local text = require("mind.text")
 
@@ -13,8 +14,16 @@ local schema = {}
 
 -- Longer limits, like `\d` in a pattern, crash some servers' grammars.
 local LONGEST_IN_GRAMMAR = 1000
-local LONGEST_TEXT, LONGEST_REASON = 400, 60
+local LONGEST_TEXT = 400
 local CHARACTERS_PER_TOKEN = 3
+
+schema.LONGEST_REASON = 120
+
+---@param alternatives string[]
+---@return string
+local function any_of(alternatives)
+  return #alternatives == 1 and alternatives[1] or '{"anyOf":[' .. concat(alternatives, ",") .. "]}"
+end
 
 ---@param properties string[] each name followed by its schema
 ---@return string
@@ -35,24 +44,32 @@ function schema.list(items, most)
   return '{"type":"array","items":' .. items .. ',"minItems":1,"maxItems":' .. text.exact(most) .. "}"
 end
 
+---Strict servers want a type beside every list of options.
 ---@param options any[]
 ---@return string
 function schema.choice(options)
-  local distinct, seen = {}, {}
+  local types, by_type, seen = {}, {}, {}
   for _, option in ipairs(options) do
-    distinct[#distinct + 1], seen[option] = not seen[option] and json.encode(option) or nil, true
+    local name = type(option)
+    if not by_type[name] then
+      types[#types + 1], by_type[name] = name, {}
+    end
+    if not seen[option] then table.insert(by_type[name], json.encode(option)) end
+    seen[option] = true
   end
-  return '{"enum":[' .. concat(distinct, ",") .. "]}"
+  for i, name in ipairs(types) do
+    types[i] = '{"type":"' .. name .. '","enum":[' .. concat(by_type[name], ",") .. "]}"
+  end
+  return any_of(types)
 end
 
+---A limit that is too long for a grammar is put in words.
 ---@param least number
----@param most? number
+---@param most number
 ---@return string
 local function string_of(least, most)
-  return '{"type":"string","minLength":'
-    .. text.exact(least)
-    .. (most and ',"maxLength":' .. text.exact(most) or "")
-    .. "}"
+  local limit = most <= LONGEST_IN_GRAMMAR and '"maxLength":%s' or '"description":"text of up to %s characters"'
+  return string.format('{"type":"string","minLength":%s,' .. limit .. "}", text.exact(least), text.exact(most))
 end
 
 ---@param most number characters
@@ -65,7 +82,6 @@ function schema.text(most) return string_of(2, max(2, min(most, LONGEST_TEXT))) 
 ---@return number?
 function schema.declared_limit(limits, verb, arg) return (limits.declared[verb or false] or {})[arg] end
 
----A limit that is too long for a grammar is left to the seam.
 ---@param verb MenuVerb
 ---@param arg MenuArg
 ---@param limits TextLimits
@@ -73,7 +89,7 @@ function schema.declared_limit(limits, verb, arg) return (limits.declared[verb o
 function schema.text_argument(verb, arg, limits)
   local most = schema.declared_limit(limits, verb.name, arg.name)
   if not most then return schema.text(min(arg.max or limits.usual, limits.usual)) end
-  return string_of(min(2, most), most <= LONGEST_IN_GRAMMAR and most or nil)
+  return string_of(min(2, most), most)
 end
 
 ---A text with no `max` of its own is kept short, which bounds the tokens of an answer.
@@ -133,48 +149,35 @@ local function argument(verb, arg, limits)
   return schema.object({ "x", integer(from.x, to.x), "y", integer(from.y, to.y) })
 end
 
+---A verb is the key of its arguments, as in `{"give":{"to":"Ann"}}`. So it is chosen first on any server, and no two
+---alternatives begin alike, which strict servers refuse.
 ---@param menu MenuVerb[]
 ---@param limits TextLimits
----@param with_reasons? boolean
 ---@return string
-function schema.step(menu, limits, with_reasons)
+function schema.step(menu, limits)
   local steps = {}
   for i, verb in ipairs(menu) do
-    local properties = { "verb", schema.choice({ verb.name }) }
+    local properties = {}
     for _, arg in ipairs(verb.args) do
       table.insert(properties, arg.name)
       table.insert(properties, argument(verb, arg, limits))
     end
-    if with_reasons then
-      table.insert(properties, "reason")
-      table.insert(properties, schema.text(LONGEST_REASON))
-    end
-    steps[i] = schema.object(properties)
+    -- Gemini takes no object without properties.
+    steps[i] = schema.object({ verb.name, properties[1] and schema.object(properties) or schema.choice({ true }) })
   end
-  return steps[2] and '{"anyOf":[' .. concat(steps, ",") .. "]}" or steps[1]
+  return any_of(steps)
 end
 
-local LUA_TYPES = { object = "table", array = "table", integer = "number" }
-
----Whether a decoded answer has the types, keys and options of a schema. Not every server holds its model to one.
----@param value any
----@param form table
----@return boolean
-function schema.fits(value, form)
-  if type(form.type) == "string" and type(value) ~= (LUA_TYPES[form.type] or form.type) then return false end
-  local is_listed = not form.enum
-  for _, option in ipairs(form.enum or {}) do
-    is_listed = is_listed or option == value
-  end
-  if type(value) ~= "table" then return is_listed end
-  for _, name in ipairs(form.required or {}) do
-    if value[name] == nil then return false end
-  end
-  for key, item in next, value do
-    local inner = type(key) == "number" and form.items or (form.properties or {})[key]
-    if inner and not schema.fits(item, inner) then return false end
-  end
-  return is_listed
+---One step. A reason comes first, so that it can bear on the choice.
+---@param menu MenuVerb[]
+---@param limits TextLimits
+---@param with_reason? boolean
+---@return string
+function schema.decision(menu, limits, with_reason)
+  local step = schema.step(menu, limits)
+  return schema.object(
+    with_reason and { "reason", schema.text(schema.LONGEST_REASON), "step", step } or { "step", step }
+  )
 end
 
 return schema

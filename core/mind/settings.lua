@@ -24,9 +24,9 @@ local THOUGHT = {
 }
 local MODELS = { table = { hero = {}, small = {} }, count = { context_tokens = 4096 } }
 local ROLES = {
-  hero = { string = { name = "qwen2.5:7b-instruct-q4_K_M" }, count = { max_tokens = 48 }, size = { temperature = 0 } },
+  hero = { string = { name = "gemma4:e4b" }, count = { max_tokens = 48 }, size = { temperature = 0 } },
   small = {
-    string = { name = "qwen2.5:0.5b-instruct-q4_K_M" },
+    string = { name = "gemma4:e4b" },
     count = { max_tokens = 256 },
     size = { temperature = 0 },
   },
@@ -99,8 +99,7 @@ end
 ---@param request Request
 function settings.apply(models, role_name, request)
   local role = models[role_name]
-  -- A body's own model may not take what suits its role's.
-  for name in next, request.model == role.name and OF_REQUESTS or { server = true } do
+  for name in next, OF_REQUESTS do
     request[name] = role[name]
   end
   -- Ollama loads a model again when its window changes, so roles that share a model ask for the same.

@@ -59,14 +59,17 @@ function text.amount(value)
   return (gsub(numbers.fixed(rounded, 7), "0+$", ""))
 end
 
+---@param code integer a byte of UTF-8
+---@return integer
+local function units(code) return code >= 240 and 2 or (code < 128 or code >= 192) and 1 or 0 end
+
 ---In UTF-16 units, as JSON schemas are mostly enforced.
 ---@param words string
 ---@return integer
 function text.length(words)
   local count = 0
   for at = 1, #words do
-    local code = byte(words, at)
-    count = count + (code >= 240 and 2 or (code < 128 or code >= 192) and 1 or 0)
+    count = count + units(byte(words, at))
   end
   return count
 end
@@ -81,6 +84,22 @@ function text.one_line(words) return (gsub(strings.trim(words), BLANK .. "+", " 
 function text.rounded_off(words)
   local sentences = match(words .. " ", "^(.*[.!?])" .. BLANK)
   return sentences or (gsub(words, BLANK .. "+[^ \t\r\n]*$", ELLIPSIS))
+end
+
+---Words that a server let run past their limit are brought within it. Anything else is given back as it is.
+---@generic T
+---@param words T
+---@param most? number
+---@return T
+function text.within(words, most)
+  if type(words) ~= "string" or text.length(words) <= (most or math.huge) then return words end
+  -- The last character is kept for an ellipsis.
+  local count = 0
+  for at = 1, #words do
+    count = count + units(byte(words, at))
+    if count >= most then return text.rounded_off(sub(words, 1, at - 1)) end
+  end
+  return words
 end
 
 ---The text under `key` in an answer that was cut short inside it.

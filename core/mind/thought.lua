@@ -1,12 +1,12 @@
 -- One job being done for one body. It does no I/O: each method gives a request as data, for the job to return, and
 -- its function is called with the answer. It sees only what was so at the asking, however long the answers take.
+local answers = require("mind.answer")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local json = require("json")
 local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
-local fits = require("mind.schema").fits
 local strings = require("strings")
 
 ---@class ChatOptions
@@ -164,6 +164,17 @@ function Thought:text_limits(usual)
   return { declared = self.settings.full_texts and self.declared_limits or {}, usual = usual }
 end
 
+---@param schema table|string
+---@param place? Place
+---@return table
+local function decoded(schema, place)
+  local value = type(schema) == "string" and json.decode(schema) or schema
+  if type(value) ~= "table" or value.type ~= "object" then
+    faults.raise('a schema must be JSON with type = "object" at its root, as hosted models need', place)
+  end
+  return value --[[@as table]]
+end
+
 ---Asks the job's model. With a schema the answer is decoded, and one that is not JSON ends the job as unreadable.
 ---@param asked ChatOptions
 ---@param with_answer fun(answer: any): table?
@@ -178,7 +189,14 @@ function Thought:chat(asked, with_answer)
   for name, value in next, asked.slots or {} do
     slots[name] = value
   end
-  local messages, shown = prompt.render(self.parts.system, template, slots, asked.recalled or {}, context - tokens)
+  local schema, form
+  local function form_for(shown)
+    schema = type(asked.schema) == "function" and asked.schema(shown) or asked.schema
+    form = schema and decoded(schema, self.job.place)
+    return form and "Answer in this form: " .. answers.form(form)
+  end
+  local recalled = asked.recalled or {}
+  local messages, shown = prompt.render(self.parts.system, template, slots, recalled, context - tokens, form_for)
   if not messages then
     return {
       type = "fault",
@@ -186,10 +204,10 @@ function Thought:chat(asked, with_answer)
       message = "the prompt of " .. reading.name .. " does not fit even with no memories. Raise context_tokens",
     }
   end
-  local schema = type(asked.schema) == "function" and asked.schema(shown) or asked.schema
   return {
     type = "chat",
     chat = {
+      role = self.job.role or "small",
       model = reading.model or role.name,
       temperature = reading.temperature or role.temperature,
       messages = messages,
@@ -202,10 +220,13 @@ function Thought:chat(asked, with_answer)
     next = function(answer)
       self.shown, self.answer = shown, answer
       local value = answer.text ---@type any
-      if schema then value = json.decode(answer.text) end
+      if schema then
+        value = json.decode(answer.text)
+        answers.trim(value, form)
+      end
       -- A stream's reader can make something of an answer that was cut short.
       local is_readable = asked.stream or schema and type(value) == "table" or not schema and strings.trim(value) ~= ""
-      if type(schema) == "table" then is_readable = is_readable and fits(value, schema) end
+      if type(schema) == "table" then is_readable = is_readable and answers.fits(value, schema) end
       return is_readable and with_answer(value) or Thought.unreadable(answer)
     end,
   }

@@ -2,6 +2,9 @@ import { z } from "zod";
 import { systemTimer as timer } from "../clock.js";
 import { UsageError } from "../errors.js";
 import { functionMind, type MindFunction } from "../minds/mind.js";
+import { allOf, connect } from "../models/connect.js";
+import { Meter } from "../models/meter.js";
+import { Routes } from "../models/routes.js";
 import { changedModels, changedThought, Models, Thought } from "../models/settings.js";
 import { parseTape } from "../models/tape.js";
 import { parseArgument } from "../parse.js";
@@ -12,7 +15,7 @@ import { decodeSave } from "../run/save.js";
 import { changedLimits } from "../runtime/limits.js";
 import { filesOf, type World } from "./files.js";
 import { webWorkerRuntime } from "./runtime.js";
-import { serverAt } from "./servers.js";
+import { PAGE_NETWORK } from "./servers.js";
 
 const CONFIGS = import.meta.glob("../../configs/{models,thought}.json", {
   query: "?raw",
@@ -29,15 +32,17 @@ function config(name: string): unknown {
   );
 }
 
-const FoundOptions = CommonRunOptions.extend({
-  ...SharedOptions.shape,
-  /** The page's own minds, for bodies that are spawned or cast with `mind = "name"`. */
-  minds: z.record(z.string(), callable<MindFunction>()),
-  /** The text of a tape to replay. */
-  tape: z.string(),
-  /** What `run.save()` gave, here or in Node, to go on from. */
-  save: z.custom<Uint8Array>((value) => value instanceof Uint8Array, "this must be the bytes that run.save() gave"),
-}).partial();
+const FoundOptions = CommonRunOptions.omit({ fresh: true })
+  .extend({
+    ...SharedOptions.shape,
+    /** The page's own minds, for bodies that are spawned or cast with `mind = "name"`. */
+    minds: z.record(z.string(), callable<MindFunction>()),
+    /** The text of a tape to replay. */
+    tape: z.string(),
+    /** What `run.save()` gave, here or in Node, to go on from. */
+    save: z.custom<Uint8Array>((value) => value instanceof Uint8Array, "this must be the bytes that run.save() gave"),
+  })
+  .partial();
 export type FoundOptions = z.input<typeof FoundOptions>;
 
 /**
@@ -46,15 +51,16 @@ export type FoundOptions = z.input<typeof FoundOptions>;
  */
 export async function found(world: World, given: FoundOptions = {}): Promise<Run> {
   const options = parseArgument(FoundOptions, given, "found");
-  const servers = (options.servers ?? []).map((server) => (typeof server === "string" ? serverAt(server) : server));
+  const { servers, changes } = connect(options, PAGE_NETWORK);
+  const serverCount = allOf(servers).length;
   const tape = options.tape === undefined ? undefined : parseTape("the tape", options.tape);
   const past = options.save && decodeSave(options.save);
   const own = Object.entries(options.minds ?? {});
-  const models = changedModels(Models.parse(config("models")), options.models);
+  const models = changedModels(Models.parse(config("models")), changes);
   const thought = changedThought(Thought.parse(config("thought")), options.thought);
-  const supply = { models, thought, minds: own.map(([name]) => name), machines: {}, serverCount: servers.length };
+  const supply = { models, thought, minds: own.map(([name]) => name), machines: {}, serverCount };
   const { script, ...resolved } = resolveRun(options, supply, tape, past);
-  if (options.live && servers.length === 0)
+  if (options.live && serverCount === 0)
     throw new UsageError('"live" needs "servers", such as [ollama("http://127.0.0.1:11434")]. A page has no default');
 
   const timeoutMs = 1000 * models.timeout_seconds;
@@ -70,7 +76,8 @@ export async function found(world: World, given: FoundOptions = {}): Promise<Run
     past,
     tape,
     roles: models,
-    servers,
+    routes: new Routes(servers, timer),
+    meter: new Meter(timer, options.maxCost),
     minds: Object.fromEntries(own.map(([name, mind]) => [name, functionMind(name, mind, timer, timeoutMs)])),
   });
 }

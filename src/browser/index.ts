@@ -11,6 +11,6 @@ export type { Run } from "../run/run.js";
 export { TapeMismatch } from "../models/call.js";
 export type { World } from "./files.js";
 export { found, type FoundOptions } from "./found.js";
-export { ollama, openai } from "./servers.js";
+export { ollama, openai, service } from "./servers.js";
 export { ModelFault, type ModelServer } from "../models/server.js";
 export { MindFailed } from "../minds/scheduler.js";

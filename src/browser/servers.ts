@@ -1,16 +1,24 @@
 // Model servers as a page has them: with no default address and no keys from an environment, and behind CORS.
 import { z } from "zod";
+import { UsageError } from "../errors.js";
+import { type Network, openaiUrl } from "../models/connect.js";
 import type { ServerOptions } from "../models/http.js";
 import { ollama as ollamaAt } from "../models/ollama.js";
-import { openai as openaiAt } from "../models/openai.js";
-import { isOpenAis } from "../models/readiness.js";
 import type { ModelServer } from "../models/server.js";
+import { openai as openaiAt, SERVICE_NAMES, service as serviceOf } from "../models/services.js";
 import { parseArgument } from "../parse.js";
+
+declare const location: { href: string };
 
 const NO_ADDRESS = "give the server's address. A page has no default";
 const Address = z.string(NO_ADDRESS).min(1, NO_ADDRESS);
 
 // A page is not told whether a server is down or has refused its origin, so the advice covers both.
+const ADVICE = {
+  howToStart: "start that server, and have it allow this page's origin (CORS)",
+  howToAuthorize: 'give it a "key"',
+  howToInstall: (model: string) => `serve ${model} there, or name one of its models in "models"`,
+};
 
 /**
  * An Ollama server.
@@ -19,17 +27,31 @@ const Address = z.string(NO_ADDRESS).min(1, NO_ADDRESS);
 export const ollama = (address: string, options?: ServerOptions): ModelServer => ({
   ...ollamaAt(parseArgument(Address, address, "ollama"), options),
   howToStart: "start it with `ollama serve`, with this page's origin in OLLAMA_ORIGINS",
+  howToAuthorize: ADVICE.howToAuthorize,
 });
 
 /**
  * Any server that speaks OpenAI's protocol. Whoever loads the page can read a `key` that is written into it.
  * @example openai("/v1") // a proxy on the page's own origin, which holds the key
  */
-export const openai = (address: string, options?: ServerOptions): ModelServer => ({
-  ...openaiAt(parseArgument(Address, address, "openai"), options),
-  howToStart: "start that server, and have it allow this page's origin (CORS)",
-  howToInstall: (model) => `serve ${model} there, or name one of its models in "models"`,
-});
+export function openai(address: string, options?: ServerOptions): ModelServer {
+  const given = parseArgument(Address, address, "openai");
+  return { ...openaiAt(given.startsWith("/") ? new URL(given, location.href).href : given, options), ...ADVICE };
+}
 
-export const serverAt = (address: string): ModelServer =>
-  isOpenAis(address) || address.startsWith("/") ? openai(address) : ollama(address);
+/**
+ * A hosted service, with a key that the player has typed in, or behind a proxy of your own.
+ * @example service("openrouter", { key: form.key.value })
+ */
+export const service: typeof serviceOf = (name, options) => ({ ...serviceOf(name, options), ...ADVICE });
+
+export const PAGE_NETWORK: Network = {
+  serverAt(address, keyVariable) {
+    if (keyVariable !== undefined || SERVICE_NAMES.some((name) => name === address))
+      throw new UsageError(
+        "a page has no environment to take a key from. Use service(name, { key }) or openai(url, { key })",
+      );
+    const url = address.startsWith("/") ? address : openaiUrl(address);
+    return url === undefined ? ollama(address) : openai(url);
+  },
+};

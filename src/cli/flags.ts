@@ -13,6 +13,8 @@ const LIMITS = {
 };
 const LUA = { "--runtime <name>": "wasmoon (the default), fengari, lua5.4, lua5.5, luajit or luerl", ...LIMITS };
 
+const COST = { "--max-cost <amount>": "stop before this command's calls could cost more, at their models' prices" };
+const ESTIMATE = { "--estimate": "forecast the calls, tokens, cost and hours from a few real calls, and run nothing" };
 const ASKING = {
   "--live": "let bodies with a persona think with a model",
   "--agent": 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does',
@@ -21,6 +23,8 @@ const ASKING = {
   "--in-flight <n>": "requests in flight at once (default: one for each server)",
   "--max-calls <n>": "stop asking after this many chat calls",
   "--max-tokens <n>": "stop asking after this many tokens",
+  ...COST,
+  "--fresh": "make every call anew, without the database's cache",
 };
 const CHECKPOINT = {
   "--checkpoint <file>": 'a trained policy, as the mind "policy"; by default it drives the kinds that learned',
@@ -39,12 +43,13 @@ const TAPES = {
 
 const SERVERS = {
   "--server <url>":
-    "a model server (default: OLLAMA_HOST); one ending in /v1 speaks OpenAI's protocol; repeat for more",
+    "a model server (default: OLLAMA_HOST; one ending in /v1 speaks OpenAI's protocol), or openai, anthropic, google, openrouter or groq; repeat for more",
 } as const;
 const MODELS = {
   ...SERVERS,
   "--model <name>": "one chat model, for both lines and plans",
   "--embedding <name>": 'the embedding model, or "none"',
+  "--thinking <level>": "off, low, medium or high, for both chat models (default: as little as each allows)",
   "--models <file>": "JSON that changes configs/models.json",
 };
 
@@ -75,6 +80,7 @@ export const COMMANDS = {
         "--ticks <n>": "the tick to run to (default: the end of the script or tape, or else 1000)",
         "--script <file>": "console lines to play",
         "--watch": "at a terminal, serve the viewer and go on at the watched pace until Ctrl-C",
+        ...ESTIMATE,
         ...AS_JSON,
         ...DB,
         ...PORT,
@@ -130,7 +136,7 @@ export const COMMANDS = {
         "--ticks <n>": "how many more ticks (default: the rest of its tape, or else 1000)",
         "--hz <n>": "ticks a second; 0 is flat out (default: 0, or its own pace if it is live and not in lockstep)",
       },
-      Models: SERVERS,
+      Models: { ...SERVERS, ...COST },
     },
     "fork <run>": {
       what: "start a new run from a tick of a stored one, with something changed",
@@ -181,6 +187,7 @@ export const COMMANDS = {
         "--queue": "leave the runs to `moonvale worker`, through PostgreSQL, and wait for them",
         "--name <text>": "keep its runs apart from those of the same sweep before",
         "--out <file>": "also write a CSV file with a row for each run",
+        ...ESTIMATE,
         ...DB,
         ...AS_JSON,
       },
@@ -197,7 +204,7 @@ export const COMMANDS = {
         "--jobs <n>": "runs at once (default: one for each core)",
         "--until-idle": "stop once the queue is empty",
       },
-      Models: SERVERS,
+      Models: { ...SERVERS, ...COST },
     },
   },
   Learning: {
@@ -234,7 +241,11 @@ export const COMMANDS = {
     },
   },
   Tools: {
-    doctor: { what: "diagnose the model servers and the database", Options: { ...DB, ...AS_JSON }, Models: MODELS },
+    doctor: {
+      what: "make a real call on each model, and open the database",
+      Options: { ...DB, ...AS_JSON },
+      Models: MODELS,
+    },
     "lua <script> [args...]": {
       what: "run a script with the core and the ports",
       Options: {

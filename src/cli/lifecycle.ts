@@ -13,7 +13,7 @@ import {
 } from "../index.js";
 import { castFrom, policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
-import { headerOf, note, reportError, say, sayJson } from "./output.js";
+import { headerOf, note, reportError, say, sayJson, withoutQuery } from "./output.js";
 import { databaseOf, flagOf, hostOptions } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
@@ -27,7 +27,13 @@ export async function withHost<T>(
 ): Promise<T> {
   const options = hostOptions(flags);
   const minds = { ...options.minds, ...(await policyFrom(flags)) };
-  const host = await createHost({ ...options, minds, ...changes, db: databaseOf(flags) });
+  let lastNotice: string | undefined;
+  // Each run of a sweep may have the same to say.
+  function notice(text: string): void {
+    if (text !== lastNotice) note(text);
+    lastNotice = text;
+  }
+  const host = await createHost({ ...options, minds, notice, ...changes, db: databaseOf(flags) });
   try {
     return await use(host);
   } catch (error) {
@@ -62,10 +68,11 @@ export function interruption(): AbortSignal {
 export const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `"${word.replace(/["$`]/g, "\\$&")}"`;
 
-/** The command that goes on with a run. An address is given without its password. */
+/** The command that goes on with a run. An address is given without its password or query. */
 function resuming(run: Run, flags: Flags, ticks: number): string {
   const db = flags.db === undefined ? [] : ["--db", databaseOf(flags).label!];
-  const servers = (flags.server ?? []).flatMap((url) => ["--server", url.replace(/\/\/[^/]*@/, "//")]);
+  const servers = (flags.server ?? []).flatMap((url) => ["--server", withoutQuery(url)]);
+  const cost = flags.maxCost === undefined ? [] : ["--max-cost", flags.maxCost];
   const checkpoint =
     flags.checkpoint === undefined ? [] : ["--checkpoint", flags.checkpoint, ...(flags.transfer ? ["--transfer"] : [])];
   return [
@@ -75,6 +82,7 @@ function resuming(run: Run, flags: Flags, ticks: number): string {
     ...(ticks > 0 ? ["--ticks", String(ticks)] : []),
     ...db,
     ...servers,
+    ...cost,
     ...checkpoint,
   ]
     .map(quoted)

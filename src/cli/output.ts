@@ -40,8 +40,11 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
   return ok ? 0 : 1;
 }
 
+/** A server's key may be there. */
+export const withoutQuery = (url: string): string => url.replace(/\?.*/, "");
+
 // prettier-ignore
-const TOLD_FLAGS = ["hz", "cast", "server", "thought", "inFlight", "maxCalls", "maxTokens", "lockstep", "record"] as const;
+const TOLD_FLAGS = ["hz", "cast", "server", "thought", "inFlight", "maxCalls", "maxTokens", "maxCost", "thinking", "fresh", "lockstep", "record"] as const;
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {
@@ -62,11 +65,12 @@ export function headerOf(run: Run, flags: Flags): string[] {
   );
 
   const typed = TOLD_FLAGS.filter((flag) => flags[flag] !== undefined).map(
-    (flag) => `${dashed(flag).slice(2)} = ${[flags[flag]].flat().join(", ")}`,
+    (flag) =>
+      `${dashed(flag).slice(2)} = ${(flag === "server" ? flags.server!.map(withoutQuery) : [flags[flag]].flat()).join(", ")}`,
   );
   const { models } = run;
   const origin = (flag: "model" | "embedding"): string =>
-    flags.from ? "the tape" : flags[flag] ? `--${flag}` : (flags.models ?? "configs/models.json");
+    flags.from ? "the tape" : flags[flag] ? `--${flag}` : (flags.models ?? "the defaults");
   const minds = models
     ? [
         `lines by ${models.hero.name} and plans by ${models.small.name}, from ${origin("model")}`,

@@ -9,6 +9,7 @@ import {
   sqlite,
   stepMachine,
   UsageError,
+  withChatModel,
 } from "../index.js";
 import type { EnvironmentOptions } from "../learn/index.js";
 import { dashed, type Flags } from "./flags.js";
@@ -17,7 +18,7 @@ export const DEFAULT_DB = ".moonvale/runs.db";
 
 /** The options of a host that several flags go into. */
 const FLAGS_OF = {
-  models: ["model", "embedding", "models"],
+  models: ["model", "embedding", "thinking", "models"],
   thought: ["thought", "inFlight", "maxCalls", "maxTokens"],
 } as const;
 
@@ -61,13 +62,23 @@ export function databaseOf(flags: Flags): Db {
   return sqlite(db);
 }
 
-export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
-  const models = flags.models === undefined ? {} : readModels(flags.models);
-  for (const role of flags.model === undefined ? [] : (["hero", "small"] as const)) {
-    models[role] = { ...models[role], name: flags.model, digest: undefined };
+const THINKING_LEVELS = ["off", "low", "medium", "high"] as const;
+
+export function modelsOf(flags: Flags): ReturnType<typeof readModels> {
+  const read = flags.models === undefined ? {} : readModels(flags.models);
+  const models = flags.model === undefined ? read : withChatModel(read, flags.model);
+  if (flags.thinking !== undefined) {
+    const thinking = THINKING_LEVELS.find((level) => level === flags.thinking!.toLowerCase());
+    if (!thinking) throw new UsageError(`--thinking takes off, low, medium or high, and got "${flags.thinking}"`);
+    for (const role of ["hero", "small"] as const) models[role] = { ...models[role], thinking };
   }
-  if (flags.embedding !== undefined)
-    models.embedding = flags.embedding.toLowerCase() === "none" ? null : { name: flags.embedding };
+  if (flags.embedding === undefined) return models;
+  const { server, key_variable, name = flags.embedding } = models.embedding ?? {};
+  const kept = name === flags.embedding ? models.embedding : given({ server, key_variable });
+  return { ...models, embedding: flags.embedding.toLowerCase() === "none" ? null : { ...kept, name: flags.embedding } };
+}
+
+export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   return {
     runtime: flags.runtime,
     limits: {
@@ -76,7 +87,8 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
     },
     servers: flags.server,
     minds: hasAgent(flags) ? { agent: stepMachine({ goal: flags.goal }) } : undefined,
-    models,
+    models: modelsOf(flags),
+    maxCost: numberFlag(flags, "maxCost", 0, "number"),
     thought: {
       ...(isStepwise(flags) && { wake_ticks: 1, lockstep_ticks: 0 }),
       ...(flags.thought === undefined ? {} : readThought(flags.thought)),
@@ -105,22 +117,22 @@ export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {
 }
 
 /** What a new run and a fork both take. */
-export function askingOf(flags: Flags): Pick<RunOptions, "live" | "lockstep" | "hz"> {
+export function askingOf(flags: Flags): Pick<RunOptions, "live" | "lockstep" | "fresh" | "hz"> {
   if (flags.goal !== undefined && !hasAgent(flags))
     throw new UsageError("--goal is for the step machine. Add --cast NAME=agent or --agent, and replay no tape");
   const lockstep = flags.lockstep ?? (isStepwise(flags) || undefined);
-  return { live: flags.live, lockstep, hz: numberFlag(flags, "hz", 0, "number") };
+  return { live: flags.live, lockstep, fresh: flags.fresh, hz: numberFlag(flags, "hz", 0, "number") };
 }
 
 /** The library judges which of these go together. It cannot know that the host's options are for this run alone. */
 export function runOptions(flags: Flags, isWatched: boolean): RunOptions {
-  const { live, lockstep, hz } = askingOf(flags);
+  const { live, lockstep, fresh, hz } = askingOf(flags);
   const needModel = hasAgent(flags) ? (["maxCalls", "maxTokens"] as const) : FLAGS_OF.thought;
-  const idle = firstGiven(flags, [...FLAGS_OF.models, "server", ...needModel]);
+  const idle = firstGiven(flags, [...FLAGS_OF.models, "server", "maxCost", "fresh", "estimate", ...needModel]);
   if (idle && !live) throw new UsageError(`${dashed(idle)} does nothing without --live`);
   // Flat out, a live answer would always land too late.
   const usualHz = isWatched || (live && !lockstep) ? "watched" : 0;
-  return { ...originOf(flags), hz: hz ?? usualHz, live, lockstep, record: flags.record, from: flags.from };
+  return { ...originOf(flags), hz: hz ?? usualHz, live, lockstep, fresh, record: flags.record, from: flags.from };
 }
 
 /** The world that `train` and `eval` work in. */

@@ -21,6 +21,10 @@ export function figure(value: number): string {
   return rounded.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
+/** An amount in the unit of the models' prices. A small one keeps three digits. */
+export const money = (amount: number): string =>
+  amount.toFixed(amount > 0 ? Math.min(12, Math.max(2, 2 - Math.floor(Math.log10(amount)))) : 2);
+
 /** Rows as lines, with their columns aligned. */
 export function table(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
@@ -90,7 +94,11 @@ export function describeSummary(summary: Summary): string[] {
   const estimate = minds?.estimated
     ? `; an estimate, as the server gave no count for ${figure(minds.estimated)} of the requests`
     : "";
-  const retries = minds?.server?.retries ?? 0;
+  const { retries = 0, waitedSeconds = 0, cached = 0, paid } = minds?.server ?? {};
+  const costs = [
+    minds?.cost !== undefined && `${money(minds.cost)} for these tokens`,
+    paid !== undefined && `${money(paid)} paid now`,
+  ].filter(Boolean);
   const rows = [
     ["run", `${summary.run}, digest ${summary.digest}`],
     ["ticks", `${figure(ticks)} in ${figure(seconds)} s${pace}`],
@@ -114,7 +122,10 @@ export function describeSummary(summary: Summary): string[] {
       `${minds.requests} asked, ${minds.landings} landed, ${minds.usable} usable, ${minds.drops} dropped, ${minds.served} bodies served; faults ${breakdown(minds.faults)}`,
     ],
     retries > 0 && ["retries", `${figure(retries)} failed calls were made again`],
+    waitedSeconds > 0 && ["waits", `${figure(waitedSeconds)} s, for rate limits or to try again`],
     minds && ["tokens", `${figure(minds.tokensIn)} in, ${figure(minds.tokensOut)} out${estimate}`],
+    cached > 0 && ["cache", `answered ${figure(cached)} calls`],
+    costs.length > 0 && ["cost", costs.join("; ")],
     minds?.budgetSpent && ["budget", "spent, and from then on no model was asked"],
     server && [
       "server",

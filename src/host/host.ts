@@ -15,18 +15,20 @@ import { SCHEMA_VERSION } from "../store/schema.js";
 import { type TrackQuery, type TrackRow, tracksOf } from "../store/tracks.js";
 import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
 import { Launcher } from "./launcher.js";
-import { firstOllamaUrl } from "../models/readiness.js";
-import { type HostOptions, HostShape, RunOptions, serversOf, supplyOf } from "./options.js";
+import { firstOllamaUrl } from "./network.js";
+import { type HostOptions, HostShape, RunOptions } from "./options.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { ollamaKeyFor } from "../scripts/ollama.js";
 import { ScriptJob, type ScriptOptions } from "../scripts/job.js";
-import { examine, type Finding } from "../models/readiness.js";
+import type { Finding } from "../models/routes.js";
+import { diagnoseModels } from "./tools/doctor.js";
 import { diffRuns, type RunDiff } from "./stored/diff.js";
 import { type ExportOptions, exportRun } from "./stored/export.js";
 import { fork, type ForkOptions } from "./stored/fork.js";
 import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun, weighingBehind } from "./stored/listing.js";
 import { resume, type ResumeOptions } from "./stored/resume.js";
 import { review, type Review } from "./stored/review.js";
+import type { Forecast, ForecastOptions } from "./sweep/forecast.js";
 import { listSweeps, type StoredSweep, type SweepResult } from "./sweep/results.js";
 import { sweep, type SweepOptions } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/queue.js";
@@ -45,7 +47,7 @@ export class Host {
 
   /** `folder` is where relative paths start. */
   constructor(
-    private readonly options: HostOptions,
+    options: HostOptions,
     private readonly folder = process.cwd(),
   ) {
     parseArgument(HostShape, options, "createHost");
@@ -108,7 +110,7 @@ export class Host {
    * @example await (await host.resume("last")).advance(1000);
    */
   resume(run: string, options: ResumeOptions = {}): Promise<Run> {
-    return resume(this.#launcher, run, options);
+    return resume(this.#launcher, run, options, "named");
   }
 
   /**
@@ -170,6 +172,14 @@ export class Host {
     return sweep(this.#launcher, world, options);
   }
 
+  /**
+   * Forecasts what a live sweep, or with one seed a live run in lockstep, would take. It makes a few real calls.
+   * @example const { calls, cost, hours } = await host.estimate("village", { ticks: 5000, seeds: [1, 2, 3] });
+   */
+  async estimate(world: string, options: ForecastOptions = {}): Promise<Forecast> {
+    return (await import("./sweep/forecast.js")).forecast(this.#launcher, world, options);
+  }
+
   /** The results of the latest sweeps, newest first. */
   sweeps(): Promise<StoredSweep[]> {
     return listSweeps(this.#launcher);
@@ -206,9 +216,9 @@ export class Host {
     await this.#runScript(() => ScriptJob.ofFile(this.parts, this.folder, path), args);
   }
 
-  /** Says whether the model servers have their models and the database opens, and how to mend what is wrong. */
+  /** Makes one real call for each role and opens the database, and says how to mend what is wrong. */
   async diagnose(): Promise<Finding[]> {
-    const { findings } = await examine(serversOf(this.options), supplyOf(this.options).models);
+    const findings = await diagnoseModels(this.#launcher);
     const database = await this.#launcher.store().then(
       () => ({ ok: true, text: `the database opens, at version ${SCHEMA_VERSION}` }),
       (error: unknown) => ({ ok: false, text: messageOf(error) }),

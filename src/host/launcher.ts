@@ -1,14 +1,19 @@
 // Starts a host's runs: it adds files on disk and the store to what src/run does anywhere.
 import { resolve } from "node:path";
-import { MoonvaleError } from "../errors.js";
+import { MoonvaleError, UsageError } from "../errors.js";
 import { readText, shown } from "../files/read.js";
 import { MOST_TAPE_BYTES, recordTape } from "../files/tapes.js";
 import { entryOf, namedFiles, vetInherited, worldFiles } from "../files/worlds.js";
 import { functionMind, isPolicy, type Mind, policyMind } from "../minds/mind.js";
+import type { ModelOptions, Servers } from "../models/connect.js";
+import { Meter } from "../models/meter.js";
+import { ollamaUrl } from "../models/ollama.js";
+import { ROLES } from "../models/settings.js";
+import { Routes } from "../models/routes.js";
 import { parseTape, type Tape } from "../models/tape.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import { type LaunchOptions, launchRun } from "../run/launch.js";
-import { asksMinds, asksModels, resolveRun } from "../run/options.js";
+import { asksMinds, asksModels, type MindConfig, resolveRun } from "../run/options.js";
 import { Run } from "../run/run.js";
 import type { Save } from "../run/save.js";
 import type { StartOptions } from "../run/start.js";
@@ -16,10 +21,12 @@ import { runtimeNamed } from "../runtime/runtimes.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { StepMachine, StepMachineMind } from "../scripts/step-machine.js";
+import { StoredCache } from "./stored/cache.js";
 import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run.js";
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
 import { migrate } from "../store/schema.js";
+import { usualAddress } from "./network.js";
 import { type HostOptions, type RunOptions, serversOf, supplyOf } from "./options.js";
 import { filesOf, type Setup, tapeHeader, tapeOf, textsOf } from "./setup.js";
 import { logWriter } from "./stored/journal.js";
@@ -43,6 +50,9 @@ export interface Launch extends Pick<
 export class Launcher {
   readonly open = new Set<{ close(): Promise<void> }>();
   isClosed = false;
+  readonly meter: Meter;
+  readonly #cache: StoredCache;
+  #servers: Servers | undefined;
   #migrated: Promise<void> | undefined;
 
   /** `folder` is where relative paths start. */
@@ -50,7 +60,31 @@ export class Launcher {
     readonly options: HostOptions,
     readonly folder: string,
     readonly parts: ScriptHost,
-  ) {}
+  ) {
+    this.meter = new Meter(parts.timer, options.maxCost);
+    this.#cache = new StoredCache(parts.db);
+  }
+
+  get servers(): Servers {
+    return (this.#servers ??= serversOf(this.options));
+  }
+
+  /** Each run looks for its models anew, since a server may have gained or lost some. */
+  newRoutes(): Routes {
+    return new Routes(this.servers, this.parts.timer, this.options.notice);
+  }
+
+  /** The usual server may be someone else's, or hold other models under the same names, so it is not tried on a guess. */
+  checkServersFor(run: string, minding: MindConfig): void {
+    const { isUsual, shared } = this.servers;
+    const isOwn = minding.servers?.every((label) => ollamaUrl(label) === shared[0]?.ollamaUrl);
+    if (!asksModels(minding) || !isUsual || (isOwn ?? usualAddress() !== undefined)) return;
+    const names = new Set(ROLES.flatMap((role) => minding.models![role]?.name ?? []));
+    const flags = minding.servers?.map((label) => `--server ${label}`).join(" ");
+    throw new UsageError(
+      `run ${run} asks ${[...names].join(", ")}, and no server has been given for that. ${flags ? `It last had ${flags}` : "Name one with --server"}`,
+    );
+  }
 
   checkOpen(): void {
     if (this.isClosed) throw new MoonvaleError("this host has been closed");
@@ -76,12 +110,17 @@ export class Launcher {
   }
 
   /** A new run's setup. Its files are read as the world is founded. */
-  setupOf(world: string, options: RunOptions, saved?: Save): Setup {
+  setupOf(
+    world: string,
+    options: RunOptions,
+    saved?: Save,
+    models: ModelOptions | undefined = this.options.models,
+  ): Setup {
     const entry = entryOf(world, this.folder);
     const from = options.from === undefined ? undefined : resolve(this.folder, options.from);
     const text = from && readText(from, MOST_TAPE_BYTES);
     const tape = text === undefined ? undefined : parseTape(shown(from!), text);
-    const resolved = resolveRun(options, supplyOf(this.options), tape, saved);
+    const resolved = resolveRun(options, supplyOf({ ...this.options, models }), tape, saved);
     const given = options.params ?? {};
     const inheritance = { source: saved ? "the save" : "the tape", inherited: resolved.origin.params, given };
     const named = { ...vetInherited(entry, this.folder, inheritance), ...namedFiles(given, this.folder) };
@@ -129,7 +168,9 @@ export class Launcher {
       tape,
       roles,
       minds: asksMinds(minding) ? this.#mindsOf(launch, 1000 * roles.timeout_seconds) : {},
-      servers: asksModels(minding) ? serversOf(this.options) : [],
+      routes: this.newRoutes(),
+      meter: this.meter,
+      cache: minding.fresh ? undefined : this.#cache.of(launch.id, minding.lockstep),
       texts: () => textsOf(setup),
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
       openRecording: this.#recorderOf(launch, tape),
@@ -178,7 +219,9 @@ export class Launcher {
           : recordTape(resolve(this.folder, record), { ...tapeHeader(setup, world.name), parts: await parts() });
       return {
         writer: logWriter(log!, setup.minding.models?.embedding?.name ?? "", stored, file?.writer),
-        earlier: [...(file?.earlier ?? [tape]), stored].filter((each) => each !== undefined),
+        earlier: [...(setup.minding.fresh ? [] : (file?.earlier ?? [tape])), stored].filter(
+          (each) => each !== undefined,
+        ),
       };
     };
   }

@@ -3,9 +3,8 @@ import { z } from "zod";
 import type { Clock, Timer } from "../clock.js";
 import { readJson } from "../files/read.js";
 import { isPolicy, type MindFunction, type Policy } from "../minds/mind.js";
-import { ollamaAt, serverAt } from "../models/readiness.js";
-import type { ModelServer } from "../models/server.js";
-import { changedModels, changedThought, ModelChanges, Models, Thought, ThoughtChanges } from "../models/settings.js";
+import { allOf, connect, ModelOptions, type ServerOption, type Servers } from "../models/connect.js";
+import { changedModels, changedThought, Models, ROLES, Thought, ThoughtChanges } from "../models/settings.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { callable, CommonRunOptions, type MindSupply, SharedOptions } from "../run/options.js";
 import type { Limits } from "../runtime/limits.js";
@@ -13,6 +12,7 @@ import type { RuntimeName } from "../runtime/runtimes.js";
 import type { Fetch } from "../scripts/fetch.js";
 import { StepMachine } from "../scripts/step-machine.js";
 import type { Db } from "../store/database/db.js";
+import { networkOf } from "./network.js";
 
 export interface HostOptions {
   /** `wasmoon` by default. */
@@ -24,16 +24,20 @@ export interface HostOptions {
   fetch?: Fetch | undefined;
   timer?: Timer | undefined;
   limits?: Partial<Limits> | undefined;
-  /** Model servers, or their addresses. The Ollama of `OLLAMA_HOST` by default. */
-  servers?: (ModelServer | string)[] | undefined;
+  /** Model servers, their addresses, services' names or the AI SDK's models. The Ollama of `OLLAMA_HOST` by default. */
+  servers?: ServerOption[] | undefined;
   /** Changes to configs/models.json. */
-  models?: ModelChanges | undefined;
+  models?: ModelOptions | undefined;
+  /** The most that all of this host's calls on models may cost. A run stops before it could pass that. */
+  maxCost?: number | undefined;
   /** Changes to configs/thought.json. */
   thought?: ThoughtChanges | undefined;
   /** Minds of your own, for bodies that are spawned with `mind = "name"`. */
   minds?: Record<string, MindFunction | StepMachine | Policy> | undefined;
   /** Hears what scripts print. `console.log` by default. */
   print?: ((line: string) => void) | undefined;
+  /** Hears why a call on a model waits, when nothing listens to its run's notices: at its start, or in a sweep. */
+  notice?: ((text: string) => void) | undefined;
 }
 
 export const HostShape = SharedOptions.extend({
@@ -53,6 +57,7 @@ export const HostShape = SharedOptions.extend({
     ),
   ),
   print: callable(),
+  notice: callable(),
 }).partial();
 
 export const RunOptions = CommonRunOptions.extend({
@@ -63,15 +68,21 @@ export const RunOptions = CommonRunOptions.extend({
 });
 export type RunOptions = z.input<typeof RunOptions>;
 
-export function serversOf({ servers }: HostOptions): ModelServer[] {
-  return servers?.map((server) => (typeof server === "string" ? serverAt(server) : server)) ?? [ollamaAt()];
+function connected(options: HostOptions): ReturnType<typeof connect> {
+  const models = ModelOptions.parse(options.models ?? {});
+  const given = [...(options.servers ?? []), ...ROLES.map((role) => models[role]?.server)];
+  return connect(options, networkOf(given.filter((server) => typeof server === "string")));
 }
 
-export function supplyOf({ servers, models, thought, minds = {} }: HostOptions): MindSupply {
+export const serversOf = (options: HostOptions): Servers => connected(options).servers;
+
+export function supplyOf(options: HostOptions): MindSupply {
+  const { thought, minds = {} } = options;
+  const { servers, changes } = connected(options);
   const supply: MindSupply = {
-    models: changedModels(readJson(join(PACKAGE_ROOT, "configs", "models.json"), Models), models),
+    models: changedModels(readJson(join(PACKAGE_ROOT, "configs", "models.json"), Models), changes),
     thought: changedThought(readJson(join(PACKAGE_ROOT, "configs", "thought.json"), Thought), thought),
-    serverCount: servers?.length ?? 1,
+    serverCount: allOf(servers).length,
     minds: Object.keys(minds),
     machines: {},
   };
@@ -83,7 +94,7 @@ export function supplyOf({ servers, models, thought, minds = {} }: HostOptions):
 }
 
 /** Reads a file of changes to configs/models.json. */
-export const readModels = (path: string): ModelChanges => readJson(path, ModelChanges);
+export const readModels = (path: string): z.output<typeof ModelOptions> => readJson(path, ModelOptions);
 /** Reads a file of changes to configs/thought.json. */
 export const readThought = (path: string): ThoughtChanges => readJson(path, ThoughtChanges);
 /** Reads a file of clauses. */

@@ -1,6 +1,6 @@
 // What a run's minds have been asked and have spent, and whether anything came of it.
 import { z } from "zod";
-import type { Thought } from "../models/settings.js";
+import { costOf, type Models, priceOf, type Thought } from "../models/settings.js";
 import type { Landing } from "../models/tape.js";
 import type { Check, Verdict } from "../protocol/world-messages.js";
 
@@ -32,6 +32,8 @@ const Stored = z.object({
   lastUnusable: z.string().optional(),
   /** The answers of each model, and of each of the user's minds. */
   byModel: z.array(ModelCounts).default([]),
+  /** The tokens of each of the run's own models, for its price. */
+  tokensByModel: z.array(z.object({ model: z.string(), tokensIn: z.number(), tokensOut: z.number() })).optional(),
   /** The texts that the embedding server has refused. */
   unembedded: z.array(z.string()).optional(),
   /** The user's minds that have called a model, and so are bound by the budget. */
@@ -44,6 +46,8 @@ export const MindCounts = Stored.transform((counts) => {
   return { ...counts, unusable: counts.unusable ?? Math.min(faults, counts.landings - counts.catchUps) };
 });
 export type MindCounts = z.infer<typeof MindCounts>;
+
+type TokensByModel = NonNullable<MindCounts["tokensByModel"]>;
 
 const noCounts = (): MindCounts => ({
   requests: 0,
@@ -75,6 +79,29 @@ function countFor(byModel: ModelCounts[], model: string, whyUnusable: string | u
   if (!own) byModel.push((own = { model, usable: 0, unusable: 0 }));
   own[whyUnusable === undefined ? "usable" : "unusable"]++;
   if (whyUnusable !== undefined) own.lastUnusable = whyUnusable;
+}
+
+function countTokens(byModel: TokensByModel, { model, tokensIn, tokensOut }: TokensByModel[0]): void {
+  let own = byModel.find((each) => each.model === model);
+  if (!own) byModel.push((own = { model, tokensIn: 0, tokensOut: 0 }));
+  own.tokensIn += tokensIn;
+  own.tokensOut += tokensOut;
+}
+
+/** What the counted tokens come to. It is absent unless every one of them has a price. */
+export function costOfTokens(
+  { tokensByModel = [], ...all }: MindCounts,
+  models: Models | undefined,
+): number | undefined {
+  let cost = 0;
+  let unpriced = all.tokensIn + all.tokensOut;
+  for (const { model, tokensIn, tokensOut } of tokensByModel) {
+    const price = models && priceOf(models, model);
+    if (!price) return undefined;
+    cost += costOf(price, tokensIn, tokensOut);
+    unpriced -= tokensIn + tokensOut;
+  }
+  return unpriced === 0 && tokensByModel.length > 0 ? cost : undefined;
 }
 
 /** `whyUnusable` is absent for a usable answer. A request that failed before its model was called has no `model`. */
@@ -167,6 +194,7 @@ export class Tally {
     counts.landings++;
     counts.tokensIn += tokensIn;
     counts.tokensOut += tokensOut;
+    for (const call of mind === undefined ? calls : []) countTokens((counts.tokensByModel ??= []), call);
     counts.calls += spent?.calls ?? 0;
     if (spent) counts.spenders = [...new Set(counts.spenders).add(mind!)];
     if (usages.some(({ estimated }) => estimated)) counts.estimated++;

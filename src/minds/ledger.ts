@@ -21,6 +21,8 @@ export const LedgerRow = Verdict.extend({
   /** The steps, the statements or the note, as JSON; or the answer itself if it could not be read. */
   proposal: z.string(),
   prompt: z.string().optional(),
+  /** What its model thought first. */
+  thinking: z.string().optional(),
   /** The rows in the prompt, best first. */
   recalled: Shown.optional(),
   /** How a trained policy weighed its actions. */

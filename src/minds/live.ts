@@ -1,12 +1,13 @@
 // Answers from model servers and from the host's own minds, written to a tape if there is one.
-import type { Timer } from "../clock.js";
-import { messageOf } from "../errors.js";
+import { MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
-import { type Call, cacheKey, chatRequest, send, withCache, withRecord, withRetries } from "../models/call.js";
+import type { Cache } from "../models/cache.js";
+import { type Call, callKey, chatRequest, send, withEarlier, withRecord } from "../models/call.js";
+import type { Meter } from "../models/meter.js";
 import { ServerPool, type ServerUse } from "../models/pool.js";
-import { requireModel } from "../models/readiness.js";
-import { ModelFault, type ModelServer } from "../models/server.js";
-import type { Models, Thought } from "../models/settings.js";
+import type { Routes } from "../models/routes.js";
+import { type ChatAnswer, type ChatCall, ModelFault } from "../models/server.js";
+import type { Models, Role, Thought } from "../models/settings.js";
 import {
   type Ask,
   type Landing,
@@ -18,17 +19,20 @@ import {
 } from "../models/tape.js";
 import { Queue } from "../queue.js";
 import type { Calls, Mind } from "./mind.js";
+import { asDocument } from "./recall.js";
 import type { Answered, Passage, Source } from "./source.js";
-import { Vectors } from "./vectors.js";
+import { type KeptVectors, Vectors } from "./vectors.js";
 
 export interface LiveOptions {
   /** The roles, whether or not they are attached. */
   roles: Models;
-  /** None where no model is attached, and bodies with a persona keep to their habits. */
-  servers: readonly ModelServer[];
+  /** Without them, bodies with a persona keep to their habits. */
+  hasModels: boolean;
+  routes: Routes;
+  meter: Meter;
+  cache?: Cache | undefined;
   thought: Thought;
   minds: Record<string, Mind>;
-  timer: Timer;
   lockstep: boolean;
   writer?: TapeWriter | undefined;
   /** Tapes that this recording replaces, oldest first. What they hold is not asked again. */
@@ -46,7 +50,7 @@ function earlierTakes(tapes: readonly Tape[], models: Models | undefined) {
   };
   for (const { header, asks, landings, vectors } of tapes) {
     const isSame = (role: "hero" | "small" | "embedding"): boolean =>
-      stableJson(header.models?.[role]) === stableJson(models?.[role]);
+      decisive(header.models?.[role]) === decisive(models?.[role]);
     const isCurrent = ({ model }: TapedCall): boolean =>
       isSame(model === header.models?.small.name && model !== header.models.hero.name ? "small" : "hero");
     if (isSame("embedding")) for (const [text, vector] of vectors) takes.vectors.set(text, vector);
@@ -54,16 +58,19 @@ function earlierTakes(tapes: readonly Tape[], models: Models | undefined) {
       const ask = asks.get(seq);
       if (!ask || !calls.every(isCurrent)) continue;
       if (!failure) takes.landings.set(landingKey(ask), tick);
-      for (const call of calls) takes.calls.set(cacheKey(call), call);
+      for (const call of calls) takes.calls.set(callKey(call), call);
     }
   }
   return takes;
 }
 
-/** A server of the user's own may throw anything. */
-const asFault = (error: unknown): never => {
-  throw error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
-};
+/** A price or a rate limit changes no answer. */
+function decisive(role: Role | null | undefined): string {
+  const { price: _price, requests_per_minute: _requests, tokens_per_minute: _tokens, ...rest } = role ?? {};
+  return stableJson(rest);
+}
+
+type LiveCalls = Calls & { lastChat?: ChatCall; lastModel?: string };
 
 export class Live implements Source {
   readonly tape = undefined;
@@ -73,33 +80,41 @@ export class Live implements Source {
   readonly thought: Thought;
   readonly lockstep: boolean;
   readonly use: ServerUse;
-  readonly #timer: Timer;
   readonly #pool: ServerPool;
   readonly #slots: Queue;
   readonly #earlier: ReturnType<typeof earlierTakes>;
   readonly #vectors: Vectors;
-  readonly #servers: readonly ModelServer[];
-  readonly #foundModels = new Set<string>();
+  readonly #cache: Cache | undefined;
   readonly #taped = new Set<string>();
-  readonly #closing = new AbortController();
   #writer: TapeWriter | undefined;
+  #tell: ((text: string) => boolean) | undefined;
 
-  constructor({ roles, servers, thought, minds, timer, lockstep, writer, earlier = [] }: LiveOptions) {
-    this.models = servers.length > 0 ? roles : undefined;
+  constructor({ roles, hasModels, routes, meter, cache, thought, minds, lockstep, writer, earlier = [] }: LiveOptions) {
+    this.models = hasModels ? roles : undefined;
     this.roles = roles;
     this.minds = minds;
     this.thought = thought;
     this.lockstep = lockstep;
-    this.#timer = timer;
-    this.#servers = servers;
     this.#writer = writer;
-    this.#pool = new ServerPool(servers, timer, 1000 * roles.timeout_seconds);
+    this.#cache = cache;
+    this.#pool = new ServerPool(routes, roles, meter, (text) => this.#tell?.(text) || routes.notice(text));
     this.use = this.#pool.use;
     this.#slots = new Queue(thought.in_flight ?? 1);
     this.#earlier = earlierTakes(earlier, this.models);
-    const embed = (texts: string[]): Promise<number[][]> =>
-      this.#pool.embed(roles.embedding!.name, texts).catch(asFault);
-    this.#vectors = new Vectors(embed, thought.embed_batch, this.#earlier.vectors);
+    const embedder = (): Promise<string> => this.#pool.identityOf(roles.embedding!.name, "embedding");
+    const kept: KeptVectors | undefined = cache && {
+      find: async (texts) => cache.vectors(await embedder(), texts),
+      keep: async (vectors) => cache.keepVectors(await embedder(), vectors),
+    };
+    this.#vectors = new Vectors((texts) => this.#pool.embed(texts), thought.embed_batch, this.#earlier.vectors, kept);
+  }
+
+  get isThrottled(): boolean {
+    return this.#pool.isThrottled;
+  }
+
+  listen(tell: (text: string) => boolean): void {
+    this.#tell = tell;
   }
 
   open(ask: Ask, isAwaited: boolean, think: (calls: Calls) => Promise<Result>): Passage {
@@ -111,9 +126,11 @@ export class Live implements Source {
     let earlierLanding = this.#earlier.landings.get(landingKey(ask));
     const calls = this.#callsFor(answered, mustSucceed, () => (earlierLanding = undefined));
     const answer = this.#slots.run(async () => {
-      this.#closing.signal.throwIfAborted();
+      this.#pool.signal.throwIfAborted();
       try {
-        return { ...answered, result: await think(calls), ...(answered.spent && { spent: answered.spent }) };
+        const result = await think(calls);
+        if (result.unreadable && calls.lastChat) await this.#forget(calls.lastChat);
+        return { ...answered, result };
       } catch (error) {
         if (!(error instanceof ModelFault)) throw error;
         return { ...answered, failure: { kind: error.kind, message: error.message, model: calls.lastModel } };
@@ -130,17 +147,16 @@ export class Live implements Source {
 
   async check(...[{ mind, model }, reading]: Parameters<Required<Source>["check"]>): Promise<void> {
     await this.minds[mind ?? ""]?.check?.(reading);
-    if (model === undefined || !this.models || this.#foundModels.has(model)) return;
-    await requireModel(this.#servers, model);
-    this.#foundModels.add(model);
+    if (model === undefined || !this.models) return;
+    await this.#pool.routes.to(model).catch((error: ModelFault) => Promise.reject(new MoonvaleError(error.message)));
   }
 
   knows(text: string): boolean {
-    return this.#vectors.has(text);
+    return this.#vectors.has(asDocument(this.models, text));
   }
 
   expect(text: string): void {
-    this.#vectors.expect(text);
+    this.#vectors.expect(asDocument(this.models, text));
   }
 
   async peek(texts: string[]): Promise<(Float32Array | undefined)[]> {
@@ -152,7 +168,6 @@ export class Live implements Source {
   }
 
   async close(tick: number, isWhole: boolean): Promise<void> {
-    this.#closing.abort();
     this.#pool.close();
     this.#writer?.write({ type: "end", tick });
     this.#writer?.close(isWhole);
@@ -160,32 +175,44 @@ export class Live implements Source {
     for (const mind of Object.values(this.minds)) await mind.close?.();
   }
 
-  #callsFor(answered: Answered, mustSucceed: boolean, onFresh: () => void): Calls & { lastModel?: string } {
-    const retries = { timer: this.#timer, signal: this.#closing.signal, onRetry: () => this.use.retries++ };
-    const persist = <In, Out>(call: (request: In) => Promise<Out>) => (mustSucceed ? withRetries(call, retries) : call);
+  async #chat(chat: ChatCall, onText: (textSoFar: string) => void): Promise<ChatAnswer> {
+    if (!this.#cache) return this.#pool.chat(chat, onText);
+    let wasAsked = false;
+    const answer = await this.#cache.answer(await this.#pool.identityOf(chat.model, chat.role), chat, () => {
+      wasAsked = true;
+      return this.#pool.chat(chat, onText);
+    });
+    if (!wasAsked) this.use.cached++;
+    return answer;
+  }
+
+  async #forget(chat: ChatCall): Promise<void> {
+    await this.#cache?.forget(await this.#pool.identityOf(chat.model, chat.role), chat);
+  }
+
+  #callsFor(answered: Answered, mustSucceed: boolean, onFresh: () => void): LiveCalls {
+    const persist = <T>(call: () => Promise<T>): Promise<T> => (mustSucceed ? this.#pool.persist(call) : call());
+    const sent: Call = (request) => persist(() => send(request));
     const fresh: Call = (request) => {
       calls.lastModel = request.model;
-      if (request.isRepeatable) onFresh();
-      return persist(send)(request);
+      if (request.chat) onFresh();
+      return sent(request);
     };
-    const cached = withCache(fresh, (key) => this.#earlier.calls.get(key));
-    const recorded = withRecord(cached, answered.calls);
-    const chatBy =
-      (call: Call) =>
-      (...[chat, onText]: Parameters<Calls["chat"]>) =>
-        call(chatRequest(chat, () => this.#pool.chat(chat, onText).catch(asFault)));
+    const recorded = withRecord(withEarlier(fresh, this.#earlier.calls), answered.calls);
+    const chatBy = (call: Call) => (chat: ChatCall, onText: (textSoFar: string) => void) =>
+      call(chatRequest((calls.lastChat = chat), () => this.#chat(chat, onText)));
     const embed = async (texts: string[]): Promise<Float32Array[]> => {
-      const vectors = await persist(() => this.#vectors.of(texts))(undefined);
+      const vectors = await persist(() => this.#vectors.of(texts));
       texts.forEach((text, i) => this.#tapeVector(text, vectors[i]!));
       return vectors;
     };
-    const calls: Calls & { lastModel?: string } = {
+    const calls: LiveCalls = {
       call: recorded,
       chat: chatBy(recorded),
       chatAside:
         this.models &&
         (async (chat, onText) => {
-          const made = await chatBy(persist(send))(chat, onText);
+          const made = await chatBy(sent)(chat, onText);
           calls.spend(made);
           return made;
         }),

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { messageOf, UsageError } from "../errors.js";
 import { parsedJson, stableJson } from "../json.js";
+import { shownSoFar } from "../models/answer.js";
 import { type Call, UNCOUNTED } from "../models/call.js";
 import { type ChatCall, ModelFault, MOST_TOKENS, type Usage } from "../models/server.js";
 import type { Models, Thought } from "../models/settings.js";
@@ -23,7 +24,7 @@ export interface Calls {
   chat(
     chat: ChatCall,
     onText: (textSoFar: string) => void,
-  ): Promise<{ answer: string; cut: boolean; logprob?: number | undefined }>;
+  ): Promise<{ answer: string; cut: boolean; thinking?: string | undefined; logprob?: number | undefined }>;
   /** Absent where no model makes vectors. */
   embed: ((texts: string[]) => Promise<Float32Array[]>) | undefined;
   /** For what a mind of the user's own does on the way. A tape holds its answer, and of the rest only what it spent. */
@@ -37,6 +38,7 @@ export interface Asking {
   /** The body's stream as it was then. */
   rows: readonly MemoryRow[];
   settings: Thought;
+  models: Models | undefined;
   world: WorldDescription;
   calls: Calls;
   /** Calls a method of core/mind/minds.lua about this asking. */
@@ -81,9 +83,12 @@ export const resultOf = ({ json, shown }: Extract<JobStep, { type: "result" }>):
   recalled: shown,
 });
 
+const SPENT_ON_THINKING = 'the model spent its tokens on thinking. Raise "thinking_tokens", or lower "thinking"';
+
 /** Carries out the requests of a job in Lua, until it has a result. */
 async function runJob(asking: Asking, chat: Calls["chat"]): Promise<Result> {
   let step = await asking.lua("step", JobStep);
+  let hasThought = false;
   while (step.type !== "result") {
     if (step.type === "fault") throw new ModelFault(step.kind, step.message);
     let answer: unknown;
@@ -95,15 +100,21 @@ async function runJob(asking: Asking, chat: Calls["chat"]): Promise<Result> {
       }));
     } else {
       const { stream } = step;
-      const { answer: text, cut } = await chat(
+      const {
+        answer: text,
+        cut,
+        thinking,
+      } = await chat(
         step.chat,
-        (soFar) => stream && asking.stream(stream.to, wordsSoFar(soFar, stream.key)),
+        (soFar) => stream && asking.stream(stream.to, wordsSoFar(shownSoFar(soFar), stream.key)),
       );
       answer = { text, cut };
+      hasThought = thinking !== undefined;
     }
     step = await asking.lua("step", JobStep, answer);
   }
-  return resultOf(step);
+  const result = resultOf(step);
+  return result.unreadable === "cut" && hasThought ? { ...result, why: SPENT_ON_THINKING } : result;
 }
 
 /** A body with a persona: the parts in core/mind/ do its thinking, and the run's models answer them. */

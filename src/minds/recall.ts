@@ -1,6 +1,6 @@
 import type { Query } from "../protocol/mind-messages.js";
 import type { MemoryRow } from "./memory.js";
-import type { Thought } from "../models/settings.js";
+import type { Models, Thought } from "../models/settings.js";
 
 /** A row that came to mind, with its three scores, each from 0 to 1 (relevance can be negative), and their weighted sum. */
 export interface Recalled {
@@ -12,6 +12,13 @@ export interface Recalled {
 }
 
 type Settings = Pick<Thought, `recall_${"rows" | "half_life_ticks" | "recency" | "weight" | "relevance"}`>;
+
+interface Recalling {
+  rows: readonly MemoryRow[];
+  tick: number;
+  settings: Settings;
+  models?: Models | undefined;
+}
 
 /**
  * The cosine of each text to a question, from vectors of length 1. It is 0 where one is missing or of another size.
@@ -103,9 +110,18 @@ export function textsToEmbed(rows: readonly MemoryRow[], settings: Settings): st
   return texts.length > settings.recall_rows ? texts : [];
 }
 
+/** Vectors are known by what their model was sent, and some models need to be told which text is the question. */
+export const asDocument = (models: Models | undefined, text: string): string =>
+  `${models?.embedding?.document_prefix ?? ""}${text}`;
+
+export const toEmbed = (models: Models | undefined, question: string, texts: string[]): string[] => [
+  `${models?.embedding?.query_prefix ?? ""}${question}`,
+  ...texts.map((text) => asDocument(models, text)),
+];
+
 /** Answers a job's query of a body's rows. core/mind/thought.lua says what each key of one means. */
 export async function recallFor(
-  { rows: stream, tick, settings }: { rows: readonly MemoryRow[]; tick: number; settings: Settings },
+  { rows: stream, tick, settings, models }: Recalling,
   { question, count, latest = Infinity, since = -Infinity, except, not_said }: Query,
   embed: ((texts: string[]) => Promise<Float32Array[]>) | undefined,
 ): Promise<Recalled[]> {
@@ -114,7 +130,7 @@ export async function recallFor(
   const rows = stream.filter((row) => row.tick >= since && !excepted.has(row.text) && !isOldLine(row)).slice(-latest);
   const wanted = { ...settings, recall_rows: count ?? settings.recall_rows };
   const texts = question !== undefined && embed ? textsToEmbed(rows, wanted) : [];
-  const [asked, ...vectors] = texts.length > 0 ? await embed!([question!, ...texts]) : [];
+  const [asked, ...vectors] = texts.length > 0 ? await embed!(toEmbed(models, question!, texts)) : [];
   const relevanceOf = relevanceTo(asked, texts, vectors);
   if (count === undefined) return rows.map((row) => scored(row, tick, relevanceOf(row.text), settings));
   return count > 0 ? retrieve(rows, tick, relevanceOf, wanted) : [];

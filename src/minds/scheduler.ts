@@ -19,7 +19,7 @@ import { Tally } from "./counts.js";
 import type { LedgerEntry } from "./ledger.js";
 import type { MemoryRow } from "./memory.js";
 import { type Asking, type Calls, type Mind, modelMind, resultOf, type WatchedRun } from "./mind.js";
-import { textsToEmbed } from "./recall.js";
+import { asDocument, textsToEmbed } from "./recall.js";
 import { mismatch } from "./replay.js";
 import type { Pending, SchedulerState } from "./saved.js";
 import type { Answered, Passage, Source } from "./source.js";
@@ -42,6 +42,7 @@ export interface MindEvents {
 export interface ScheduledRun extends WatchedRun {
   readonly world: WorldDescription;
   readonly tick: number;
+  readonly events: WatchedRun["events"] & { isHeard(name: "notice"): boolean };
   readonly questions: readonly Question[];
   member(body: number): Member;
   /** Asks the world's Lua, and takes in its report. */
@@ -64,6 +65,9 @@ export class Stalled extends MoonvaleError {}
 export class MindFailed extends Stalled {
   override name = "MindFailed";
 }
+
+/** The next call could have passed the host's limit of cost. */
+export class CostLimitReached extends MindFailed {}
 
 interface Flight extends Pending, Passage {
   startedMs: number;
@@ -116,6 +120,10 @@ export class Scheduler {
     this.#hasPolicies = Object.values(source.minds).some(({ cadence }) => cadence === "tick");
     this.#played = source.tape?.timeline.filter(({ tick }) => tick < run.tick).length ?? 0;
     for (const mind of Object.values(source.minds)) mind.watch?.(run, source.models);
+    source.listen?.((text) => {
+      this.#notice(text);
+      return run.events.isHeard("notice");
+    });
   }
 
   get isPaused(): boolean {
@@ -266,6 +274,7 @@ export class Scheduler {
     if (brake.isOn && isWake && brake.tryRelease(run.tick)) this.#notice("the asking has started again");
     const most = lockstep ? undefined : (thought.in_flight ?? 1) - this.#flights.size;
     if ((most ?? 1) <= 0 || brake.isOn || run.tick < this.#state.holdUntil) return;
+    if (!lockstep && this.source.isThrottled) return;
     if (tally.isSpent && (this.source.models || tally.counts.spenders))
       this.#noticeOnce("the budget is spent; from here no model is asked");
     // Between wakes only lines are asked for in lockstep, or a body would plan sooner among many than among few.
@@ -331,6 +340,7 @@ export class Scheduler {
         tick,
         rows: stream.slice(0, pending.rows),
         settings: source.thought,
+        models: source.models,
         world: run.world,
         calls: { ...given, embed },
         // After a reload, the same asking is made again of the new Lua.
@@ -340,7 +350,7 @@ export class Scheduler {
         stream: (to, words) => run.tell("line", { body, name, to, words }),
       };
       if (job !== CATCH_UP) return (mind === undefined ? modelMind : source.minds[mind]!).think(asking);
-      await embed?.(textsToEmbed(asking.rows, source.thought));
+      await embed?.(textsToEmbed(asking.rows, source.thought).map((text) => asDocument(source.models, text)));
       return {};
     };
     run.tell("ask", { tick, body, name, job });
@@ -396,6 +406,8 @@ export class Scheduler {
     if (!outcome) throw new Abandoned("this run was closed while it waited for an answer");
     if ("error" in outcome) throw outcome.error;
     const { calls, failure, spent } = outcome.answered;
+    // Going on by habit would make a result depend on what the cache held.
+    if (failure?.kind === "cost") throw new CostLimitReached(`the run stops at tick ${tick}: ${failure.message}`);
     if (failure && flight.mustSucceed) throw new MindFailed(this.#waitingInVain(body, failure.message));
     const result = failure ? undefined : (outcome.answered.result ?? (await this.#migrated(seq, calls)));
     await this.source.land?.({ type: "landing", seq, tick, calls, failure, spent, result });
@@ -416,7 +428,7 @@ export class Scheduler {
     }
     if (failure)
       run.tell("fault", { tick, body, name: run.member(body).name, kind: failure.kind, message: failure.message });
-    if (result && verdict) await this.#enter(flight, result, { ...verdict, ...used }, calls.at(-1));
+    if (result && verdict) await this.#enter(flight, result, { ...verdict, ...used }, calls);
     if (tick > flight.tick) this.#pace(flight, failure !== undefined);
   }
 
@@ -428,7 +440,7 @@ export class Scheduler {
     flight: Flight,
     result: Result,
     judged: Verdict & Pick<LedgerEntry, "model" | "tokensIn" | "tokensOut">,
-    call: Landing["calls"][0] | undefined,
+    calls: Landing["calls"],
   ): Promise<void> {
     const { run } = this;
     const { body, mind } = flight;
@@ -448,6 +460,8 @@ export class Scheduler {
       });
     }
     const { steps, statements, note, unreadable, recalled, policy } = result;
+    const call = calls.at(-1);
+    const thinking = calls.flatMap((each) => each.thinking || []).join("\n\n");
     const proposal = unreadable ? (call?.answer ?? "") : JSON.stringify(steps ?? statements ?? note);
     const prompt = mind === undefined ? call && messagesOf(call.prompt) : undefined;
     run.enter({
@@ -459,6 +473,7 @@ export class Scheduler {
       prompt,
       recalled,
       ...(policy && { policy }),
+      ...(thinking && { thinking }),
     });
   }
 

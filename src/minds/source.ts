@@ -27,8 +27,12 @@ export interface Source {
   readonly use: ServerUse | undefined;
   /** In a replay, which says who is asked and when. */
   readonly tape: Tape | undefined;
+  /** Whether a call would have to wait now, so that its reading would grow stale. */
+  readonly isThrottled?: boolean;
   readonly compares?: boolean;
   readonly notice?: string | undefined;
+  /** Gives it somewhere to say why a call waits. `tell` says whether anyone heard. */
+  listen?(tell: (text: string) => boolean): void;
   /** `think` has the body's mind do the job. `isAwaited` says that the world cannot go on until it has. */
   open(ask: Ask, isAwaited: boolean, think: (calls: Calls) => Promise<Result>): Passage;
   /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */

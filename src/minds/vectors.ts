@@ -1,10 +1,9 @@
+import { PLAIN_TEXT } from "../models/routes.js";
 import { ModelFault } from "../models/server.js";
 
 const MOST_EXPECTED = 1024;
 /** The faults that one text can bring on its whole batch. Any other is the server's own. */
 const MAY_BE_THE_TEXT = new Set(["http_400", "http_413", "http_422", "http_500", "malformed", "vector_size"]);
-/** Any working server can embed this, so it tells a bad text from a bad server. */
-export const PLAIN_TEXT = "hello";
 /** A server that fails now and then must not cost a good text its vector. */
 const REFUSALS_OF_A_BAD_TEXT = 3;
 
@@ -13,6 +12,12 @@ function unit(numbers: number[]): Float32Array {
   const vector = new Float32Array(numbers.length);
   for (let i = 0; length > 0 && i < vector.length; i++) vector[i] = numbers[i]! / length;
   return vector;
+}
+
+/** Where vectors outlive their run. */
+export interface KeptVectors {
+  find(texts: string[]): Promise<(Float32Array | undefined)[]>;
+  keep(vectors: [text: string, vector: Float32Array][]): Promise<void>;
 }
 
 /**
@@ -31,6 +36,7 @@ export class Vectors {
     readonly embed: (texts: string[]) => Promise<number[][]>,
     readonly batchSize: number,
     known: Iterable<[string, Float32Array]> = [],
+    readonly kept?: KeptVectors,
   ) {
     this.#known = new Map(known);
     this.#size = [...this.#known.values()].find(({ length }) => length > 0)?.length;
@@ -57,7 +63,7 @@ export class Vectors {
 
   #fetch(wanted: string[]): Promise<void> {
     const batch = [...new Set([...wanted, ...this.#expected])].slice(0, this.batchSize);
-    const coming = this.#learn(batch).finally(() => batch.forEach((text) => this.#coming.delete(text)));
+    const coming = this.#findOrLearn(batch, wanted).finally(() => batch.forEach((text) => this.#coming.delete(text)));
     for (const text of batch) {
       this.#coming.set(text, coming);
       this.#expected.delete(text);
@@ -65,11 +71,20 @@ export class Vectors {
     return coming;
   }
 
+  /** The texts that only fill the batch are not worth a call by themselves. */
+  async #findOrLearn(batch: string[], wanted: string[]): Promise<void> {
+    const found = (await this.kept?.find(batch)) ?? [];
+    for (const [i, vector] of found.entries()) if (vector) this.#known.set(batch[i]!, vector);
+    const lacking = batch.filter((text) => !this.#known.has(text));
+    if (lacking.some((text) => wanted.includes(text))) await this.#learn(lacking);
+  }
+
   /** Halves a batch that is refused, until the text to blame stands alone. */
   async #learn(texts: string[], refusals = 0): Promise<void> {
     try {
       const vectors = await this.#checked(texts);
       texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
+      await this.kept?.keep(texts.map((text) => [text, this.#known.get(text)!]));
     } catch (error) {
       if (!(error instanceof ModelFault && MAY_BE_THE_TEXT.has(error.kind))) throw error;
       await this.#checked([PLAIN_TEXT]).catch(() => Promise.reject(error));

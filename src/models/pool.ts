@@ -1,30 +1,50 @@
-import type { Timer } from "../clock.js";
+// One run's calls on its model servers: each goes where its model is, within the limits, and has a deadline.
+import { messageOf } from "../errors.js";
+import { stableJson } from "../json.js";
+import type { Meter, Spending } from "./meter.js";
+import { allowanceOf, Quirks } from "./quirks.js";
+import { pause, withRetries } from "./retry.js";
+import type { Route, Routes } from "./routes.js";
 import {
   type ChatAnswer,
   type ChatCall,
+  FinalFault,
   type Loading,
   ModelFault,
   type ModelServer,
   MOST_TOKENS,
   type Usage,
 } from "./server.js";
+import { type ChatRole, costOf, type Models, priceOf, type RoleName, ROLES, roleWith } from "./settings.js";
 
 // A model that is already in memory reports a few tens of milliseconds.
 const LOAD_THRESHOLD_MS = 200;
 const AVOID_FAILED_MS = 30_000;
+const USUAL_RETRY_SECONDS = 60;
+const SHORTEST_WAIT_SHOWN_MS = 1000;
+const WAITS_SHOWN_EVERY_MS = 10_000;
 // Far fewer than English needs, so that digits, names and other scripts fit too.
 const BYTES_PER_TOKEN = 2.5;
 const FRAMING_TOKENS = 16;
+/** The server may have done all the work for these, and charged for it. */
+const MAY_BE_CHARGED = new Set(["timeout", "dropped", "enormous", "malformed", "refusal", "setting"]);
 
+/** Since the run was founded, loaded or resumed. */
 export interface ServerUse {
   chatCalls: number;
   embedCalls: number;
+  /** Chat calls that the cache answered, which are not among `chatCalls`. */
+  cached: number;
   /** Calls that failed while the world waited, and were made again. They change no result. */
   retries: number;
   loads: number;
   /** Loads of a model that the same server had already served in this run. */
   evictions: number;
   seconds: number;
+  /** The time in which some call was waiting for a rate limit, or to be made again. */
+  waitedSeconds: number;
+  /** What the calls that were really made have cost, vectors included, on the models that have a price. */
+  paid?: number | undefined;
 }
 
 interface Seat {
@@ -35,69 +55,233 @@ interface Seat {
   failedAtMs?: number;
 }
 
+/** A call, as far as it can be measured before it is made. */
+interface Errand {
+  model: string;
+  role: RoleName;
+  bytesIn: number;
+  mostTokensOut: number;
+}
+
+export const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
+export const tokensFor = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
+const isCount = (count = 0): boolean => Number.isInteger(count) && count > 0 && count <= MOST_TOKENS;
+export const promptBytesOf = ({ messages }: ChatCall): number =>
+  bytesOf(messages.map(({ content }) => content).join("")) + FRAMING_TOKENS * BYTES_PER_TOKEN * messages.length;
+
 /** A count that a server has left out, or that cannot be true, is estimated. Otherwise no budget would ever be spent. */
-function usageOf(reported: ChatAnswer, { messages }: ChatCall): Usage {
-  const isCount = (count: number): boolean => Number.isInteger(count) && count > 0 && count <= MOST_TOKENS;
-  const estimate = (text: string): number => Math.ceil(new TextEncoder().encode(text).length / BYTES_PER_TOKEN);
-  const tokensIn = isCount(reported.tokensIn)
-    ? reported.tokensIn
-    : estimate(messages.map(({ content }) => content).join("")) + FRAMING_TOKENS * messages.length;
-  const tokensOut = isCount(reported.tokensOut) ? reported.tokensOut : estimate(reported.text);
+function usageOf(reported: ChatAnswer, call: ChatCall): Usage {
+  const written = `${reported.thinking ?? ""}${reported.text}`;
+  const tokensIn = isCount(reported.tokensIn) ? reported.tokensIn : tokensFor(promptBytesOf(call));
+  const tokensOut = isCount(reported.tokensOut) ? reported.tokensOut : tokensFor(bytesOf(written));
   const isReported = tokensIn === reported.tokensIn && tokensOut === reported.tokensOut;
   return { tokensIn, tokensOut, ...(!isReported && { estimated: true }) };
 }
 
-/** Spreads calls over servers, and gives each a deadline. */
+/** A role's `request` may set a limit of its own. */
+function mostTokensOut({ maxTokens, thinkingTokens = 0, request }: ChatCall): number {
+  const own = stableJson(request).matchAll(/"(?:max\w*tokens|num_predict)":(\d+)/gi);
+  return Math.max(maxTokens + thinkingTokens, ...[...own].map(([, limit]) => Number(limit)));
+}
+
+export const whyUnpriced = (model: string): string =>
+  `a limit of cost needs a price for ${model}. Give its role a "price" with --models, or 0 if it runs on your own machine`;
+
 export class ServerPool {
-  readonly use: ServerUse = { chatCalls: 0, embedCalls: 0, retries: 0, loads: 0, evictions: 0, seconds: 0 };
-  readonly #seats: Seat[];
+  readonly use: ServerUse = {
+    chatCalls: 0,
+    embedCalls: 0,
+    cached: 0,
+    retries: 0,
+    loads: 0,
+    evictions: 0,
+    seconds: 0,
+    waitedSeconds: 0,
+  };
+  readonly #seats = new Map<ModelServer, Seat>();
   readonly #calls = new Set<AbortController>();
-  #closed = false;
+  readonly #closing = new AbortController();
+  readonly #quirks: Quirks;
+  #waitsUntilMs = 0;
+  #waitShownAtMs = -Infinity;
 
   constructor(
-    servers: readonly ModelServer[],
-    readonly timer: Timer,
-    readonly timeoutMs: number,
+    readonly routes: Routes,
+    readonly models: Models,
+    readonly meter: Meter,
+    readonly notice: (text: string) => void,
   ) {
-    this.#seats = servers.map((server) => ({ server, busy: 0, served: new Set() }));
+    this.#quirks = new Quirks(notice);
+    if (ROLES.some((role) => models[role]?.price)) this.use.paid = 0;
+  }
+
+  get signal(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Whether a call on some role's model would have to wait now. */
+  get isThrottled(): boolean {
+    return ROLES.some((role) => {
+      const settings = this.models[role];
+      const servers = settings && this.routes.known(settings.name, role)?.servers;
+      const isHeld = servers?.every(({ label }) => this.meter.heldMs(label, settings!.name) > 0);
+      return isHeld || (!!settings && this.meter.pacedMs(settings.name, settings, 1) > 0);
+    });
+  }
+
+  /** All that decides a model's answers, beside what it is asked. A name with no digest may mean another model elsewhere. */
+  async identityOf(model: string, role: RoleName = "hero"): Promise<string> {
+    const { digest, servers } = await this.routes.to(model, role);
+    const { request, thinking, thinking_tokens } = this.models[role] as ChatRole;
+    const build = digest ?? servers.map(({ label }) => label).sort();
+    return stableJson([model, build, request, thinking, thinking_tokens]);
   }
 
   async chat(call: ChatCall, onText: (text: string) => void): Promise<ChatAnswer> {
-    this.use.chatCalls++;
-    const answer = await this.#call(call.model, (server, signal) => server.chat(call, signal, onText));
-    // Some servers cut a long prompt and say nothing; a full context is the only sign.
-    if (answer.tokensIn >= call.contextTokens)
-      throw new ModelFault("context", "the prompt filled the model's whole context");
-    const { text, cut, logprob } = answer;
-    return { text, cut, ...(call.withLogprob && { logprob }), ...usageOf(answer, call) };
+    const { model, role = "hero" } = call;
+    const route = await this.routes.to(model, role);
+    const send = (asked: ChatCall): Promise<ChatAnswer> => {
+      // Ollama loads a model afresh for each size of context, so two roles that share one ask for the same.
+      const sharers = [this.models.hero, this.models.small].filter(({ name }) => name === model);
+      const contextTokens = asked.contextTokens + Math.max(asked.thinkingTokens ?? 0, ...sharers.map(allowanceOf));
+      const bytesIn = promptBytesOf(asked) + bytesOf(stableJson(asked.schema));
+      return this.#call(
+        route,
+        { model, role, bytesIn, mostTokensOut: mostTokensOut(asked) },
+        async (server, signal) => {
+          this.use.chatCalls++;
+          const answer = await server.chat({ ...asked, contextTokens }, signal, onText);
+          return { ...answer, estimated: undefined, ...usageOf(answer, asked) };
+        },
+      );
+    };
+    const answer = await this.#quirks.chat(call, this.models[role], send);
+    const { text, cut, thinking, tokensIn, tokensOut, estimated, loadMs } = answer;
+    const isSampled = answer.isSampled || stableJson(this.models[role].request).includes('"temperature":') || undefined;
+    return {
+      text,
+      cut,
+      thinking,
+      tokensIn,
+      tokensOut,
+      estimated,
+      loadMs,
+      isSampled,
+      ...(call.withLogprob && { logprob: answer.logprob }),
+    };
   }
 
-  async embed(model: string, texts: string[]): Promise<number[][]> {
-    this.use.embedCalls++;
-    return (await this.#call(model, (server, signal) => server.embed(model, texts, signal))).vectors;
+  async embed(texts: string[]): Promise<number[][]> {
+    const { name: model, request } = this.models.embedding!;
+    const errand = { model, role: "embedding" as const, bytesIn: bytesOf(texts.join("")), mostTokensOut: 0 };
+    const { vectors } = await this.#call(this.routes.known(model, "embedding")!, errand, async (server, signal) => {
+      this.use.embedCalls++;
+      const reply = await server.embed(model, texts, signal, request);
+      return {
+        ...reply,
+        tokensIn: isCount(reply.tokensIn) ? reply.tokensIn! : tokensFor(errand.bytesIn),
+        tokensOut: 0,
+      };
+    });
+    return vectors;
+  }
+
+  /** Makes a call until it succeeds, or it is plain that it will not. */
+  persist<T>(call: () => Promise<T>): Promise<T> {
+    const onPause = (ms: number, { message }: ModelFault): void => {
+      this.use.retries++;
+      this.#noteWait(ms, `to try again after ${message}`);
+    };
+    const outageMs = 1000 * (this.models.retry_seconds ?? USUAL_RETRY_SECONDS);
+    return withRetries(call, { timer: this.meter.timer, signal: this.signal, outageMs, onPause });
   }
 
   close(): void {
-    this.#closed = true;
-    for (const call of this.#calls) call.abort(new ModelFault("dropped", "the run has closed"));
+    const closed = new ModelFault("dropped", "the run has closed");
+    this.#closing.abort(closed);
+    for (const call of this.#calls) call.abort(closed);
   }
 
-  /** A working server before a failing one, then the least busy, then one that holds the model already. */
-  #choose(model: string): Seat {
-    const now = this.timer.nowMs();
+  #noteWait(ms: number, why: string): void {
+    const nowMs = this.meter.timer.nowMs();
+    this.use.waitedSeconds += Math.max(0, nowMs + ms - Math.max(nowMs, this.#waitsUntilMs)) / 1000;
+    this.#waitsUntilMs = Math.max(this.#waitsUntilMs, nowMs + ms);
+    if (ms < SHORTEST_WAIT_SHOWN_MS || nowMs - this.#waitShownAtMs < WAITS_SHOWN_EVERY_MS) return;
+    this.#waitShownAtMs = nowMs;
+    this.notice(`waiting ${Math.round(ms / 1000)} s ${why}`);
+  }
+
+  /** One that is not held, then one that works, then the least busy, then one that has the model loaded. */
+  #choose({ servers }: Route, model: string): Seat {
+    const now = this.meter.timer.nowMs();
+    const held = ({ server }: Seat): number => this.meter.heldMs(server.label, model);
     const failing = (seat: Seat): number => Math.max(0, (seat.failedAtMs ?? -Infinity) + AVOID_FAILED_MS - now);
     const swaps = (seat: Seat): number => (seat.lastModel === model ? 0 : seat.lastModel === undefined ? 1 : 2);
-    return this.#seats.toSorted((a, b) => failing(a) - failing(b) || a.busy - b.busy || swaps(a) - swaps(b))[0]!;
+    for (const server of servers)
+      if (!this.#seats.has(server)) this.#seats.set(server, { server, busy: 0, served: new Set() });
+    return servers
+      .map((server) => this.#seats.get(server)!)
+      .sort((a, b) => held(a) - held(b) || failing(a) - failing(b) || a.busy - b.busy || swaps(a) - swaps(b))[0]!;
   }
 
-  async #call<T extends Loading>(
+  async #call<T extends Loading & Usage>(
+    route: Route,
+    { model, role, bytesIn, mostTokensOut: mostOut }: Errand,
+    send: (server: ModelServer, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const { meter, models } = this;
+    const price = priceOf(models, model, role);
+    if (!price && meter.maxCost !== undefined) throw new FinalFault("cost", whyUnpriced(model));
+    const limited = roleWith(models, model, role);
+    const spending = (tokensIn: number, tokensOut: number): Spending => ({
+      tokens: tokensIn + tokensOut,
+      cost: price ? costOf(price, tokensIn, tokensOut) : 0,
+    });
+    const likely = spending(tokensFor(bytesIn), mostOut);
+    // No token is shorter than a byte.
+    const most = { tokens: likely.tokens, cost: spending(bytesIn, mostOut).cost };
+
+    let seat: Seat;
+    for (;;) {
+      this.signal.throwIfAborted();
+      seat = this.#choose(route, model);
+      const heldMs = meter.heldMs(seat.server.label, model);
+      const ms = Math.max(heldMs, meter.pacedMs(model, limited && models[limited]!, most.tokens));
+      if (ms > 0)
+        this.#noteWait(ms, heldMs > 0 ? `as ${seat.server.label} has asked` : `for the rate limit of ${model}`);
+      const wait = ms > 0 ? pause(meter.timer, ms, this.signal) : meter.crowding(most.cost);
+      if (!wait) break;
+      await wait;
+    }
+
+    const settle = meter.begin(model, most);
+    let actual = spending(0, 0);
+    try {
+      const reply = await this.#callAt(seat, model, send);
+      actual = spending(reply.tokensIn, reply.tokensOut);
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      if (MAY_BE_CHARGED.has(error.kind)) actual = likely;
+      if (error.waitMs !== undefined) meter.hold(seat.server.label, model, error.waitMs);
+      throw error;
+    } finally {
+      settle(actual);
+      if (price) this.use.paid = (this.use.paid ?? 0) + actual.cost;
+    }
+  }
+
+  async #callAt<T extends Loading>(
+    seat: Seat,
     model: string,
     send: (server: ModelServer, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    if (this.#closed) throw new ModelFault("dropped", "the run has closed");
-    const [seat, controller, startedMs] = [this.#choose(model), new AbortController(), this.timer.nowMs()];
-    const late = new ModelFault("timeout", `${seat.server.label}: no answer within ${this.timeoutMs / 1000} s`);
-    const cancelDeadline = this.timer.after(this.timeoutMs, () => controller.abort(late));
+    const { timer } = this.meter;
+    const seconds = this.models.timeout_seconds;
+    const controller = new AbortController();
+    const startedMs = timer.nowMs();
+    const late = new ModelFault("timeout", `${seat.server.label}: no answer within ${seconds} s`);
+    const cancelDeadline = timer.after(1000 * seconds, () => controller.abort(late));
     this.#calls.add(controller);
     seat.busy++;
     seat.lastModel = model;
@@ -113,14 +297,15 @@ export class ServerPool {
       seat.served.add(model);
       return reply;
     } catch (error) {
-      seat.failedAtMs = this.timer.nowMs();
+      seat.failedAtMs = timer.nowMs();
       controller.abort();
-      throw error;
+      // A server of the user's own may throw anything.
+      throw error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
     } finally {
       cancelDeadline();
       this.#calls.delete(controller);
       seat.busy--;
-      this.use.seconds += (this.timer.nowMs() - startedMs) / 1000;
+      this.use.seconds += (timer.nowMs() - startedMs) / 1000;
     }
   }
 }

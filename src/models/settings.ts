@@ -1,30 +1,67 @@
-// The settings of configs/models.json and configs/thought.json. docs/minds.md says what each one does.
+// The settings of configs/models.json and configs/thought.json. docs/models.md and docs/minds.md explain them.
 import { z } from "zod";
+import { UsageError } from "../errors.js";
 
 const count = z.int().min(1);
 const whole = z.int().min(0);
 const factor = z.number().min(0);
 
-export const ModelName = z.strictObject({
+const ThinkingLevel = z.enum(["off", "low", "medium", "high"]);
+export type ThinkingLevel = z.infer<typeof ThinkingLevel>;
+
+const RequestChanges = z
+  .record(z.string(), z.json())
+  .refine(
+    (fields) => !/"[^"]*(api[-_]?key|secret|authorization|password)[^"]*":/i.test(JSON.stringify(fields)),
+    'this is kept with the run, so it cannot hold a key. Name the variable that has it in "key_variable"',
+  );
+/** Fields to add to a request or, with `null`, to drop. */
+export type RequestChanges = z.infer<typeof RequestChanges>;
+
+/** For a million tokens. */
+const Price = z.strictObject({ input: factor, output: factor.optional() });
+const ChatPrice = Price.required();
+export type Price = z.infer<typeof Price>;
+
+const Role = z.strictObject({
   name: z.string().min(1),
   digest: z
     .string()
     .regex(/^(sha256:)?[0-9a-f]{8,64}$/i, "a digest is 8 to 64 hexadecimal digits")
     .optional(),
+  request: RequestChanges.optional(),
+  price: Price.optional(),
+  requests_per_minute: count.optional(),
+  tokens_per_minute: count.optional(),
 });
-export const ChatRole = ModelName.extend({ max_tokens: count, temperature: factor });
+const ChatRole = Role.extend({
+  max_tokens: count,
+  temperature: factor,
+  price: ChatPrice.optional(),
+  thinking: ThinkingLevel.optional(),
+  thinking_tokens: count.optional(),
+});
+const EmbeddingRole = Role.extend({ query_prefix: z.string().optional(), document_prefix: z.string().optional() });
 
+export const ROLES = ["hero", "small", "embedding"] as const;
+export type RoleName = (typeof ROLES)[number];
+
+/** What a run goes by, and keeps. It holds no address: one from a stranger's tape would be sent the user's key. */
 export const Models = z.strictObject({
   hero: ChatRole,
   small: ChatRole,
-  embedding: ModelName.nullable(),
+  embedding: EmbeddingRole.nullable(),
   context_tokens: z.int().min(256),
   timeout_seconds: z.number().positive().max(3600),
+  retry_seconds: factor.optional(),
+  /** By name, for chat models that have no role, such as a body's own. */
+  prices: z.record(z.string(), ChatPrice).optional(),
 });
 
 export const ModelChanges = Models.extend({
   hero: ChatRole.partial(),
   small: ChatRole.partial(),
+  embedding: EmbeddingRole.partial().nullable(),
 }).partial();
 
 export const Thought = z.strictObject({
@@ -63,6 +100,8 @@ export const Thought = z.strictObject({
 
 export const ThoughtChanges = Thought.partial();
 
+export type Role = z.infer<typeof Role>;
+export type EmbeddingRole = z.infer<typeof EmbeddingRole>;
 export type ChatRole = z.infer<typeof ChatRole>;
 export type Models = z.infer<typeof Models>;
 export type ModelChanges = z.infer<typeof ModelChanges>;
@@ -73,16 +112,69 @@ function given<T extends object>(changes: T | undefined): T {
   return Object.fromEntries(Object.entries(changes ?? {}).filter(([, value]) => value !== undefined)) as T;
 }
 
-/** A pinned digest belongs to its model, so it does not carry over to another name. */
-function changedRole(role: ChatRole, changes: Partial<ChatRole> | undefined): ChatRole {
-  const { digest, ...rest } = role;
-  return { ...rest, ...(changes?.name === undefined && digest ? { digest } : {}), ...given(changes) };
+/** A digest, a price and prefixes belong to their model, so they do not carry over to another name. */
+function changedRole<T extends EmbeddingRole>(role: T, changes: Partial<T> | undefined): T {
+  const { digest, price: _price, query_prefix: _query, document_prefix: _document, ...rest } = role;
+  if ((changes?.name ?? role.name) !== role.name) return { ...rest, ...given(changes) } as T;
+  // Naming a model again takes whichever build the server has now.
+  return given({ ...role, digest: changes?.name === undefined ? digest : undefined, ...given(changes) });
+}
+
+/** As their makers' model cards give them: the first for a question, and the second for a text to be found. */
+const PREFIXES: [RegExp, string, string?][] = [
+  [/nomic-embed/i, "search_query: ", "search_document: "],
+  [/embeddinggemma/i, "task: search result | query: ", "title: none | text: "],
+  [/qwen3-embedding|e5.*instruct/i, "Instruct: Find the memories that bear on a question\nQuery: "],
+  [/\be5-/i, "query: ", "passage: "],
+  [/arctic-embed(2|.*v2)/i, "query: "],
+  [
+    /mxbai-embed|arctic-embed|\bbge-(small|base|large)(?!-zh)/i,
+    "Represent this sentence for searching relevant passages: ",
+  ],
+];
+
+/** Prefixes are written into the settings, so that a stored run keeps those that it began with. */
+export function withPrefixes(role: EmbeddingRole): EmbeddingRole {
+  const [, query_prefix, document_prefix] = PREFIXES.find(([family]) => family.test(role.name)) ?? [];
+  return { ...given({ query_prefix, document_prefix }), ...role };
+}
+
+function changedEmbedding(role: Models["embedding"], changes: ModelChanges["embedding"]): Models["embedding"] {
+  if (changes === undefined) return role;
+  if (changes === null) return null;
+  const name = changes.name ?? role?.name;
+  if (name === undefined) throw new UsageError('the embedding role needs a "name"');
+  return withPrefixes(changedRole(role ?? { name }, changes));
 }
 
 export function changedModels(models: Models, changes: ModelChanges | undefined): Models {
-  const [hero, small] = [changedRole(models.hero, changes?.hero), changedRole(models.small, changes?.small)];
-  return { ...models, ...given(changes), hero, small };
+  const changed = {
+    ...models,
+    ...given(changes),
+    hero: changedRole(models.hero, changes?.hero),
+    small: changedRole(models.small, changes?.small),
+    embedding: changedEmbedding(models.embedding, changes?.embedding),
+  };
+  const idle = (["hero", "small"] as const).find(
+    (name) => changed[name].thinking === "off" && changed[name].thinking_tokens,
+  );
+  if (idle) throw new UsageError(`${idle}.thinking_tokens does nothing while its "thinking" is "off". Take one away`);
+  return changed;
 }
+
+/** The role that has this model, if one does. `first` is the one to prefer. */
+export function roleWith(models: Models, model: string, first: RoleName = "hero"): RoleName | undefined {
+  return [first, ...ROLES].find((name) => models[name]?.name === model);
+}
+
+export function priceOf(models: Models, model: string, first?: RoleName): Price | undefined {
+  const roles = [models[first ?? "hero"], ...ROLES.map((name) => models[name])];
+  const listed = Object.hasOwn(models.prices ?? {}, model) ? models.prices![model] : undefined;
+  return roles.find((role) => role?.name === model && role.price)?.price ?? listed;
+}
+
+export const costOf = ({ input, output = 0 }: Price, tokensIn: number, tokensOut: number): number =>
+  (input * tokensIn + output * tokensOut) / 1e6;
 
 export function changedThought(thought: Thought, changes: ThoughtChanges | undefined): Thought {
   return { ...thought, ...given(changes) };

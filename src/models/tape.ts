@@ -45,11 +45,13 @@ const TapedCall = z.object({
   model: z.string(),
   /** The whole request as text, which a replay must match byte for byte. */
   prompt: z.string(),
-  /** The temperature and seed, when the temperature is above 0. */
+  /** The temperature and seed, when the answer was sampled. One of 0 is for a model that took no notice of it. */
   sampling: z.tuple([z.number(), z.number()]).optional(),
   answer: z.string(),
   /** All that the model wrote, when the answer was wrapped in more. */
   raw: z.string().optional(),
+  /** What it thought first. It is empty if its server said only that it did. */
+  thinking: z.string().optional(),
   cut: z.boolean(),
   ...Usage,
 });
@@ -165,7 +167,7 @@ export function vectorText(vector: Float32Array): string {
   return btoa(binary);
 }
 
-function vectorFrom(text: string): Float32Array {
+export function vectorFrom(text: string): Float32Array {
   const binary = atob(text);
   const [view, vector] = [new DataView(new ArrayBuffer(binary.length)), new Float32Array(binary.length >> 2)];
   for (let i = 0; i < binary.length; i++) view.setUint8(i, binary.charCodeAt(i));

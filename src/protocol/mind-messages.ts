@@ -35,6 +35,7 @@ export type Query = z.infer<typeof Query>;
 
 const Chat = z
   .object({
+    role: z.enum(["hero", "small"]),
     model: luaText,
     messages: z.array(z.object({ role: z.enum(["system", "user", "assistant"]), content: luaText })),
     schema: luaText.optional(),

@@ -43,6 +43,10 @@ export class Emitter {
     return () => void this.#listeners[name].delete(listener);
   }
 
+  isHeard(name: keyof RunEvents): boolean {
+    return this.#listeners[name].size > 0;
+  }
+
   /** A listener's error waits for `rethrow`, so that it cannot leave a stretch half taken in. */
   emit<Name extends keyof RunEvents>(name: Name, event: RunEvents[Name]): void {
     for (const listener of this.#listeners[name]) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { MindCounts } from "../minds/counts.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import { type MemoryRow, wordsOf } from "../minds/memory.js";
-import { type Recalled, relevanceTo, retrieve } from "../minds/recall.js";
+import { type Recalled, relevanceTo, retrieve, toEmbed } from "../minds/recall.js";
 import type { Models, Thought } from "../models/settings.js";
 import { folded } from "../names.js";
 import { parseArgument } from "../parse.js";
@@ -189,7 +189,7 @@ export async function recalled(
   thought: Thought,
 ): Promise<Recalled[]> {
   const texts = [...new Set(rows.map(({ text }) => text))];
-  const [asked, ...vectors] = (await scheduler?.source.peek([question, ...texts])) ?? [];
+  const [asked, ...vectors] = (await scheduler?.source.peek(toEmbed(scheduler.source.models, question, texts))) ?? [];
   return retrieve(rows, tick, relevanceTo(asked, texts, vectors), thought);
 }
 

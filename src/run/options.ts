@@ -1,8 +1,15 @@
 // What a run's options mean, and which go together. Node, a page, a fork and the command line all come here.
 import { z } from "zod";
 import { MoonvaleError, OptionError } from "../errors.js";
-import type { ModelServer } from "../models/server.js";
-import { changedModels, changedThought, ModelChanges, Models, Thought, ThoughtChanges } from "../models/settings.js";
+import { ModelOptions, ServerOption } from "../models/connect.js";
+import {
+  changedModels,
+  changedThought,
+  type ModelChanges,
+  Models,
+  Thought,
+  ThoughtChanges,
+} from "../models/settings.js";
 import { Params, type Tape } from "../models/tape.js";
 import { emptyAsRecord } from "../protocol/shapes.js";
 import { LimitChanges } from "../runtime/limits.js";
@@ -12,21 +19,13 @@ import type { Origin, Save } from "./save.js";
 export const callable = <T>(): z.ZodType<T, T> =>
   z.custom<T>((value) => typeof value === "function", "this must be a function");
 
-const isServer = (value: unknown): boolean =>
-  (["chat", "embed", "models"] as const).every((key) => typeof (value as ModelServer | null)?.[key] === "function");
-
 /** In Node these are the host's, for all of its runs. A page gives them with each run. */
 export const SharedOptions = z.strictObject({
-  servers: z
-    .array(
-      z.union(
-        [z.string().min(1, "an address cannot be empty"), z.custom<ModelServer>(isServer)],
-        "give an address, ollama() or openai()",
-      ),
-    )
-    .min(1),
+  servers: z.array(ServerOption).min(1),
   /** Changes to configs/models.json. */
-  models: ModelChanges,
+  models: ModelOptions,
+  /** The most that calls on models may cost, in the unit of their prices. A run stops before it could pass that. */
+  maxCost: z.number().min(0),
   /** Changes to configs/thought.json. */
   thought: ThoughtChanges,
   limits: LimitChanges,
@@ -45,6 +44,8 @@ export const CommonRunOptions = z
     live: z.boolean(),
     /** Whether the world waits, so that every answer lands `lockstep_ticks` after it was asked. */
     lockstep: z.boolean(),
+    /** Whether every call is made anew, with nothing taken from the cache or put in it. */
+    fresh: z.boolean(),
     /** Whether a replay also repeats the tape's inputs, so that nothing else need drive it. */
     replayInputs: z.boolean(),
     /** The most ticks in one message to Lua. It changes no result. */
@@ -54,7 +55,7 @@ export const CommonRunOptions = z
 
 /** All that was given for one run alone, wherever it starts. */
 type Given = z.infer<typeof CommonRunOptions> &
-  z.infer<ReturnType<typeof SharedOptions.partial>> & { record?: string | undefined; minds?: object | undefined };
+  z.input<ReturnType<typeof SharedOptions.partial>> & { record?: string | undefined; minds?: object | undefined };
 
 /** Where a run's answers come from: a tape, servers and the user's own minds, or nowhere. */
 export const MindConfig = z.object({
@@ -67,6 +68,9 @@ export const MindConfig = z.object({
   /** The digest of each of those minds that is a checkpoint. */
   policies: z.record(z.string(), z.string()).optional(),
   lockstep: z.boolean(),
+  fresh: z.boolean().optional(),
+  /** The labels of the servers that it last called. They are for messages, and are never called. */
+  servers: z.array(z.string()).optional(),
   /** The name of the tape that is replayed. */
   replays: z.string().optional(),
 });
@@ -93,7 +97,8 @@ function refuse(given: Given, keys: (keyof Given)[], why: OptionError["worded"])
 
 /** `needMinds` are the options that do nothing unless some mind is asked. */
 function refuseIdle(given: Given, minding: MindConfig, needMinds: (keyof Given)[]): void {
-  if (!asksModels(minding)) refuse(given, ["servers", "models"], (nameOf) => `does nothing without ${nameOf("live")}`);
+  if (!asksModels(minding))
+    refuse(given, ["servers", "models", "maxCost", "fresh"], (nameOf) => `does nothing without ${nameOf("live")}`);
   if (!asksMinds(minding))
     refuse(given, needMinds, (nameOf) => `does nothing without ${nameOf("live")}, or a mind of your own`);
 }
@@ -104,7 +109,17 @@ export function originOf({ seed, params, law }: Pick<Given, "seed" | "params" | 
 }
 
 function replaying(given: Given, { name, header: { thought, models, minds, policies } }: Tape): MindConfig {
-  const own: (keyof Given)[] = ["live", "record", "lockstep", "minds", "servers", "models", "thought"];
+  const own: (keyof Given)[] = [
+    "live",
+    "record",
+    "lockstep",
+    "minds",
+    "servers",
+    "models",
+    "thought",
+    "maxCost",
+    "fresh",
+  ];
   refuse(given, own, () => "cannot go with a replay, which takes its answers and their timing from the tape");
   return { thought, models, minds, policies, machines: {}, lockstep: false, replays: name };
 }
@@ -115,6 +130,7 @@ function asking(given: Given, { thought, models, serverCount, ...own }: MindSupp
     models: given.live ? models : undefined,
     ...own,
     lockstep: given.lockstep ?? false,
+    fresh: given.fresh || undefined,
   };
   refuseIdle(given, minding, ["record", "lockstep"]);
   refuse(given, ["replayInputs"], () => "does nothing without a tape to replay");
@@ -147,7 +163,7 @@ export function resolveRun(given: Given, supply: MindSupply, tape: Tape | undefi
   return { origin: originOf(given, save ?? tape?.header), hz: given.hz ?? 0, minding, script };
 }
 
-type Changes = Pick<Given, "live" | "lockstep" | "models" | "thought">;
+type Changes = Pick<Given, "live" | "lockstep" | "fresh" | "thought"> & { models?: ModelChanges | undefined };
 
 function forkedMinds(changes: Changes, supply: MindSupply, parent: MindConfig): MindConfig {
   if (changes.live === false) return { thought: parent.thought, minds: [], machines: {}, lockstep: false };
@@ -162,12 +178,13 @@ function forkedMinds(changes: Changes, supply: MindSupply, parent: MindConfig): 
     machines: { ...parent.machines, ...supply.machines },
     policies: (parent.policies ?? supply.policies) && { ...parent.policies, ...supply.policies },
     lockstep: changes.lockstep ?? parent.lockstep,
+    fresh: (changes.fresh ?? parent.fresh) || undefined,
   };
 }
 
 /** As `resolveRun`, for a fork: it keeps all of its parent's that was not changed. */
 export function resolveFork(
-  changes: Omit<Given, "replayInputs">,
+  changes: Omit<Given, "replayInputs" | "models"> & Changes,
   supply: MindSupply,
   parent: Omit<Resolved, "script">,
 ): Omit<Resolved, "script"> {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Measures, Tally } from "../protocol/world-messages.js";
-import { type MindCounts, usableAnswers } from "../minds/counts.js";
+import { costOfTokens, type MindCounts, usableAnswers } from "../minds/counts.js";
 import type { Scheduler } from "../minds/scheduler.js";
 import type { ServerUse } from "../models/pool.js";
 import type { RunState } from "./state.js";
@@ -32,8 +32,10 @@ export interface Summary {
     lastRefusedHabit?: string | undefined;
   };
   minds?:
-    | (Omit<MindCounts, "faults" | "spenders" | "unembedded" | "lastUnusable"> & {
+    | (Omit<MindCounts, "faults" | "spenders" | "tokensByModel" | "unembedded" | "lastUnusable"> & {
         faults: Record<string, number>;
+        /** What these tokens cost at their models' prices, whichever run paid for them. */
+        cost?: number | undefined;
         /** Answers that were in form and in time, whether or not the world then allowed them. */
         usable: number;
         /** Why the run's figures are not its minds' work, if they, or one of them, gave no usable answer. */
@@ -52,13 +54,24 @@ function mindsOf({ tally, source, unanswered }: Scheduler, served: number): Summ
   const {
     faults,
     spenders: _spenders,
+    tokensByModel: _tokens,
     unembedded: _unembedded,
     lastUnusable: _last,
     ...counts
   } = structuredClone(tally.counts);
   const usable = usableAnswers(tally.counts);
   const budgetSpent = tally.isSpent;
-  return { ...counts, faults: Object.fromEntries(faults), usable, unanswered, budgetSpent, served, server: source.use };
+  const cost = costOfTokens(tally.counts, source.models);
+  return {
+    ...counts,
+    faults: Object.fromEntries(faults),
+    cost,
+    usable,
+    unanswered,
+    budgetSpent,
+    served,
+    server: source.use,
+  };
 }
 
 async function countsOf(

@@ -1,5 +1,5 @@
-import type { Dispatcher } from "undici";
 import { MoonvaleError, transportReason, UsageError } from "../errors.js";
+import { patientFetch } from "../patient-fetch.js";
 import type { Awaitable } from "../store/database/db.js";
 
 export interface FetchRequest {
@@ -32,8 +32,6 @@ export function retryHeaders({ headers = {} }: FetchResponse): Record<string, st
   return Object.fromEntries(waits.length > 0 ? [...waits, ...all.filter(([name]) => name === "date")] : []);
 }
 
-let patient: Dispatcher | undefined;
-
 /**
  * A fetch port that reaches the listed hosts and no others. A host may name its port, as in `localhost:11434`.
  * @example const host = await createHost({ fetch: allowNet(["localhost:11434"]) });
@@ -46,12 +44,8 @@ export function allowNet(hosts: readonly string[]): Fetch {
     if (!allowed.has(hostname) && !allowed.has(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`)) {
       throw new UsageError(`this script may not reach ${host}. Allow it with --allow-net ${host}`);
     }
-    // Node's own fetch gives up after 300 s of silence, whatever the request's timeout.
-    const { Agent, fetch } = await import("undici");
-    patient ??= new Agent({ headersTimeout: 0, bodyTimeout: 0 });
     try {
-      const response = await fetch(url, {
-        dispatcher: patient,
+      const response = await patientFetch(url, {
         method,
         headers,
         // As bytes, or fetch would add a Content-Type of its own.

@@ -157,6 +157,7 @@ export class StepMachineMind implements Mind {
     const { hero, context_tokens } = this.#models!;
     const chat: ChatCall = {
       model: hero.name,
+      role: "hero",
       messages: [{ role: "user", content: prompt }],
       schema: JSON.parse(schema) as object,
       maxTokens: max_tokens,

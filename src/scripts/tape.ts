@@ -3,7 +3,7 @@ import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../errors.js";
 import { parsedJson } from "../json.js";
 import { ScriptHeader, type Tape, type TapedCall, TAPE_VERSION } from "../models/tape.js";
-import { cacheKey, type CallRequest, fromTape, send, TapeMismatch, UNCOUNTED, withCache } from "../models/call.js";
+import { type Call, callKey, type CallRequest, fromTape, send, TapeMismatch, UNCOUNTED } from "../models/call.js";
 import { parse } from "../parse.js";
 import { type Fetch, type FetchRequest, type FetchResponse, retryHeaders } from "./fetch.js";
 import { isAsInFormat1 } from "./format-1.js";
@@ -63,13 +63,11 @@ function responseOf({ answer }: TapedCall, tape: string): FetchResponse {
   return { status, headers, body: base64 ? new Uint8Array(Buffer.from(body, "base64")) : body };
 }
 
-/** Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does. */
 function callOf(request: FetchRequest, live?: Fetch): CallRequest {
   const model = NamesModel.safeParse(parsedJson(asText(request.body).body)).data?.model ?? "";
   return {
     model,
     prompt: promptOf(request),
-    isRepeatable: model !== "",
     async send() {
       const response = await live!(request);
       const { body, base64 } = asText(response.body);
@@ -121,7 +119,7 @@ function reusable(tapes: Tape<ScriptHeader>[]): Map<string, TapedCall[]> {
     const counts = new Map<string, number>();
     for (const call of [...landings.values()].flatMap(({ calls }) => calls)) {
       if (!isSuccess(responseOf(call, name)) || call.answer.includes(HIDDEN)) continue;
-      const key = cacheKey(call);
+      const key = callKey(call);
       const count = counts.get(key) ?? 0;
       takes.set(key, (takes.get(key) ?? []).toSpliced(count, 1, call));
       counts.set(key, count + 1);
@@ -135,7 +133,9 @@ export function recordFetch(path: string, script: string, live: Fetch): TapedFet
   const header: ScriptHeader = { tape: "moonvale", version: TAPE_VERSION, script };
   const { writer, earlier } = recordTape(path, header, ScriptHeader, (call) => responseOf(call, path).status < 400);
   const takes = reusable(earlier);
-  const cached = withCache(send, (key) => takes.get(key)?.shift());
+  // Only a model's answers can be used again. Any other call may lean on what its server remembers, as a fit does.
+  const cached: Call = async (call) =>
+    (call.model === "" ? undefined : takes.get(callKey(call))?.shift()) ?? send(call);
   let asked = 0;
   return {
     async fetch(request) {

@@ -7,7 +7,7 @@ import type { SqlValue } from "./database/db.js";
 
 export const MEMORY_COLUMNS = "id, tick, body, kind, event, text, weight, about, said_by, data, evidence, exact_data";
 export const PROPOSAL_COLUMNS =
-  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled, policy";
+  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled, policy, thinking";
 
 const optionalJson = (value: unknown): string | undefined => (value === undefined ? undefined : stableJson(value));
 
@@ -27,7 +27,8 @@ export function memoryValues(row: MemoryRow): SqlValue[] {
 export function proposalValues(row: LedgerRow): SqlValue[] {
   const asking = [row.id, row.tick, row.asked, row.body, row.name, row.kind, row.model, row.tokensIn, row.tokensOut];
   const verdict = [row.ok ? "accepted" : "refused", row.check, row.step, row.clause, row.why, row.ticks];
-  return [...asking, ...verdict, row.proposal, row.prompt, optionalJson(row.recalled), optionalJson(row.policy)];
+  const grounds = [row.prompt, optionalJson(row.recalled), optionalJson(row.policy), row.thinking];
+  return [...asking, ...verdict, row.proposal, ...grounds];
 }
 
 type StoredMemory = Pick<MemoryRow, "id" | "tick" | "body" | "kind" | "event" | "text" | "weight"> & {
@@ -70,7 +71,7 @@ type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
 };
 
 export const PROPOSAL_FIELDS = `id, tick, asked, body, name, kind, model, tokens_in as "tokensIn", tokens_out as "tokensOut",
-  verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy`;
+  verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy, thinking`;
 
 export function proposalOf({ verdict, recalled, policy, ...row }: StoredProposal): LedgerRow {
   return {

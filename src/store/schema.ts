@@ -53,6 +53,9 @@ export const MIGRATIONS: readonly string[] = [
   `create table tracks (
      run text not null, tick bigint not null, body bigint not null, kind text not null, field text not null,
      value double precision, text text, closing integer not null default 0, primary key (run, tick, body, field))`,
+  `alter table proposals add column thinking text;
+   create table cache (id text not null primary key, run text not null, value text not null);
+   create index cache_run on cache (run)`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
@@ -60,7 +63,7 @@ export const SCHEMA_VERSION = MIGRATIONS.length;
 // prettier-ignore
 /** The tables whose rows each belong to one run. */
 export const RUN_TABLES = [
-  "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tracks", "tape", "vectors",
+  "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tracks", "tape", "vectors", "cache",
 ] as const;
 
 async function versionOf(db: Db): Promise<number> {

@@ -40,7 +40,9 @@ export function instanceOf(schema: Schema, random: () => number): unknown {
   if (schema.enum) return pick(schema.enum);
   if (schema.anyOf) return instanceOf(pick(schema.anyOf), random);
   if (schema.items)
-    return Array.from({ length: 1 + Math.floor(random() * schema.maxItems!) }, () => instanceOf(schema.items!, random));
+    return Array.from({ length: 1 + Math.floor(random() * (schema.maxItems ?? 1)) }, () =>
+      instanceOf(schema.items!, random),
+    );
   if (schema.properties)
     return Object.fromEntries(Object.entries(schema.properties).map(([key, each]) => [key, instanceOf(each, random)]));
   if (schema.type === "integer")
@@ -83,6 +85,8 @@ export function fakeOllama(behave: Behaviour = () => undefined) {
           digest: "abcdef0123456789",
         })),
       });
+    if (path === "/api/show") return Response.json({ capabilities: ["completion"] });
+    if (path === "/api/version") return Response.json({ version: "0.33.0" });
     const call: Call = { ...JSON.parse(init!.body as string), path, signal: init?.signal };
     calls.push(call);
     return (

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { postgres } from "../../src/index.js";
+import { freePort } from "./free-port.js";
 
 const DEBIAN = "/usr/lib/postgresql";
 const BIN = [
@@ -16,14 +16,6 @@ export const PASSWORD = "hunter2-sesame";
 
 /** PostgreSQL will not run as root, and root may write to any folder. */
 export const UNPRIVILEGED = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
-
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address() as { port: number };
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** A server of a test file's own, on a loopback port. */
 export class PostgresServer {

@@ -1,5 +1,6 @@
 -- A few steps, asked for once the last plan has run.
 local Thought = require("mind.thought")
+local answer = require("mind.answer")
 local prompt = require("mind.prompt")
 local schema = require("mind.schema")
 local text = require("mind.text")
@@ -16,7 +17,7 @@ Choose up to {steps} steps from: {menu}.]],
   -- Left to itself, a small model spends half the tokens of a plan on indentation. One example stops that.
   example = {
     { role = "user", content = "You are Quill. You see Pip.\nChoose up to 3 steps from: sing, follow, nap." },
-    { role = "assistant", content = '{"steps":[{"verb":"follow","who":"Pip"},{"verb":"sing"},{"verb":"nap"}]}' },
+    { role = "assistant", content = '{"steps":[{"follow":{"who":"Pip"}},{"sing":true},{"nap":true}]}' },
   },
 }
 
@@ -35,6 +36,17 @@ local function plannable(menu, seam, settings)
   return verbs, longest
 end
 
+---@param steps any
+---@param menu MenuVerb[]
+---@param with_reasons boolean
+---@return Result?
+local function read(steps, menu, with_reasons)
+  for i, step in ipairs(type(steps) == "table" and steps or {}) do
+    steps[i] = (with_reasons and answer.decision or answer.step)(step, menu)
+  end
+  return Thought.plan_of(steps)
+end
+
 ---@type Job
 local plan = { name = "plan", prompt = TEMPLATE, for_any_mind = true } ---@diagnostic disable-line: missing-fields
 
@@ -49,14 +61,15 @@ function plan.run(thought)
   if not menu[1] then return {} end
   local steps = math.min(settings.plan_steps, seam.max_steps, math.floor(seam.horizon_ticks / longest))
   local limits = thought:text_limits(LONGEST_TEXT)
+  local item = settings.plan_reasons and schema.decision(menu, limits, true) or schema.step(menu, limits)
   -- The same question each time, so that its vector is made once.
   return thought:recall("What matters most to " .. thought.reading.name .. " now?", function(recalled)
     return thought:chat({
       recalled = recalled,
       slots = { menu = prompt.listed(menu, prompt.name_of), steps = text.exact(steps) },
-      schema = schema.object({ "steps", schema.list(schema.step(menu, limits, settings.plan_reasons), steps) }),
+      schema = schema.object({ "steps", schema.list(item, steps) }),
       text_tokens = steps * schema.long_text_tokens(menu, limits),
-    }, function(answer) return Thought.plan_of(answer.steps) end)
+    }, function(written) return read(written.steps, menu, settings.plan_reasons) end)
   end)
 end
 

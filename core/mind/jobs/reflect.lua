@@ -14,7 +14,7 @@ local CONCLUSIONS = [[
 You are {name}. {persona}
 {memories}
 You wonder: {questions}
-Say briefly what you conclude, with the numbers of the memories that show it.]]
+Give the numbers of the memories that bear on it, and then say briefly what you conclude.]]
 
 ---A list of from one to `most` items, each of which `read` accepts.
 ---@param list any
@@ -66,7 +66,7 @@ local function conclude(thought, questions, recalled)
         ids[i] = entry.row.id
       end
       local evidence = schema.list(schema.choice(ids), MOST_EVIDENCE)
-      local statement = schema.object({ "text", schema.text(LONGEST_STATEMENT), "evidence", evidence })
+      local statement = schema.object({ "evidence", evidence, "text", schema.text(LONGEST_STATEMENT) })
       return schema.object({ "statements", schema.list(statement, thought.settings.reflect_statements) })
     end,
   }, function(answer) return read(thought, answer) end)

@@ -97,7 +97,10 @@ local function say_line(thought)
       schema = schema.object({ "say", schema.text_argument(verb, verb.args[2], limits) }),
       text_tokens = schema.long_text_tokens({ verb }, limits),
       stream = { key = "say", to = listener.id },
-    }, function(value) return talk.read(thought, value, verb, listener.id) end)
+    }, function(value)
+      local say = type(value) == "table" and text.within(value.say, verb.args[2].max) or nil
+      return talk.read(thought, { say = say }, verb, listener.id)
+    end)
   end
   if not prompt.has_memories(thought.parts.templates[thought.job.name]) then return ask({}) end
 

@@ -1,5 +1,6 @@
 -- One step in answer to a question of the world's, which waits for it.
 local Thought = require("mind.thought")
+local answer = require("mind.answer")
 local prompt = require("mind.prompt")
 local schema = require("mind.schema")
 local text = require("mind.text")
@@ -11,8 +12,7 @@ You are {name}. {persona}
 {memories}
 {situation}
 {question}
-{refusal}
-Answer with: {menu}]],
+{refusal}]],
 }
 
 ---@param arg MenuArg
@@ -61,11 +61,11 @@ function turn.run(thought)
           menu = prompt.listed(menu, option, " or "),
           refusal = cause.refusal and "Your last answer was refused: " .. cause.refusal .. ".",
         },
-        schema = schema.step(menu, limits, thought.settings.plan_reasons),
+        schema = schema.decision(menu, limits, thought.settings.plan_reasons),
         -- A whole step needs more room than the words of a line.
         max_tokens = models.hero.max_tokens + models.small.max_tokens,
         text_tokens = schema.long_text_tokens(menu, limits),
-      }, function(step) return read(thought, step) end)
+      }, function(written) return read(thought, answer.decision(written, menu)) end)
     end)
   end)
 end

@@ -1,15 +1,16 @@
-import { Narrator, readLaw, UsageError } from "../../index.js";
+import { Narrator, readLaw, UsageError, withoutServers } from "../../index.js";
 import { castFrom } from "../cast.js";
 import type { Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, interruption, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
-import { askingOf, hasAgent, hostOptions, numberFlag, originOf, pairsOf } from "../settings.js";
+import { askingOf, hasAgent, hostOptions, modelsOf, numberFlag, originOf, pairsOf } from "../settings.js";
 
 export default async function fork(name: string, flags: Flags): Promise<number> {
   if (flags.habits && (flags.live || hasAgent(flags)))
     throw new UsageError("--habits asks no mind, so it cannot go with --live or the step machine. Choose one");
   const ticks = numberFlag(flags, "ticks", 0);
-  const { models, thought } = hostOptions(flags);
+  const { thought } = hostOptions(flags);
+  const models = withoutServers(modelsOf(flags));
   const signal = interruption();
   const options = {
     at: numberFlag(flags, "at", 0),

@@ -9,6 +9,7 @@ import {
   UsageError,
 } from "../../index.js";
 import type { Watch } from "../../viewer/index.js";
+import { estimate } from "../estimate.js";
 import type { Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, found, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
@@ -52,6 +53,7 @@ export default async function run(world: string, flags: Flags): Promise<number> 
   if (flags.port !== undefined && !flags.watch) throw new UsageError("--port does nothing without --watch");
   if (flags.watch && flags.json) throw new UsageError("--watch goes on until Ctrl-C, so it cannot go with --json");
   const options = { ...runOptions(flags, isWatched), replayInputs: flags.from !== undefined && script === undefined };
+  if (flags.estimate) return estimate(world, flags, { seeds: [options.seed ?? 1], ticks, params: options.params });
   const signal = interruption();
   return withHost(flags, async (host) => {
     const run = await found(host, world, options, flags);

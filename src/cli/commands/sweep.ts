@@ -2,6 +2,7 @@ import {
   csvOf,
   type Estimate,
   figure,
+  money,
   MOST_SWEEP_RUNS,
   oneLine,
   readLaw,
@@ -12,6 +13,7 @@ import {
   troublesOf,
   UsageError,
 } from "../../index.js";
+import { estimate } from "../estimate.js";
 import type { Flags } from "../flags.js";
 import { INTERRUPTED, interruption, withHost } from "../lifecycle.js";
 import { note, say, sayJson, writeOut } from "../output.js";
@@ -70,9 +72,9 @@ function counted(counts: Record<string, number>): string {
   );
 }
 
-function spread(estimate: Estimate | undefined, runs: number): string {
-  if (!estimate) return "";
-  const { n, mean, high } = estimate;
+function spread(measure: Estimate | undefined, runs: number): string {
+  if (!measure) return "";
+  const { n, mean, high } = measure;
   return `${figure(mean)}${high === undefined ? "" : ` ± ${figure(high - mean)}`}${n === runs ? "" : ` (of ${n})`}`;
 }
 
@@ -82,7 +84,25 @@ function runsOf({ runs, failed }: SweepCell): string {
   return `${runs.length}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
 }
 
+/** The columns on spending, of which a sweep with no model has none, and one with no price has no cost. */
+function spendingOf(cells: SweepCell[]): string[] {
+  const tokens = cells.some(({ tokensIn }) => tokensIn > 0) ? ["tokens_in", "tokens_out"] : [];
+  return cells.some(({ cost }) => cost !== undefined) ? [...tokens, "cost"] : tokens;
+}
+
+function billOf({ cells, paid }: SweepResult): string[] {
+  const cached = cells.flatMap(({ runs }) => runs).reduce((sum, { minds }) => sum + (minds?.server?.cached ?? 0), 0);
+  const sentences = [
+    paid !== undefined && `This command paid ${money(paid)}.`,
+    cached > 0 && `The cache answered ${figure(cached)} calls.`,
+  ].filter(Boolean);
+  return sentences.length > 0 ? ["", sentences.join(" ")] : [];
+}
+
 function describe({ world, ticks, cells }: SweepResult): string[] {
+  const spending = spendingOf(cells);
+  const spent = ({ tokensIn, tokensOut, cost }: SweepCell): string[] =>
+    [figure(tokensIn), figure(tokensOut), cost === undefined ? "" : money(cost)].slice(0, spending.length);
   const measures = measuresOf(cells);
   const rows = cells.map((cell) => [
     ...axesOf(cell).map(([, value]) => String(value)),
@@ -91,7 +111,7 @@ function describe({ world, ticks, cells }: SweepResult): string[] {
     // With no run to count over, "none" would read as a clean result.
     ...(cell.runs.length === 0
       ? []
-      : [counted(cell.outcomes), counted(cell.faults), counted(cell.refusals), figure(cell.defaults)]),
+      : [counted(cell.outcomes), counted(cell.faults), counted(cell.refusals), figure(cell.defaults), ...spent(cell)]),
   ]);
   const heads = [
     ...axesOf(cells[0]!).map(([name]) => name),
@@ -101,6 +121,7 @@ function describe({ world, ticks, cells }: SweepResult): string[] {
     "faults",
     "refusals",
     "defaults",
+    ...spending.map((name) => name.replace("_", " ")),
   ];
   return [
     `${world} after ${figure(ticks)} ticks: each measure's mean, ± its 95% interval`,
@@ -110,6 +131,7 @@ function describe({ world, ticks, cells }: SweepResult): string[] {
 }
 
 function runRows({ cells }: SweepResult): unknown[][] {
+  const spending = spendingOf(cells);
   const measures = measuresOf(cells);
   const rows = cells.flatMap((cell) =>
     cell.runs.map((run) => [
@@ -122,6 +144,7 @@ function runRows({ cells }: SweepResult): unknown[][] {
       ...Object.values(troublesOf(run)),
       `${run.minds?.budgetSpent ?? false}`,
       ...measures.map((name) => run.measures[name]),
+      ...[run.minds?.tokensIn, run.minds?.tokensOut, run.minds?.cost].slice(0, spending.length),
     ]),
   );
   // A parameter and a measure often share a name.
@@ -139,6 +162,7 @@ function runRows({ cells }: SweepResult): unknown[][] {
       "defaults",
       "budget_spent",
       ...measures,
+      ...spending.map((name) => (measures.includes(name) || axes.includes(name) ? `model_${name}` : name)),
     ],
     ...rows,
   ];
@@ -155,8 +179,7 @@ export default async function sweep(world: string, flags: Flags): Promise<number
     name,
     listOf("set", String(text)),
   ]);
-  const signal = interruption();
-  const options = {
+  const design = {
     seeds: seedsOf(flags.seeds ?? "1..10"),
     ticks: numberFlag(flags, "ticks", 1),
     params: Object.fromEntries(params) as Record<string, string[]>,
@@ -169,17 +192,16 @@ export default async function sweep(world: string, flags: Flags): Promise<number
             numberFlag({ temperature }, "temperature", 0, "number")!,
           ),
     jobs: numberFlag(flags, "jobs", 1),
-    name: flags.name,
-    queue: flags.queue,
-    live,
-    signal,
-    onProgress: progressLine(),
   };
+  if (flags.estimate) return estimate(world, { ...flags, model: undefined }, design);
+  const { name, queue, fresh } = flags;
+  const signal = interruption();
+  const options = { ...design, name, queue, live, fresh, signal, onProgress: progressLine() };
   if (flags.queue) note("The runs wait in the queue for `moonvale worker`, on any machine that reaches the database.");
   const result = await withHost({ ...flags, model: undefined }, (host) => host.sweep(world, options));
 
   if (flags.json) sayJson(result);
-  else say("", ...describe(result));
+  else say("", ...describe(result), ...billOf(result));
   if (flags.out !== undefined) await writeOut(flags.out, await csvOf(runRows(result)));
   const [failure] = result.cells.flatMap(({ failed }) => failed);
   if (failure)

@@ -5,7 +5,7 @@ import { ModelChanges, ThoughtChanges } from "../../models/settings.js";
 import { parseArgument } from "../../parse.js";
 import type { Scripted } from "../../run/inputs.js";
 import { lastBodyOf } from "../../run/roster.js";
-import { CommonRunOptions, resolveFork } from "../../run/options.js";
+import { asksModels, CommonRunOptions, resolveFork } from "../../run/options.js";
 import type { Run } from "../../run/run.js";
 import type { Past } from "../../run/save.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
@@ -98,6 +98,7 @@ async function startFork(
   const id = newRunId();
   const setup = { ...changedSetup(launcher, before, options), script };
   checkMovable(past, before, setup, options);
+  if (asksModels(before.minding) && asksModels(setup.minding)) launcher.checkServersFor(parent.run, before.minding);
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
   const answers = await answersKept(db, parent, setup, past, tick);

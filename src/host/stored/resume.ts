@@ -6,13 +6,13 @@ import { type Scripted, scriptOf } from "../../run/inputs.js";
 import { asksMinds } from "../../run/options.js";
 import type { Run } from "../../run/run.js";
 import type { Past } from "../../run/save.js";
-import { momentAt } from "../../store/history.js";
+import { momentAt, setupAt } from "../../store/history.js";
 import { claim, resumedRun } from "../../store/open-run.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import { oldestAsking, spareTape } from "./journal.js";
 import type { Launcher } from "../launcher.js";
 import { RunOptions } from "../options.js";
-import { type Setup, tapeHeader, tapeOf, textsOf } from "../setup.js";
+import { type Setup, setupFrom, tapeHeader, tapeOf, textsOf } from "../setup.js";
 import { startFrom } from "./rewind.js";
 
 const ResumeOptions = RunOptions.pick({ hz: true, stretchTicks: true, replayInputs: true });
@@ -46,10 +46,19 @@ export async function answersKept(
   return spareTape(db, record.run, tapeHeader(setup, record.world), oldestAsking(past, tick), tick);
 }
 
-export async function resume(launcher: Launcher, name: string, given: ResumeOptions): Promise<Run> {
+/** A sweep's runs are new, so for them any `servers` will do, the usual one too. */
+export async function resume(
+  launcher: Launcher,
+  name: string,
+  given: ResumeOptions,
+  servers: "named" | "any",
+): Promise<Run> {
   const options = parseArgument(ResumeOptions, given, "resume");
   const db = await launcher.store();
-  const { run: id } = await launcher.find(name);
+  const { run: id, tick: lastTick } = await launcher.find(name);
+  // Before the claim, which would stop any process that has the run open.
+  const texts = servers === "named" && (await setupAt(db, id, await momentAt(db, id, lastTick, "after")));
+  if (texts) launcher.checkServersFor(id, setupFrom(id, texts).minding);
   const writer = await claim(db, id);
   const record = await findRun(db, id);
   const { tick } = record;

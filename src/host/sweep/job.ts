@@ -33,7 +33,7 @@ export async function doJob(
 ): Promise<string | undefined> {
   const [record] = await runsWithIds(await launcher.store(), [id]);
   if (!record || isDone(record, ticks) || signal?.aborted) return undefined;
-  const run = await resume(launcher, id, { hz: 0 });
+  const run = await resume(launcher, id, { hz: 0 }, "any");
   try {
     await run.advance(ticks - run.tick, { until: () => signal?.aborted ?? false });
     // Closing would pass over a summary that fails.

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
+import { withChatModel } from "../../models/connect.js";
 import { changedModels } from "../../models/settings.js";
 import { Params } from "../../models/tape.js";
 import { startLoop } from "../../run/start.js";
@@ -31,6 +32,8 @@ export const Design = z.strictObject({
   law: z.array(z.unknown()).optional(),
   /** Whether bodies with a persona ask the model servers. They do so in lockstep, so that load changes no result. */
   live: z.boolean().optional(),
+  /** Whether every call is made anew, with nothing taken from the cache or put in it. */
+  fresh: z.boolean().optional(),
   /** Chat models, each for both lines and plans. */
   models: z.array(z.string().min(1)).min(1).optional(),
   temperatures: z.array(z.number().min(0)).min(1).optional(),
@@ -51,7 +54,7 @@ export interface Cell extends Point {
   runs: { seed: number; run: string }[];
 }
 
-type Founded = Omit<Cell, "runs"> & { setup: Setup };
+export type Founded = Omit<Cell, "runs"> & { setup: Setup };
 
 function refuseRepeats<T>(values: readonly T[], complaint: (value: T) => string): void {
   const seen = new Set<T>();
@@ -62,7 +65,7 @@ function refuseRepeats<T>(values: readonly T[], complaint: (value: T) => string)
   }
 }
 
-function pointsOf({ seeds, params, models, temperatures }: Design): Point[] {
+export function pointsOf({ seeds, params, models, temperatures }: Design): Point[] {
   const axes = Object.entries(params).map(([name, values]) => [values].flat().map((value) => ({ [name]: value })));
   const count = [seeds, models, temperatures, ...axes].reduce((product, axis) => product * (axis?.length ?? 1), 1);
   if (count > MOST_RUNS) throw new UsageError(`this sweep has ${count} runs, over the limit of ${MOST_RUNS}. Split it`);
@@ -78,11 +81,13 @@ function pointsOf({ seeds, params, models, temperatures }: Design): Point[] {
 }
 
 /** Founds the world once, which checks the parameters, reads the files and tells "6.0" to be 6. */
-async function founded(launcher: Launcher, world: string, design: Design, point: Point): Promise<Founded> {
-  const [{ live, law, seeds }, { model: name, temperature }] = [design, point];
-  const setup = launcher.setupOf(world, { seed: seeds[0], params: point.params, law, live });
+export async function founded(launcher: Launcher, world: string, design: Design, point: Point): Promise<Founded> {
+  const { live, fresh, law, seeds } = design;
+  const { model: name, temperature } = point;
+  const models = name === undefined ? launcher.options.models : withChatModel(launcher.options.models, name);
+  const setup = launcher.setupOf(world, { seed: seeds[0], params: point.params, law, live, fresh }, undefined, models);
   const { minding, origin } = setup;
-  minding.models &&= changedModels(minding.models, { hero: { name, temperature }, small: { name, temperature } });
+  minding.models &&= changedModels(minding.models, { hero: { temperature }, small: { temperature } });
   minding.lockstep = true;
   const loop = await startLoop({
     ...launcher.basicsOf(setup, "always"),

@@ -6,6 +6,7 @@ import type { Task, WorkerEvents, WorkerUtils } from "graphile-worker";
 import type pg from "pg";
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../../errors.js";
+import { CostLimitReached } from "../../minds/scheduler.js";
 import { parseArgument } from "../../parse.js";
 import { callable } from "../../run/options.js";
 import type { Db } from "../../store/database/db.js";
@@ -122,7 +123,7 @@ class Watch {
   }
 }
 
-function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions): Task {
+function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions, stop: (why: CostLimitReached) => void): Task {
   return async (payload, { job: { attempts } }) => {
     const job = Payload.parse(payload);
     const { run } = job;
@@ -133,7 +134,8 @@ function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions): Task {
       onJob?.(error === undefined ? { run, state: "done" } : { run, state: "failed", error });
     } catch (error) {
       // Another worker, or this one later, may have the model server that this one lacks now.
-      const isFault = !(error instanceof RunTaken) && error !== signal?.reason;
+      if (error instanceof CostLimitReached) stop(error);
+      const isFault = !(error instanceof RunTaken || error instanceof CostLimitReached) && error !== signal?.reason;
       const isFinal = isFault && attempts >= MOST_ATTEMPTS;
       if (isFault) await markRun(launcher.parts.db, run, isFinal ? messageOf(error) : undefined);
       onJob?.({ run, state: isFinal ? "failed" : "returned", error: signal?.aborted ? undefined : messageOf(error) });
@@ -153,7 +155,8 @@ export async function work(launcher: Launcher, given: WorkOptions): Promise<void
   const named = new Promise<string>((resolve) =>
     events.once("pool:create", ({ workerPool }) => resolve(workerPool.id)),
   );
-  const taskList = { [TASK]: taskOf(launcher, options) };
+  let overCost: CostLimitReached | undefined;
+  const taskList = { [TASK]: taskOf(launcher, options, (why) => (overCost = why)) };
   const settings = { concurrency, pollInterval: WATCH_MS, noHandleSignals: true, parsedCronItems: [] };
   const runner = await library.run({ ...shared, ...settings, events, taskList });
   const watch = new Watch(shared.pgPool, utils, await named);
@@ -163,10 +166,11 @@ export async function work(launcher: Launcher, given: WorkOptions): Promise<void
     (error: unknown) => (ending = { error }),
   );
   try {
-    while (!signal?.aborted && !ending && !launcher.isClosed) {
+    while (!signal?.aborted && !ending && !overCost && !launcher.isClosed) {
       if ((await watch.look(timer.nowMs())) && untilIdle) break;
       await timer.sleep(WATCH_MS);
     }
+    if (overCost) throw overCost;
     if (ending?.error) throw failure(db, "take jobs from", ending.error);
   } finally {
     if (!ending) await runner.stop();

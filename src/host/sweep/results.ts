@@ -51,6 +51,10 @@ export interface SweepCell extends Point {
   defaults: number;
   /** By kind, as in a run's summary. */
   faults: Record<string, number>;
+  /** In all. `cost` is theirs at the models' prices, whether they were paid for here or came from the cache. */
+  tokensIn: number;
+  tokensOut: number;
+  cost?: number | undefined;
   runs: Summary[];
   failed: { seed: number; run: string; error: string }[];
 }
@@ -67,6 +71,8 @@ export interface SweepResult extends SweepProgress {
   world: string;
   ticks: number;
   cells: SweepCell[];
+  /** What the calls that were really made have cost. A queued sweep's are paid by its workers. */
+  paid?: number | undefined;
 }
 
 const sum = (values: (number | undefined)[]): number => values.reduce<number>((total, value = 0) => total + value, 0);
@@ -102,6 +108,7 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
   const faults = new Map<string, number>();
   for (const [kind, count] of runs.flatMap(({ minds }) => Object.entries(minds?.faults ?? {})))
     faults.set(kind, (faults.get(kind) ?? 0) + count);
+  const costs = runs.flatMap(({ minds }) => (minds?.tokensIn ? [minds.cost] : []));
   const total = (counts: (run: Summary) => Partial<Record<string, number>>): number =>
     sum(runs.flatMap((run) => Object.values(counts(run))));
   return {
@@ -117,6 +124,9 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
     },
     defaults: sum(runs.map(({ defaults }) => defaults)),
     faults: Object.fromEntries(faults),
+    tokensIn: sum(runs.map(({ minds }) => minds?.tokensIn)),
+    tokensOut: sum(runs.map(({ minds }) => minds?.tokensOut)),
+    cost: costs.length > 0 && !costs.includes(undefined) ? sum(costs) : undefined,
     runs,
     failed,
   };
@@ -124,12 +134,15 @@ export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): P
 
 const MOST_LISTED = 50;
 
+type Counted = "faults" | "tokensIn" | "tokensOut";
+
 /** A sweep's result, with one run of each point in place of them all. */
 export interface StoredSweep extends Pick<SweepResult, "world" | "ticks" | "total" | "done" | "failed"> {
   id: string;
   endedAt: string;
-  /** A sweep that was stored before faults were counted has none to show. */
-  cells: (Omit<SweepCell, "runs" | "failed" | "faults"> & { run?: string | undefined; faults?: SweepCell["faults"] })[];
+  /** A sweep that was stored before faults and tokens were counted has none to show. */
+  cells: (Omit<SweepCell, "runs" | "failed" | Counted> &
+    Partial<Pick<SweepCell, Counted>> & { run?: string | undefined })[];
 }
 
 /** The same sweep, run again or finished later, takes the place of its earlier result. */

@@ -1,12 +1,13 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../../errors.js";
+import { CostLimitReached } from "../../minds/scheduler.js";
 import { parseArgument } from "../../parse.js";
 import { RunTaken } from "../../store/run-log.js";
 import { markRun, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
-import { serversOf } from "../options.js";
-import { readyModels } from "../../models/readiness.js";
+import { allOf } from "../../models/connect.js";
+import { readyModels } from "../../run/launch.js";
 import type { Setup } from "../setup.js";
 import { doJob, flawOf, isDone } from "./job.js";
 import { inParallel } from "./parallel.js";
@@ -35,13 +36,15 @@ interface Sweeping {
 }
 
 async function runHere({ launcher, ticks, signal, settled }: Sweeping, runs: string[], jobs: number): Promise<void> {
+  let isOverCost = false;
   await inParallel(runs, jobs, async (run) => {
-    if (signal?.aborted) return;
+    if (signal?.aborted || isOverCost) return;
     try {
       const flaw = await doJob(launcher, { run, ticks }, signal);
       if (!signal?.aborted) settled(flaw === undefined ? "done" : "failed");
     } catch (error) {
       if (!(error instanceof MoonvaleError) || error instanceof RunTaken) throw error;
+      isOverCost ||= error instanceof CostLimitReached;
       await markRun(await launcher.store(), run, error.message);
       settled("failed");
     }
@@ -63,15 +66,23 @@ async function runOnWorkers({ launcher, ticks, signal, settled }: Sweeping, runs
   }
 }
 
+const usualJobs = ({ servers }: Launcher, { live }: Design): number =>
+  live ? allOf(servers).length : availableParallelism();
+
 export async function sweep(launcher: Launcher, world: string, given: SweepOptions): Promise<SweepResult> {
   const { jobs: wanted, queue, signal, onProgress, ...design } = parseArgument(SweepOptions, given, "sweep");
   if (queue && wanted !== undefined)
     throw new UsageError('"jobs" does nothing in a queued sweep. Give it to each worker');
+  if (queue && launcher.options.maxCost !== undefined)
+    throw new UsageError('"maxCost" does nothing in a queued sweep. Give it to each worker');
   if (queue) await queueParts(launcher.parts.db);
-  const [db, { ticks }, servers] = [await launcher.store(), design, design.live ? serversOf(launcher.options) : []];
-  const jobs = wanted ?? (servers.length || availableParallelism());
+  const db = await launcher.store();
+  const { ticks } = design;
+  const { meter } = launcher;
+  const paidBefore = meter.paid;
+  const jobs = wanted ?? usualJobs(launcher, design);
   const check = async ({ minding: { models } }: Setup): Promise<unknown> =>
-    !queue && models && readyModels(servers, models);
+    !queue && models && readyModels({ routes: launcher.newRoutes(), meter }, models);
   const planned = await plan(launcher, parseArgument(z.string(), world, "the world"), design, jobs, check);
 
   // Seed by seed, so that a sweep that is stopped early has as many runs of each point.
@@ -89,7 +100,9 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
   const cells: SweepCell[] = [];
   for (const cell of planned) cells.push(await resultOf(launcher, cell, ticks));
   const [done, failed] = [cells.flatMap(({ runs }) => runs).length, cells.flatMap((cell) => cell.failed).length];
-  const result = { world: planned[0]!.world, ticks, ...progress, done, failed, cells };
+  const isPriced = meter.paid > paidBefore || cells.some(({ cost }) => cost !== undefined);
+  const paid = isPriced && !queue ? meter.paid - paidBefore : undefined;
+  const result = { world: planned[0]!.world, ticks, ...progress, done, failed, cells, paid };
   await keepSweep(launcher, result);
   return result;
 }

@@ -7,7 +7,7 @@ import { RUNTIME_NAMES } from "../../runtime/runtimes.js";
 import type { Run } from "../../run/run.js";
 import { Host } from "../host.js";
 import type { HostOptions, RunOptions } from "../options.js";
-import type { Finding } from "../../models/readiness.js";
+import type { Finding } from "../../models/routes.js";
 import { entryOf, worldFiles } from "../../files/worlds.js";
 
 export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<HostOptions, "limits"> {

@@ -166,7 +166,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
       back,
       row === null ? <Empty>At this tick, that decision has yet to be made.</Empty> : <Pending answer={answer} />,
     ];
-  const { name, kind, model, tick, asked, tokensIn, tokensOut, prompt, steps, lines } = row;
+  const { name, kind, model, tick, asked, tokensIn, tokensOut, prompt, thinking, steps, lines } = row;
   const timing = asked === tick ? `Tick ${figure(tick)}` : `Asked at tick ${figure(asked)}, landed at ${figure(tick)}`;
   return [
     back,
@@ -194,6 +194,12 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
             <pre>{prompt}</pre>
           </details>
         </>
+      )}
+      {thinking !== undefined && (
+        <details class="prompt">
+          <summary>What the model thought first</summary>
+          <pre>{thinking}</pre>
+        </details>
       )}
       {row.weighing && <Candidates weighing={row.weighing} />}
       {row.policy && <Values policy={row.policy} />}

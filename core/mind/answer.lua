@@ -1,0 +1,109 @@
+-- Not every server holds its model to a schema. So a prompt shows the form of its answer, and the answer is checked.
+local json = require("json")
+local keys = require("keys")
+local prompt = require("mind.prompt")
+local LONGEST_REASON = require("mind.schema").LONGEST_REASON
+local text = require("mind.text")
+
+local answer = {}
+
+local MOST_OPTIONS_SHOWN = 24
+local LUA_TYPES = { object = "table", array = "table", integer = "number" }
+
+---@param schema table
+---@return string
+local function options_form(schema)
+  local shown = {}
+  for i = 1, math.min(#schema.enum, MOST_OPTIONS_SHOWN) do
+    shown[i] = json.encode(schema.enum[i])
+  end
+  return table.concat(shown, "|") .. (#schema.enum > #shown and "|..." or "")
+end
+
+---A schema in brief, as a person would write it down.
+---@param schema table
+---@return string
+function answer.form(schema)
+  if schema.enum then return options_form(schema) end
+  if schema.anyOf then return prompt.listed(schema.anyOf, answer.form, " or ") end
+  if schema.items then return "[" .. answer.form(schema.items) .. ", ...]" end
+  if schema.properties then
+    local names = keys.sorted(schema.properties)
+    local function member(name) return json.encode(name) .. ":" .. answer.form(schema.properties[name] or {}) end
+    return "{" .. prompt.listed(#(schema.required or {}) == #names and schema.required or names, member, ",") .. "}"
+  end
+  if schema.maxLength then return "text of up to " .. text.exact(schema.maxLength) .. " characters" end
+  if schema.minimum and schema.maximum then return text.exact(schema.minimum) .. ".." .. text.exact(schema.maximum) end
+  if schema.type == "boolean" then return "true|false" end
+  return schema.description or type(schema.type) == "string" and schema.type or "value"
+end
+
+---Drops the items that a decoded answer's lists have beyond their `maxItems`.
+---@param value any
+---@param schema table
+function answer.trim(value, schema)
+  if type(value) ~= "table" then return end
+  while value[(schema.maxItems or #value) + 1] ~= nil do
+    table.remove(value)
+  end
+  for key, item in next, value do
+    answer.trim(item, type(key) == "number" and schema.items or (schema.properties or {})[key] or {})
+  end
+end
+
+---Whether a decoded answer has the types, keys and options of a schema.
+---@param value any
+---@param schema table
+---@return boolean
+function answer.fits(value, schema)
+  if type(schema.type) == "string" and type(value) ~= (LUA_TYPES[schema.type] or schema.type) then return false end
+  local is_listed = not schema.enum
+  for _, option in ipairs(schema.enum or {}) do
+    is_listed = is_listed or option == value
+  end
+  if type(value) ~= "table" then return is_listed end
+  for _, name in ipairs(schema.required or {}) do
+    if value[name] == nil then return false end
+  end
+  for key, item in next, value do
+    local inner = type(key) == "number" and schema.items or (schema.properties or {})[key]
+    if inner and not answer.fits(item, inner) then return false end
+  end
+  return is_listed
+end
+
+---A step as the seam takes it, from `{ give = { to = "Ann" } }`, from a verb's name, or from one that is so already.
+---Anything else is left for the seam to refuse.
+---@param written any
+---@param menu MenuVerb[]
+---@return any
+function answer.step(written, menu)
+  if type(written) == "string" then return { verb = written } end
+  if type(written) ~= "table" then return written end
+  local step, name = written, next(written)
+  if type(name) == "string" and next(written, name) == nil and type(written.verb) ~= "string" then
+    step = type(written[name]) == "table" and written[name] or {}
+    step.verb = name
+  end
+  for _, verb in ipairs(menu) do
+    for _, arg in ipairs(verb.name == step.verb and verb.args or {}) do
+      if arg.type == "text" then step[arg.name] = text.within(step[arg.name], arg.max) end
+    end
+  end
+  return step
+end
+
+---As `answer.step`, for what `schema.decision` asks for.
+---@param written any
+---@param menu MenuVerb[]
+---@return any
+function answer.decision(written, menu)
+  if type(written) ~= "table" or written.step == nil or written.verb then return answer.step(written, menu) end
+  local step = answer.step(written.step, menu)
+  if type(step) == "table" and step ~= json.null and type(written.reason) == "string" then
+    step.reason = text.within(written.reason, LONGEST_REASON)
+  end
+  return step
+end
+
+return answer

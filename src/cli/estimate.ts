@@ -1,0 +1,33 @@
+import { figure, type ForecastOptions, money, table, UsageError } from "../index.js";
+import { dashed, type Flags } from "./flags.js";
+import { withHost } from "./lifecycle.js";
+import { say, sayJson } from "./output.js";
+import { firstGiven } from "./settings.js";
+
+const NOT_REHEARSED = ["script", "cast", "checkpoint", "agent", "watch"] as const;
+
+function duration(hours: number): string {
+  if (hours >= 1) return `${figure(hours)} hours`;
+  return hours >= 1 / 60 ? `${figure(60 * hours)} minutes` : `${figure(Math.ceil(3600 * hours))} s`;
+}
+
+/** `--estimate`, for a run or a sweep. */
+export async function estimate(world: string, flags: Flags, design: ForecastOptions): Promise<number> {
+  const other = firstGiven(flags, NOT_REHEARSED);
+  if (other) throw new UsageError(`--estimate rehearses a world by itself, so it cannot go with ${dashed(other)}`);
+  const forecast = await withHost({ ...flags, db: ":memory:" }, (host) => host.estimate(world, design));
+  if (flags.json) return (sayJson(forecast), 0);
+  const { runs, calls, tokensIn, tokensOut, cost, hours, callsAtOnce, sample } = forecast;
+  const paid = sample.paid > 0 ? `, which cost ${money(sample.paid)}` : "";
+  say(
+    `A forecast for ${runs === 1 ? "one run" : `${figure(runs)} runs`} in lockstep, with an empty cache, from ${sample.calls} real calls${paid}`,
+    "",
+    ...table([
+      ["calls", figure(calls)],
+      ["tokens", `${figure(tokensIn)} in, ${figure(tokensOut)} out`],
+      ["cost", cost === undefined ? 'unknown. Give each role a "price" with --models' : money(cost)],
+      ["time", `${duration(hours)}, with ${callsAtOnce === 1 ? "one call at a time" : `${callsAtOnce} calls at once`}`],
+    ]),
+  );
+  return 0;
+}
