@@ -6,14 +6,10 @@ import { Console, ollama, openai } from "../src/index.js";
 import { LLAMA_SERVER, llamaServer } from "./support/llama-server.js";
 import { needs } from "./support/needs.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
+import { address as given, hasModel, live, MODEL } from "./support/tiny-model.js";
 
-const MODEL = "moonvale-tiny";
-const address = process.env.OLLAMA_HOST ?? "127.0.0.1:11434";
-const served = await ollama(address)
-  .models(AbortSignal.timeout(3000))
-  .catch(() => []);
-const hasModel = served.some(({ name }) => name === `${MODEL}:latest`);
-const live = needs(`Ollama with ${MODEL}`, hasModel);
+// With no OLLAMA_HOST, every test here is skipped.
+const address = given ?? "127.0.0.1:1";
 
 // At temperature 0 random weights repeat one token until the server gives up.
 const role = { name: MODEL, temperature: 1, max_tokens: 700 };

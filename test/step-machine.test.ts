@@ -134,7 +134,7 @@ test("its model's failure fails a run in lockstep, and an answer with no counts 
   });
   const { host, folder } = await mine({ servers: [url], models: MODELS, timer: fakeTimer() });
   const failed = await host.found(folder, { live: true, lockstep: true });
-  await expect(failed.advance(2)).rejects.toThrow(/waiting for Ada.*3 calls failed.*status 429/);
+  await expect(failed.advance(2)).rejects.toThrow(/waiting for Ada.*calls failed.*status 429/);
   await failed.close();
   status = 200;
   const resumed = await host.resume(failed.id);

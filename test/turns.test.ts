@@ -154,7 +154,7 @@ describe("secrets", () => {
         expect(new Set([...all.matchAll(/secretly a (\w+)/g)].map((match) => match[1])).size).toBeLessThanOrEqual(1);
         for (const { tick, text } of shown[me.name]!) {
           // A role stands beside a name only once that body's fate has made it public.
-          for (const [, name] of text.matchAll(/(\w+) was (?:mauled|voted)[^"]*?, and was a/g)) {
+          for (const [, name] of text.matchAll(/(\w+) was (?:mauled|voted)[^"\\]*?, and was a/g)) {
             expect(rows.some((row) => row.event === "death" && row.text === `${name} died` && row.tick <= tick)).toBe(
               true,
             );

@@ -8,8 +8,7 @@ export const address = process.env.OLLAMA_HOST;
 const listing = address ? ollama(address).models(AbortSignal.timeout(3000)) : undefined;
 const listed = (await listing?.catch(() => [])) ?? [];
 
+export const hasModel = listed.some(({ name }) => name === `${MODEL}:latest`);
+
 /** A `test` that needs it. */
-export const live = needs(
-  `OLLAMA_HOST with ${MODEL}`,
-  listed.some(({ name }) => name === `${MODEL}:latest`),
-);
+export const live = needs(`OLLAMA_HOST with ${MODEL}`, hasModel);
