@@ -11,6 +11,7 @@ local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local measures = require("world.sim.measures")
 local meters = require("world.sim.meters")
+local plans = require("world.sim.plans")
 local population = require("world.sim.population")
 local read = require("world.views.reading")
 local seam = require("world.sim.seam")
@@ -183,8 +184,8 @@ function Run:propose(who, proposed, grounding)
     function() return seam.judge(self, me, proposed, grounding or seam.grounding(self, me)) end
   )
   if plan then
-    self.acting, me._plan, me._asked = me, plan, nil
-    steps.interrupt(self, me)
+    self.acting, me._asked = me, nil
+    plans.deliver(self, me, plan)
     self.acting = nil
     if self.minds and not grounding then self.minds:overruled(me.id) end
   end
@@ -250,6 +251,19 @@ function Run:state()
   return shown
 end
 
+---@param run Run
+---@param arg Arg
+---@param value any
+---@return any value with a name turned into its body, and coordinates into a point
+local function resolved(run, arg, value)
+  if arg.type == "body" then return population.named(run, value) end
+  if arg.type == "point" then return run.world.space:checked_point(value) end
+  for i, item in ipairs(arg.of and value or {}) do
+    value[i] = resolved(run, arg.of, item)
+  end
+  return value
+end
+
 ---@param name string
 ---@param given? table
 function Run:send(name, given)
@@ -257,8 +271,7 @@ function Run:send(name, given)
   local why = args.shape(input.args, given or {}, shaped)
   if why then faults.raise('input "' .. name .. '": ' .. why) end
   for _, arg in ipairs(input.args) do
-    if arg.type == "body" then shaped[arg.name] = population.named(self, shaped[arg.name]) end
-    if arg.type == "point" then shaped[arg.name] = self.world.space:checked_point(shaped[arg.name]) end
+    shaped[arg.name] = resolved(self, arg, shaped[arg.name])
   end
   begin_change(self)
   input.run(self.w, shaped)

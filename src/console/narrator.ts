@@ -37,7 +37,9 @@ export class Narrator {
       run.on("verdict", (row) => this.#verdict(row)),
       run.on("print", (line) => options.write(printable(line))),
       run.on("notice", ({ tick, text }) => this.tell(text, tick)),
-      run.on("stumble", ({ tick, body, verb, why }) => {
+      run.on("stumble", ({ tick, body, verb, why, step }) => {
+        // Its row in the ledger has been told.
+        if (step && this.#player.id === undefined && !this.quiet) return;
         if (body === this.#player.id || this.#pressed.has(body))
           this.tell(`${this.#nameOf(body)} cannot ${verb} after all: ${why}`, tick);
       }),

@@ -40,14 +40,44 @@ export class Words {
 
   /** The longest name that the line goes on with, since a name may have spaces; or else the next word. */
   name(members: readonly Member[]): string {
+    const name = this.#member(members);
+    if (name === undefined) return this.next();
+    this.skip(/^[,:]?/);
+    return name;
+  }
+
+  /** One of a list's items, which ends at a comma. A text that is not the last thing on its line is one word, or quoted. */
+  item({ type }: Argument, members: readonly Member[], isLast: boolean): string {
+    const name = type === "body" ? this.#member(members) : undefined;
+    if (name !== undefined) {
+      this.skip(/^:?/);
+      return name;
+    }
+    if (type === "place") return this.#take(/^\d+,\d+|^[^\s,]*/);
+    if (type === "text" && /^"[^"]*"/.test(this.#rest)) return this.#take(/^"[^"]*"/).slice(1, -1);
+    return this.#take(type === "text" && isLast ? /^[^,]*/ : /^[^\s,]*/).trim();
+  }
+
+  /** Passes over what the line goes on with, if it is that. */
+  skip(pattern: RegExp): boolean {
+    return this.#take(pattern) !== "";
+  }
+
+  #take(pattern: RegExp): string {
+    const [taken = ""] = pattern.exec(this.#rest) ?? [];
+    this.#rest = this.#rest.slice(taken.length).trimStart();
+    return taken.normalize();
+  }
+
+  #member(members: readonly Member[]): string | undefined {
     const mostEnds = members.reduce((most, { name }) => Math.max(most, name.match(NAME_ENDS)!.length), 0);
     for (const { index } of [...this.#rest.matchAll(NAME_ENDS)].slice(0, mostEnds).reverse()) {
       const member = oneNamed(this.#rest.slice(0, index), members, ({ name }) => name);
       if (!member) continue;
-      this.#rest = this.#rest.slice(index).replace(/^[,:]?\s*/, "");
+      this.#rest = this.#rest.slice(index);
       return member.name;
     }
-    return this.next();
+    return undefined;
   }
 
   count(usage: string): number {
@@ -63,10 +93,8 @@ export class Words {
 }
 
 /** A word that does not fit its argument is passed on as it is, so that the seam is the one to say so. */
-function valueOf(arg: Argument, words: Words, members: readonly Member[]): unknown {
-  if (arg.type === "body") return words.name(members);
-  if (arg.type === "text") return words.rest();
-  const word = words.next();
+function valueIn(word: string, arg: Argument): unknown {
+  if (arg.type === "body" || arg.type === "text" || word === "") return word;
   if (arg.type === "boolean") return BOOLEANS.get(word.toLowerCase()) ?? word;
   if (arg.type === "choice") return oneNamed(word, arg.options ?? [], String) ?? word;
   if (arg.type !== "place") return Number.isFinite(Number(word)) ? Number(word) : word;
@@ -74,10 +102,25 @@ function valueOf(arg: Argument, words: Words, members: readonly Member[]): unkno
   return x ? { x: Number(x), y: Number(y) } : word;
 }
 
+/** Items are parted by commas. In the last argument of a line, blanks will do. */
+function listOf(of: Argument, words: Words, members: readonly Member[], isLast: boolean): unknown[] {
+  const items: unknown[] = [];
+  if (words.skip(/^\[\]/)) return items;
+  do items.push(valueIn(words.item(of, members, isLast), of));
+  while ((words.skip(/^,/) || isLast) && !words.isEmpty);
+  return items;
+}
+
+function valueOf(arg: Argument, words: Words, members: readonly Member[], isLast: boolean): unknown {
+  if (arg.of) return listOf(arg.of, words, members, isLast);
+  if (arg.type === "body") return words.name(members);
+  return arg.type === "text" ? words.rest() : valueIn(words.next(), arg);
+}
+
 export function stepFrom(verb: Verb, words: Words, members: readonly Member[]): Step {
   const step: Step = { verb: verb.name };
   for (const arg of verb.args) {
-    if (!words.isEmpty) step[arg.name] = valueOf(arg, words, members);
+    if (!words.isEmpty) step[arg.name] = valueOf(arg, words, members, arg === verb.args.at(-1));
     else if (arg.default === undefined) throw new UsageError(`write it as: ${usageOf(verb)}`);
   }
   words.end(usageOf(verb));

@@ -55,6 +55,9 @@ export const Stumble = z.object({
   verb: z.string(),
   check: z.enum(CHECKS),
   why: luaText,
+  clause: z.int().optional(),
+  /** The step, if no verdict has covered it: one of a routine, of a plan from world code, or at the end of a walk. */
+  step: Data.optional(),
 });
 export const Measures = luaRecord(anyNumber);
 
@@ -89,7 +92,7 @@ export const Report = z.object({
 
 const Cell = z.object({ x: z.int(), y: z.int() });
 
-export const Argument = z.object({
+const Single = z.object({
   name: z.string(),
   type: z.enum(["body", "place", "choice", "boolean", "integer", "number", "text"]),
   min: z.number().optional(),
@@ -99,6 +102,13 @@ export const Argument = z.object({
   /** In a menu, the corners of a box of cells that a place may be chosen from. */
   from: Cell.optional(),
   to: Cell.optional(),
+});
+
+export const Argument = Single.extend({
+  type: z.enum([...Single.shape.type.options, "list"]),
+  default: z.union([scalar, z.array(z.union([scalar, Cell]))]).optional(),
+  /** What a list holds. Its `min` and `max` count the items. */
+  of: Single.optional(),
 });
 
 export const Verb = z.object({

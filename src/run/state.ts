@@ -6,8 +6,10 @@ import {
   type Question,
   Reading,
   type Report,
+  type Stumble,
   type WorldDescription,
 } from "../protocol/world-messages.js";
+import { stableJson } from "../json.js";
 import type { WorldVm } from "../runtime/world-vm.js";
 import type { LedgerEntry, LedgerRow } from "../minds/ledger.js";
 import { type MemoryRow, rowsOf } from "../minds/memory.js";
@@ -58,7 +60,7 @@ export class RunState implements ScheduledRun {
       this.events.emit("event", event);
       for (const row of rows) this.events.emit("row", row);
     }
-    for (const stumble of report.stumbles) this.events.emit("stumble", stumble);
+    for (const stumble of report.stumbles) this.#stumbled(stumble);
     for (const { tick, values } of report.samples) {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
@@ -187,6 +189,16 @@ export class RunState implements ScheduledRun {
 
   tell<Name extends keyof MindEvents>(name: Name, event: MindEvents[Name]): void {
     this.events.emit(name, event as RunEvents[Name]);
+  }
+
+  #stumbled(stumble: Stumble): void {
+    const { tick, body, check, why, clause, step } = stumble;
+    if (step) {
+      const verdict = { ok: false, check, step: 1, why, ...(clause !== undefined && { clause }) };
+      const proposal = stableJson([step]);
+      this.enter({ tick, asked: tick, body, kind: "step", tokensIn: 0, tokensOut: 0, proposal, ...verdict });
+    }
+    this.events.emit("stumble", stumble);
   }
 
   /** A policy goes by its observation alone. */

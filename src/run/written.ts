@@ -133,7 +133,7 @@ export class Written {
   /** How many bodies have had an answer judged. */
   async served(): Promise<number> {
     const { rows, earlier } = this.#proposals;
-    const lately = rows.filter(({ kind }) => kind !== "direct").map(({ body }) => body);
+    const lately = rows.filter(({ kind }) => kind !== "direct" && kind !== "step").map(({ body }) => body);
     return new Set(lately.concat(earlier > 0 ? await this.archive!.served(earlier) : [])).size;
   }
 

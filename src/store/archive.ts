@@ -79,7 +79,7 @@ export class Archive {
 
   /** The bodies for which a mind made any of the first `count` proposals. */
   async served(count: number): Promise<number[]> {
-    const sql = "select distinct body from proposals where run = ? and id <= ? and kind <> 'direct'";
+    const sql = "select distinct body from proposals where run = ? and id <= ? and kind not in ('direct', 'step')";
     return (await this.#select<{ body: number }>(sql, count)).map(({ body }) => body);
   }
 

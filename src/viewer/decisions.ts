@@ -105,7 +105,7 @@ export async function decisionOf(host: Host, run: string, sight: Sight, id: numb
   if (!row) return undefined;
   const stream = await onlooker.memories({ bodies: [row.body] });
   const brief = briefOf(onlooker, row);
-  const isOwnMind = row.kind !== "direct" && row.prompt === undefined && !row.policy;
+  const isOwnMind = row.kind !== "direct" && row.kind !== "step" && row.prompt === undefined && !row.policy;
   return {
     ...row,
     ...brief,

@@ -63,7 +63,10 @@ export function stepText(onlooker: Onlooker, step: unknown): StepText {
     .map(([name, value]): [string, string] => {
       const type = declared[rank(name)]?.type;
       if (type === "text" && typeof value === "string") return ["", `“${value}”`];
-      return [name, type === "body" && typeof value === "number" ? nameOf(onlooker, value) : textOf(value)];
+      const { of } = declared[rank(name)] ?? {};
+      const named = (each: unknown): string =>
+        (of?.type ?? type) === "body" && typeof each === "number" ? nameOf(onlooker, each) : textOf(each);
+      return [name, of && Array.isArray(value) ? value.map(named).join(", ") || "none" : named(value)];
     });
   return { verb: textOf(verb), args };
 }

@@ -30,7 +30,7 @@ export class LiveStatus {
       run.on("line", ({ body, to, words }) => this.drafts.set(body, { to, words })),
       run.on("stumble", (stumble) => this.stumbles.push(stumble) > MOST_STUMBLES && this.stumbles.shift()),
       run.on("verdict", ({ body, kind }) => {
-        if (kind === "direct") return;
+        if (kind === "direct" || kind === "step") return;
         settle(body);
         this.fault = undefined;
       }),

@@ -142,6 +142,10 @@
 ---@field gini fun(self, kind: string, name: string): number How unequally they hold it
 ---@field addressed fun(self, me: Body): Body? Who has spoken to it and may still get an answer
 ---@field may fun(self, me: Body, step: string|Step): boolean, string? Whether the seam would let it start now, or why not
+---@field give_plan fun(self, me: Body, plan: PlanStep[]) Replaces its plan. Each step is judged when it is due
+---@field interrupt fun(self, me: Body) Ends whatever it is doing, and its plan
+---@field is_busy fun(self, me: Body): boolean Whether a step is under way, or waiting in its mailbox
+---@field doing fun(self, me: Body): string?, string? The verb under way; and in a routine, that of its step
 ---@field sees fun(self, me: Body, point: Point): boolean
 ---
 ---@field place fun(self, body: Body, to: Node|number, ...: number)

@@ -38,6 +38,7 @@ function world.fixed(number, decimals) end
 ---@class WorldBuilder
 ---@field kind fun(self, declaration: KindDeclaration) A kind of body
 ---@field verb fun(self, declaration: VerbDeclaration) Something that a body can do
+---@field routine fun(self, declaration: RoutineDeclaration) A verb that is made of steps
 ---@field law fun(self, clauses: Law) What may never be done, and by whom. The first clause that binds a step decides it
 ---@field field fun(self, declaration: FieldDeclaration) A number on each cell, read as `w.<name>`
 ---@field space fun(self, declaration: SpaceDeclaration) A type of space of the world's own
@@ -192,15 +193,42 @@ function world.fixed(number, decimals) end
 ---@field action? boolean If false, a policy cannot take it
 ---@field menu? boolean If false, no prompt offers it
 ---@field writes? Write[] They land once every body has acted
+---@field walk? boolean A body first walks until the argument that has a `within` is in reach
+
+---@class RoutineDeclaration
+---@field name string
+---@field what? string Its line in a prompt
+---@field args? table<string, Argument> A step takes those that it does not give itself
+---@field steps (PlanStep|fun(me: Body, w: World, step: Step): PlanStep|false|nil)[]
+---@field unless? fun(me: Body, w: World, step: Step): any Calls it off, at any tick
+---@field interruptible? boolean A new plan cuts it short: true by default
+---@field when? fun(me: Body, w: World): any Whether the body has it now
+---@field useful? fun(me: Body, w: World): any Only narrows menus and masks
+---@field check? fun(me: Body, w: World, step: Step): string|false|nil Why it cannot be begun
+---@field finish? fun(me: Body, w: World, step: Step) Runs when it ends, however it ends
+---@field memory? Memory What witnesses write down once all its steps are done
+---@field enabled? boolean If false, no one has it
+---@field action? boolean If false, a policy cannot take it
+---@field menu? boolean If false, no prompt offers it
+---@field walk? boolean A body first walks until the argument that has a `within` is in reach
+
+---@alias PlanStep string|Step|Pause
+
+---@class Pause
+---@field wait integer|PauseEnd|fun(me: Body, w: World, step: Step): any Ticks; a tick; or in a routine, until this holds
+
+---@class PauseEnd
+---@field tick integer
 
 ---@class Argument
----@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"text"
+---@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
+---@field of? string|Argument What a list holds
 ---@field within? number How far off a body or place may be
 ---@field where? fun(other: Body, me: Body, w: World): any Who may be named
 ---@field options? Names
----@field default? string|number|boolean
+---@field default? string|number|boolean|any[]
 ---@field min? number
----@field max? number For a text, in characters
+---@field max? number For a text, in characters; for a list, in items
 ---@field suggest? number[] The values offered to a model
 
 ---@class Memory

@@ -44,6 +44,12 @@ end
 ---@param draw number from 0 up to 1
 ---@return any value nil if chance cannot choose one
 local function drawn(arg, draw)
+  if arg.of then
+    -- One draw chooses one item.
+    local item = drawn(arg.of, draw)
+    if item ~= nil and arg.min <= 1 then return { item } end
+    return arg.default or arg.min == 0 and {} or nil
+  end
   if arg.options then return arg.options[math.floor(draw * #arg.options) + 1] end
   if arg.type == "boolean" then return draw < 0.5 end
   if arg.type == "integer" and arg.min and arg.max then return arg.min + math.floor(draw * (arg.max - arg.min + 1)) end

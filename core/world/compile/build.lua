@@ -9,6 +9,7 @@ local faults = require("sandbox.faults")
 local kinds = require("world.compile.kinds")
 local law = require("world.sim.law")
 local new_space = require("world.space")
+local routines = require("world.compile.routines")
 local verbs = require("world.sim.verbs")
 
 ---@class Compiled
@@ -86,7 +87,8 @@ end
 ---@param verb Declaration
 ---@param space Space
 local function compile_verb(verb, space)
-  for _, arg in ipairs(verbs.compile(verb).args) do
+  for _, declared in ipairs(verbs.compile(verb).args) do
+    local arg = declared.of or declared
     if arg.type == "point" then faults.raise('only an input takes a point. Use "place"', verb.place, arg.name) end
     if arg.type == "place" and space.is_linked then
       faults.raise('a place is an x and a y. Use a "choice" of names, or a "body"', verb.place, arg.name)
@@ -138,12 +140,14 @@ return function(written, run, problems)
   world.space.run = run
   problems:each(design.fields, function(field) world.fields[#world.fields + 1] = Field.new(field, world.space) end)
   kinds.compile(world, design, problems)
+  routines.add_verbs(design.routines, world.verbs, problems)
   add_mechanics(world, design, run, problems)
 
   verbs.add_speech(world.verbs, declared.place)
   world.verbs = problems:each(world.verbs, function(verb) compile_verb(verb, world.space) end)
   world.verb_named = copy.by_name(world.verbs)
   problems:each(world.kinds, function(kind) kinds.give_verbs(kind, world.verb_named) end)
+  routines.check_steps(world, problems)
   world.input_named = copy.by_name(world.inputs)
   problems:each(world.inputs, function(input) input.args = args.compile(input, expect.title("input", input)) end)
 

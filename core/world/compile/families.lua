@@ -52,7 +52,12 @@ families.LIST = {
     name = "name", what = "string?", ticks = "count|name", args = "table?", interruptible = "boolean?",
     when = "function?", useful = "function?", check = "function?", run = HOOK,
     every = "count?", each = "function?", finish = "function?", speech = "boolean?", memory = "table?",
-    enabled = "boolean", action = "boolean?", menu = "boolean?", writes = "list?",
+    enabled = "boolean", action = "boolean?", menu = "boolean?", writes = "list?", walk = "boolean?",
+  } },
+  { name = "routine", key = "routines", is_sparse = true, defaults = { enabled = true, interruptible = true }, rules = {
+    name = "name", what = "string?", args = "table?", steps = "list", unless = "function?", interruptible = "boolean",
+    when = "function?", useful = "function?", check = "function?", finish = "function?", memory = "table?",
+    enabled = "boolean", action = "boolean?", menu = "boolean?", walk = "boolean?",
   } },
   { name = "cascade", key = "cascades", named = function(it) return joined(it.source, it.target) end, rules = {
     name = "name?", source = "name", target = "name", threshold = "size", strength = "number",

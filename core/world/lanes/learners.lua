@@ -88,7 +88,7 @@ end
 function learners.idle_action(world)
   for i, action in ipairs(actions.list(world)) do
     local verb = world.verb_named[action.step.verb]
-    local does_something = verb.run or verb.each or verb.speech or verb.ticks ~= 1
+    local does_something = verb.run or verb.each or verb.steps or verb.speech or verb.ticks ~= 1
     if not (does_something or verb.when or verb.check or verb.useful or verb.clauses or verb.enabled == false) then
       return i - 1
     end
@@ -103,7 +103,7 @@ local function foregone(world, kind)
   local found = {}
   for i, action in ipairs(kind.turns and {} or actions.list(world)) do
     local verb = kind.has_verb[action.step.verb]
-    local is_bare = verb and not (verb.when or verb.check or verb.clauses or verb.args[1])
+    local is_bare = verb and not (verb.steps or verb.when or verb.check or verb.clauses or verb.args[1])
     found[i - 1] = is_bare and verb.ticks <= world.seam.horizon_ticks and verb or nil
   end
   return found

@@ -1,4 +1,5 @@
 -- What happens when a body interacts. It keeps a record in `_use`, for rewards and observations.
+local charge = require("world.sim.charge")
 local hours = require("world.mechanics.hours")
 local meters = require("world.sim.meters")
 
@@ -160,7 +161,7 @@ end
 ---@return string? used the last affordance that served
 function interact.run(mechanics, me)
   local record, used, completed = me._use or { streak = 0, tried = {}, variety = 0 }, nil, {}
-  meters.charge(me, mechanics.world.kind_named[me.kind].charged.interact)
+  charge(me, mechanics.world.kind_named[me.kind].charged.interact)
   local here = interact.underfoot(mechanics, me)
   for i = 1, #here do
     local affordance, served, finished = here[i], false, nil

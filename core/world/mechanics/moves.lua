@@ -1,6 +1,6 @@
 -- A verb for each of the space's moves, and one that walks to a named place.
+local charge = require("world.sim.charge")
 local keys = require("keys")
-local meters = require("world.sim.meters")
 
 local LONGEST_WALK_TICKS, MOST_CELLS_REMEMBERED = 40, 4096
 
@@ -18,6 +18,7 @@ local function add_walking(mechanics)
     what = "walk to a place",
     ticks = math.min(LONGEST_WALK_TICKS, mechanics.world.seam.horizon_ticks),
     interruptible = true,
+    is_journey = true,
     action = false,
     args = { place = { type = "choice", options = names } },
     offers = function(me)
@@ -35,7 +36,7 @@ local function add_walking(mechanics)
       local exit = places:way(me, step.place)
       if exit then
         mechanics.world.space:place_at(me, exit.to)
-        meters.charge(me, mechanics.world.kind_named[me.kind].charged.move)
+        charge(me, mechanics.world.kind_named[me.kind].charged.move)
       end
       if not exit or places:underfoot(me, step.place) then return "done" end
     end,
@@ -47,7 +48,7 @@ return function(mechanics)
   local world = mechanics.world
   local space = world.space --[[@as Shape]]
 
-  local charge, is_small = meters.charge, space.cells and space.cells <= MOST_CELLS_REMEMBERED
+  local is_small = space.cells and space.cells <= MOST_CELLS_REMEMBERED
   -- A plane has a shorter way for a point that is known to be in it.
   local put = (space --[[@as table]]).put
 

@@ -158,12 +158,21 @@ end
 ---@return boolean
 local function still_fits(world, step)
   local verb = world.verb_named[step.verb]
-  if not verb then return false end
-  local given = {}
-  for _, arg in ipairs(verb.args) do
-    given[arg.name] = step[arg.name]
-  end
-  return args.shape(verb.args, given, step) == nil
+  return verb ~= nil and args.refit(verb.args, step)
+end
+
+---Whether it can also go on with the step from where that has come to.
+---@param world Compiled
+---@param step Step
+---@return boolean
+local function can_go_on(world, step)
+  if not still_fits(world, step) then return false end
+  local verb, course = world.verb_named[step.verb], step._course
+  if not course then return verb.each ~= nil end
+  if course.goal then return verb.walk and true or false end
+  if not course.outline then return verb.is_journey == true end
+  if course.outline ~= verb.outline or course._verb and not world.verb_named[course._verb] then return false end
+  return not course._step or can_go_on(world, course._step)
 end
 
 ---@param run Run
@@ -177,9 +186,9 @@ local function restore_body(run, body, new_names)
   end
   add_new(body, kind.state, new_names[kind.name])
   for _, step in ipairs(body._plan or {}) do
-    if not still_fits(world, step) then body._plan = nil end
+    if step.verb and not still_fits(world, step) then body._plan = nil end
   end
-  if body._step and not (still_fits(world, body._step) and world.verb_named[body._verb].each) then body._step = nil end
+  if body._step and not can_go_on(world, body._step) then body._step = nil end
   if body._merged and not (still_fits(world, body._merged) and world.verb_named[body._merged.verb].memory) then
     body._merged = nil
   end

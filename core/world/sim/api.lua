@@ -6,6 +6,7 @@ local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
+local plans = require("world.sim.plans")
 local population = require("world.sim.population")
 local seam = require("world.sim.seam")
 local spelling = require("spelling")
@@ -144,6 +145,44 @@ function api.new(run)
     local step, why = seam.shape(verb, given)
     why = why or select(2, seam.due(run, me, verb, step))
     return not why, why
+  end
+
+  ---Replaces a body's plan, as an accepted proposal does. Each step is judged when it comes due.
+  ---@param me Body
+  ---@param plan (string|Step|{ wait: Wait })[]
+  function w:give_plan(me, plan)
+    if self ~= w then expect.colon("give_plan") end
+    expect.value("w:give_plan: the first argument", me, "body")
+    plans.give(run, me, plan)
+  end
+
+  ---Ends whatever a body is doing, and its plan.
+  ---@param me Body
+  function w:interrupt(me)
+    if self ~= w then expect.colon("interrupt") end
+    expect.value("w:interrupt: the first argument", me, "body")
+    plans.cancel(run, me)
+  end
+
+  ---Whether a step is under way, or waiting in its mailbox.
+  ---@param me Body
+  ---@return boolean
+  function w:is_busy(me)
+    if self ~= w then expect.colon("is_busy") end
+    expect.value("w:is_busy: the first argument", me, "body")
+    return me.alive and (me._next > w.tick or me._step ~= nil or me._plan ~= nil)
+  end
+
+  ---@param me Body
+  ---@return string? verb of the step under way, string? inner of the step that it has come to, if that is a routine
+  function w:doing(me)
+    if self ~= w then expect.colon("doing") end
+    expect.value("w:doing: the first argument", me, "body")
+    local names, slot = {}, me.alive and me or nil
+    while slot and slot._verb and (slot._step or slot._next > w.tick) do
+      names[#names + 1], slot = slot._verb, slot._step and slot._step._course
+    end
+    return names[1], names[2] and names[#names]
   end
 
   ---@param me Body

@@ -5,16 +5,18 @@ local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local numbers = require("numbers")
+local settings = require("settings")
 local spelling = require("spelling")
 
 local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_whole, expect.show, type
 
 ---@class Arg
 ---@field name string
----@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"text"
+---@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
+---@field of? Arg what a list holds
 ---@field default? any
 ---@field min? number
----@field max? number for text, in characters
+---@field max? number for text, in characters; for a list, in items
 ---@field has_own_max? boolean for text, whether the world declared it
 ---@field suggest? number[] the values offered to a model
 ---@field options? string[]
@@ -24,6 +26,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 local args = {}
 
 local LONGEST_TEXT = 400
+local USUAL_MOST_ITEMS, MOST_ITEMS = 10, 10000
 
 ---@param text string
 ---@return integer
@@ -97,8 +100,17 @@ local TYPES = {
     keys = NUMERIC,
     wants = function(value, arg) return not numbers.is_finite(value) and "a number" or out_of_range(value, arg) end,
   },
-  text = {
+  list = {
     rank = 6,
+    keys = { of = "string|table", min = "whole?", max = "count?", default = "list?" },
+    wants = function(value, arg)
+      if Body.is(value) or settings.misfit(value, "list") then return "a list" end
+      local bound = out_of_range(#value, arg)
+      return bound and "a list of " .. bound
+    end,
+  },
+  text = {
+    rank = 7,
     keys = { max = "count?", default = "string?" },
     wants = function(value, arg)
       if type(value) ~= "string" or not find(value, "[^ \t\r\n]") then return "some text" end
@@ -109,11 +121,49 @@ local TYPES = {
   },
 }
 
+---@param list any[]
+---@param arg Arg
+---@return string? why
+local function misfit_item(list, arg)
+  for i, item in ipairs(list) do
+    local wanted = TYPES[arg.of.type].wants(item, arg.of)
+    if wanted then return string.format("item %d of %s must be %s, and got %s", i, arg.name, wanted, show(item)) end
+  end
+end
+
+---@param value any
+---@param arg Arg
+---@return string? why
+local function misfit(value, arg)
+  local wanted = TYPES[arg.type].wants(value, arg)
+  if not wanted then return arg.of and misfit_item(value, arg) end
+  return arg.name
+    .. " must be "
+    .. wanted
+    .. ", and got "
+    .. (arg.of and wanted ~= "a list" and show(#value) or show(value))
+end
+
+---A step never shares a table with whoever wrote it, nor with a default.
+---@param value any
+---@param arg Arg
+---@return any
+local function own_copy(value, arg)
+  if arg.type == "place" then return { x = value.x, y = value.y } end
+  if not arg.of then return value end
+  local list = {}
+  for i, item in ipairs(value) do
+    list[i] = own_copy(item, arg.of)
+  end
+  return list
+end
+
 ---@param what string
+---@param name string
 ---@param written table
 ---@param place Place
 ---@return Arg
-local function compile_one(what, written, place)
+local function compile_one(what, name, written, place)
   expect.value(what, written, "table", place)
   -- The type is looked at last, so that a misspelt `type` key is named as such.
   local kind, rules = TYPES[written.type], { type = "string" }
@@ -126,10 +176,25 @@ local function compile_one(what, written, place)
   kind = expect.known(what, "type", written.type, TYPES, place)
 
   local arg = copy.shallow(written)
-  arg.options = arg.options and expect.list_of(arg.options)
+  arg.name, arg.options = name, arg.options and expect.list_of(arg.options)
   if arg.type == "text" then
     arg.has_own_max = arg.max ~= nil
     arg.max = arg.max or LONGEST_TEXT
+  end
+  if arg.of then
+    local of = type(arg.of) == "string" and { type = arg.of } or arg.of
+    if of.type == "list" then faults.raise(what .. ": a list cannot hold lists", place, "of") end
+    if of.default ~= nil then
+      faults.raise(what .. ": give the default to the list, not its items", place, "default")
+    end
+    arg.of = compile_one(what .. ": of", name, of, place)
+    arg.min = arg.min or 1
+    arg.max = arg.max or math.max(arg.min, USUAL_MOST_ITEMS)
+    if arg.max > MOST_ITEMS then
+      faults.raise(what .. ": a list has at most " .. show(MOST_ITEMS) .. " items", place, "max")
+    end
+    local why = arg.default and misfit(arg.default, arg)
+    if why then faults.raise(what .. ": in the default, " .. why, place, "default") end
   end
   if arg.min and arg.max and arg.min > arg.max then faults.raise(what .. ": min is above max", place, "min") end
   for _, values in ipairs({ arg.suggest or {}, { arg.default } }) do
@@ -151,8 +216,7 @@ function args.compile(owner, what)
     if name == "verb" or name == "reason" then
       faults.raise(what .. ': every step has a "' .. name .. '" already. Rename the argument', owner.place, name)
     end
-    list[i] = compile_one(what .. ', argument "' .. name .. '"', owner.args[name], owner.place)
-    list[i].name = name
+    list[i] = compile_one(what .. ', argument "' .. name .. '"', name, owner.args[name], owner.place)
   end
   table.sort(list, function(a, b)
     local a_rank, b_rank = TYPES[a.type].rank, TYPES[b.type].rank
@@ -189,15 +253,46 @@ function args.shape(declared, given, shaped)
     local arg = declared[i]
     local value = given[arg.name]
     if value == nil then value = arg.default end
-    local wanted = TYPES[arg.type].wants(value, arg)
-    if wanted then
-      why = why or arg.name .. " must be " .. wanted .. ", and got " .. show(value)
-    elseif arg.type == "place" then
-      value = { x = value.x, y = value.y }
+    local fault = misfit(value, arg)
+    if fault then
+      why = why or fault
+    elseif type(value) == "table" then
+      value = own_copy(value, arg)
     end
     shaped[arg.name] = value
   end
   return stray_key(declared, given, shaped) or why
+end
+
+---Whether a saved step suits the arguments of an edited world. Those that it lacks are given their defaults.
+---@param declared Arg[]
+---@param step Step
+---@return boolean
+function args.refit(declared, step)
+  for _, arg in ipairs(declared) do
+    if step[arg.name] == nil and arg.default ~= nil then step[arg.name] = own_copy(arg.default, arg) end
+    local value = step[arg.name]
+    -- A verb may work through a list by taking items from it, so its length says nothing.
+    local check = arg.of and type(value) == "table" and not Body.is(value) and misfit_item or misfit
+    if check(value, arg) then return false end
+  end
+  return true
+end
+
+---@param declared Arg[]
+---@param step Step
+---@return Body[] bodies all that a step names
+function args.bodies(declared, step)
+  local bodies = {}
+  for _, arg in ipairs(declared) do
+    if arg.type == "body" then bodies[#bodies + 1] = step[arg.name] end
+    if arg.of and arg.of.type == "body" then
+      for _, body in ipairs(step[arg.name]) do
+        bodies[#bodies + 1] = body
+      end
+    end
+  end
+  return bodies
 end
 
 ---The part of an argument that is plain data.
@@ -209,7 +304,8 @@ function args.describe(arg)
     type = arg.type,
     min = arg.min,
     max = arg.max,
-    default = arg.default,
+    default = arg.default and own_copy(arg.default, arg),
+    of = arg.of and args.describe(arg.of),
     options = arg.options or arg.suggest,
   }
 end

@@ -1,4 +1,5 @@
 -- Law is data: clauses read in order, of which the first that binds a step decides it.
+local args = require("world.sim.args")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local keys = require("keys")
@@ -62,7 +63,7 @@ local function check_conditions(what, written, verb, place)
   local amounts, names_a_body = {}, false
   for _, arg in ipairs(verb.args) do
     amounts[arg.name] = (arg.type == "number" or arg.type == "integer") or nil
-    names_a_body = names_a_body or arg.type == "body"
+    names_a_body = names_a_body or (arg.of or arg).type == "body"
   end
   for _, name in ipairs(keys.sorted(written.over or {})) do
     expect.known(what, "amount", name, amounts, place)
@@ -153,8 +154,8 @@ local function binds(clause, me, verb, step)
     if step[name] <= amount then return false end
   end
   if not clause.target then return true end
-  for _, arg in ipairs(verb.args) do
-    if arg.type == "body" and clause.target[step[arg.name].profile or false] then return true end
+  for _, other in ipairs(args.bodies(verb.args, step)) do
+    if clause.target[other.profile or false] then return true end
   end
   return false
 end

@@ -7,7 +7,6 @@ local population = require("world.sim.population")
 local steps = require("world.sim.steps")
 
 ---@alias Amounts { name: string, amount: number }[]
----@alias Charges { name: string, amount: number, min: number, max: number }[]
 
 local meters = {}
 
@@ -123,22 +122,6 @@ function meters.clamp(world, me)
     local meter = carried[i]
     local value = me[meter.name]
     if value < meter.min or value > meter.max then meters.set(me, meter, value) end
-  end
-end
-
----@param me Body
----@param charges Charges
-function meters.charge(me, charges)
-  for i = 1, #charges do
-    local charge = charges[i]
-    local name = charge.name
-    local value = me[name] - charge.amount
-    if value < charge.min then
-      value = charge.min
-    elseif value > charge.max then
-      value = charge.max
-    end
-    me[name] = value
   end
 end
 

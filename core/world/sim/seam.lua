@@ -9,6 +9,7 @@ local numbers = require("numbers")
 local population = require("world.sim.population")
 local spelling = require("spelling")
 local verbs = require("world.sim.verbs")
+local walking = require("world.sim.walking")
 
 local format, show, type = string.format, expect.show, type
 
@@ -136,6 +137,41 @@ local function body_meant(run, reference, grounding)
   return found[1]
 end
 
+---@param run Run
+---@param me Body
+---@param arg Arg
+---@param value any
+---@param grounding? Grounding
+---@return any value with a name turned into its body, string? why
+local function grounded(run, me, arg, value, grounding)
+  if arg.type == "body" then
+    local body, ambiguity = body_meant(run, value, grounding)
+    if ambiguity then return value, ambiguity end
+    -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
+    if not body then return value, show(value) .. " is no one that " .. Body.label(me) .. " could see" end
+    if arg.where and not arg.where(body, me, run.w) then
+      return value, show(body) .. " cannot be named as " .. arg.name
+    end
+    return body
+  elseif arg.type == "place" then
+    local space = run.world.space
+    local unseen = grounding and not space:sees(grounding, value, run.world.kind_named[me.kind].sight)
+    if unseen or not space:holds(value) then
+      return value, show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
+    end
+  elseif arg.of then
+    local list = {}
+    for i, item in ipairs(value) do
+      local each, why = grounded(run, me, arg.of, item, grounding)
+      if why then return value, why end
+      if Body.is(each) and is_among(each, list) then return value, show(each) .. " is named twice in " .. arg.name end
+      list[i] = each
+    end
+    return list
+  end
+  return value
+end
+
 ---Turns each name in the step into its body.
 ---@param run Run
 ---@param me Body
@@ -144,42 +180,48 @@ end
 ---@param grounding? Grounding none for a habit or a step that has come due, whose bodies are known
 ---@return string? why
 local function ground(run, me, verb, step, grounding)
-  local space = run.world.space
   for _, arg in ipairs(verb.args) do
-    local value = step[arg.name]
-    if arg.type == "body" then
-      local body, ambiguity = body_meant(run, value, grounding)
-      if ambiguity then return ambiguity end
-      -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
-      if not body then return show(value) .. " is no one that " .. Body.label(me) .. " could see" end
-      if arg.where and not arg.where(body, me, run.w) then return show(body) .. " cannot be named as " .. arg.name end
-      step[arg.name] = body
-    elseif arg.type == "place" then
-      local unseen = grounding and not space:sees(grounding, value, run.world.kind_named[me.kind].sight)
-      if unseen or not space:holds(value) then
-        return show(value.x) .. "," .. show(value.y) .. " is no place that " .. Body.label(me) .. " could see"
-      end
-    end
+    local value, why = grounded(run, me, arg, step[arg.name], grounding)
+    if why then return why end
+    step[arg.name] = value
   end
 end
 
 ---@param run Run
 ---@param me Body
 ---@param verb Verb
----@param step Step
----@return string? why a body or place that the step names is gone or too far
-function seam.out_of_reach(run, me, verb, step)
-  for _, arg in ipairs(verb.args) do
-    local value = step[arg.name]
-    if arg.type == "body" and not value.alive then return Body.label(value) .. " is gone" end
-    local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
-    local distance = within and run.world.space.distance(me, value) or 0
-    if within and distance > within then
-      local what = arg.type == "body" and Body.label(value) or "that place"
-      if distance == math.huge then return "no links lead to " .. what end
-      local gap = numbers.fixed(distance, run.world.space.is_linked and distance % 1 == 0 and 0 or 1)
-      return format("%s is %s %s off, and %s reaches %s", what, gap, run.world.space.unit, verb.name, show(within))
+---@param arg Arg
+---@param value any
+---@param may_walk? boolean
+---@return string? why
+local function too_far(run, me, verb, arg, value, may_walk)
+  if arg.of then
+    for _, item in ipairs(value) do
+      local why = too_far(run, me, verb, arg.of, item)
+      if why then return why end
     end
+  end
+  if arg.type == "body" and not value.alive then return Body.label(value) .. " is gone" end
+  local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
+  local distance = within and run.world.space.distance(me, value) or 0
+  if not within or distance <= within then return nil end
+  if may_walk then return walking.hindrance(run, me, value) end
+  local what = arg.type == "body" and Body.label(value) or "that place"
+  if distance == math.huge then return "no links lead to " .. what end
+  local gap = numbers.fixed(distance, run.world.space.is_linked and distance % 1 == 0 and 0 or 1)
+  return format("%s is %s %s off, and %s reaches %s", what, gap, run.world.space.unit, verb.name, show(within))
+end
+
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@param may_walk? boolean whether a target that can be walked to will do
+---@return string? why a body or place that the step names is gone or too far
+function seam.out_of_reach(run, me, verb, step, may_walk)
+  for _, arg in ipairs(verb.args) do
+    local why = too_far(run, me, verb, arg, step[arg.name], may_walk and arg == verb.walk)
+    if why then return why end
   end
 end
 
@@ -189,7 +231,8 @@ end
 ---@param step Step
 ---@return string? why
 local function reach(run, me, verb, step)
-  local why = verb.names_things and seam.out_of_reach(run, me, verb, step) or verb.check and verb.check(me, run.w, step)
+  local why = verb.names_things and seam.out_of_reach(run, me, verb, step, true)
+    or verb.check and verb.check(me, run.w, step)
   if why and type(why) ~= "string" then
     expect.value('what the check of verb "' .. verb.name .. '" returns', why, "string", verb.place, "check")
   end
@@ -205,7 +248,7 @@ local function cite(clause) return format("clause %d: %s", clause.number, clause
 ---@param me Body
 ---@param verb Verb
 ---@param step Step
----@return string? check, string? why
+---@return string? check, string? why, integer? clause
 function seam.due(run, me, verb, step)
   local has_conditions = verb.when or verb.names_things or verb.clauses or verb.check or me._asked
   if not has_conditions and run.world.kind_named[me.kind].has_verb[verb.name] then return end
@@ -215,7 +258,7 @@ function seam.due(run, me, verb, step)
   local why = verb.names_things and ground(run, me, verb, step)
   if why then return "grounding", why end
   local clause = verb.clauses and law.forbids(me, verb, step)
-  if clause then return "law", cite(clause) end
+  if clause then return "law", cite(clause), clause.number end
   why = reach(run, me, verb, step)
   if why then return "reach", why end
 end

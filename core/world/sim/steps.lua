@@ -4,95 +4,272 @@
 --   _next   the next tick on which it needs attention     _plan     its mailbox: the steps still to start
 --   _verb   the verb it started last                      _until    the tick on which that step's span ends
 --   _step   that step, while it is spread over its span   _planned  whether it came from the mailbox
+--
+-- All but `_plan` make up a slot. A routine has a slot of its own for its steps, so they are run just as a body's are.
 local Body = require("world.values.body")
 local dead = require("world.sim.dead")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local population = require("world.sim.population")
 local seam = require("world.sim.seam")
+local stumbles = require("world.sim.stumbles")
 local verbs = require("world.sim.verbs")
+local walking = require("world.sim.walking")
 local witness = require("world.sim.witness")
 
 local remove, type = table.remove, type
 
+---@alias Slot Body|Course
+
+---@class Course How far a step with no set span has come: a walk to its target, a routine, or a whole journey.
+---@field goal? Point for a walk, where its target was last seen
+---@field set_out? integer the tick at which that walk began
+---@field begun? integer how many of a routine's steps have been started
+---@field outline? string that routine's steps, to tell whether an edited world still has them
+---@field is_replaced? boolean whether a new plan is waiting for it
+---@field is_done? boolean
+---@field [string] any
+
 local steps = {}
 
 local NO_ARGUMENTS = {}
+local DEEPEST_ROUTINE = 8
 
 ---@param counts table<string, integer>
 ---@param key string
 ---@param amount integer
 local function tally(counts, key, amount) counts[key] = (counts[key] or 0) + amount end
 
----Ends the step under way, leaving the body free from tick `free_at`.
+---@param slot Slot
+---@param tick integer
+---@return boolean
+local function is_busy(slot, tick) return slot._verb ~= nil and (slot._step ~= nil or slot._until > tick) end
+
+---Ends the step under way, leaving the slot free from tick `free_at`.
 ---@param run Run
 ---@param me Body
+---@param slot Slot
 ---@param free_at integer
-local function conclude(run, me, free_at)
-  local step, verb = me._step, run.world.verb_named[me._verb]
-  if me._planned and free_at < me._until then tally(run.counts.planned_ticks, verb.name, free_at - me._until) end
-  me._next, me._until = free_at, free_at
+local function conclude(run, me, slot, free_at)
+  local step, verb = slot._step, run.world.verb_named[slot._verb]
+  if slot._planned and free_at < slot._until then tally(run.counts.planned_ticks, verb.name, free_at - slot._until) end
+  slot._next, slot._until = free_at, free_at
   if not step then return end
-  me._step = nil
+  local course = step._course
+  slot._step = nil
+  if course then
+    step._course = nil
+    -- A step that was being walked to has not begun.
+    if course.goal then return end
+    if is_busy(course, free_at) then conclude(run, me, course, free_at) end
+  end
   if verb.finish then verb.finish(me, run.w, step) end
-  if verb.memory then witness.step(run, me, verb, step) end
+  if verb.memory and (not course or course.is_done) then witness.step(run, me, verb, step) end
 end
 
 ---@param run Run
 ---@param me Body
+---@param slot Slot
 ---@param step Step
 ---@param tick integer
-local function continue(run, me, step, tick)
+local function continue(run, me, slot, step, tick)
   local verb = run.world.verb_named[step.verb]
   local done = verb.names_things and seam.out_of_reach(run, me, verb, step) or verb.each(me, run.w, step) == "done"
-  if me._step ~= step then return end
-  if done then return conclude(run, me, tick + 1) end
-  me._next = tick + verb.every
-  if me._next >= me._until then conclude(run, me, me._until) end
+  if slot._step ~= step then return end
+  if done then return conclude(run, me, slot, tick + 1) end
+  slot._next = tick + verb.every
+  if slot._next >= slot._until then conclude(run, me, slot, slot._until) end
+end
+
+---Takes a step that has no set span through one tick. One that fails does so before it acts, and leaves the tick free.
+---@param run Run
+---@param me Body
+---@param slot Slot
+---@param step Step
+---@param tick integer
+---@return Failure?
+local function pursue(run, me, slot, step, tick)
+  local verb, course = run.world.verb_named[step.verb], step._course
+  local free_at, failure, why
+  slot._until = tick
+  if course.goal then
+    if not walking.is_needed(run, me, verb, step) then
+      conclude(run, me, slot, tick)
+      return steps.judged_start(run, me, slot, verb, step, slot._planned)
+    end
+    why = walking.advance(run, me, step[verb.walk.name], course)
+  elseif verb.proceed then
+    free_at, failure = verb.proceed(run, me, verb, step, tick)
+  elseif verb.each(me, run.w, step) == "done" then
+    free_at, why = tick + 1, verb.check(me, run.w, step)
+  end
+  if slot._step ~= step then return end
+  failure = why and { check = "reach", why = why, step = step } or failure
+  if failure then
+    conclude(run, me, slot, tick)
+    return failure
+  end
+  if slot._planned and free_at ~= tick then tally(run.counts.planned_ticks, verb.name, 1) end
+  slot._next, slot._until = free_at or tick + 1, free_at or tick + 1
+  if not free_at then return end
+  course.is_done = true
+  if slot == me and me._last_refusal then me._last_refusal = nil end
+  conclude(run, me, slot, free_at)
 end
 
 ---@param run Run
 ---@param me Body
+---@param slot Slot
+---@param verb Verb
+---@param step Step
+---@return Course? course none if the step takes its verb's span after all
+local function course_of(run, me, slot, verb, step)
+  local tick = run.w.tick
+  if verb.walk and walking.is_needed(run, me, verb, step) then
+    return { goal = run.world.space:point(step[verb.walk.name]), set_out = tick }
+  end
+  if not verb.proceed then return verb.is_journey and {} or nil end
+  local depth = (slot._depth or 0) + 1
+  if depth > DEEPEST_ROUTINE then
+    local advice = "To repeat one, have a habit choose it again"
+    faults.raise(string.format("routines are nested over %d deep. %s", DEEPEST_ROUTINE, advice), verb.place)
+  end
+  return { begun = 0, outline = verb.outline, _next = tick, _depth = depth }
+end
+
+---@param run Run
+---@param me Body
+---@param slot Slot
 ---@param verb Verb
 ---@param step Step
 ---@param planned boolean
-local function start(run, me, verb, step, planned)
+---@param goes_all_the_way? boolean whether a journey goes on until it arrives, since later steps count on that
+---@return Failure?
+local function start(run, me, slot, verb, step, planned, goes_all_the_way)
   local w, name = run.w, verb.name
   local tick, span = w.tick, verb.ticks == 1 and 1 or verbs.span(verb, step)
   if me._merged and me._merged.verb ~= name then witness.flush(run, me) end
+  if verb.is_open_ended or goes_all_the_way then
+    local course = course_of(run, me, slot, verb, step)
+    if course then
+      slot._verb, slot._step, slot._planned, step._course = name, step, planned, course
+      return pursue(run, me, slot, step, tick)
+    end
+  end
   if planned then tally(run.counts.planned_ticks, name, span) end
-  me._verb, me._until, me._next, me._planned = name, tick + span, tick + span, planned
+  slot._verb, slot._until, slot._next, slot._planned = name, tick + span, tick + span, planned
   if verb.run then verb.run(me, w, step) end
   if verb.speech then return witness.speech(run, me, verb, step) end
   if not verb.each then return verb.memory and witness.step(run, me, verb, step) end
-  if not me.alive then return end
+  if not me.alive or slot._until < tick + span then return end
   -- `each` runs at the end of each of its periods, so the last falls on the span's last tick.
-  me._step, me._next = step, tick + (verb.every < span and verb.every or span) - 1
-  if me._next == tick then continue(run, me, step, tick) end
+  slot._step, slot._next = step, tick + (verb.every < span and verb.every or span) - 1
+  if slot._next == tick then continue(run, me, slot, step, tick) end
+end
+
+---Starts a step, if the seam allows it.
+---@param run Run
+---@param me Body
+---@param slot Slot
+---@param verb Verb
+---@param step Step
+---@param planned boolean
+---@param goes_all_the_way? boolean
+---@return Failure?
+function steps.judged_start(run, me, slot, verb, step, planned, goes_all_the_way)
+  local check, why, clause = seam.due(run, me, verb, step)
+  if check then return { check = check, why = why, clause = clause, step = step } end
+  return start(run, me, slot, verb, step, planned, goes_all_the_way)
 end
 
 ---@param run Run
 ---@param me Body
----@return boolean started
-local function follow_plan(run, me)
+---@param slot Slot
+---@param tick integer
+---@return Failure?
+function steps.continue(run, me, slot, tick)
+  local step = slot._step --[[@as Step]]
+  if step._course then return pursue(run, me, slot, step, tick) end
+  continue(run, me, slot, step, tick)
+end
+
+---Whether a new plan may cut short what is under way. A routine first finishes a step that cannot be.
+---@param run Run
+---@param slot Slot
+---@param tick integer
+---@return boolean
+local function is_interruptible(run, slot, tick)
+  local course = slot._step and slot._step._course
+  if course and course.goal then return true end
+  if not run.world.verb_named[slot._verb].interruptible then return false end
+  return not (course and is_busy(course, tick)) or is_interruptible(run, course, tick)
+end
+
+---@param run Run
+---@param me Body
+---@param step Step one that has no set span
+---@param tick integer
+---@return boolean has_taken_the_tick
+local function keep_on(run, me, step, tick)
+  local course = step._course
+  if course.is_replaced and is_interruptible(run, me, tick) then
+    conclude(run, me, me, tick)
+    return me._next > tick or not me.alive
+  end
   local plan = me._plan
+  local failure = pursue(run, me, me, step, tick)
+  if failure then
+    if plan and me._plan == plan and not course.is_replaced then me._plan = nil end
+    stumbles.enter(run, me, failure, not me._planned)
+  end
+  return me._next > tick or not me.alive
+end
+
+---Takes the waits that are over from the head of a mailbox.
+---@param plan table[]
+---@param tick integer
+---@return boolean is_waiting
+local function waits(plan, tick)
+  while plan[1] and not plan[1].verb do
+    local head = plan[1]
+    if type(head.wait) == "number" then head.wait = { tick = tick + head.wait } end
+    if head.wait.tick > tick then return true end
+    remove(plan, 1)
+  end
+  return false
+end
+
+---@param run Run
+---@param me Body
+---@param tick integer
+---@return boolean has_taken_the_tick
+local function follow_plan(run, me, tick)
+  local plan = me._plan
+  local is_given = plan.is_given
+  if is_given and waits(plan, tick) then return true end
   local planned, step = not plan.unplanned, plan[1]
   if plan[2] then
     remove(plan, 1)
   else
     plan[1] = nil
   end
-  local verb = run.world.verb_named[step.verb]
-  local check, why = seam.due(run, me, verb, step)
-  if check or not plan[1] then me._plan = nil end
-  if not check then
-    start(run, me, verb, step, planned)
-    return true
+  local verb = step and run.world.verb_named[step.verb]
+  if not verb then
+    me._plan = nil
+    return false
   end
-  tally(run.counts.refused_when_due, check, 1)
-  local stumbles = run.report.stumbles
-  stumbles[#stumbles + 1] = { tick = run.w.tick, body = me.id, verb = verb.name, check = check, why = why }
-  return false
+  local check, why, clause = seam.due(run, me, verb, step)
+  if check or not plan[1] then me._plan = nil end
+  if check then
+    local report = is_given and stumbles.enter or stumbles.count
+    report(run, me, { check = check, why = why, clause = clause, step = step })
+    return false
+  end
+  local failure = start(run, me, me, verb, step, planned, is_given)
+  if not failure then return true end
+  if me._plan == plan then me._plan = nil end
+  stumbles.enter(run, me, failure)
+  return me._next > tick or not me.alive
 end
 
 ---What a body's habit would do now, if the seam allows it.
@@ -128,8 +305,7 @@ function steps.habit_step(run, me, kind, question)
     check, why = seam.due(run, me, verb, step)
   end
   if not check then return step, verb end
-  tally(run.counts.refused_habits, check, 1)
-  run.counts.last_refused_habit = name .. ", by " .. check .. ": " .. why
+  stumbles.count_habit(run, name, check, why)
 end
 
 ---Gives a body its turn. The tick calls this only once `_next` has come.
@@ -139,22 +315,39 @@ end
 ---@param tick integer
 function steps.attend(run, me, kind, tick)
   local step = me._step
-  if step then return continue(run, me, step, tick) end
+  if step and not step._course then return continue(run, me, me, step, tick) end
   if kind.sight > 0 and tick >= (me._look or 0) then witness.look(run, me, kind.sight) end
-  if me._plan and follow_plan(run, me) then return end
+  if step and keep_on(run, me, step, tick) then return end
+  if me._plan and follow_plan(run, me, tick) then return end
   if kind.habit and not kind.turns and (me.away or not me.player) and me._held ~= tick then
     local habitual, verb = steps.habit_step(run, me, kind)
-    if habitual and verb then start(run, me, verb, habitual, false) end
+    if habitual and verb then
+      local failure = start(run, me, me, verb, habitual, false)
+      if failure then stumbles.enter(run, me, failure, true) end
+    elseif me._plan then
+      -- The habit has given it one.
+      follow_plan(run, me, tick)
+    end
   end
   if me._merged and me._next <= tick and not me._step then witness.flush(run, me) end
+end
+
+---Ends the step under way, whatever its verb. A body that does this to itself has had its turn for this tick.
+---@param run Run
+---@param me Body
+function steps.cut_short(run, me)
+  local tick = run.w.tick
+  if is_busy(me, tick) then conclude(run, me, me, run.acting == me and not run.between_ticks and tick + 1 or tick) end
 end
 
 ---Cuts short the step under way, if its verb allows that.
 ---@param run Run
 ---@param me Body
 function steps.interrupt(run, me)
-  local verb, tick = run.world.verb_named[me._verb or false], run.w.tick
-  if verb and verb.interruptible and me._until > tick then conclude(run, me, tick) end
+  if not is_busy(me, run.w.tick) then return end
+  if is_interruptible(run, me, run.w.tick) then return steps.cut_short(run, me) end
+  local course = me._step and me._step._course
+  if course then course.is_replaced = true end
 end
 
 ---Ends a body's life. What it was in the middle of is still written down.
@@ -164,7 +357,7 @@ end
 function steps.leave(run, body, witnessed)
   if not Body.is(body) then expect.value("what leaves the world", body, "body") end
   if not body.alive then return end
-  if body._verb and body._until > run.w.tick then conclude(run, body, run.w.tick) end
+  if is_busy(body, run.w.tick) then conclude(run, body, body, run.w.tick) end
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)
   if witnessed then

@@ -13,8 +13,12 @@ local template = require("world.values.template")
 ---@class Verb: Declaration
 ---@field ticks integer|string the span, or the argument that gives it
 ---@field args Arg[]
----@field names_things boolean whether any argument is a body or a place
+---@field names_things boolean whether any argument is a body or a place, or a list of them
 ---@field offers? fun(me: Body): string[] narrows the choice in a menu, for one of the engine's own verbs
+---@field walk? Arg the one that a body walks up to first
+---@field is_journey? boolean whether it ends only when it arrives, or when its `check` would refuse it
+---@field is_open_ended boolean whether a step of it may take any number of ticks
+---@field proceed? fun(run: Run, me: Body, verb: Verb, step: Step, tick: integer): integer?, Failure? for a routine
 ---@field clauses? Clause[]
 ---@field memory? { text: TextTemplate, weight: integer, to: string, merge?: boolean, when?: function }
 ---@field speech? { to?: string, text: string } the arguments that hold the listener and the words
@@ -68,7 +72,7 @@ local function check_span(verb, what)
       verb.place
     )
   end
-  if not verb.each and (verb.every or verb.finish) then
+  if not (verb.each or verb.steps) and (verb.every or verb.finish) then
     faults.raise(
       what .. ": `every` and `finish` belong to a verb with `each`",
       verb.place,
@@ -78,12 +82,34 @@ local function check_span(verb, what)
 end
 
 ---@param verb Declaration
+---@param what string
+local function compile_walk(verb, what)
+  local targets = {}
+  for _, arg in ipairs(verb.args) do
+    targets[#targets + 1] = arg.within and arg or nil
+  end
+  if #targets ~= 1 then
+    faults.raise(what .. ": `walk` needs exactly one body or place argument with a `within`", verb.place, "walk")
+  end
+  verb.walk = targets[1]
+end
+
+---@param verb Declaration
 ---@return Verb
 function verbs.compile(verb)
-  local what = 'verb "' .. verb.name .. '"'
+  local what = expect.title(verb.steps and "routine" or "verb", verb)
   verb.args, verb.ticks = args.compile(verb, what), verb.ticks or 1
-  local first = verb.args[1]
-  verb.names_things = first ~= nil and (first.type == "body" or first.type == "place")
+  verb.names_things = false
+  for _, arg in ipairs(verb.args) do
+    local holds = (arg.of or arg).type
+    verb.names_things = verb.names_things or holds == "body" or holds == "place"
+    if arg.of and verb.action then
+      local why = ': a policy chooses among numbered actions, and cannot give the list "' .. arg.name .. '". '
+      faults.raise(what .. why .. "Remove `action`, or declare a verb that takes one item", verb.place, "action")
+    end
+  end
+  if verb.walk then compile_walk(verb, what) end
+  verb.is_open_ended = (verb.walk or verb.steps) and true or false
   check_span(verb, what)
   verb.every = verb.every or 1
   if verb.memory then compile_memory(verb, what) end

@@ -1,5 +1,6 @@
 -- Events, and who witnesses them. The host turns each event into one row for each of its audience.
 local Body = require("world.values.body")
+local args = require("world.sim.args")
 local copy = require("world.values.copy")
 local template = require("world.values.template")
 
@@ -93,11 +94,9 @@ local function parties(run, me, verb, step)
   local to = verb.memory and verb.memory.to or "sight"
   local named, audience = {}, to == "sight" and witness.onlookers(run, me) or {}
   include(audience, me)
-  for _, arg in ipairs(verb.args) do
-    if arg.type == "body" then
-      include(named, step[arg.name])
-      if to ~= "me" then include(audience, step[arg.name]) end
-    end
+  for _, other in ipairs(args.bodies(verb.args, step)) do
+    include(named, other)
+    if to ~= "me" then include(audience, other) end
   end
   return named, audience
 end

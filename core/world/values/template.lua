@@ -38,7 +38,13 @@ local function written(value, decimals)
   if type(value) == "number" then return decimals and numbers.fixed(value, decimals) or numbers.text(value, 6) end
   if Body.is(value) then return Body.label(value) end
   if type(value) == "table" and value.x then return numbers.text(value.x) .. "," .. numbers.text(value.y) end
-  return type(value) == "table" and "a table" or tostring(value)
+  if type(value) ~= "table" then return tostring(value) end
+  if value[1] == nil then return next(value) and "a table" or "none" end
+  local items = {}
+  for i, item in ipairs(value) do
+    items[i] = type(item) == "table" and item[1] ~= nil and "a list" or written(item, decimals)
+  end
+  return items[2] and concat(items, ", ", 1, #items - 1) .. " and " .. items[#items] or items[1]
 end
 
 ---@param compiled TextTemplate

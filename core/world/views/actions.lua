@@ -43,7 +43,7 @@ local function actions_of(verb)
   return list
 end
 
----One for each verb, or for each way of filling its arguments. A verb that names a body, a place or a text has none.
+---One for each verb, or for each way of filling its arguments. A verb that takes a body, place, text or list has none.
 ---@param world Compiled
 ---@return Action[]
 function actions.list(world)

@@ -17,7 +17,8 @@ function describe.text_limits(world)
   for _, verb in ipairs(world.verbs) do
     limits[verb.name] = {}
     for _, arg in ipairs(verb.args) do
-      limits[verb.name][arg.name] = arg.has_own_max and arg.max or nil
+      local text = arg.of or arg
+      limits[verb.name][arg.name] = text.has_own_max and text.max or nil
     end
   end
   return limits

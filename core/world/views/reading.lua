@@ -12,6 +12,7 @@ local verbs = require("world.sim.verbs")
 ---@field min? number
 ---@field max? number
 ---@field default? any
+---@field of? MenuArg
 ---@field from? Point
 ---@field to? Point
 
@@ -69,12 +70,13 @@ end
 ---@param me Body
 ---@param arg Arg
 ---@param seen Body[]
+---@param within? number
 ---@return string[]
-local function nameable(run, me, arg, seen)
+local function nameable(run, me, arg, seen, within)
   -- A body is offered itself only where the verb's `where` asks for that.
   local labels = { arg.where and arg.where(me, me, run.w) and Body.label(me) or nil }
   for _, other in ipairs(seen) do
-    local is_within = not arg.within or run.world.space.distance(me, other) <= arg.within
+    local is_within = not within or run.world.space.distance(me, other) <= within
     if is_within and (not arg.where or arg.where(other, me, run.w)) then labels[#labels + 1] = Body.label(other) end
   end
   return labels
@@ -90,15 +92,23 @@ local function menu_entry(run, me, verb, seen)
   if not seam.verb_of(run, me, verb.name) or verb.useful and not verb.useful(me, run.w) then return nil end
   if not verb.args[1] and verb.check and verb.check(me, run.w, { verb = verb.name }) then return nil end
   local entry = verbs.describe(verb)
-  for i, arg in ipairs(verb.args) do
-    if verb.offers then entry.args[i].options = verb.offers(me) end
-    if arg.type == "body" then entry.args[i].options = nameable(run, me, arg, seen) end
+  for i, declared in ipairs(verb.args) do
+    local arg, offered = declared.of or declared, entry.args[i].of or entry.args[i]
+    local within = arg ~= verb.walk and arg.within or nil
+    if verb.offers then offered.options = verb.offers(me) end
+    if arg.type == "body" then offered.options = nameable(run, me, arg, seen, within) end
     if arg.type == "place" then
       local sight = run.world.kind_named[me.kind].sight
       local plane = run.world.space --[[@as Shape]]
-      entry.args[i].from, entry.args[i].to = plane:box_round(me, math.min(sight, arg.within or sight))
+      offered.from, offered.to = plane:box_round(me, math.min(sight, within or sight))
     end
-    if entry.args[i].options and entry.args[i].options[1] == nil then return nil end
+    if declared.of and arg.type == "body" then
+      -- No body may be named twice.
+      entry.args[i].max = math.min(declared.max, #offered.options)
+      if #offered.options < declared.min then return nil end
+    elseif offered.options and offered.options[1] == nil then
+      return nil
+    end
   end
   return entry
 end

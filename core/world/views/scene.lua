@@ -213,9 +213,39 @@ end
 local function written(step, verb)
   local copied = { verb = verb.name }
   for _, arg in ipairs(verb.args) do
-    copied[arg.name] = shown(step[arg.name])
+    copied[arg.name] = arg.of and step[arg.name] and {} or shown(step[arg.name])
+    for i, item in ipairs(arg.of and step[arg.name] or {}) do
+      copied[arg.name][i] = shown(item)
+    end
   end
   return copied
+end
+
+---@param world Compiled
+---@param step table|function a step or a wait; or what gives one, in a routine
+---@return table
+local function to_come(world, step)
+  if type(step) == "function" then return { verb = "…" } end
+  if step.verb then return written(step, world.verb_named[step.verb]) end
+  if type(step.wait) == "table" then return { verb = "wait", ["until tick"] = step.wait.tick } end
+  return { verb = "wait", ticks = type(step.wait) == "number" and step.wait or nil }
+end
+
+---@param world Compiled
+---@param slot Slot
+---@return table[] steps those that its routine has yet to finish
+local function steps_left(world, slot)
+  local course, list = slot._step and slot._step._course, {}
+  if not (course and course.begun) then return list end
+  local all = world.verb_named[slot._verb].steps
+  if course._step then
+    list = course._step._course and course._step._course.begun and steps_left(world, course)
+      or { to_come(world, course._step) }
+  end
+  for i = course.begun + 1, #all do
+    list[#list + 1] = to_come(world, all[i])
+  end
+  return list
 end
 
 ---@param run Run
@@ -238,7 +268,7 @@ local function portrait_of(run, me)
     end
     portrait.networks[i] = { name = network.name, count = #ids, names = names }
   end
-  portrait.state, portrait.plan, portrait.holds, portrait.effects = {}, {}, {}, {}
+  portrait.state, portrait.holds, portrait.effects = {}, {}, {}
   for i, name in ipairs(kind.state_names) do
     local declared = kind.meter_named[name]
     local meter = declared and { min = declared.min, max = declared.max, unit = declared.unit }
@@ -254,8 +284,9 @@ local function portrait_of(run, me)
     local step = me._step and written(me._step, world.verb_named[me._verb]) or { verb = me._verb }
     portrait.doing = { step = step, is_planned = me._planned == true }
   end
-  for i, step in ipairs(me._plan or {}) do
-    portrait.plan[i] = world.verb_named[step.verb] and written(step, world.verb_named[step.verb]) or step.verb
+  portrait.plan = steps_left(world, me)
+  for _, step in ipairs(me._plan or {}) do
+    table.insert(portrait.plan, to_come(world, step))
   end
   for slot = 1, items and items.slots or 0 do
     local item = items and items.held(me, slot)

@@ -23,6 +23,7 @@ const JOBS = new Map([
   ["greet", "greeting"],
   ["reflect", "reflection"],
   ["direct", "direct step"],
+  ["step", "step that came due"],
   ["catch-up", "catching up"],
 ]);
 

@@ -1,5 +1,5 @@
 // Taking part: a form for any of the world's verbs, in your own body's name.
-import { UserPlus } from "lucide-preact";
+import { Minus, Plus, UserPlus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Liveness, Setting } from "../protocol.js";
 import { order } from "../link.js";
@@ -14,7 +14,7 @@ function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]
   const { name, type, min, max, options } = arg;
   const [own, pick] = useState("");
   const common = { name, "aria-label": name, title: name, required: arg.default === undefined };
-  const usual = String(arg.default ?? "");
+  const usual = Array.isArray(arg.default) ? "" : String(arg.default ?? "");
   if (type === "body" || type === "choice" || type === "boolean") {
     const choices = type === "body" ? others : (options ?? ["true", "false"]).map((option) => [option, option]);
     const offered = choices.map(([value]) => String(value));
@@ -31,8 +31,18 @@ function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]
     );
   }
   if (type === "text")
-    return <input {...common} class="grow" placeholder="Your words" maxLength={max} autoComplete="off" />;
-  if (type === "place") return <input {...common} class="short" placeholder="x, y" pattern=" *[0-9]+ *, *[0-9]+ *" />;
+    return (
+      <input
+        {...common}
+        class="grow"
+        placeholder="Your words"
+        maxLength={max}
+        defaultValue={usual}
+        autoComplete="off"
+      />
+    );
+  if (type === "place")
+    return <input {...common} class="short" placeholder="x, y" defaultValue={usual} pattern=" *[0-9]+ *, *[0-9]+ *" />;
   return (
     <input
       {...common}
@@ -45,6 +55,39 @@ function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]
       defaultValue={usual}
     />
   );
+}
+
+/** A field for each item, with buttons for one more and one fewer. */
+function ListField({ arg, of, others }: { arg: Argument; of: Argument; others: Other[] }) {
+  const { name, min = 0, max = Infinity } = arg;
+  const usual = Array.isArray(arg.default) ? arg.default : undefined;
+  const [count, setCount] = useState(usual?.length ?? Math.max(1, min));
+  const itemAt = (i: number): Argument => {
+    const item = usual?.[i];
+    return { ...of, default: typeof item === "object" ? `${item.x}, ${item.y}` : item };
+  };
+  return (
+    <>
+      {Array.from({ length: count }, (_, i) => (
+        <ArgumentField key={i} arg={itemAt(i)} others={others} chosen={others[i]?.[0]} />
+      ))}
+      <button type="button" aria-label={`Add to ${name}`} disabled={count >= max} onClick={() => setCount(count + 1)}>
+        <Plus size={15} />
+      </button>
+      <button
+        type="button"
+        aria-label={`Take from ${name}`}
+        disabled={count <= min}
+        onClick={() => setCount(count - 1)}
+      >
+        <Minus size={15} />
+      </button>
+    </>
+  );
+}
+
+function itemsOf(of: Argument, texts: string[]): unknown[] {
+  return texts.filter(Boolean).map((text) => valueOf(of, text));
 }
 
 function valueOf({ type, options }: Argument, text: string): unknown {
@@ -72,8 +115,11 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
   async function submit(form: HTMLFormElement): Promise<void> {
     const typed = new FormData(form);
     const given = verb!.args
-      .filter(({ name }) => typed.get(name))
-      .map((arg) => [arg.name, valueOf(arg, typed.get(arg.name) as string)] as const);
+      .filter(({ name, of }) => of ?? typed.get(name))
+      .map((arg) => {
+        const texts = typed.getAll(arg.name) as string[];
+        return [arg.name, arg.of ? itemsOf(arg.of, texts) : valueOf(arg, texts[0]!)] as const;
+      });
     const [step, [first]] = [{ ...Object.fromEntries(given), verb: verb!.name }, given];
     for (const input of form.querySelectorAll<HTMLInputElement>("input.grow")) input.value = "";
     const isAddressed = verb!.speech && verb!.args[0]!.type === "body" && !question;
@@ -105,14 +151,23 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
             <option key={name}>{name}</option>
           ))}
         </select>
-        {verb.args.map((arg) => (
-          <ArgumentField
-            key={`${verb.name} ${arg.name} ${arg.type === "body" && chosen}`}
-            arg={arg}
-            others={arg.type === "body" ? othersIn(pane, you, chosen) : []}
-            chosen={chosen}
-          />
-        ))}
+        {verb.args.map((arg) =>
+          arg.of ? (
+            <ListField
+              key={`${verb.name} ${arg.name}`}
+              arg={arg}
+              of={arg.of}
+              others={arg.of.type === "body" ? othersIn(pane, you, chosen) : []}
+            />
+          ) : (
+            <ArgumentField
+              key={`${verb.name} ${arg.name} ${arg.type === "body" && chosen}`}
+              arg={arg}
+              others={arg.type === "body" ? othersIn(pane, you, chosen) : []}
+              chosen={chosen}
+            />
+          ),
+        )}
         <button type="submit" class="primary">
           {verb.speech ? "Say" : "Do"}
         </button>

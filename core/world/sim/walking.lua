@@ -1,0 +1,64 @@
+-- Walking up to what a step names, before it starts. A walker goes by what it sees, and so follows a body that moves,
+-- and makes for the place where it last saw one that is hidden.
+local Body = require("world.values.body")
+local charge = require("world.sim.charge")
+
+local walking = {}
+
+---@param run Run
+---@param me Body
+---@param target Point
+---@return boolean
+local function sees(run, me, target) return run.world.space:sees(me, target, run.world.kind_named[me.kind].sight) end
+
+---@param target Point
+---@return string
+local function label(target)
+  return Body.is(target) and Body.label(target --[[@as Body]]) or "that place"
+end
+
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return boolean
+function walking.is_needed(run, me, verb, step)
+  return not run.world.space:is_within(me, step[verb.walk.name], verb.walk.within)
+end
+
+---@param run Run
+---@param me Body
+---@param target Point
+---@return string? why it cannot set out
+function walking.hindrance(run, me, target)
+  if not sees(run, me, target) then return label(target) .. " is out of sight" end
+  local space = run.world.space
+  if not space:route(me, { space:point(target) }) then return "there is no way to " .. label(target) end
+end
+
+---Makes one move toward a target that is out of reach.
+---@param run Run
+---@param me Body
+---@param target Point
+---@param course Course
+---@return string? why it gives up instead
+function walking.advance(run, me, target, course)
+  local world, space = run.world, run.world.space
+  local is_lost = false
+  if Body.is(target) then
+    if not target.alive then return label(target) .. " is gone" end
+    if run.w.tick - course.set_out >= world.seam.horizon_ticks then
+      return string.format("%s did not reach %s in %d ticks", Body.label(me), label(target), world.seam.horizon_ticks)
+    end
+    is_lost = not sees(run, me, target)
+    if not is_lost then course.goal = space:point(target) end
+  end
+  local exit = space:route(me, { course.goal })
+  if not exit then
+    return is_lost and Body.label(me) .. " lost sight of " .. label(target) or "there is no way to " .. label(target)
+  end
+  space:place_at(me, exit.to)
+  charge(me, world.kind_named[me.kind].charged.move)
+end
+
+return walking
