@@ -224,7 +224,7 @@ describe.each(Object.keys(REFUSALS))("a stand-in for the service of %s", (model)
         end
       end`);
     expect(played).toEqual({ "Let me see.": true });
-    expect(strictness).toContain(true);
+    expect([...strictness]).toEqual([true]);
   });
 });
 
