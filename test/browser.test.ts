@@ -1,11 +1,11 @@
 // The browser entry, installed as a user would have it, served by Vite with no special headers, in Chromium.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { build, createServer, preview, type PreviewServer } from "vite";
@@ -18,7 +18,8 @@ import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
 import { needs } from "./support/needs.js";
 import { freshTape, plainReplay } from "./support/plain-lua.js";
-import { ROOT, testHost } from "./support/scratch.js";
+import { ROOT, scratch, testHost } from "./support/scratch.js";
+import { exported, hasTiled, INN, INN_WORLD } from "./support/tiled.js";
 
 /** What the page puts on `window`. */
 declare const moonvale: typeof Entry;
@@ -35,8 +36,13 @@ beforeAll(async () => {
   for (const part of ["package.json", "dist", "core", "worlds", "configs"]) {
     cpSync(join(ROOT, part), join(installed, part), { recursive: true });
   }
-  for (const name of ["wasmoon", "zod", "fastest-levenshtein", "diff", "eventsource-parser"]) {
-    cpSync(join(ROOT, "node_modules", name), join(root, "node_modules", name), { recursive: true, dereference: true });
+  // The development server serves no file from outside its root, as wasmoon's .wasm would be behind a link.
+  for (const name of Object.keys(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).dependencies)) {
+    const source = join(ROOT, "node_modules", name);
+    const target = join(root, "node_modules", name);
+    mkdirSync(dirname(target), { recursive: true });
+    if (name === "wasmoon") cpSync(source, target, { recursive: true, dereference: true });
+    else symlinkSync(source, target, "junction");
   }
   cpSync(join(ROOT, "examples", "browser"), root, { recursive: true });
   const script = `import * as moonvale from "moonvale/browser"; window.moonvale = moonvale;`;
@@ -108,6 +114,23 @@ test("every bundled world gives Node's digest and rows", async () => {
       return [await run.digest(), await run.memories(), await run.close()];
     }, world);
     expect(inPage, world).toEqual([await inNode.digest(), await inNode.memories(), undefined]);
+  }
+});
+
+const withTiled = needs("Chromium and Tiled", executablePath !== undefined && hasTiled);
+withTiled("a Tiled map with packed layers gives Node's digest", async () => {
+  const page = await open("bare.html");
+  const host = await testHost();
+  for (const format of ["gzip", "zstd"] as const) {
+    const files = { ...(await exported(INN, format)), "world.lua": INN_WORLD };
+    const inNode = await host.found(scratch(files));
+    await inNode.advance(30);
+    const inPage = await page.evaluate(async (world) => {
+      const run = await moonvale.found(world);
+      await run.advance(30);
+      return run.digest();
+    }, files);
+    expect(inPage).toBe(await inNode.digest());
   }
 });
 

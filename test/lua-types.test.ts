@@ -33,11 +33,18 @@ const WORLDS = [
   "survival",
 ];
 const sources = WORLDS.flatMap((world) => textsIn(`worlds/${world}`).map(([name, text]) => [`${world}/${name}`, text]));
+// No bundled world has a door.
+sources.push([
+  "gate/world.lua",
+  `local it = require("world").new({ name = "gate", space = { type = "grid", width = 2, height = 1 } })
+  it:door({ name = "gate", at = { x = 0, y = 0, width = 1, height = 1 } })
+  return it`,
+]);
 const host = await createHost();
 const engine = (await host.eval(
   readFileSync(join(ROOT, "test/support/declared-keys.lua"), "utf8"),
   Object.fromEntries(sources),
-  WORLDS,
+  [...WORLDS, "gate"],
 )) as unknown as Engine;
 await host.close();
 

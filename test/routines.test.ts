@@ -181,7 +181,7 @@ describe("a routine", () => {
 
   test.for([
     ['steps = { "drwa" }', /step 1: there is no verb "drwa". Did you mean "draw"/],
-    ['steps = { "pour", { verb = "GO_TO", place = "wel" } }', /step 2: place must be one of home, well/],
+    ['steps = { "pour", { verb = "GO_TO", place = "wel" } }', /step 2: place cannot be "wel". Did you mean "well"/],
     ['steps = { "hand" }', /step 1: to must be a body/],
     ["steps = { { wiat = 3 } }", /step 1 must be a verb's name/],
     ["steps = { { wait = -1 } }", /wait must be a whole number/],

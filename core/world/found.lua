@@ -61,11 +61,15 @@ local function world_module(run, new)
     return value
   end
 
+  local function tiled(file, options) return require("world.space.tiled")(run.sources, file, options) end
+  run.opaque[tiled] = "world.tiled"
+
   return setmetatable(module, {
     __index = function(_, name)
-      -- Not a key, since the module's keys count in the hash of each function that uses it, which checkpoints go by.
+      -- Not keys, since the module's keys count in the hash of each function that uses it, which checkpoints go by.
       if name == "cache" then return cache end
-      local advice = "It has new, data, cache, expect and fixed. Make declarations on what world.new returns"
+      if name == "tiled" then return tiled end
+      local advice = "It has new, data, tiled, cache, expect and fixed. Make declarations on what world.new returns"
       faults.raise("the module world has no " .. expect.show(name) .. ". " .. advice)
     end,
   })

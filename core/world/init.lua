@@ -18,8 +18,9 @@ local world = {}
 
 world.OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
 
-local ENDINGS = { lua = true, json = true, tmj = true, tsj = true }
-local OTHER_KIND = "with no host, a data file must be JSON, and end in .json, .tmj or .tsj. Convert it, or rename it"
+local ENDINGS = { lua = true, json = true, tmj = true, tsj = true, tj = true }
+local OTHER_KIND =
+  "with no host, a data file must be JSON, and end in .json, .tmj, .tsj or .tj. Convert it, or rename it"
 local NO_CONFIGS = "it is not in the world's folder, and only a world in worlds/NAME may look further. Copy it there"
 local OUTSIDE = "that name leaves the world's folder. Move the file there, or name it in the params that found is given"
 

@@ -254,9 +254,13 @@ end
 ---@param run Run
 ---@param arg Arg
 ---@param value any
----@return any value with a name turned into its body, and coordinates into a point
+---@return any value with a name turned into its body or object, and coordinates into a point
 local function resolved(run, arg, value)
   if arg.type == "body" then return population.named(run, value) end
+  if arg.lookup then
+    local meant, why = arg.lookup:meant(nil, value)
+    return meant or faults.raise(why --[[@as string]])
+  end
   if arg.type == "point" then return run.world.space:checked_point(value) end
   for i, item in ipairs(arg.of and value or {}) do
     value[i] = resolved(run, arg.of, item)

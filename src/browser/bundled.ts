@@ -1,5 +1,5 @@
 // The bundled worlds and their data, by their paths in the package. A page fetches this only if it needs one.
-const FILES = import.meta.glob(["../../{worlds,configs}/**/*.{lua,json,tmj,tsj,csv,tsv}", "!**/*_test.lua"], {
+const FILES = import.meta.glob(["../../{worlds,configs}/**/*.{lua,json,tmj,tsj,tj,csv,tsv}", "!**/*_test.lua"], {
   query: "?raw",
   import: "default",
   eager: true,

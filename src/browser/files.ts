@@ -2,6 +2,7 @@ import { hint, UsageError } from "../errors.js";
 import { csvAsJson } from "../protocol/csv.js";
 import { parsedJson } from "../json.js";
 import { isSheet, RefusedFile } from "../protocol/data-files.js";
+import { withTilesUnpacked } from "../protocol/tiled-layers.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
 
 const ENTRY = "world.lua";
@@ -31,12 +32,13 @@ export async function filesOf(world: World): Promise<WorldFiles> {
     const text = folder ? (await bundled()).bundledFile(folder + name) : own.get(name)?.replace(/^\uFEFF/, "");
     if (text !== undefined && isSheet(name)) return csvAsJson(text, (await import("csv-parse/browser/esm/sync")).parse);
     // The page has handed these files over, so JSON is welcome under any name.
-    if (text !== undefined && !/\.(lua|json|tmj|tsj)$/i.test(name) && parsedJson(text) === undefined)
+    if (text !== undefined && !/\.(lua|json|tmj|tsj|tj)$/i.test(name) && parsedJson(text) === undefined)
       throw new RefusedFile(given, "in a browser, a data file must be JSON, CSV or TSV. Convert it");
-    return text ?? (name.startsWith("configs/") ? (await bundled()).bundledFile(name) : undefined);
+    if (text !== undefined) return withTilesUnpacked(text);
+    return name.startsWith("configs/") ? (await bundled()).bundledFile(name) : undefined;
   }
 
-  const names = [...own.keys()].filter((name) => /\.(lua|json|tmj|tsj)$/i.test(name) || isSheet(name));
+  const names = [...own.keys()].filter((name) => /\.(lua|json|tmj|tsj|tj)$/i.test(name) || isSheet(name));
   if ((await read(ENTRY)) !== undefined) return { entry: ENTRY, read, names, pathOf: (name) => folder + name };
   if (typeof world !== "string") throw new UsageError(`a world's files must include one named "${ENTRY}"`);
   throw new UsageError(`there is no bundled world "${world}". ${hint(world, (await bundled()).bundledWorlds)}`);

@@ -46,9 +46,15 @@ export class Words {
     return name;
   }
 
+  /** The longest of a choice's options that the line goes on with, since a place's name may have spaces. */
+  option({ type, options = [] }: Argument): string | undefined {
+    return type === "choice" ? this.#member(options.map((option) => ({ name: String(option) }))) : undefined;
+  }
+
   /** One of a list's items, which ends at a comma. A text that is not the last thing on its line is one word, or quoted. */
-  item({ type }: Argument, members: readonly Member[], isLast: boolean): string {
-    const name = type === "body" ? this.#member(members) : undefined;
+  item(arg: Argument, members: readonly Member[], isLast: boolean): string {
+    const { type } = arg;
+    const name = type === "body" ? this.#member(members) : this.option(arg);
     if (name !== undefined) {
       this.skip(/^:?/);
       return name;
@@ -69,7 +75,7 @@ export class Words {
     return taken.normalize();
   }
 
-  #member(members: readonly Member[]): string | undefined {
+  #member(members: readonly Pick<Member, "name">[]): string | undefined {
     const mostEnds = members.reduce((most, { name }) => Math.max(most, name.match(NAME_ENDS)!.length), 0);
     for (const { index } of [...this.#rest.matchAll(NAME_ENDS)].slice(0, mostEnds).reverse()) {
       const member = oneNamed(this.#rest.slice(0, index), members, ({ name }) => name);
@@ -114,7 +120,7 @@ function listOf(of: Argument, words: Words, members: readonly Member[], isLast: 
 function valueOf(arg: Argument, words: Words, members: readonly Member[], isLast: boolean): unknown {
   if (arg.of) return listOf(arg.of, words, members, isLast);
   if (arg.type === "body") return words.name(members);
-  return arg.type === "text" ? words.rest() : valueIn(words.next(), arg);
+  return arg.type === "text" ? words.rest() : valueIn(words.option(arg) ?? words.next(), arg);
 }
 
 export function stepFrom(verb: Verb, words: Words, members: readonly Member[]): Step {

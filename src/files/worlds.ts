@@ -5,6 +5,7 @@ import { isDataFile, isSheet, isWorldFile, OTHER_KIND, RefusedFile } from "../pr
 import type { WorldFiles } from "../runtime/world-vm.js";
 import { PACKAGE_ROOT } from "../package-root.js";
 import { csvAsJson } from "../protocol/csv.js";
+import { withTilesUnpacked } from "../protocol/tiled-layers.js";
 import { fileUnder, isFile, liesUnder, readText, shown } from "./read.js";
 import { isYaml, yamlAsJson } from "./yaml.js";
 
@@ -57,7 +58,7 @@ function howToName(param: string, value: string): string {
 async function textForLua(path: string): Promise<string> {
   const text = readText(path);
   if (isSheet(path)) return csvAsJson(text, (await import("csv-parse/sync")).parse);
-  return isYaml(path) ? yamlAsJson(text, shown(path)) : text;
+  return isYaml(path) ? yamlAsJson(text, shown(path)) : withTilesUnpacked(text);
 }
 
 /** A world may read its own files, and a data file that the user has named as the value of a parameter. */

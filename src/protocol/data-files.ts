@@ -3,8 +3,8 @@ import { MoonvaleError } from "../errors.js";
 
 export const isSheet = (name: string): boolean => /\.[ct]sv$/i.test(name);
 
-/** JSON, YAML and spreadsheets. Tiled's maps and tilesets are JSON under endings of their own. */
-export const isDataFile = (name: string): boolean => /\.(json|tmj|tsj|ya?ml)$/i.test(name) || isSheet(name);
+/** JSON, YAML and spreadsheets. Tiled's maps, tilesets and templates are JSON under endings of their own. */
+export const isDataFile = (name: string): boolean => /\.(json|tmj|tsj|tj|ya?ml)$/i.test(name) || isSheet(name);
 
 export const isWorldFile = (name: string): boolean => /\.lua$/i.test(name) || isDataFile(name);
 
@@ -16,4 +16,4 @@ export class RefusedFile extends MoonvaleError {
 }
 
 export const OTHER_KIND =
-  "a data file must be JSON, YAML, CSV or TSV, and end in .json, .tmj, .tsj, .yaml, .yml, .csv or .tsv. Convert it, or rename it";
+  "a data file must be JSON, YAML, CSV or TSV, and end in .json, .tmj, .tsj, .tj, .yaml, .yml, .csv or .tsv. Convert it, or rename it";

@@ -5,7 +5,7 @@ import { luaRecord, luaText } from "./shapes.js";
 
 const numbers = z.array(z.number());
 const Style = z.object({
-  name: z.string(),
+  name: luaText,
   what: luaText.optional(),
   colour: luaText.optional(),
   glyph: luaText.optional(),
@@ -21,6 +21,13 @@ export const Looks = z.object({
   stride: z.int(),
   /** Row by row, with `#` for a wall. */
   walls: z.string().optional(),
+  /** Row by row, with `0` for plain floor, and `1` and the characters after it for each of `ground_styles`. */
+  grounds: z.string().optional(),
+  ground_styles: z.array(Style.extend({ cost: z.int() })),
+  /** Those that are more than marks on the map, each after the one that it is in. A run of cells goes east from `at`. */
+  places: z.array(
+    Style.extend({ label: luaText, depth: z.int(), runs: z.array(z.object({ at: numbers, length: z.int() })) }),
+  ),
   kinds: z.array(Style),
   fields: z.array(Style.extend({ hidden: z.boolean().optional() })),
   affordances: z.array(Style),
@@ -51,6 +58,17 @@ export const Scene = z.object({
     z.object({ low: z.number(), high: z.number(), shades: z.string(), glyphs: z.array(luaText).optional() }),
   ),
   things: z.array(z.object({ sort: z.enum(["place", "affordance", "item"]), name: luaText, at: numbers })),
+  /** One for each location of each object and door, with its state in words. */
+  objects: z.array(
+    Style.omit({ what: true }).extend({
+      sort: z.enum(["object", "door"]),
+      at: numbers,
+      state: luaText,
+      is_open: z.boolean().optional(),
+    }),
+  ),
+  /** In place of those in `Looks`, once the run has changed its map. */
+  terrain: z.object({ walls: z.string(), grounds: z.string().optional() }).optional(),
   /**
    * The first nodes of a graph, of `count` in all. Each has `axes` numbers in `at`, and two in `spots` if the world says
    * where to draw it. A link is two places in that list, from 0, and one that goes both ways is given once.
@@ -75,6 +93,8 @@ export const Portrait = z.object({
   mind: luaText.optional(),
   model: luaText.optional(),
   player: z.boolean().optional(),
+  /** The full name of the innermost place that it is in. */
+  place: luaText.optional(),
   has_habit: z.boolean(),
   sight: z.number(),
   at: numbers,

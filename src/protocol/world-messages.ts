@@ -163,6 +163,8 @@ export const Reading = z.object({
   here: z.array(z.object({ name: z.string(), value: anyNumber })),
   sight: z.array(z.object({ id: z.int(), name: luaText, distance: z.number() })),
   view: luaText.optional(),
+  /** The part of `view` that names its places and the objects near it. */
+  surroundings: luaText.optional(),
   menu: z.array(Verb),
 });
 

@@ -35,7 +35,7 @@ export interface Founding {
 export const Snapshot = z.union([z.string(), z.instanceof(Uint8Array)]);
 export type Snapshot = z.infer<typeof Snapshot>;
 
-const NAMED_FILE = /\brequire\s*\(?\s*["']([\w.\-/]+)["']|["']([^"'\n]+\.(?:json|ya?ml|lua))["']/g;
+const NAMED_FILE = /\brequire\s*\(?\s*["']([\w.\-/]+)["']|["']([^"'\n]+\.(?:json|tmj|ya?ml|lua))["']/g;
 const Wanted = z.object({ wanted: z.array(z.string()) });
 const Founded = z.object({ world: WorldDescription, report: Report });
 const Attempt = z.object({ snapshot: Snapshot.optional(), obstacle: Fault.optional() });

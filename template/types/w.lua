@@ -177,8 +177,21 @@
 ---
 ---@field is_at fun(self, point: Point, name: string): boolean Whether a place or affordance is underfoot
 ---@field nearest fun(self, point: Point, name: string): Point?
----@field way fun(self, me: Point, to: string|Point): string? The first move of a shortest way
+---@field way fun(self, me: Point, to: string|Point): string? The first move of a cheapest way
+---@field way_cost fun(self, me: Point, to: string|Point): number? What the whole way costs, if there is one
 ---@field walk fun(self, me: Body, to: string|Point): boolean Makes that move, if there is one
+---@field place_of fun(self, thing: Point|string): string? The full name of the innermost place round it
+---@field places_called fun(self, name: string): string[] The full names that a short one stands for
+---@field knows_place fun(self, me: Body, name: string): boolean
+---@field known_places fun(self, me: Body): string[]
+---@field learn_place fun(self, me: Body, name: string)
+---@field forget_place fun(self, me: Body, name: string)
+---@field object fun(self, name: string, near?: Point): Object Of several that share the name, the nearest
+---@field objects fun(self, name?: string, place?: string): Object[] Those of a name, in a place at any depth
+---@field build_wall fun(self, at: Point|integer[])
+---@field remove_wall fun(self, at: Point|integer[])
+---@field ground_at fun(self, at: Point|integer[]): string? Nothing for plain floor
+---@field set_ground fun(self, at: Point|integer[], name?: string)
 ---@field hour fun(self): number
 ---@field is_night fun(self): boolean
 ---@field is_open fun(self, affordance: string): boolean

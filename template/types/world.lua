@@ -17,6 +17,12 @@ function world.new(declaration) end
 ---@return any
 function world.data(file, columns) end
 
+---Reads a map that the Tiled editor has saved as JSON, for a grid's `map`.
+---@param file string
+---@param options? TiledOptions
+---@return TiledMap
+function world.tiled(file, options) end
+
 ---Says that a table, or a function's locals, can be lost with no effect on any result. Call it as a file loads.
 ---@generic T: table|function
 ---@param value T
@@ -58,6 +64,10 @@ function world.fixed(number, decimals) end
 ---@field cascade fun(self, declaration: CascadeDeclaration) One meter drains another while it is low
 ---@field modulation fun(self, declaration: ModulationDeclaration) A low meter weakens some affordances
 ---@field affordance fun(self, declaration: AffordanceDeclaration) A thing in a place, used with INTERACT
+---@field place fun(self, declaration: PlaceDeclaration) A named part of the space, which may be inside another
+---@field object fun(self, declaration: ObjectDeclaration) A thing in a place, with state that verbs change
+---@field door fun(self, declaration: DoorDeclaration) An object that is a wall while it is closed
+---@field ground fun(self, declaration: GroundDeclaration) Floor that is slow to cross
 ---@field effect fun(self, declaration: EffectDeclaration) Something that lasts for some ticks
 ---@field delayed fun(self, declaration: DelayedDeclaration) A command that `w:delay` can queue
 ---@field item fun(self, declaration: ItemDeclaration) A type of thing to carry
@@ -94,7 +104,7 @@ function world.fixed(number, decimals) end
 ---@field height? number
 ---@field depth? number
 ---@field size? number[] For any number of axes
----@field map? Names A drawing, in which `#` is a wall
+---@field map? Names|TiledMap A drawing, in which `#` is a wall; or what `world.tiled` gives
 ---@field legend? table<string, string> Names the map's other marks
 ---@field opaque? boolean Whether walls stop sight
 ---@field boundary? "clamp"|"wrap"|"bounce"|"sticky"
@@ -221,10 +231,11 @@ function world.fixed(number, decimals) end
 ---@field tick integer
 
 ---@class Argument
----@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
+---@field type "body"|"object"|"place_name"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
 ---@field of? string|Argument What a list holds
----@field within? number How far off a body or place may be
----@field where? fun(other: Body, me: Body, w: World): any Who may be named
+---@field among? Names The places or objects that may be named
+---@field within? number How far off a body, an object or a place may be
+---@field where? fun(other: Body|Object, me: Body, w: World): any Who may be named
 ---@field options? Names
 ---@field default? string|number|boolean|any[]
 ---@field min? number

@@ -32,7 +32,7 @@ scenario("partial vision keeps far places out of the observation and the prompt"
   local run = s:found("world.lua", { params = { level = "L2_partial_observability", layout = "declared" } })
   run:send("move_body", { who = "Agent1", at = { 0, 0 } })
   local rows, view = run:observe("Agent1").tokens[3].rows, run:reading("Agent1").view
-  assert(rows[1][1] == 1 and view:find("EAT is at 2,2", 1, true))
+  assert(rows[1][1] == 1 and view:find("EAT is 4 cells off", 1, true))
   assert(rows[3][1] == 0 and rows[3][2] == 0 and not view:find("WORK"))
   assert(run:propose("Agent1", { { verb = "GO_TO", place = "WORK" } }).check == "reach")
 end)

@@ -99,6 +99,20 @@ local function compile_verb(verb, space)
   end
 end
 
+---@param world Compiled
+---@param owner Declaration a verb or an input
+---@param family string
+local function look_up_names(world, owner, family)
+  local has_places = world.mechanics and world.mechanics.places
+  -- Places that could not be worked out have been reported, and each argument need not be.
+  if world.mechanics and world.mechanics.lacks_places then return end
+  for _, arg in ipairs(owner.args) do
+    if has_places or args.is_named(arg.of or arg) then
+      return require("world.mechanics.named_args")(world.mechanics, owner, family)
+    end
+  end
+end
+
 ---@param written Design
 ---@param run Run
 ---@param problems Problems
@@ -144,12 +158,18 @@ return function(written, run, problems)
   add_mechanics(world, design, run, problems)
 
   verbs.add_speech(world.verbs, declared.place)
-  world.verbs = problems:each(world.verbs, function(verb) compile_verb(verb, world.space) end)
+  world.verbs = problems:each(world.verbs, function(verb)
+    compile_verb(verb, world.space)
+    look_up_names(world, verb, "verb")
+  end)
   world.verb_named = copy.by_name(world.verbs)
   problems:each(world.kinds, function(kind) kinds.give_verbs(kind, world.verb_named) end)
   routines.check_steps(world, problems)
   world.input_named = copy.by_name(world.inputs)
-  problems:each(world.inputs, function(input) input.args = args.compile(input, expect.title("input", input)) end)
+  problems:each(world.inputs, function(input)
+    input.args = args.compile(input, expect.title("input", input))
+    look_up_names(world, input, "input")
+  end)
 
   local clauses = design.law and design.law.value or {}
   if type(clauses) == "function" then clauses = try(function() return clauses(params) or false end) end

@@ -117,6 +117,21 @@ families.LIST = {
   { name = "network", key = "networks", is_sparse = true, rules = {
     name = "name", what = "string?", directed = "boolean?", hidden = "boolean?",
   } },
+  { name = "place", key = "places", is_sparse = true, rules = {
+    name = "filled", what = "string?", colour = "string?", at = "table|string?", inside = "filled?",
+    fill = "boolean?", separate = "boolean|list?", known = "boolean?",
+  } },
+  { name = "object", key = "objects", is_sparse = true, rules = {
+    name = "filled", what = "string?", colour = "string?", at = "table|string?", inside = "filled?",
+    glyph = "string?", state = "table?", hidden = "names?", known = "boolean?",
+  } },
+  { name = "door", key = "doors", is_sparse = true, rules = {
+    name = "filled", what = "string?", colour = "string?", at = "table|string?", inside = "filled?",
+    state = "table?", hidden = "names?", known = "boolean?", open = "boolean?", locked = "boolean?",
+  } },
+  { name = "ground", key = "grounds", is_sparse = true, rules = {
+    name = "filled", cost = "count", at = "table|string?", glyph = "string?", colour = "string?",
+  } },
   { name = "level", key = "levels" },
   { name = "inventory", key = "inventory", single = true, defaults = { slots = 1, most = 100 }, rules = {
     slots = "whole", most = "whole",

@@ -42,7 +42,11 @@ local function misfit(routine, verb, written)
   for _, arg in ipairs(verb.args) do
     if written[arg.name] ~= nil or not routine.has_arg[arg.name] then own[#own + 1] = arg end
   end
-  return args.shape(own, written, shaped)
+  local why = args.shape(own, written, shaped)
+  for _, arg in ipairs(own) do
+    why = why or arg.lookup and arg.lookup:misspelling(shaped[arg.name])
+  end
+  return why
 end
 
 ---@param routine Verb

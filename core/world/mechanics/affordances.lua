@@ -59,7 +59,8 @@ end
 ---@param me Body
 ---@return string?
 local function told(mechanics, affordance, me)
-  local text, hidden = mechanics.places:told(me, affordance.name), mechanics.world.kind_named[me.kind].hidden
+  local text, hidden =
+    mechanics.surroundings:whereabouts(me, affordance.name), mechanics.world.kind_named[me.kind].hidden
   if not text or affordance.barred[me.kind] then return nil end
   local notes = { affordance.what }
   for _, key in ipairs(AMOUNTS) do

@@ -12,6 +12,7 @@ local faults = require("sandbox.faults")
 ---| "paid" # and rewards have been given
 ---| "left" # a body has left the world
 ---| "gone" # and its going has been witnessed
+---| "rebuilt" # a wall or a door has changed at some point
 ---| "vanished" # an item has
 ---| "read" # a mind is being told how things stand
 ---| "draw" # a map is being drawn
@@ -23,6 +24,9 @@ local faults = require("sandbox.faults")
 ---@field problems Problems
 ---@field clock? Clock
 ---@field places? Places
+---@field lacks_places? boolean whether a mistake kept them from being worked out
+---@field surroundings? Surroundings
+---@field map? MapChanges
 ---@field deployed? Declaration[] the affordances that are laid out
 ---@field variables table<string, Variable>
 ---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
@@ -35,6 +39,7 @@ local Mechanics = {}
 Mechanics.__index = Mechanics
 
 local MOST_TOLD = 12
+local NEED_PLACES = { knowledge = true, surroundings = true, objects = true, terrain = true, moves = true }
 
 ---@param moment Moment
 ---@param work function
@@ -137,7 +142,15 @@ local function wanted_parts(design, space)
   use("vision", world.vision or world.layout ~= "declared" or has_settings)
   use("clock", world.clock)
   use("variables", design.variables[1])
-  use("places", design.affordances[1] or space.walls or next(space.places or {}) or world.moves)
+  local has_objects = design.objects[1] or design.doors[1] or space.regions
+  local has_terrain = space.walls or design.doors[1] or design.grounds[1]
+  local has_names = design.places[1] or design.affordances[1] or next(space.places or {})
+  local has_places = has_objects or has_terrain or has_names or world.moves
+  use("places", has_places)
+  use("knowledge", has_places)
+  use("surroundings", has_places)
+  use("objects", has_objects)
+  use("terrain", has_terrain)
   use("links", space.is_linked)
   use("networks", design.networks[1])
   use("moves", world.moves)
@@ -170,6 +183,9 @@ return function(world, design, run, problems)
   end)
 
   for _, part in ipairs(parts) do
-    problems:try(function() require("world.mechanics." .. part)(mechanics) end)
+    if not (mechanics.lacks_places and NEED_PLACES[part]) then
+      problems:try(function() require("world.mechanics." .. part)(mechanics) end)
+    end
+    if part == "places" and not mechanics.places then mechanics.lacks_places = true end
   end
 end

@@ -54,8 +54,9 @@ return function(mechanics)
     if type(at) == "table" and is_random then
       affordance.copies, affordance.at = affordance.copies or type(at[1]) == "table" and #at or 1, nil
     elseif type(at) == "string" and at ~= "random" then
-      affordance.at =
-        checked_points(space, affordance, expect.known(what, "place", at, space.places or {}, affordance.place))
+      local places = mechanics.places --[[@as Places]]
+      expect.known(what, "place", at, places.landmarks.named, affordance.place)
+      affordance.at = checked_points(space, affordance, places:open_points(at))
     elseif type(at) == "table" then
       affordance.at = checked_points(space, affordance, at)
     end

@@ -1,17 +1,12 @@
 -- A verb for each of the space's moves, and one that walks to a named place.
 local charge = require("world.sim.charge")
-local keys = require("keys")
 
 local LONGEST_WALK_TICKS, MOST_CELLS_REMEMBERED = 40, 4096
 
 ---@param mechanics Mechanics
 local function add_walking(mechanics)
   local places = mechanics.places --[[@as Places]]
-  local names = keys.sorted(places.named)
-  if not names[1] or mechanics.world.space.is_one_room then return end
-
-  -- A map is known by heart; an affordance has to be in sight.
-  local function knows(me, name) return (mechanics.world.space.places or {})[name] or places:nearest(me, name, me) end
+  if not next(places.named) or mechanics.world.space.is_one_room then return end
 
   mechanics:add_verb({
     name = "GO_TO",
@@ -20,25 +15,21 @@ local function add_walking(mechanics)
     interruptible = true,
     is_journey = true,
     action = false,
-    args = { place = { type = "choice", options = names } },
-    offers = function(me)
-      local offered = {}
-      for _, name in ipairs(names) do
-        offered[#offered + 1] = knows(me, name) and name or nil
-      end
-      return offered
-    end,
+    goes_anywhere = true,
+    args = { place = { type = "place_name" } },
     check = function(me, _, step)
-      if not knows(me, step.place) then return step.place .. " is not in sight" end
-      if not (places:underfoot(me, step.place) or places:way(me, step.place)) then return "there is no way there" end
+      -- The seam has seen to it that a landmark is known. An affordance has to be in sight.
+      local is_hidden = not (places.landmarks.named[step.place] or places:nearest(me, step.place, me))
+      if is_hidden then return step.place .. " is not in sight" end
+      if not (places:way(me, step.place) or places:has_reached(me, step.place)) then return "there is no way there" end
     end,
     each = function(me, _, step)
       local exit = places:way(me, step.place)
       if exit then
-        mechanics.world.space:place_at(me, exit.to)
+        mechanics.world.space:walk(me, exit)
         charge(me, mechanics.world.kind_named[me.kind].charged.move)
       end
-      if not exit or places:underfoot(me, step.place) then return "done" end
+      if not exit or places:has_reached(me, step.place) then return "done" end
     end,
   })
 end
@@ -52,10 +43,17 @@ return function(mechanics)
   -- A plane has a shorter way for a point that is known to be in it.
   local put = (space --[[@as table]]).put
 
+  local drawn = space.drawn
+
   for i, move in ipairs(space.moves) do
     local destinations = {}
     local function step(me)
       local destination = destinations[me._cell]
+      -- What is remembered holds only for plain floor, on the map as it was drawn.
+      if drawn and (space.terrain ~= drawn or space.has_grounds) then
+        space:walk(me, { to = space:step_from(me, move.delta), cost = 1 })
+        return charge(me, world.kind_named[me.kind].charged.move)
+      end
       if not destination then
         destination = space:point((space:step_from(me, move.delta)))
         if is_small then destinations[me._cell] = destination end

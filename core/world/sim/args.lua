@@ -1,5 +1,6 @@
 -- The arguments of verbs and inputs: how they are declared, and whether a value has the right shape.
 local Body = require("world.values.body")
+local Object = require("world.values.object")
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -12,7 +13,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 
 ---@class Arg
 ---@field name string
----@field type "body"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
+---@field type "body"|"object"|"place_name"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
 ---@field of? Arg what a list holds
 ---@field default? any
 ---@field min? number
@@ -20,6 +21,8 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 ---@field has_own_max? boolean for text, whether the world declared it
 ---@field suggest? number[] the values offered to a model
 ---@field options? string[]
+---@field among? string|string[] the names of the places or objects that it may take
+---@field lookup? NamedArg for a place's name or an object
 ---@field within? number
 ---@field where? fun(other: Body, me: Body, w: World): any
 
@@ -56,6 +59,21 @@ local TYPES = {
     keys = { within = "size?", where = "function?" },
     wants = function(value)
       if not (Body.is(value) or type(value) == "string" or is_whole(value)) then return "a body's name or id" end
+    end,
+  },
+  -- Whether there is such a thing is left to grounding, since a list of them would tell of those that are not known.
+  object = {
+    rank = 2,
+    keys = { among = "names?", within = "size?", where = "function?" },
+    wants = function(value)
+      if not (Object.is(value) or type(value) == "string") then return "an object's name" end
+    end,
+  },
+  place_name = {
+    rank = 2,
+    keys = { among = "names?" },
+    wants = function(value)
+      if not (Object.is(value) or type(value) == "string") then return "a place's name" end
     end,
   },
   place = {
@@ -295,13 +313,17 @@ function args.bodies(declared, step)
   return bodies
 end
 
----The part of an argument that is plain data.
+---@param arg Arg
+---@return boolean is_named whether it names a place or an object
+function args.is_named(arg) return arg.type == "object" or arg.type == "place_name" end
+
+---The part of an argument that is plain data. To a mind or a person, naming a place or an object is a choice.
 ---@param arg Arg
 ---@return table
 function args.describe(arg)
   return {
     name = arg.name,
-    type = arg.type,
+    type = args.is_named(arg) and "choice" or arg.type,
     min = arg.min,
     max = arg.max,
     default = arg.default and own_copy(arg.default, arg),

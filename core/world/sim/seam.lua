@@ -30,6 +30,7 @@ local format, show, type = string.format, expect.show, type
 local seam = {}
 
 local LONGEST_REASON = 1000
+local NOTHING = {}
 
 ---@param run Run
 ---@param me Body
@@ -142,9 +143,12 @@ end
 ---@param arg Arg
 ---@param value any
 ---@param grounding? Grounding
----@return any value with a name turned into its body, string? why
+---@return any value with a name turned into its body or object, string? why
 local function grounded(run, me, arg, value, grounding)
-  if arg.type == "body" then
+  if arg.lookup then
+    local meant, why = arg.lookup:meant(me, value)
+    return meant or value, why
+  elseif arg.type == "body" then
     local body, ambiguity = body_meant(run, value, grounding)
     if ambiguity then return value, ambiguity end
     -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
@@ -178,12 +182,13 @@ end
 ---@param verb Verb
 ---@param step Step
 ---@param grounding? Grounding none for a habit or a step that has come due, whose bodies are known
+---@param is_later? boolean whether other steps come first, which may change the nearest thing of a name
 ---@return string? why
-local function ground(run, me, verb, step, grounding)
+local function ground(run, me, verb, step, grounding, is_later)
   for _, arg in ipairs(verb.args) do
     local value, why = grounded(run, me, arg, step[arg.name], grounding)
     if why then return why end
-    step[arg.name] = value
+    if not (is_later and (arg.of or arg).lookup) then step[arg.name] = value end
   end
 end
 
@@ -201,6 +206,7 @@ local function too_far(run, me, verb, arg, value, may_walk)
       if why then return why end
     end
   end
+  if arg.lookup then return arg.lookup:out_of_reach(me, value, may_walk) end
   if arg.type == "body" and not value.alive then return Body.label(value) .. " is gone" end
   local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
   local distance = within and run.world.space.distance(me, value) or 0
@@ -225,19 +231,41 @@ function seam.out_of_reach(run, me, verb, step, may_walk)
   end
 end
 
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return string? why
+local function unfit_object(me, verb, step)
+  for _, arg in ipairs(verb.args) do
+    local lookup = (arg.of or arg).lookup
+    for _, value in ipairs(lookup and (arg.of and step[arg.name] or { step[arg.name] }) or NOTHING) do
+      local why = lookup:unfit(me, value)
+      if why then return why end
+    end
+  end
+end
+
 ---@param run Run
 ---@param me Body
 ---@param verb Verb
 ---@param step Step
 ---@return string? why
 local function reach(run, me, verb, step)
-  local why = verb.names_things and seam.out_of_reach(run, me, verb, step, true)
+  local why = verb.names_things and (seam.out_of_reach(run, me, verb, step, true) or unfit_object(me, verb, step))
     or verb.check and verb.check(me, run.w, step)
   if why and type(why) ~= "string" then
     expect.value('what the check of verb "' .. verb.name .. '" returns', why, "string", verb.place, "check")
   end
   return why or nil
 end
+
+---Why a body could not now take a step that names places or objects. The law has no part in this.
+---@param run Run
+---@param me Body
+---@param verb Verb
+---@param step Step
+---@return string? why
+function seam.unavailable(run, me, verb, step) return ground(run, me, verb, step) or reach(run, me, verb, step) end
 
 ---@param clause Clause
 ---@return string
@@ -325,7 +353,7 @@ function seam.judge(run, me, proposed, grounding)
     end
   end
   for index, step in ipairs(plan) do
-    local why = ground(run, me, world.verb_named[step.verb], step, grounding)
+    local why = ground(run, me, world.verb_named[step.verb], step, grounding, index > 1)
     if why then return refused("grounding", index, why) end
   end
   for index, step in ipairs(plan) do

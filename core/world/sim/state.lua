@@ -7,7 +7,8 @@ local concat, format = table.concat, string.format
 ---@class StatePart
 ---@field of "w"|"run"|"space"|"kinds"|"fields" what holds it; each kind and each field has its own
 ---@field key string
----@field first? integer|false|fun(): table what it starts as, or what makes that. Nil is slow to swap, and false is not
+---@field needs? string a key that its holder must have, for it to have this part
+---@field first? integer|false|fun(holder: table): any its start, or what makes that. False swaps faster than nil
 ---@field lasts? boolean whether it outlives an episode
 ---@field saved? "digested"|"beside" under its key. A part that is neither is made again as the bodies are restored
 
@@ -38,6 +39,9 @@ state.PARTS = {
   { of = "kinds", key = "bodies", first = empty },
   { of = "space", key = "members", lasts = true, first = empty },
   { of = "space", key = "present", lasts = true, first = empty },
+  { of = "space", key = "terrain", needs = "drawn", first = function(space) return space.drawn end },
+  { of = "space", key = "walls", needs = "drawn", first = function(space) return space.drawn.walls end },
+  { of = "space", key = "corners", needs = "drawn", first = function(space) return space.drawn.corners end },
 }
 
 ---Calls `visit` for each part, with each table that holds one.
@@ -47,7 +51,7 @@ function state.each(run, visit)
   local holders = { w = run.w, run = run, space = run.world.space }
   for _, part in ipairs(state.PARTS) do
     if holders[part.of] then
-      visit(part, holders[part.of])
+      if not part.needs or holders[part.of][part.needs] then visit(part, holders[part.of]) end
     else
       for i, holder in ipairs(run.world[part.of]) do
         visit(part, holder, i)
@@ -63,7 +67,8 @@ function state.clear(run, keeps_lasting)
   state.each(run, function(part, holder)
     if keeps_lasting and part.lasts then return end
     local first = part.first
-    holder[part.key] = type(first) == "function" and first() or first
+    if type(first) == "function" then first = first(holder) end
+    holder[part.key] = first
   end)
 end
 

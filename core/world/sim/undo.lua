@@ -33,6 +33,10 @@ return function(run, me, look)
   end
   local heap, report, next_id, before = Heap.new(run), run.report, run.next_id, {}
   run.park(before)
+  -- A change to the map is then made to a copy, which entering drops.
+  local terrain = run.world.space.terrain
+  local was_shared = terrain and terrain.is_shared
+  if terrain then terrain.is_shared = true end
   heap:add({
     state.saved(run, "digested"),
     me and run.world.space:near(me, run.world.kind_named[me.kind].sight),
@@ -57,6 +61,7 @@ return function(run, me, look)
   run.report = report
   check_bodies_stayed(run, heap, next_id)
   run.enter(before)
+  if terrain then terrain.is_shared = was_shared end
   heap:revert()
   if fault then faults.throw(fault) end
   return value

@@ -13,8 +13,8 @@ local template = require("world.values.template")
 ---@class Verb: Declaration
 ---@field ticks integer|string the span, or the argument that gives it
 ---@field args Arg[]
----@field names_things boolean whether any argument is a body or a place, or a list of them
----@field offers? fun(me: Body): string[] narrows the choice in a menu, for one of the engine's own verbs
+---@field names_things boolean whether any argument is a body, a place or an object, or a list of them
+---@field goes_anywhere? boolean for one of the engine's own: its place may be an object or an affordance too
 ---@field walk? Arg the one that a body walks up to first
 ---@field is_journey? boolean whether it ends only when it arrives, or when its `check` would refuse it
 ---@field is_open_ended boolean whether a step of it may take any number of ticks
@@ -86,10 +86,14 @@ end
 local function compile_walk(verb, what)
   local targets = {}
   for _, arg in ipairs(verb.args) do
-    targets[#targets + 1] = arg.within and arg or nil
+    targets[#targets + 1] = (arg.within or arg.type == "object") and arg or nil
   end
   if #targets ~= 1 then
-    faults.raise(what .. ": `walk` needs exactly one body or place argument with a `within`", verb.place, "walk")
+    faults.raise(
+      what .. ": `walk` needs exactly one body or place argument with a `within`, or one object",
+      verb.place,
+      "walk"
+    )
   end
   verb.walk = targets[1]
 end
@@ -102,7 +106,7 @@ function verbs.compile(verb)
   verb.names_things = false
   for _, arg in ipairs(verb.args) do
     local holds = (arg.of or arg).type
-    verb.names_things = verb.names_things or holds == "body" or holds == "place"
+    verb.names_things = verb.names_things or holds == "body" or holds == "place" or args.is_named(arg.of or arg)
     if arg.of and verb.action then
       local why = ': a policy chooses among numbered actions, and cannot give the list "' .. arg.name .. '". '
       faults.raise(what .. why .. "Remove `action`, or declare a verb that takes one item", verb.place, "action")

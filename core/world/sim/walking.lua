@@ -1,6 +1,7 @@
 -- Walking up to what a step names, before it starts. A walker goes by what it sees, and so follows a body that moves,
 -- and makes for the place where it last saw one that is hidden.
 local Body = require("world.values.body")
+local Object = require("world.values.object")
 local charge = require("world.sim.charge")
 
 local walking = {}
@@ -14,6 +15,7 @@ local function sees(run, me, target) return run.world.space:sees(me, target, run
 ---@param target Point
 ---@return string
 local function label(target)
+  if Object.is(target) then return target.name end
   return Body.is(target) and Body.label(target --[[@as Body]]) or "that place"
 end
 
@@ -23,6 +25,7 @@ end
 ---@param step Step
 ---@return boolean
 function walking.is_needed(run, me, verb, step)
+  if verb.walk.lookup then return verb.walk.lookup:out_of_reach(me, step[verb.walk.name]) ~= nil end
   return not run.world.space:is_within(me, step[verb.walk.name], verb.walk.within)
 end
 
@@ -53,11 +56,11 @@ function walking.advance(run, me, target, course)
     is_lost = not sees(run, me, target)
     if not is_lost then course.goal = space:point(target) end
   end
-  local exit = space:route(me, { course.goal })
+  local exit = space:route(me, Object.is(target) and world.mechanics.places:points(target.name) or { course.goal })
   if not exit then
     return is_lost and Body.label(me) .. " lost sight of " .. label(target) or "there is no way to " .. label(target)
   end
-  space:place_at(me, exit.to)
+  space:walk(me, exit)
   charge(me, world.kind_named[me.kind].charged.move)
 end
 

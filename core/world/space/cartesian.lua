@@ -39,6 +39,8 @@ end
 ---@param uniform fun(): number
 ---@protected
 function Cartesian:settle(body, uniform)
+  -- A wall may have been built, or a door closed, where a body already stood.
+  if body._cell and self.run.kept.terrain then return end
   local point, drawn = {}, false
   for _ = 1, self.walls and TRIES * self.cells or 1 do
     for i, axis in ipairs(self.axes) do

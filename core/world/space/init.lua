@@ -15,7 +15,7 @@ local read_map = require("world.space.map")
 local MOST_CELLS, MOST_AXES = 16000000, 100
 
 ---@param written table
----@param map? TextMap
+---@param map? DrawnMap
 ---@param place Place
 ---@return number[]
 local function size_of(written, map, place)
@@ -58,6 +58,9 @@ local function new_cartesian(written, place)
     walls = map and map.walls,
     opaque = written.opaque,
     places = map and map.places,
+    marks = map and map.marks,
+    regions = map and map.regions,
+    costly = map and map.costly,
   }
   return #size == 2 and Plane.new(shape) or Volume.new(shape)
 end
@@ -73,7 +76,7 @@ local BUILT_IN = {
   { name = "aspatial", build = Aspatial.new },
   { name = "grid", build = new_cartesian, options = {
     width = "count?", height = "count?", depth = "count?", size = "list?", boundary = "string?",
-    metric = "string?", diagonals = "boolean?", map = "string|list?", legend = "table?", opaque = "boolean?",
+    metric = "string?", diagonals = "boolean?", map = "string|table?", legend = "table?", opaque = "boolean?",
   } },
   { name = "continuous", build = new_cartesian, options = {
     width = "positive?", height = "positive?", depth = "positive?", size = "list?",

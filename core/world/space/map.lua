@@ -5,10 +5,13 @@ local keys = require("keys")
 
 local find, format, gsub, match, sub = string.find, string.format, string.gsub, string.match, string.sub
 
----@class TextMap
+---@class DrawnMap
 ---@field size integer[]
 ---@field walls table<integer, true> by cell
 ---@field places table<string, Point[]>
+---@field marks? table<string, Point[]> names that mean nothing until they are declared: the classes of Tiled's tiles
+---@field regions? Region[]
+---@field costly? { name: string, cost: integer, points: Point[], place: Place }[] the grounds that it has itself
 
 local WALL, FLOOR = "#", { ["."] = true, [" "] = true }
 
@@ -33,8 +36,14 @@ end
 
 ---@param written table a space's declaration
 ---@param place Place
----@return TextMap
+---@return DrawnMap
 return function(written, place)
+  if type(written.map) == "table" and written.map.layers then
+    if written.legend then
+      faults.raise("space: a Tiled map has its own names. Leave out the legend", place, "legend")
+    end
+    return require("world.space.tiled.grid")(written.map, place)
+  end
   expect.value("space: map", written.map, "names", place, "legend")
   local rows, legend = rows_of(table.concat(expect.list_of(written.map), "\n")), written.legend or {}
   if not rows[1] then faults.raise("space: the map is empty. Draw it with # and .", place, "map") end

@@ -207,13 +207,20 @@ end
 ---@return Point destination, boolean obstructed
 function Shape:take(point, move) return self:step_from(point, move.delta) end
 
+---@param from Point
+---@return integer ticks
+function Shape:cost_to_leave(from)
+  local ground = self.has_grounds and self.terrain.grounds[self:cell_of(from)]
+  return ground and ground.cost or 1
+end
+
 ---@param point Point
 ---@return Exit[] exits one for each move that nothing obstructs
 function Shape:exits(point)
   local exits = {}
   for _, move in ipairs(self.moves) do
     local to, obstructed = self:step_from(point, move.delta)
-    if not obstructed then exits[#exits + 1] = { name = move.name, to = to, cost = 1 } end
+    if not obstructed then exits[#exits + 1] = { name = move.name, to = to, cost = self:cost_to_leave(point) } end
   end
   return exits
 end

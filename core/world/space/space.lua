@@ -21,6 +21,9 @@
 ---@field reach number how near a thing must be to be underfoot
 ---@field moves Move[] those that have the same name everywhere
 ---@field places? table<string, Point[]>
+---@field marks? table<string, Point[]> with `regions` and `costly`, as in a DrawnMap
+---@field regions? Region[]
+---@field costly? table[]
 ---@field kinds Kind[]
 ---@field run Run the one that it serves, which has not started while the world is compiled
 ---@field distance fun(from: Point, to: Point): number
@@ -64,7 +67,10 @@
 ---@field window? number how far along each axis places and items are seen, if vision is partial
 ---@field cells? integer how many a grid has
 ---@field walls? table<integer, true>
----@field corners? table<integer, true> where two walls meet with floor on both sides
+---@field corners? table<integer, true>|false where two walls meet with floor on both sides
+---@field terrain? Terrain on a map, which `walls` and `corners` are the same parts of
+---@field drawn? Terrain the one that each episode starts with
+---@field has_grounds? boolean whether any ground may be slow to cross
 ---@field opaque? boolean whether anything can hide one location from another
 ---@field is_one_room? boolean
 ---@field protected present Body[] in id order
@@ -148,6 +154,11 @@ function Space:count(at, radius, kind) return #self:near(at, radius, kind) end
 ---@param at Point
 ---@return boolean
 function Space:is_underfoot(me, at) return self:is_within(me, at, self.reach) end
+
+---Takes an exit on foot, which slow ground may need several tries for.
+---@param body Body
+---@param exit Exit
+function Space:walk(body, exit) self:place_at(body, exit.to) end
 
 ---Whether a coordinate was assigned directly, which leaves any index behind.
 ---@param body Body

@@ -22,6 +22,26 @@ function walls.corners(space)
   return next(corners) and corners or nil
 end
 
+---The same as `walls.corners`, from those that there were before one cell changed.
+---@param space Shape its corners are changed in place
+---@param cell integer
+---@return table<integer, true>? corners
+function walls.corners_after(space, cell)
+  local is_wall, width, height, corners = space.walls or {}, space.width, space.height, space.corners or {}
+  local wraps = space.boundary == "wrap"
+  for x = cell % width - 1, cell % width do
+    for y = floor(cell / width) - 1, floor(cell / width) do
+      if wraps or x >= 0 and y >= 0 and x + 1 < width and y + 1 < height then
+        local above, below, left, right = y % height * width, (y + 1) % height * width, x % width, (x + 1) % width
+        local falling, rising = is_wall[above + left], is_wall[above + right]
+        local is_shut = falling ~= rising and falling == is_wall[below + right] and rising == is_wall[below + left]
+        corners[above + left] = is_shut or nil
+      end
+    end
+  end
+  return next(corners) and corners or nil
+end
+
 ---Whether the step between two neighbouring cells goes between walls that meet at a corner. Either cell may lie
 ---beyond a wrapped edge.
 ---@param space Shape

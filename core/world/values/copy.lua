@@ -1,6 +1,7 @@
 -- Copies of world state that can be handed out: later changes to the world do not reach them.
 local Body = require("world.values.body")
 local Heap = require("world.values.heap")
+local Object = require("world.values.object")
 local faults = require("sandbox.faults")
 
 local next, type = next, type
@@ -33,6 +34,7 @@ local function deep(value, depth, stays_inside)
   end
   if type(value) ~= "table" then return value end
   if Body.is(value) then return stays_inside and value or value.id end
+  if Object.is(value) then return stays_inside and value or value.name end
   if depth > DEEPEST then faults.raise("a table holds itself, or is nested over " .. DEEPEST .. " deep") end
   local copied = {}
   for key, item in next, stays_inside and value or copy.contents(value) do
@@ -42,7 +44,7 @@ local function deep(value, depth, stays_inside)
   return copied
 end
 
----A deep copy in which each body is its id.
+---A deep copy in which each body is its id, and each object its name.
 ---@param value any
 ---@return any
 function copy.data(value) return deep(value, 1, false) end

@@ -1,5 +1,6 @@
 -- Checks what a world declares by the rules of settings.lua, and raises each mistake at its file and line.
 local Body = require("world.values.body")
+local Object = require("world.values.object")
 local faults = require("sandbox.faults")
 local keys = require("keys")
 local settings = require("settings")
@@ -14,7 +15,10 @@ settings.TYPES.body = { said = "a body", test = Body.is }
 ---A value as a message shows it.
 ---@param value any
 ---@return string
-function expect.show(value) return Body.is(value) and Body.label(value) or settings.show(value) end
+function expect.show(value)
+  if Body.is(value) then return Body.label(value) end
+  return settings.show(Object.is(value) and value.name or value)
+end
 
 ---@param values any[]
 ---@return string[]

@@ -1,5 +1,6 @@
 -- The text of a memory or an event, such as "{me} took {grams:1} grams from {who}". After a colon come the decimals.
 local Body = require("world.values.body")
+local Object = require("world.values.object")
 local faults = require("sandbox.faults")
 local numbers = require("numbers")
 
@@ -37,6 +38,7 @@ end
 local function written(value, decimals)
   if type(value) == "number" then return decimals and numbers.fixed(value, decimals) or numbers.text(value, 6) end
   if Body.is(value) then return Body.label(value) end
+  if Object.is(value) then return value.name end
   if type(value) == "table" and value.x then return numbers.text(value.x) .. "," .. numbers.text(value.y) end
   if type(value) ~= "table" then return tostring(value) end
   if value[1] == nil then return next(value) and "a table" or "none" end

@@ -66,6 +66,7 @@ function actions.allows(run, me, action)
   local verb = seam.verb_of(run, me, action.step.verb)
   if not verb or run.world.kind_named[me.kind].turns and not me._asked then return false end
   if verb.useful and not verb.useful(me, run.w) then return false end
+  if verb.names_things then return not seam.unavailable(run, me, verb, copy.shallow(action.step)) end
   return not (verb.check and verb.check(me, run.w, copy.shallow(action.step)))
 end
 

@@ -27,6 +27,7 @@ local verbs = require("world.sim.verbs")
 ---@field grounding Grounding
 ---@field state { name: string, value: any, max?: number, unit?: string }[]
 ---@field view? string
+---@field surroundings? string the part of `view` that names its places and the objects near it
 ---@field here { name: string, value: number }[]
 ---@field sight { id: integer, name: string, distance: number }[]
 ---@field menu MenuVerb[]
@@ -95,7 +96,7 @@ local function menu_entry(run, me, verb, seen)
   for i, declared in ipairs(verb.args) do
     local arg, offered = declared.of or declared, entry.args[i].of or entry.args[i]
     local within = arg ~= verb.walk and arg.within or nil
-    if verb.offers then offered.options = verb.offers(me) end
+    if arg.lookup then offered.options = arg.lookup:offered(me, arg == verb.walk) end
     if arg.type == "body" then offered.options = nameable(run, me, arg, seen, within) end
     if arg.type == "place" then
       local sight = run.world.kind_named[me.kind].sight

@@ -2,6 +2,7 @@
 local Body = require("world.values.body")
 local copy = require("world.values.copy")
 local keys = require("keys")
+local map_scene = require("world.views.map_scene")
 local population = require("world.sim.population")
 
 local ceil, char, concat, floor, max, min = math.ceil, string.char, table.concat, math.floor, math.max, math.min
@@ -64,6 +65,11 @@ end
 function scene.looks(run)
   local world, space = run.world, run.world.space
   local fields, earshots = {}, {}
+  local drawn = space.drawn and map_scene.terrain(world, space.drawn, sampled) or {}
+  local ground_styles = styles_of(map_scene.grounds(world))
+  for i, ground in ipairs(map_scene.grounds(world)) do
+    ground_styles[i].cost = ground.cost
+  end
   for i, field in ipairs(world.fields) do
     fields[i] = styles_of({ field.declaration })[1]
     fields[i].hidden = field.declaration.hidden
@@ -76,7 +82,10 @@ function scene.looks(run)
     size = space.size or {},
     wraps = space.boundary == "wrap",
     stride = stride_of(space),
-    walls = space.walls and concat(sampled(space, function(cell) return space.walls[cell] and "#" or " " end)),
+    walls = drawn.walls,
+    grounds = drawn.grounds,
+    ground_styles = ground_styles,
+    places = map_scene.places(world),
     kinds = styles_of(world.kinds),
     fields = fields,
     affordances = styles_of(world.mechanics and world.mechanics.deployed or {}),
@@ -125,7 +134,7 @@ local function shaded(space, field)
 end
 
 ---@param run Run
----@return table[] things places, affordances and items on the ground
+---@return table[] things marks, affordances and items on the ground
 local function things_of(run)
   local things, space, mechanics = {}, run.world.space, run.world.mechanics
   local function add(sort, name, points)
@@ -133,8 +142,8 @@ local function things_of(run)
       things[#things + 1] = { sort = sort, name = name, at = space:coordinates(point) }
     end
   end
-  for _, name in ipairs(keys.sorted(space.places or {})) do
-    add("place", name, space.places[name])
+  for _, mark in ipairs(map_scene.marks(run.world)) do
+    add("place", mark.name, mark.points)
   end
   for _, affordance in ipairs(mechanics and mechanics.deployed or {}) do
     add("affordance", affordance.name, run.kept.sites[affordance.name])
@@ -182,6 +191,8 @@ function scene.now(run)
   local hour = mechanics and mechanics.clock and mechanics.clock.hour() or nil
   local now = { tick = run.w.tick, hour = hour, bodies = bodies_of(run), fields = fields, things = things_of(run) }
   local space = run.world.space --[[@as Linked]]
+  now.objects = map_scene.objects(run.world)
+  now.terrain = space.terrain ~= space.drawn and map_scene.terrain(run.world, space.terrain, sampled) or nil
   now.graph = space.is_linked and require("world.space.graph.picture")(space) or nil
   return now
 end
@@ -258,6 +269,8 @@ local function portrait_of(run, me)
   for _, key in ipairs({ "id", "kind", "alive", "called", "profile", "persona", "mind", "model", "player" }) do
     portrait[key] = me[key]
   end
+  local place = world.mechanics and world.mechanics.places and world.mechanics.places:place_of(me)
+  portrait.place = place and place.name
   portrait.at = world.space:coordinates(me)
   portrait.where = world.space.is_linked and world.space:describe(me) or nil
   portrait.networks = {}

@@ -35,19 +35,21 @@ end
 ---@return Writer
 local function mask_word(run, kind, first)
   local list, cells = actions.list(run.world), run.world.space.cells
-  local takes_turns = kind.turns
+  local takes_turns, map = kind.turns, run.world.space.drawn and run.world.space
   local is_small = cells and cells <= MOST_CELLS_REMEMBERED
   local all, settled, changing, by_cell, value = {}, {}, {}, {}, 1
   for i = first, math.min(first + WORD_BITS - 1, #list) do
     local verb, bit = run.world.verb_named[list[i].step.verb], { action = list[i], value = value }
-    local is_plain = kind.has_verb[verb.name] and not (verb.when or verb.check)
+    local is_plain = kind.has_verb[verb.name] and not (verb.when or verb.check or verb.names_things)
     bit.useful = is_plain and verb.useful
-    local is_settled = not (verb.when or verb.check or verb.useful and not (verb.useful_by_cell and is_small))
+    local is_settled = not (verb.when or verb.check or verb.names_things)
+      and not (verb.useful and not (verb.useful_by_cell and is_small))
     table.insert(is_settled and settled or changing, bit)
     all[#all + 1], value = bit, value * 2
   end
   return function(me, out, n)
-    if takes_turns or me._asked then
+    -- What is remembered by cell holds only for the map as it was drawn.
+    if takes_turns or me._asked or map and map.terrain ~= map.drawn then
       out[n + 1] = sum(run, me, all)
       return n + 1
     end
