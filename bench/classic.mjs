@@ -1,15 +1,12 @@
 // Schelling, wolf-sheep and flocking, beside Mesa running the same rules. Each side founds and runs each model
 // several times in one process, in turns, after two small runs that are not counted. Times include founding.
 //   pip install mesa networkx;  [PYTHON=path] node bench/classic.mjs [runtimes] [models]
-import { spawn, spawnSync } from "node:child_process";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { entryOf, worldFiles } from "../dist/files/worlds.js";
 import { runtimeNamed } from "../dist/runtime/runtimes.js";
 import { DEFAULT_LIMITS } from "../dist/runtime/vm.js";
 import { Measures } from "../dist/protocol/world-messages.js";
 import { WorldVm } from "../dist/runtime/world-vm.js";
-import { median, report, skip } from "./support.mjs";
+import { median, mesaPeer, report } from "./support.mjs";
 
 const installed = ["wasmoon", "luajit"].filter((name) => !runtimeNamed(name).whyMissing?.());
 const [runtimes = installed, models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
@@ -20,23 +17,8 @@ const ROUNDS = { small: 11, large: 1 };
 const TARGETS = { schelling: 2, "wolf-sheep": 2, flocking: 4 };
 const WARM_UPS = 2;
 
-const PYTHON = process.env.PYTHON ?? "python3";
-if (spawnSync(PYTHON, ["-c", "import mesa, networkx"]).status !== 0) {
-  skip("the classic models", "PYTHON to name a Python with mesa and networkx");
-  process.exit();
-}
-
-const python = spawn(PYTHON, [fileURLToPath(new URL("baselines/classic_mesa.py", import.meta.url))], {
-  stdio: ["pipe", "pipe", "inherit"],
-});
-const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
-
-async function inMesa(model, size, seed) {
-  python.stdin.write(`${model} ${size} ${seed}\n`);
-  const { value } = await answers.next();
-  if (!value) throw new Error("Mesa did not answer");
-  return JSON.parse(value);
-}
+const peer = mesaPeer("classic_mesa.py", "the classic models");
+const inMesa = (model, size, seed) => peer.ask(`${model} ${size} ${seed}`);
 
 // A run starts a VM of its own, so this goes one layer down, where a VM can be founded again.
 async function inMoonvale(vm, model, size, seed) {
@@ -76,5 +58,5 @@ for (const model of models) {
   }
   await Promise.all(vms.map((vm) => vm.close()));
 }
-python.stdin.end();
+peer.end();
 report(rows);

@@ -1,7 +1,9 @@
 // What every benchmark shares: its report, its statistics, and the yardstick.
+import { spawn, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 export const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
@@ -81,4 +83,24 @@ export function skip(what, needs) {
   const line = `Skipped ${what}: it needs ${needs}.`;
   if (process.send) process.send({ skipped: line });
   else console.log(line);
+}
+
+/** Starts a program of baselines/ that answers each line with a line of JSON. With no Mesa, it skips `what` and exits. */
+export function mesaPeer(file, what) {
+  const command = process.env.PYTHON ?? "python3";
+  if (spawnSync(command, ["-c", "import mesa, networkx"]).status !== 0) {
+    skip(what, "PYTHON to name a Python with mesa and networkx");
+    process.exit();
+  }
+  const python = spawn(command, [fileURLToPath(new URL(`baselines/${file}`, import.meta.url))], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const answers = createInterface(python.stdout)[Symbol.asyncIterator]();
+  async function ask(line) {
+    python.stdin.write(`${line}\n`);
+    const { value } = await answers.next();
+    if (!value) throw new Error(`${file} did not answer`);
+    return JSON.parse(value);
+  }
+  return { ask, end: () => python.stdin.end() };
 }
