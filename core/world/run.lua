@@ -61,6 +61,7 @@ local undo = require("world.sim.undo")
 ---@field tick_once fun()
 ---@field is_settling? boolean whether meters are being drained and clamped
 ---@field between_ticks boolean
+---@field has_planned boolean until then, no mailbox need be looked in. It is no state, since true is always safe
 ---@field has_asked? boolean whether any body may still hold a question
 ---@field affordances_by_cell table<integer, Declaration[]> on a grid, an index of `kept.sites` in declared order
 ---@field senses? table<string, Writer> by kind, once a body has been observed
@@ -77,6 +78,7 @@ Run.__index = Run
 function Run.start(run, declared, saved, is_unedited)
   run.constants = Constants.new(run, declared)
   run.between_ticks, run.farthest_sight = true, 0
+  run.has_planned = false
   run.w = api.new(setmetatable(run, Run))
   state.clear(run)
   run.opaque[run.w] = "w"

@@ -5,7 +5,7 @@ local state = require("world.sim.state")
 
 -- These mean nothing from one tick to the next.
 local SCRATCH = {
-  run = { report = true, changing = true, is_settling = true, park = true, enter = true },
+  run = { report = true, changing = true, is_settling = true, has_planned = true, park = true, enter = true },
   kinds = { acting_count = true, has_dead = true, shuffled = true, metatable = true, usual_types = true },
   world = { actions = true },
 }

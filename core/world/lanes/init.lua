@@ -112,6 +112,7 @@ return function(run)
     chosen = learners.choose(run, options.learners)
     writers, propose = senses.writers(run), learners.proposer(run, #chosen)
     last_tick, run.varies_starts = options.episode_ticks or math.huge, options.varied
+    run.has_planned = true
     local episode, labels = world.design.episode, {}
     for i, learner in ipairs(chosen) do
       labels[i] = learner.label

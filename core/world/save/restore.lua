@@ -193,6 +193,7 @@ local function restore_body(run, body, new_names)
     body._merged = nil
   end
   if not world.verb_named[body._verb or false] then body._verb = nil end
+  run.has_planned = run.has_planned or body._plan ~= nil or body._verb ~= nil
   run.has_asked = run.has_asked or body._asked ~= nil
   world.space:enter(body, run.generator.uniform)
   population.enrol(run, body)

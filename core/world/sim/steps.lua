@@ -340,10 +340,11 @@ function steps.cut_short(run, me)
   if is_busy(me, tick) then conclude(run, me, me, run.acting == me and not run.between_ticks and tick + 1 or tick) end
 end
 
----Cuts short the step under way, if its verb allows that.
+---Follows each new plan. It cuts short the step under way, if its verb allows that.
 ---@param run Run
 ---@param me Body
 function steps.interrupt(run, me)
+  run.has_planned = true
   if not is_busy(me, run.w.tick) then return end
   if is_interruptible(run, me, run.w.tick) then return steps.cut_short(run, me) end
   local course = me._step and me._step._course

@@ -22,7 +22,7 @@ local function in_id_order(run, kind, is_alone)
     end
     for i = 1, count do
       local me = bodies[i]
-      if me._next <= tick and me.alive and (is_driven or me._plan or me._verb) then
+      if (is_driven or live.has_planned and (me._plan or me._verb)) and me._next <= tick and me.alive then
         live.acting = me
         attend(live, me, kind, tick)
       end
@@ -53,7 +53,7 @@ local function act_shuffled(run, first, tick)
       local kind = kind_named[me.kind]
       local rule = kind.tick
       run.acting = me
-      if (kind.is_driven or me._plan or me._verb) and me._next <= tick then
+      if (kind.is_driven or run.has_planned and (me._plan or me._verb)) and me._next <= tick then
         attend(run, me, kind, tick)
         if not me.alive then rule = nil end
       end
