@@ -1,7 +1,11 @@
 // Graphs and named networks, through prompts, the seam, saves and observations.
-import { expect, test } from "vitest";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { openEnvironment } from "../dist/learn/index.js";
+import { sqlite } from "../src/index.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
-import { scratch, testHost } from "./support/scratch.js";
+import { moonvale, scratch, testHost } from "./support/scratch.js";
 import { found, GRID, worldOf } from "./support/worlds.js";
 
 const GRAPH = `{ type = "graph" }`;
@@ -211,3 +215,87 @@ for (const runtime of RUNTIME_NAMES.slice(1)) {
     expect(await loaded.digest()).toBe(await straight.digest());
   });
 }
+
+test("a reload takes up the links that an edit has changed, and keeps those that the run has made or cut", async () => {
+  const source = (nodes: string, links: string): string =>
+    worldOf(
+      `{ type = "graph", nodes = { "a", "b", "c", ${nodes} }, links = { { "a", "b" }, ${links} } }`,
+      `it:input({ name = "change", run = function(w) w:cut("a", "b") w:link("a", "c") w:link("c", "d") end })
+       it:input({ name = "list", run = function(w) w.state.links = w:links() end })`,
+    );
+  const world = scratch({ "world.lua": source(`"d"`, `{ "b", "c" }`) });
+  const run = await (await testHost()).found(world);
+  await run.send("change");
+  writeFileSync(join(world, "world.lua"), source(`"e"`, `{ "b", "e", 2 }`));
+  await run.reload();
+  await run.send("list");
+  expect((await run.state()).links).toEqual([
+    { from: "a", to: "c", weight: 1 },
+    { from: "b", to: "e", weight: 2 },
+  ]);
+});
+
+test("a fork has the links of its tick, and not those that its parent cut later", async () => {
+  const host = await testHost({ db: sqlite(join(scratch(), "runs.db")) });
+  const parent = await host.found(scratch({ "world.lua": worldOf(GRAPH, ROW) }));
+  await parent.advance(5);
+  await parent.send("cut");
+  await parent.advance(5);
+  const forks = [await host.fork(parent.id, { at: 3 }), await host.fork(parent.id, { at: 8 })];
+  expect(await Promise.all(forks.map((fork) => fork.measures()))).toEqual([{ links: 3 }, { links: 2 }]);
+});
+
+test("a link that is cut in one lane stays in the other, and is back in the next episode", async () => {
+  const declarations = `
+    it:verb({ name = "WAIT" }) it:verb({ name = "CUT", run = function(me, w) w:cut(me, "yard") end })
+    it:kind({ name = "cat" }) it:setup(function(w) w:spawn("cat", nil, "hall") end)
+    it:reward({ extrinsic = function(me, w) return w:degree(me) end }) it:episode({ ticks = 2 })`;
+  const env = await openEnvironment({ world: scratch({ "world.lua": worldOf(HOUSE, declarations) }), lanes: 2 });
+  onTestFinished(() => env.close());
+  await env.reset();
+  const rewards = async (...actions: number[]): Promise<number[]> => [...(await env.step(actions)).rewards];
+  expect([await rewards(1, 0), await rewards(0, 0), await rewards(0, 1)]).toEqual([
+    [1, 2],
+    [1, 2],
+    [2, 1],
+  ]);
+});
+
+test("the console tells where you are, who is near and where the links lead", async () => {
+  const player = `it:kind({ name = "cat", sight = 1 }) it:setup(function(w) w:spawn("cat", { name = "Moth" }, "yard") end)
+    it:player(function(w) return w:spawn("cat", { name = "you" }, "hall") end)`;
+  const cwd = scratch({ "world.lua": worldOf(`${HOUSE}, moves = true`, player) });
+  const { stdout } = await moonvale(["play", "world.lua"], { cwd, input: "look\nwho\n" });
+  expect(stdout).toContain("You are at hall. You see Moth (1 hop off).\nLinks from here: loft (5), yard.");
+  expect(stdout).toMatch(/you +hall\nMoth +yard/);
+});
+
+test("a link takes as many steps as it weighs, for a walk that is saved on the way too", async () => {
+  const host = await testHost();
+  const road = `{ type = "graph", nodes = { "a", "b" }, links = { { "a", "b", 3 } } }, moves = true`;
+  const world = scratch({
+    "world.lua": worldOf(road, `it:kind({ name = "cat" }) it:setup(function(w) w:spawn("cat", nil, "a") end)`),
+  });
+  const first = await host.found(world);
+  await first.propose(1, [{ verb: "GO_TO", place: "b" }]);
+  await first.advance(2);
+  const run = await host.load(await first.save(), { world });
+  expect((await run.body(1)).node).toBe("a");
+  await run.advance(1);
+  expect((await run.body(1)).node).toBe("b");
+});
+
+test("nodes nest in places and hold objects, and a step walks along links to its target first", async () => {
+  const run = await found(
+    HOUSE,
+    `it:place({ name = "indoors", at = { "hall", "loft" } })
+     it:object({ name = "lamp", at = "yard", state = { lit = false } })
+     it:verb({ name = "pat", walk = true, args = { who = { type = "body", within = 0 } } })
+     it:kind({ name = "cat", sight = 1 })
+     it:setup(function(w) w:spawn("cat", nil, "hall") w:spawn("cat", nil, "loft") end)`,
+  );
+  expect((await run.reading(1)).view).toMatch(/You are at the hall, in the indoors\..*the lamp is not lit/);
+  expect((await run.propose(1, [{ verb: "pat", who: 2 }])).ok).toBe(true);
+  await run.advance(3);
+  expect((await run.body(1)).node).toBe("loft");
+});

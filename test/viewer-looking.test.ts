@@ -44,7 +44,7 @@ test("every bundled world is drawn or tabled, and looking at all of it changes n
     await page.getByRole("tabpanel").getByRole("button").first().dispatchEvent("click");
     await region(page, "Memory").waitFor();
     await page
-      .locator(run.world.width > 0 ? ".map canvas[role=img]" : ".room tbody tr")
+      .locator(run.world.space === "no space" ? ".room tbody tr" : ".map canvas[role=img]")
       .first()
       .waitFor();
     await Promise.all([watch.advance(30, { hz: 500 }), unseen.advance(32)]);

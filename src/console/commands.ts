@@ -53,6 +53,16 @@ export const COMMANDS: Record<string, Command> = {
       words.end(usage);
       const { left, top, rows } = await console.run.map(console.you, MAP_SIZE);
       const { sight } = await console.run.reading(console.you);
+      const [you] = await console.run.onlooker.portraits([console.you]);
+      const seen = (unit: string): string =>
+        sight
+          .map(({ name, distance }) => `${name} (${figure(distance)} ${unit}${distance === 1 ? "" : "s"} off)`)
+          .join(", ") || "no one";
+      if (you?.where !== undefined)
+        return console.write(
+          `You are at ${you.where}. You see ${seen("hop")}.`,
+          `Links from here: ${you.exits.join(", ") || "none"}.`,
+        );
       if (!rows[0]) return console.write(`You are with ${namesOf(sight).join(", ") || "no one"}.`);
       const ruler = rows[0].map((_, column) =>
         (left + column) % 4 === 0
@@ -65,10 +75,7 @@ export const COMMANDS: Record<string, Command> = {
         `     ${ruler.join("").trimEnd()}`,
         ...rows.map((row, i) => `${String(top + i).padStart(3)}  ${row.map(firstGlyph).join(" ")}`),
       );
-      const seen = sight.map(
-        ({ name, distance }) => `${name} (${figure(distance)} ${distance === 1 ? "cell" : "cells"} off)`,
-      );
-      console.write(`You are @. You see ${seen.join(", ") || "no one"}.`);
+      console.write(`You are @. You see ${seen("cell")}.`);
     },
   },
 
@@ -90,12 +97,12 @@ export const COMMANDS: Record<string, Command> = {
         .slice(0, MOST_LISTED)
         .map(({ body }) => body);
       const portraits = await onlooker.portraits(nearest.map(({ id }) => id));
-      const places = new Map(portraits.map(({ id, at }) => [id, at.join(",")]));
+      const places = new Map(portraits.map(({ id, at, where }) => [id, where ?? at.join(",")]));
       console.write(
         ...table(
           nearest.map((body) => [
             body.name,
-            ...(body.x === undefined ? [] : [places.get(body.id) ?? ""]),
+            ...(portraits[0]?.at.length ? [places.get(body.id) ?? ""] : []),
             ...(console.player.maySee(body.id)
               ? [body.profile ?? "", describeState(body, shown), body.doing ?? ""]
               : ["", "", ""]),

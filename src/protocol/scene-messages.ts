@@ -74,7 +74,15 @@ export const Scene = z.object({
    * where to draw it. A link is two places in that list, from 0, and one that goes both ways is given once.
    */
   graph: z
-    .object({ count: z.int(), axes: z.int(), at: numbers, spots: numbers, links: numbers, arrows: numbers })
+    .object({
+      count: z.int(),
+      axes: z.int(),
+      at: numbers,
+      spots: numbers,
+      links: numbers,
+      arrows: numbers,
+      has_more_links: z.boolean().optional(),
+    })
     .optional(),
 });
 
@@ -100,8 +108,12 @@ export const Portrait = z.object({
   at: numbers,
   /** The same in words, where coordinates would say little. */
   where: luaText.optional(),
+  /** On a graph, where each link from there leads. */
+  exits: z.array(luaText),
   /** Whom it is linked to in each named network. A long list of names is cut short. */
-  networks: z.array(z.object({ name: z.string(), count: z.int(), names: z.array(luaText) })),
+  networks: z.array(
+    z.object({ name: z.string(), count: z.int(), names: z.array(luaText), hidden: z.boolean().optional() }),
+  ),
   state: z.array(
     z.object({
       name: z.string(),

@@ -99,7 +99,11 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
 /** A body as someone who takes part may see it. */
 function seenBy(player: Player | undefined, figure: Figure): Figure {
   if (!player?.isPlaying || figure.id === player.id) return figure;
-  const open = { ...figure, state: figure.state.filter(({ hidden }) => !hidden) };
+  const open = {
+    ...figure,
+    state: figure.state.filter(({ hidden }) => !hidden),
+    networks: figure.networks.filter(({ hidden }) => !hidden),
+  };
   return player.maySee(figure.id) ? open : { ...open, doing: undefined, plan: [] };
 }
 

@@ -126,7 +126,11 @@ export class Orders {
     switch (walkingIn(world, await onlooker.looks())) {
       case "moves": {
         const verb = await onlooker.way(me, goal);
-        return verb === undefined ? {} : { steps: [{ verb }], again: true };
+        if (verb !== undefined) return { steps: [{ verb }], again: true };
+        // A graph's links are no moves, but its named nodes can be walked to.
+        const { graph, things } = await onlooker.scene();
+        const node = graph && things.find(({ sort, at }) => sort === "place" && String(at) === String(goal));
+        return node ? { steps: [{ verb: "GO_TO", place: node.name }], again: true } : {};
       }
       case "command":
         return this.run.command(me, "go", other ? [other.name] : goal.map(String));

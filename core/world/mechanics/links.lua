@@ -17,9 +17,8 @@ local function add_graph(mechanics, graph)
   end
 
   mechanics:on("prepare", function()
-    for _, edge in ipairs(graph.links:prepare("space") and declared or {}) do
-      graph.links:link(edge.from, edge.to, edge.weight)
-    end
+    graph.links:prepare("space")
+    graph:declare(declared)
   end)
   mechanics:on("gone", function(body)
     graph:tidy(body.id)
@@ -33,16 +32,16 @@ end
 ---@param mechanics Mechanics
 return function(mechanics)
   local space = mechanics.world.space --[[@as Linked]]
+  local world = mechanics.design.world
+  if world.moves and not (space.moves[1] or next(space.places or {})) then
+    faults.raise("this space has no named moves or places for `moves` to give. Leave it out", world.place, "moves")
+  end
   mechanics:offer("exits", function(_, at) return space:exits(at) end)
   mechanics:offer("route", function(_, from, to) return space:whole_route(from, to) end)
-  mechanics:on("read", function(me, reading)
-    local names = {}
-    for i, exit in ipairs(space:exits(me)) do
-      local weight = exit.cost ~= 1 and " (" .. expect.show(exit.cost) .. ")" or ""
-      names[i] = (exit.name and exit.name .. " to " or "") .. space:name_of(space:node_of(exit.to)) .. weight
-    end
-    mechanics.tell(reading, "Links from here: ", mechanics.shortened(names))
-  end)
+  mechanics:on(
+    "read",
+    function(me, reading) mechanics.tell(reading, "Links from here: ", mechanics.shortened(space:exit_names(me))) end
+  )
   if space.has_own_nodes then
     add_graph(mechanics, space --[[@as Graph]])
   end

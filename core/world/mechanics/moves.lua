@@ -50,12 +50,13 @@ return function(mechanics)
     local function step(me)
       local destination = destinations[me._cell]
       -- What is remembered holds only for plain floor, on the map as it was drawn.
-      if drawn and (space.terrain ~= drawn or space.has_grounds) then
-        space:walk(me, { to = space:step_from(me, move.delta), cost = 1 })
+      if space.is_linked or drawn and (space.terrain ~= drawn or space.has_grounds) then
+        local to, _, cost = space:take(me, move)
+        space:walk(me, { to = to, cost = cost or 1 })
         return charge(me, world.kind_named[me.kind].charged.move)
       end
       if not destination then
-        destination = space:point((space:step_from(me, move.delta)))
+        destination = space:point((space:take(me, move)))
         if is_small then destinations[me._cell] = destination end
       end
       if put then
@@ -70,7 +71,7 @@ return function(mechanics)
       what = move.what,
       useful_by_cell = true,
       ignores_step = true,
-      useful = function(me) return not select(2, space:step_from(me, move.delta)) end,
+      useful = function(me) return not select(2, space:take(me, move)) end,
       run = step,
     }, i)
   end

@@ -102,7 +102,7 @@ end
 ---@return boolean
 function Surroundings:goes_by_name(me)
   if self.by_name[me.kind] ~= nil then return self.by_name[me.kind] end
-  local by_name = false
+  local by_name = self.mechanics.world.space.has_own_nodes == true
   for _, landmark in ipairs(self.places.landmarks.list) do
     by_name = by_name or not landmark.is_mark
   end

@@ -11,6 +11,7 @@ local keys = require("keys")
 local list_moves = require("world.space.moves")
 local numbers = require("numbers")
 local read_map = require("world.space.map")
+local settings = require("settings")
 
 local MOST_CELLS, MOST_AXES = 16000000, 100
 
@@ -92,7 +93,9 @@ local BUILT_IN = {
 local function type_of(declared)
   local what = expect.title("space", declared)
   for _, key in ipairs(keys.sorted(declared.options or {})) do
-    expect.value(what .. ": the rule of option " .. expect.show(key), declared.options[key], "string", declared.place)
+    local option, rule = what .. ", option " .. expect.show(key), declared.options[key]
+    expect.value(option, rule, "string", declared.place)
+    string.gsub(rule, "[^|?]+", function(name) expect.known(option, "rule", name, settings.TYPES, declared.place) end)
   end
   local function build(written) return require("world.space.graph.custom").new(written, declared) end
   return { name = declared.name, options = declared.options, build = build }
@@ -108,10 +111,10 @@ return function(written, place, declared)
     types[each.name] = type_of(each)
   end
   expect.value("space", written, "table", place, "space")
-  -- The type is looked at last, so that a misspelt `type` key is named as such.
-  local rules = copy.shallow((types[written.type] or types.grid).options or {})
+  -- With no type, the keys are held to a grid's, so that a misspelt `type` is named as such.
+  local chosen = written.type == nil and types.grid or expect.known("space", "type", written.type, types, place)
+  local rules = copy.shallow(chosen.options or {})
   rules.type = "string"
   expect.keys("space", written, rules, place)
-  local chosen = expect.known("space", "type", written.type, types, place)
   return chosen.build(written, place)
 end

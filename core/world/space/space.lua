@@ -31,7 +31,7 @@
 ---@field visible fun(self: Space, from: Point, to: Point): boolean whether nothing hides one from the other
 ---@field exits fun(self: Space, at: Point): Exit[]
 ---@field route fun(self: Space, from: Point, goals: Point[]): Exit? the first of the cheapest way to any goal
----@field take fun(self: Space, at: Point, move: Move): Point, boolean where it ends, and whether it is obstructed
+---@field take fun(self: Space, at: Point, move: Move): Point, boolean, number? its end, whether it is barred, its cost
 ---@field describe fun(self: Space, at: Point): string
 ---@field is_in_view fun(self: Space, me: Body, at: Point): boolean whether a place or an item there is in range
 ---@field limit_view fun(self: Space, vision: table, place: Place): number? acts on `vision`, and gives its radius

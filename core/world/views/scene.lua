@@ -272,14 +272,16 @@ local function portrait_of(run, me)
   local place = world.mechanics and world.mechanics.places and world.mechanics.places:place_of(me)
   portrait.place = place and place.name
   portrait.at = world.space:coordinates(me)
-  portrait.where = world.space.is_linked and world.space:describe(me) or nil
+  local linked = world.space.is_linked and world.space --[[@as Linked?]]
+  portrait.where = linked and linked:describe(me) or nil
+  portrait.exits = linked and world.mechanics.shortened(linked:exit_names(me)) or {}
   portrait.networks = {}
   for i, network in ipairs(world.mechanics and world.mechanics.networks or {}) do
     local ids, names = network.links.onward(me.id), {}
     for n = 1, min(#ids, MOST_NAMED) do
       names[n] = Body.name(run.by_id[ids[n]])
     end
-    portrait.networks[i] = { name = network.name, count = #ids, names = names }
+    portrait.networks[i] = { name = network.name, count = #ids, names = names, hidden = network.is_hidden }
   end
   portrait.state, portrait.holds, portrait.effects = {}, {}, {}
   for i, name in ipairs(kind.state_names) do

@@ -191,10 +191,10 @@ end
 
 ---@param at Point
 ---@param move Move
----@return Point destination, boolean obstructed
+---@return Point destination, boolean obstructed, number? cost
 function Custom:take(at, move)
   for _, exit in ipairs(self:exits(at)) do
-    if exit.name == move.name then return exit.to, false end
+    if exit.name == move.name then return exit.to, false, exit.cost end
   end
   return at, true
 end

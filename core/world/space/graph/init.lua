@@ -65,7 +65,7 @@ end
 ---@private
 function Graph:has(node)
   local owner = self.run.by_id and self.run.by_id[node]
-  return self.numbered[node] ~= nil or self.members[node] ~= nil or owner ~= nil and owner.alive and owner._owns == true
+  return self.numbered[node] ~= nil or self.members[node] ~= nil or owner ~= nil and owner.alive and not owner._is_guest
 end
 
 ---@param written any
@@ -124,7 +124,7 @@ function Graph:contains(node) return node ~= nil and self:has(node) end
 
 ---@param at Point
 ---@return NodeKey
-function Graph:cell_of(at) return at.node end
+function Graph:cell_of(at) return type(at) == "table" and at.node or self:node_of(at) end
 
 ---A named node is sent as its place in the list, below 0.
 ---@param at Point
@@ -136,7 +136,7 @@ function Graph:nodes()
   local own, nodes = {}, copy.shallow(self.names)
   for _, kind in ipairs(self.kinds) do
     for _, body in ipairs(kind.bodies) do
-      if body.alive and body._owns then own[body.id] = true end
+      if body.alive and not body._is_guest then own[body.id] = true end
       if body.alive and not self.numbered[body.node] then own[body.node] = true end
     end
   end
@@ -156,10 +156,34 @@ end
 
 ---@param body Body
 function Graph:enter(body)
-  if body.node == nil then body._owns = true end
+  -- A guest has no node of its own. Marking the rarer case keeps most bodies small.
+  if body.node ~= nil and not body._cell then body._is_guest = true end
   -- A body that has been here before may come before the one whose node it stands on.
   local is_known = body.node == nil or type(body._cell) == "number"
   self:file(body, is_known and (body.node or body.id) or self:live_node_of(body.node))
+end
+
+---Makes the links that the space declares. In a run from a save, it makes and cuts only what an edit has changed.
+---@param edges Edge[]
+function Graph:declare(edges)
+  local links, kept, now = self.links, self.links:kept(), {}
+  local function key_of(edge) return edge.from .. "\n" .. edge.to .. "\n" .. numbers.text(edge.weight or 1) end
+  for _, edge in ipairs(edges) do
+    now[key_of(edge)] = copy.shallow(edge)
+  end
+  local before = kept.declared or {}
+  for key, edge in next, before do
+    if not now[key] then links:cut(edge.from, edge.to) end
+  end
+  for _, edge in ipairs(edges) do
+    if not before[key_of(edge)] then links:link(edge.from, edge.to, edge.weight) end
+  end
+  kept.declared = edges[1] and now
+  for _, lists in ipairs({ kept.out, kept.into }) do
+    for node in next, copy.shallow(lists) do
+      if type(node) == "string" then self:tidy(node) end
+    end
+  end
 end
 
 ---Cuts the links of a node that is no more.

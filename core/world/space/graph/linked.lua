@@ -3,9 +3,10 @@ local Space = require("world.space.space")
 local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local in_id_order = require("world.values.body").in_id_order
+local numbers = require("numbers")
 local search = require("world.space.graph.search")
 
-local HUGE = math.huge
+local HUGE, type = math.huge, type
 
 ---@class Linked: Space
 ---@field onward Onward
@@ -92,7 +93,9 @@ end
 ---@return Body[] bodies in id order
 ---@protected
 function Linked:bodies_on(nodes, except, kind)
-  local found, count, members, last_id, is_sorted = {}, 0, self.members, 0, true
+  -- Made with room for a few, since growing a list costs more than making it.
+  local found = { nil, nil, nil, nil, nil, nil, nil, nil }
+  local count, members, last_id, is_sorted = 0, self.members, 0, true
   for n = 1, #nodes do
     local here = members[nodes[n]] or NO_ONE
     for i = 1, #here do
@@ -113,11 +116,11 @@ end
 ---@param kind? string
 ---@return Body[]
 function Linked:near(at, radius, kind)
-  local node = self:node_of(at)
-  local here = self.members[node]
+  local own = type(at) == "table" and at._cell
+  local here = self.members[own]
   -- The commonest query, a lone body's neighbours, needs no search.
-  if radius == 1 and here and here[1] == at and not here[2] then return self:bodies_on(self.onward(node), at, kind) end
-  return radius >= 0 and self:bodies_on(search.spread(self.onward, node, radius), at, kind) or {}
+  if radius == 1 and here and here[1] == at and not here[2] then return self:bodies_on(self.onward(own), at, kind) end
+  return radius >= 0 and self:bodies_on(search.spread(self.onward, self:node_of(at), radius), at, kind) or {}
 end
 
 ---@param at Point
@@ -128,6 +131,17 @@ function Linked:exits(at)
     exits[i] = { to = self:point_of(node), cost = weights and weights[node] or 1 }
   end
   return exits
+end
+
+---@param at Point
+---@return string[] words for each exit, with its cost if that is not 1
+function Linked:exit_names(at)
+  local names = {}
+  for i, exit in ipairs(self:exits(at)) do
+    local cost = exit.cost ~= 1 and " (" .. numbers.text(exit.cost) .. ")" or ""
+    names[i] = (exit.name and exit.name .. " to " or "") .. self:name_of(self:node_of(exit.to)) .. cost
+  end
+  return names
 end
 
 ---@param from Point
@@ -196,6 +210,19 @@ function Linked:place_at(body, at)
   local node = self:node_of(self:checked_point(at))
   self:remove(body)
   self:file(body, node)
+  if body._toward then
+    body._toward, body._spent = nil, nil
+  end
+end
+
+---An exit takes as many steps as it costs. Until the last, the body is where it was, and may think better of it.
+---@param body Body
+---@param exit Exit
+function Linked:walk(body, exit)
+  local node = self:node_of(exit.to)
+  local spent = (body._toward == node and body._spent or 0) + 1
+  if spent >= exit.cost then return self:place_at(body, exit.to) end
+  body._toward, body._spent = node, spent
 end
 
 ---@param body Body
@@ -230,7 +257,7 @@ end
 ---@param target Point
 function Linked:approach(body, target)
   local exit = self:route(body, { target })
-  if exit then self:place_at(body, exit.to) end
+  if exit then self:walk(body, exit) end
 end
 
 ---@param method string

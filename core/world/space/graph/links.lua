@@ -9,6 +9,7 @@ local before, floor, insert, remove = keys.before, math.floor, table.insert, tab
 ---@field out table<NodeKey, NodeKey[]> for each node, those that it links to, in order
 ---@field into? table<NodeKey, NodeKey[]> if links are directed, those that link to it
 ---@field weights table<NodeKey, table<NodeKey, number>> those that are not 1
+---@field declared? table<string, Edge> those that the space declared, whatever has become of them since
 
 ---@class Links
 ---@field is_directed boolean
@@ -43,7 +44,6 @@ function Links:kept() return self.holder.run.kept.links[self.key] end
 
 ---Makes room for them in a run that has none.
 ---@param what string
----@return boolean is_new
 function Links:prepare(what)
   local all = self.holder.run.kept.links or {}
   local saved = all[self.key]
@@ -52,7 +52,6 @@ function Links:prepare(what)
   end
   all[self.key] = saved or { out = {}, into = self.is_directed and {} or nil, weights = {} }
   self.holder.run.kept.links = all
-  return not saved
 end
 
 ---Where a node is in a list, or where it belongs.
@@ -79,6 +78,12 @@ local function add(lists, from, to)
   local list = lists[from]
   if not list then
     lists[from] = { to }
+    return
+  end
+  -- Patterns make most of their links in order.
+  local length = #list
+  if before(list[length], to) then
+    list[length + 1] = to
     return
   end
   local at = position(list, to)

@@ -7,6 +7,7 @@ local search = require("world.space.graph.search")
 
 ---@class Network: Linkable Its nodes are bodies' ids.
 ---@field name string
+---@field is_hidden? boolean
 local Network = { weight_rule = "number" }
 Network.__index = Network
 
@@ -14,7 +15,7 @@ Network.__index = Network
 ---@param run Run
 ---@return Network
 function Network.new(declaration, run)
-  local network = setmetatable({ name = declaration.name, run = run }, Network)
+  local network = setmetatable({ name = declaration.name, is_hidden = declaration.hidden, run = run }, Network)
   network.links = Links.new(declaration.name, network, declaration.directed)
   return network
 end

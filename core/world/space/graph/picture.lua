@@ -24,7 +24,8 @@ return function(space)
     end
   end
   for from = 1, shown do
-    if #picture.links + #picture.arrows >= 2 * MOST_LINKS then break end
+    picture.has_more_links = #picture.links + #picture.arrows >= 2 * MOST_LINKS
+    if picture.has_more_links then break end
     for _, node in ipairs(onward[from]) do
       local to = place_of[node]
       local is_mutual = to and is_linked[to][nodes[from]]

@@ -1,5 +1,5 @@
 -- Searches along links. Each is given a function that lists the nodes one link on from a node.
-local Queue = require("world.space.queue")
+local Queue = require("world.space.graph.queue")
 
 ---@alias NodeKey integer|string
 ---@alias Onward fun(node: NodeKey): NodeKey[], table<NodeKey, number>? with the weights that are not 1

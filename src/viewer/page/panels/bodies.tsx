@@ -48,12 +48,16 @@ export function Bodies({ pane }: PanelProps) {
 }
 
 function Standing({ figure }: { figure: Figure }) {
-  const { persona, driver, profile, at, holds, effects, state, doing, plan, alive } = figure;
+  const { persona, driver, profile, at, where, networks, holds, effects, state, doing, plan, alive } = figure;
   const meters = state.filter(({ share }) => share !== undefined);
   const facts = [
     ["Driven by", alive && driver],
     ["Law profile", profile],
-    ["Standing at", at.map(figureText).join(", ")],
+    ["Standing at", where ?? at.map(figureText).join(", ")],
+    ...networks.map(({ name, names, count }) => [
+      name,
+      [...names, ...(count > names.length ? [`${count - names.length} more`] : [])].join(", "),
+    ]),
     ["Holding", holds.join(", ")],
     ["Effects", effects.join(", ")],
     ...state.filter((each) => each.share === undefined && !each.hidden).map(({ name, text }) => [name, text]),

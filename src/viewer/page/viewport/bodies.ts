@@ -26,6 +26,7 @@ export interface Marks {
 }
 
 export function radiusAt(scale: number, { looks }: Setting): number {
+  if (looks.type === "graph") return Math.min(LARGEST_PX, Math.max(2, scale * 0.42));
   if (looks.type !== "grid") return Math.min(LARGEST_PX, Math.max(4.5, scale * 0.45));
   // On a large cell it leaves room for the name of what it stands on.
   return Math.min(LARGEST_PX, Math.max(1, scale * 0.39), Math.max(16, scale * 0.25));
@@ -135,7 +136,7 @@ export function paintBodies(
     const glyph = kinds[mover.kind]?.glyph;
     if (x < -full || y < -full || x > width + full || y > height + full) continue;
     if (mover.name) {
-      const size = Math.max(radius, type === "grid" ? 3 : 9);
+      const size = Math.max(radius, type === "continuous" ? 9 : 3);
       disc(
         context,
         x,

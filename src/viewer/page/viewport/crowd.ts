@@ -47,11 +47,15 @@ export class Crowd {
   movers = new Map<number, Mover>();
   #tick = -Infinity;
   #settledMs = 0;
+  #layout: Projection["layout"];
 
   takeIn({ scene: { tick, bodies } }: Picture, setting: Setting, projection: Projection, nowMs: number): void {
     const glides = !isStill.matches && tick >= this.#tick - 1 && tick - this.#tick <= MOST_GLIDING_TICKS;
     const spots = bodies.ids.map((_, index) => projection.spotOf(bodies.at, index * projection.axisCount));
-    if (projection.isGrid) fanOut(spots);
+    if (projection.isGrid || projection.layout) fanOut(spots);
+    // Links are drawn where they now are, so bodies that glided after them would come loose.
+    const hasNewLayout = projection.layout !== this.#layout;
+    this.#layout = projection.layout;
     const movers = new Map<number, Mover>();
     let index = 0;
     for (const [kind, count] of bodies.counts.entries()) {
@@ -73,7 +77,7 @@ export class Crowd {
         [mover.index, mover.name] = [index, name];
         mover.colour = bodyColour(setting, kind, id, name !== "");
         if (to.x !== mover.to.x || to.y !== mover.to.y || to.size !== mover.to.size)
-          this.#send(mover, to, projection, nowMs, glides);
+          this.#send(mover, to, projection, nowMs, glides && !hasNewLayout);
         movers.set(id, mover);
       }
     }

@@ -38,7 +38,7 @@ function Axes({ projection, camera }: { projection: Projection; camera: Camera }
 }
 
 export function Legend({ pane, camera, hidden, setHidden }: Props) {
-  const [setting, { bodies, fields, things }] = [pane.setting.value!, pane.picture.value!.scene];
+  const [setting, { bodies, fields, things, graph }] = [pane.setting.value!, pane.picture.value!.scene];
   const { looks } = setting;
   // Many would crowd the legend, and each has its name on the map or under the pointer.
   const listed = (["affordance", "item"] as const).flatMap((sort) => {
@@ -57,6 +57,12 @@ export function Legend({ pane, camera, hidden, setHidden }: Props) {
         </li>
       ))}
       {bodies.alive > bodies.ids.length && <li>and {figure(bodies.alive - bodies.ids.length)} not drawn</li>}
+      {graph && graph.count > graph.at.length / graph.axes && (
+        <li>
+          only the first {figure(graph.at.length / graph.axes)} of {figure(graph.count)} nodes are drawn
+        </li>
+      )}
+      {graph?.has_more_links && <li>not all links are drawn</li>}
       {looks.fields.map(({ name }, index) => (
         <li key={name}>
           <button

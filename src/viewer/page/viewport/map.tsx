@@ -62,8 +62,9 @@ function tipAt(painter: Painter, canvasX: number, canvasY: number): string {
     mover && (mover.name || `${looks.kinds[mover.kind]?.name} ${mover.id}`),
     ...scene.things.filter(({ at }) => isHere(at)).map(({ name }) => name),
   ];
-  const where =
-    painter.pointOf(mover?.id) ?? point.filter((_, axis) => axis === projection.across || axis === projection.down);
+  const where = projection.layout
+    ? []
+    : (painter.pointOf(mover?.id) ?? point.filter((_, axis) => axis === projection.across || axis === projection.down));
   return [...new Set(names), where.map(figure).join(", ")].filter(Boolean).join(" · ");
 }
 
@@ -90,7 +91,9 @@ export function WorldMap({ pane, camera, walks, choose }: Props) {
           value + (axis === painter.projection!.across ? across : axis === painter.projection!.down ? down : 0),
       ),
     );
-  useKeys(walks ? { w: stride(0, -1), a: stride(-1, 0), s: stride(0, 1), d: stride(1, 0) } : {});
+  useKeys(
+    walks && looks.type !== "graph" ? { w: stride(0, -1), a: stride(-1, 0), s: stride(0, 1), d: stride(1, 0) } : {},
+  );
 
   useEffect(() => painter.start(ground.current!, bodies.current!, bubbles.current!), [painter]);
   const tap = useRef((_x: number, _y: number): void => {});

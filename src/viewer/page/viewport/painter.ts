@@ -5,7 +5,9 @@ import { paintBodies, radiusAt } from "./bodies.js";
 import { placeBubbles } from "./bubbles.js";
 import type { Camera, Placing, Size } from "./camera.js";
 import { Crowd, type Mover } from "./crowd.js";
+import { GraphLayout } from "./graph-layout.js";
 import { paintGround } from "./ground.js";
+import { paintLinks } from "./links.js";
 import { Projection } from "./projection.js";
 import { paintThings } from "./things.js";
 
@@ -31,11 +33,17 @@ export class Painter {
   projection: Projection | undefined;
   hiddenFields = new Set<string>();
   #size: Size = { width: 0, height: 0 };
-  #seen: Record<"picture" | "ground" | "bodies", unknown[]> = { picture: [], ground: [], bodies: [] };
+  #seen: Record<"picture" | "graph" | "ground" | "bodies", unknown[]> = {
+    picture: [],
+    graph: [],
+    ground: [],
+    bodies: [],
+  };
   /** What lies on the ground, as text, since most pictures leave it as it was. */
   #things = "";
   #fields: { picture?: unknown; text?: string; atMs: number } = { atMs: -Infinity };
   #isMoving = false;
+  #layout: GraphLayout | undefined;
 
   constructor(
     readonly pane: Pane,
@@ -71,7 +79,7 @@ export class Painter {
       : this.pane.picture.peek()?.scene.bodies.at.slice(index * count, (index + 1) * count);
   }
 
-  #hasChanged(part: "picture" | "ground" | "bodies", causes: unknown[]): boolean {
+  #hasChanged(part: "picture" | "graph" | "ground" | "bodies", causes: unknown[]): boolean {
     const hasChanged = differs(causes, this.#seen[part]);
     this.#seen[part] = causes;
     return hasChanged;
@@ -80,7 +88,11 @@ export class Painter {
   #paint(ground: HTMLCanvasElement, bodies: HTMLCanvasElement, bubbles: HTMLElement, nowMs: number): void {
     const [setting, picture, axes] = [this.pane.setting.peek()!, this.pane.picture.peek()!, this.camera.axes.peek()];
     if (this.#hasChanged("picture", [setting, picture, axes])) {
-      this.crowd.takeIn(picture, setting, (this.projection = new Projection(setting.looks, axes)), nowMs);
+      const { graph } = picture.scene;
+      if (this.#hasChanged("graph", [JSON.stringify(graph)]))
+        this.#layout = graph && new GraphLayout(graph, this.#layout);
+      this.projection = new Projection(setting.looks, axes, this.#layout);
+      this.crowd.takeIn(picture, setting, this.projection, nowMs);
       this.#things = JSON.stringify(picture.scene.things);
     }
     if (nowMs >= this.#fields.atMs + FIELD_REST_MS && this.#fields.picture !== picture)
@@ -90,6 +102,7 @@ export class Painter {
     const view = [
       setting,
       axes,
+      this.#layout,
       this.#size,
       placing.left,
       placing.top,
@@ -102,6 +115,7 @@ export class Painter {
     if (this.#hasChanged("ground", [this.#things, this.#fields.text, this.hiddenFields, ...view])) {
       const context = cleared(ground, placing);
       paintGround(context, placing, setting, picture, this.hiddenFields);
+      if (this.#layout) paintLinks(context, placing, this.#layout);
       paintThings(context, placing, projection, setting, picture.scene.things);
     }
 
