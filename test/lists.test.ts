@@ -1,8 +1,10 @@
 // Arguments that are lists: through the seam, the law, menus, inputs, saves and the console.
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Run } from "../src/index.js";
+import { chatReply, fakeOllama, instanceOf, seeded } from "./support/fake-ollama.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
-import { moonvale, testHost, worldWith } from "./support/scratch.js";
+import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 
 const PARTY = `
 it:verb({
@@ -76,6 +78,32 @@ test("a menu offers what each item may be, and a policy is offered no list", asy
   expect(guests).toMatchObject({ type: "list", min: 1, max: 3, of: { options: ["Bo", "Wu, Li", "Rook"] } });
   expect((await run.reading("Hidden")).menu.map(({ name }) => name)).not.toContain("invite");
   expect(run.world.actions).toEqual([]);
+});
+
+test("a model is held to lists of what it may name", async () => {
+  const draw = seeded(1);
+  const server = fakeOllama(({ format }) => format && chatReply(instanceOf(format, draw)));
+  const world = worldWith(PARTY.replace("name = name,", 'name = name, persona = name == "Ada" and "A host." or nil,'));
+  const record = join(scratch(), "party.tape");
+  const run = await (await testHost(server.options)).found(world, { live: true, lockstep: true, record });
+  await run.advance(1500);
+  expect(JSON.stringify(server.chats()[0]!.format)).toContain(
+    '"guests":{"type":"array","items":{"type":"string","enum":["Bo","Wu, Li","Rook"]},"minItems":1,"maxItems":3}',
+  );
+  const plans = (await run.ledger()).filter(({ kind }) => kind === "plan");
+  expect(
+    plans
+      .filter(({ ok }) => !ok)
+      .map(({ why }) => why)
+      .filter((why) => !/clause 1|cells off/.test(why!)),
+  ).toEqual([]);
+  for (const list of ["guests", "stops", "sums", "dishes"])
+    expect(plans.some(({ ok, proposal }) => ok && proposal.includes(`"${list}":[`))).toBe(true);
+  const digest = await run.digest();
+  await run.close();
+  const replay = await (await testHost()).found(world, { from: record });
+  await replay.advance(1500);
+  expect(await replay.digest()).toBe(digest);
 });
 
 test("a verb may use its list up, across a save, and the default stays whole", async () => {

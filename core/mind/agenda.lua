@@ -3,7 +3,6 @@
 local asking = require("world.sim.turns")
 local keys = require("keys")
 local plain = require("world.values.copy")
-local plans = require("world.sim.plans")
 local prompt = require("mind.prompt")
 local read = require("world.views.reading")
 local undo = require("world.sim.undo")
@@ -155,8 +154,6 @@ function Agenda:cause_of(job, mind)
   if job.enabled == false or me.mind and not job.for_any_mind or run.w.tick - last < (job.every or 0) then
     return nil
   end
-  -- A plan of no set length would only be cut short by the next.
-  if job.name == "plan" and plans.is_unfinished(me, run.w.tick) then return nil end
   local cause = not job.due or run:look(me, job.due, me, run.w, mind, self)
   if cause and job.own and job.own.due then
     -- A replay asks this less often than the live run did, so nothing that it changes may last.

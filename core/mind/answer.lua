@@ -72,6 +72,19 @@ function answer.fits(value, schema)
   return is_listed
 end
 
+---No grammar keeps a model from naming a body twice, so the repeats are dropped.
+---@param list any[]
+---@param of MenuArg
+---@return any[]
+local function tidied(list, of)
+  local items, is_named = {}, {}
+  for _, item in ipairs(list) do
+    if not is_named[item] then table.insert(items, of.type == "text" and text.within(item, of.max) or item) end
+    is_named[item] = of.type == "body"
+  end
+  return items
+end
+
 ---A step as the seam takes it, from `{ give = { to = "Ann" } }`, from a verb's name, or from one that is so already.
 ---Anything else is left for the seam to refuse.
 ---@param written any
@@ -88,6 +101,8 @@ function answer.step(written, menu)
   for _, verb in ipairs(menu) do
     for _, arg in ipairs(verb.name == step.verb and verb.args or {}) do
       if arg.type == "text" then step[arg.name] = text.within(step[arg.name], arg.max) end
+      local list = arg.of and step[arg.name]
+      if type(list) == "table" and list[1] ~= nil then step[arg.name] = tidied(list, arg.of) end
     end
   end
   return step

@@ -58,7 +58,7 @@ local function situation(reading)
   local function say(opening, words) sentences[#sentences + 1] = words ~= "" and opening .. words .. "." or nil end
   for _, verb in ipairs(reading.menu) do
     for _, arg in ipairs(verb.args) do
-      names_places = names_places or arg.from ~= nil
+      names_places = names_places or (arg.of or arg).from ~= nil
     end
   end
   say("You have: ", prompt.listed(reading.state, holding))

@@ -16,6 +16,7 @@ local schema = {}
 local LONGEST_IN_GRAMMAR = 1000
 local LONGEST_TEXT = 400
 local CHARACTERS_PER_TOKEN = 3
+local MOST_ITEMS, TOKENS_PER_ITEM = 50, 12
 
 schema.LONGEST_REASON = 120
 
@@ -39,9 +40,11 @@ end
 
 ---@param items string
 ---@param most integer
+---@param least? integer 1 by default
 ---@return string
-function schema.list(items, most)
-  return '{"type":"array","items":' .. items .. ',"minItems":1,"maxItems":' .. text.exact(most) .. "}"
+function schema.list(items, most, least)
+  local bounds = ',"minItems":' .. text.exact(least or 1) .. ',"maxItems":' .. text.exact(most)
+  return '{"type":"array","items":' .. items .. bounds .. "}"
 end
 
 ---Strict servers want a type beside every list of options.
@@ -98,7 +101,11 @@ end
 ---@return number
 function schema.line_length(tokens, most) return min(most or math.huge, LONGEST_TEXT, tokens * CHARACTERS_PER_TOKEN) end
 
----The most that one step's long texts can take, at a token a character, as many scripts need.
+---@param list MenuArg
+---@return integer most items that a model is asked for
+local function most_items(list) return max(list.min, min(list.max, MOST_ITEMS)) end
+
+---The most that one step's long texts and lists can take, at a token a character, as many scripts need.
 ---@param menu MenuVerb[]
 ---@param limits TextLimits
 ---@return number
@@ -106,8 +113,13 @@ function schema.long_text_tokens(menu, limits)
   local most = 0
   for _, verb in ipairs(menu) do
     local sum = 0
-    for _, length in next, limits.declared[verb.name] or {} do
-      sum = sum + (length > limits.usual and length or 0)
+    for _, arg in ipairs(verb.args) do
+      local length = schema.declared_limit(limits, verb.name, arg.name)
+      if arg.of then
+        sum = sum + most_items(arg) * (arg.of.type == "text" and (length or limits.usual) or TOKENS_PER_ITEM)
+      elseif length and length > limits.usual then
+        sum = sum + length
+      end
     end
     most = max(most, sum)
   end
@@ -141,6 +153,11 @@ end
 ---@param limits TextLimits
 ---@return string
 local function argument(verb, arg, limits)
+  if arg.of then
+    -- With no one to name the list can only be empty, but it still needs a type of item.
+    local item = arg.max > 0 and argument(verb, arg.of, limits) or '{"type":"string"}'
+    return schema.list(item, most_items(arg), arg.min)
+  end
   if arg.options then return schema.choice(arg.options) end
   if arg.type == "text" then return schema.text_argument(verb, arg, limits) end
   if arg.type == "boolean" then return '{"type":"boolean"}' end

@@ -241,10 +241,10 @@ end
 ---@param value any
 ---@param depth integer
 ---@return boolean
-local function is_record(value, depth)
+local function is_shallow(value, depth)
   if type(value) ~= "table" or value == json.null or depth == 0 then return false end
-  for key, item in next, value do
-    if type(key) ~= "string" or type(item) == "table" and not is_record(item, depth - 1) then return false end
+  for _, item in next, value do
+    if type(item) == "table" and not is_shallow(item, depth - 1) then return false end
   end
   return true
 end
@@ -255,7 +255,8 @@ end
 function Thought.plan_of(steps)
   if type(steps) ~= "table" or steps == json.null then return nil end
   for key, step in next, steps do
-    if type(key) ~= "number" or not is_record(step, 2) then return nil end
+    -- The deepest that a step goes is a list of places.
+    if type(key) ~= "number" or not is_shallow(step, 3) or step[1] ~= nil then return nil end
   end
   return { steps = steps }
 end
@@ -299,6 +300,8 @@ function Thought.written(result, world, place)
     end
     for _, arg in ipairs(verb and verb.args or {}) do
       order[#order + 1] = arg.name
+      local value = record[arg.name]
+      if arg.of and type(value) == "table" and next(value) == nil then json.list(value) end
     end
     return in_order(record, order)
   end

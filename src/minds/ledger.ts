@@ -12,7 +12,10 @@ export const LedgerRow = Verdict.extend({
   asked: z.int(),
   body: z.int(),
   name: z.string(),
-  /** The job, such as `plan` or `line`. `direct` is no mind's work: it came from the console or the embedding program. */
+  /**
+   * The job, such as `plan` or `line`.
+   * Two are no mind's work: `direct` came from the console or the embedding program, and `step` was refused when due.
+   */
   kind: z.string(),
   /** The model, or the name of a mind of the user's own. */
   model: z.string().optional(),

@@ -68,7 +68,8 @@ const Spent = z.object({ calls: z.int(), ...Usage });
 
 // Only as much as can be handed to the seam, which judges the rest.
 const flat = z.union([z.string(), z.number(), z.boolean(), z.null()]);
-export const Steps = z.array(z.record(z.string(), z.union([flat, z.record(z.string(), flat)])));
+const orTableOf = <T extends z.ZodType>(item: T) => z.union([flat, z.array(item), z.record(z.string(), item)]);
+export const Steps = z.array(z.record(z.string(), orTableOf(orTableOf(flat))));
 
 /** How a policy weighed the actions that its mask allowed. */
 export const PolicyScores = z.object({

@@ -21,7 +21,7 @@ export const Verdict = z.object({
   step: z.int().optional(),
   clause: z.int().optional(),
   why: luaText.optional(),
-  /** The most ticks that an accepted plan will take. */
+  /** The most ticks that an accepted plan will take, leaving out routines and walks. */
   ticks: z.number().optional(),
 });
 
@@ -58,6 +58,8 @@ export const Stumble = z.object({
   clause: z.int().optional(),
   /** The step, if no verdict has covered it: one of a routine, of a plan from world code, or at the end of a walk. */
   step: Data.optional(),
+  /** Who chose what was refused, where that was no proposal. */
+  from: z.enum(["habit", "world"]).optional(),
 });
 export const Measures = luaRecord(anyNumber);
 
@@ -115,6 +117,8 @@ export const Verb = z.object({
   name: z.string(),
   what: luaText,
   ticks: z.int(),
+  /** Whether it may take any number of ticks beyond those: a routine, or a verb that walks first. */
+  open_ended: z.boolean().optional(),
   speech: z.boolean(),
   /** Whether it is speech that only those named can hear. */
   private: z.boolean().optional(),

@@ -75,8 +75,8 @@ export class StepMachineMind implements Mind {
         this.#fates.set(body, { refused: ok ? undefined : (why ?? check) });
       else if (ok) this.#fates.delete(body);
     });
-    run.events.on("stumble", ({ body, why, tick }) => {
-      if (this.#fates.has(body)) this.#fates.set(body, { stopped: why, tick });
+    run.events.on("stumble", ({ body, why, tick, from }) => {
+      if (from === undefined && this.#fates.has(body)) this.#fates.set(body, { stopped: why, tick });
     });
   }
 

@@ -73,15 +73,17 @@ async function aftermathOf(
 ): Promise<Pick<Decision, "consequences" | "stumble" | "replacedBy" | "isUnderWay">> {
   const { tick, body, ok, ticks = 0 } = row;
   const isPlan = isAcceptedPlan(row);
+  const verbs = new Set(steps.map(({ verb }) => verb));
+  const isOpenEnded = isPlan && onlooker.world.verbs.some(({ name, open_ended }) => open_ended && verbs.has(name));
+  const span = isOpenEnded ? Infinity : ticks;
   // A plan may have to wait for a step that cannot be cut short, so it can end later than its span says.
-  const longest = tick + ticks + Math.max(0, ...onlooker.world.verbs.map((verb) => verb.ticks));
+  const longest = tick + span + Math.max(0, ...onlooker.world.verbs.map((verb) => verb.ticks));
   const next = await nextPlan(onlooker, row, longest);
   const end = Math.min(next?.tick ?? Infinity, longest, onlooker.tick);
   const during = (each: { tick: number }): boolean => each.tick >= tick && each.tick <= end;
   const stumble = isPlan
-    ? [...stumbles()].find((each) => each.body === body && during(each) && each.tick < end)
+    ? [...stumbles()].find((each) => each.body === body && !each.from && during(each) && each.tick < end)
     : undefined;
-  const verbs = new Set(steps.map(({ verb }) => verb));
   const consequences = stream
     .filter((each) =>
       isPlan
@@ -90,11 +92,15 @@ async function aftermathOf(
     )
     .slice(0, Math.min(MOST_CONSEQUENCES, isPlan ? steps.length : Infinity));
   const isCut = isPlan && next !== undefined && next.tick < tick + ticks && consequences.length < steps.length;
+  const [portrait] = isOpenEnded ? await onlooker.portraits([body]) : [];
+  const isUnfinished = portrait
+    ? portrait.doing?.is_planned === true || portrait.plan.length > 0
+    : onlooker.tick < tick + ticks && consequences.length < steps.length;
   return {
     consequences: consequences.map(memoryOf),
     stumble,
     replacedBy: isCut && !stumble ? { id: next.id, tick: next.tick } : undefined,
-    isUnderWay: isPlan && !next && !stumble && onlooker.tick < tick + ticks && consequences.length < steps.length,
+    isUnderWay: isPlan && !next && !stumble && isUnfinished,
   };
 }
 

@@ -14,6 +14,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   minimum?: number;
   maximum?: number;
+  minItems?: number;
   maxItems?: number;
 }
 
@@ -40,8 +41,9 @@ export function instanceOf(schema: Schema, random: () => number): unknown {
   if (schema.enum) return pick(schema.enum);
   if (schema.anyOf) return instanceOf(pick(schema.anyOf), random);
   if (schema.items)
-    return Array.from({ length: 1 + Math.floor(random() * (schema.maxItems ?? 1)) }, () =>
-      instanceOf(schema.items!, random),
+    return Array.from(
+      { length: Math.max(schema.minItems ?? 0, 1 + Math.floor(random() * (schema.maxItems ?? 1))) },
+      () => instanceOf(schema.items!, random),
     );
   if (schema.properties)
     return Object.fromEntries(Object.entries(schema.properties).map(([key, each]) => [key, instanceOf(each, random)]));

@@ -1,6 +1,7 @@
 -- A few steps, asked for once the last plan has run.
 local Thought = require("mind.thought")
 local answer = require("mind.answer")
+local plans = require("world.sim.plans")
 local prompt = require("mind.prompt")
 local schema = require("mind.schema")
 local text = require("mind.text")
@@ -51,7 +52,7 @@ end
 local plan = { name = "plan", prompt = TEMPLATE, for_any_mind = true } ---@diagnostic disable-line: missing-fields
 
 function plan.due(me, w, mind, agenda)
-  if mind.free_at > w.tick then return false end
+  if mind.free_at > w.tick or plans.is_unfinished(me, w.tick) then return false end
   return me.mind ~= nil or plannable(agenda:glance(me).menu, agenda.seam, agenda.settings)[1] ~= nil
 end
 

@@ -18,6 +18,7 @@ You are {name}. {persona}
 ---@param arg MenuArg
 ---@return string
 local function range_of(arg)
+  if arg.of then return "a list of " .. range_of(arg.of) end
   if arg.options then return arg.name .. ": " .. prompt.listed(arg.options, text.exact) end
   if arg.type == "text" or not (arg.min and arg.max) then return arg.name end
   return arg.name .. ": " .. text.exact(arg.min) .. " to " .. text.exact(arg.max)

@@ -126,7 +126,7 @@ function learners.proposer(run, count)
   end
   return function(me, id, learner)
     local verb = by_kind[me.kind][id]
-    if verb and me._next <= w.tick and not (me._step or me._asked) then
+    if verb and me._next <= w.tick and not (me._step or me._asked or me._open_plan) then
       local plan = plans[learner]
       plan[1] = shared_steps[verb] or { verb = verb.name }
       rawset(me, "_plan", plan)

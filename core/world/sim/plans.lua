@@ -1,4 +1,5 @@
 -- Filling a body's mailbox, from the seam or from world code, and the steps and waits that world code writes.
+-- A body's `_open_plan` says who made its latest plan, if that had no set length.
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -71,7 +72,8 @@ function plans.deliver(run, me, plan)
   for _, step in ipairs(plan) do
     is_open_ended = is_open_ended or run.world.verb_named[step.verb].is_open_ended
   end
-  if is_open_ended or me._open_ended then me._open_ended = is_open_ended or nil end
+  local author = plan.is_given and "world" or is_open_ended and "mind" or nil
+  if author or me._open_plan then me._open_plan = author end
   if is_under_way(run, me, plan[1]) then
     table.remove(plan, 1)
     me._plan, me._planned, me._step._course.is_replaced = plan[1] and plan or nil, true, nil
@@ -86,7 +88,7 @@ end
 ---@param tick integer
 ---@return boolean
 function plans.is_unfinished(me, tick)
-  return (me._open_ended and (me._plan or me._planned and (me._step or me._next > tick))) and true or false
+  return (me._open_plan and (me._plan or me._planned and (me._step or me._next > tick))) and true or false
 end
 
 ---A plan from world code, which is trusted to name what it likes, at any length. Each step is judged when it is due.

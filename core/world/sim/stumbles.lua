@@ -54,6 +54,7 @@ function stumbles.enter(run, me, failure, is_habit)
   end
   if is_habit then me._last_refusal = failure.why end
   local stumble = report(run, me, failure)
+  stumble.from = is_habit and "habit" or me._open_plan == "world" and "world" or nil
   stumble.clause, stumble.step = failure.clause, { verb = step.verb }
   for _, arg in ipairs(run.world.verb_named[step.verb].args) do
     stumble.step[arg.name] = copy.shown(step[arg.name])

@@ -153,7 +153,7 @@ end
 ---@return table
 function verbs.describe(verb)
   local described = { name = verb.name, what = verb.what or verb.name, speech = verb.speech ~= nil, args = {} }
-  described.ticks = verb.ticks
+  described.ticks, described.open_ended = verb.ticks, verb.is_open_ended or nil
   described.private = verb.speech and verb.memory and verb.memory.to ~= "sight" or nil
   for i, arg in ipairs(verb.args) do
     described.args[i] = args.describe(arg)

@@ -129,6 +129,7 @@ function Recalled({ row, playhead }: { row: Row; playhead: Playhead }) {
 function Aftermath({ row, playhead }: { row: Row; playhead: Playhead }) {
   const { ok, consequences, stumble, replacedBy, isUnderWay, gives } = row;
   const endings = [
+    row.kind === "step" && "The body gave up the routine or plan that this was part of.",
     !ok && "Nothing: the body went on as it was.",
     gives === "note" && "Its job was given the note, and the body went on as it was.",
     stumble &&
@@ -204,7 +205,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
       {row.weighing && <Candidates weighing={row.weighing} />}
       {row.policy && <Values policy={row.policy} />}
       <Section
-        title={kind === "direct" ? "The proposal" : "The answer"}
+        title={kind === "direct" || kind === "step" ? "The proposal" : "The answer"}
         aside={
           model === undefined ? "no model’s work" : tokensOut > 0 ? `${model} · ${counted(tokensOut, "token")}` : model
         }
