@@ -96,7 +96,10 @@ return function(mechanics)
     {}
   for _, landmark in ipairs(places.landmarks.list) do
     landmark.may_be_unknown = may_be_unknown(landmark)
-    if landmark.may_be_unknown then secrets[#secrets + 1] = landmark end
+    -- To see a bed is to see the floor of its room, but a door or a shelf in the wall may be seen alone.
+    local is_telling = landmark.declared.known == false
+      or landmark.may_be_unknown and not areas.covers(mechanics.world.space, landmark.parent.cells, landmark.points)
+    if is_telling then secrets[#secrets + 1] = landmark end
   end
   if secrets[1] then add_looking(mechanics, secrets) end
 

@@ -39,21 +39,25 @@ end
 ---@param value string|Object
 ---@return string|Object? meant, string? why
 function NamedArg:meant(me, value)
-  local places, known = self.places, {}
+  local places, known, is_known = self.places, {}, false
   local name = Object.is(value) and value.name or value --[[@as string]]
   if self:is_affordance(name) then return name end
   for _, landmark in ipairs(places.landmarks.named[name] or {}) do
-    if self.allowed[landmark] and (not me or places:knows(me, landmark)) then known[#known + 1] = landmark end
+    if not me or places:knows(me, landmark) then
+      is_known = true
+      if self.allowed[landmark] then known[#known + 1] = landmark end
+    end
   end
-  local noun = self.arg.type == "object" and "object" or "place"
   if not me and known[2] then return nil, places.ambiguity(name, known) end
   if known[1] then
     local landmark = places:nearest_of(me --[[@as Body]], known) --[[@as Landmark]]
     return self.arg.type == "object" and landmark.object or landmark.name
   end
   if not me then return nil, self:misspelling(name) end
+  if is_known then return nil, expect.show(name) .. " cannot be named as " .. self.arg.name end
+  local noun = self.arg.type == "object" and "object" or "place"
   -- The same words whether or not it exists, so that a refusal tells nothing of what the body does not know.
-  return nil, expect.show(name) .. " is no " .. noun .. " that " .. Body.label(me) .. " knows and could name here"
+  return nil, expect.show(name) .. " is no " .. noun .. " known to " .. Body.label(me)
 end
 
 ---@param me Body

@@ -8,17 +8,6 @@ local faults = require("sandbox.faults")
 ---@return string
 local function title(landmark) return landmark.sort .. ' "' .. landmark.own_name .. '"' end
 
----@param place Landmark
----@param points Point[]
----@param space Space
----@return boolean
-local function covers(place, points, space)
-  for _, point in ipairs(points) do
-    if not place.cells[space:cell_of(point)] then return false end
-  end
-  return points[1] ~= nil
-end
-
 ---@param inner? Landmark
 ---@param outer Landmark
 ---@return boolean
@@ -53,7 +42,7 @@ local function nest_as_declared(space, list)
       end
     elseif inside then
       for _, outer in ipairs(outers) do
-        if not outers[2] or covers(outer, landmark.points, space) then landmark.parent = outer end
+        if not outers[2] or areas.covers(space, outer.cells, landmark.points) then landmark.parent = outer end
       end
       if not landmark.parent then
         faults.raise(
@@ -112,7 +101,9 @@ local function nest_as_drawn(space, list)
     for _, outer in ipairs(over[space:cell_of(point)] or {}) do
       if not landmark.parent or is_smaller(outer, landmark.parent) then
         local fits = landmark.sort ~= "place"
-          or is_smaller(landmark, outer) and not is_within(outer, landmark) and covers(outer, landmark.points, space)
+          or is_smaller(landmark, outer)
+            and not is_within(outer, landmark)
+            and areas.covers(space, outer.cells, landmark.points)
         if fits then landmark.parent = outer end
       end
     end

@@ -88,6 +88,17 @@ function areas.cells(space, points)
 end
 
 ---@param space Space
+---@param cells table<any, true>
+---@param points Point[]
+---@return boolean are_all_there false if there are none
+function areas.covers(space, cells, points)
+  for _, point in ipairs(points) do
+    if not cells[space:cell_of(point)] then return false end
+  end
+  return points[1] ~= nil
+end
+
+---@param space Space
 ---@param lists Point[][]
 ---@return Point[] union each location once, in the order given
 function areas.joined(space, lists)

@@ -11,7 +11,7 @@ local walls = require("world.space.walls")
 ---@field walls table<integer, true> by cell
 ---@field corners table<integer, true>|false
 ---@field grounds table<integer, Ground> by cell, where the floor is not plain
----@field searches? Searches the routes that have been found across it
+---@field routes? Routes those that have been found across it
 ---@field is_shared? boolean whether something else counts on its staying as it is
 
 local terrain = {}
@@ -38,7 +38,7 @@ local function changing(space)
     }
     space.terrain, space.walls, space.corners = own, own.walls, own.corners
   end
-  own.searches = nil
+  own.routes = nil
   return own
 end
 
