@@ -35,12 +35,17 @@ export class Quirks {
 
   async chat(call: ChatCall, role: ChatRole, send: (call: ChatCall) => Promise<ChatAnswer>): Promise<ChatAnswer> {
     const { model } = call;
+    // A text's probability must not take in that of the thinking before it.
+    if (call.withLogprob && allowanceOf(role) > 0)
+      return this.chat(call, { ...role, thinking: "off", thinking_tokens: undefined }, send);
     const needed = this.#thinkers.has(model) ? (role.thinking_tokens ?? THINKING_TOKENS.medium) : 0;
     const thinkingTokens = role.thinking ? allowanceOf(role) : needed;
     const asked = { ...call, thinking: role.thinking, thinkingTokens, request: role.request };
     const answer = withMisplacedAnswer(withThinkingApart(await this.#underSchema(asked, send)));
     if (answer.thinking === undefined || /^\s+$/.test(answer.thinking)) return { ...answer, thinking: undefined };
 
+    if (call.withLogprob)
+      throw new FinalFault("setting", `${model} cannot stop thinking, so it cannot weigh options. Use another model`);
     if (role.thinking === "off")
       throw new FinalFault("setting", `${model} cannot stop thinking. Set "thinking" to "low", or leave it out`);
     if (thinkingTokens > 0 || (!answer.cut && answer.text.trim() !== "")) return answer;
