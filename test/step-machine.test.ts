@@ -122,6 +122,19 @@ test("a model picks its verbs and arguments, and the tape replays with no server
   expect([await replay.digest(), await replay.ledger()]).toEqual([digest, ledger]);
 });
 
+test("its options are weighed with thinking off, whatever the role's level", async () => {
+  const levels = new Set<unknown>();
+  const upstream = await diggingModel();
+  const url = await served(async (path, { method, body }) => {
+    const { logprobs, think } = body ? JSON.parse(body as string) : { logprobs: false, think: false };
+    if (logprobs) levels.add(think);
+    return fetch(upstream + new URL(path).pathname, { method, ...(body && { body }) });
+  });
+  const { host, folder } = await mine({ servers: [url], models: { ...MODELS, hero: { name: "m", thinking: "high" } } });
+  await (await host.found(folder, { live: true, lockstep: true })).advance(2);
+  expect([...levels]).toEqual([false]);
+});
+
 test("its model's failure fails a run in lockstep, and an answer with no counts is estimated", async () => {
   let status = 429;
   const url = await served(async (path, { body }) => {

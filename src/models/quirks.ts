@@ -67,7 +67,8 @@ export class Quirks {
         return answer;
       } catch (error) {
         if (isUnreadable(error)) return { ...noAnswer(), estimated: true };
-        if (!schema || !refusesSchema(error)) throw error;
+        // An option is weighed by making the model write it, which takes the schema as it is.
+        if (!schema || call.withLogprob || !refusesSchema(error)) throw error;
         refusal ??= error;
       }
     }
