@@ -111,6 +111,7 @@ describe("limits", () => {
   ])("%s stops the run at once", async (_, reply, message) => {
     const { play, timer } = await hosted({}, reply);
     await expect(play()).rejects.toThrow(message);
+    await expect(play()).rejects.toThrow(/wait of 86400 s|No credit/);
     expect(timer.nowMs()).toBe(0);
   });
 
@@ -129,6 +130,11 @@ describe("limits", () => {
       expect(notices[0]).toMatch(/^waiting \d+ s for the rate limit of small/);
     },
   );
+
+  test("roles that share a model share its limit", async () => {
+    const { play, timer } = await hosted({ models: { ...MODELS, hero: { name: "small", requests_per_minute: 12 } } });
+    expect([(await play()).minds!.calls, timer.nowMs() > 60_000]).toEqual([24, true]);
+  });
 
   test("no minute holds more than its limits, whatever the calls' sizes and times", async () => {
     const calls = fc.array(fc.record({ tokens: fc.integer({ min: 1, max: 500 }), gapMs: fc.nat(30_000) }), {
@@ -193,6 +199,18 @@ describe("money", () => {
     expect(result).toMatchObject({ done: 1, failed: 1, paid: expect.closeTo(CALL_COST * server.chats().length) });
     expect(result.paid).toBeLessThanOrEqual(12);
     await expect((await hosted({ maxCost: 1 })).play()).rejects.toThrow("needs a price for hero");
+  });
+
+  test("a limit is refused if a request takes away the limit of tokens", async () => {
+    const models = withRoles({ price: PRICE, request: { options: { num_predict: null } } }, { price: { input: 0 } });
+    await expect((await hosted({ models, maxCost: 9 })).play()).rejects.toThrow("needs a limit of tokens");
+  });
+
+  test("each model of an axis has its own price, or none", async () => {
+    const models = { small: { price: PRICE }, embedding: null, prices: { hero: { input: 0, output: 1000 } } };
+    const { host, world } = await hosted({ models });
+    const { cells } = await host.sweep(world, { seeds: [1], ticks: 50, live: true, models: ["hero", "other"] });
+    expect(cells.map(({ cost }) => cost)).toEqual([0.03, undefined]);
   });
 
   test("an estimate makes few calls, stores nothing, and is near what the sweep then takes", async () => {
@@ -280,6 +298,26 @@ describe("the cache", () => {
       expect((await (await hosted({ db: sqlite(db), models: withRoles(role) })).play()).minds!.server!.cached).toBe(0);
     },
   );
+
+  test("seeds at temperature 0 pay once for what they share, even side by side", async () => {
+    const { host, world, server } = await hosted();
+    await host.sweep(world, { seeds: [1, 2, 3, 4], ticks: 50, live: true, jobs: 4 });
+    expect(server.chats().length).toBe(3);
+  });
+
+  test("a fresh fork asks again, and so does a recording whose small role has changed", async () => {
+    const record = join(scratch(), "yard.tape");
+    const first = await hosted({ models: withRoles({ name: "other" }) });
+    await first.play({ record });
+    await (await first.host.fork("last", { at: 0, fresh: true })).advance(TICKS);
+    expect(first.server.chats().length).toBe(2 * 24);
+    await first.host.close();
+    const second = await hosted({
+      models: { ...withRoles({ name: "other" }), small: { name: "other", thinking: "high" } },
+    });
+    await second.play({ record });
+    expect(second.server.chats().length).toBe(24);
+  });
 
   test("keeps no answer that could not be read", async () => {
     let isBroken = true;

@@ -41,7 +41,7 @@ describe("werewolf is played to its end with no default", () => {
     ["openai", true, false],
     ["anthropic", false, false],
     ["google", true, true],
-    ["openrouter", true, true],
+    ["openrouter", true, false],
     ["groq", false, true],
   ] as const)("on %s, given only a key", async (name, hasVectors, showsThinking) => {
     const stand = standIn(name);
@@ -121,6 +121,27 @@ test.each([
     kind,
     message: expect.stringMatching(message),
   });
+});
+
+test("OpenRouter's refusal is not taken for an empty answer, nor its wrong key for a missing model", async () => {
+  const refusing = service("openrouter", { key: KEY, fetch: async () => events(piece({ refusal: "No." }, "stop")) });
+  await expect(refusing.chat(CALL, AbortSignal.timeout(5000), () => {})).rejects.toMatchObject({ kind: "refusal" });
+  const { fetch } = standIn("openrouter");
+  const openList: typeof fetch = (url, init) => fetch(url, init?.body ? init : { headers: { authorization: KEY } });
+  const host = await testHost({ servers: [service("openrouter", { key: "wrong", fetch: openList })] });
+  const problems = (await host.diagnose()).filter(({ ok }) => !ok).map(({ text }) => text);
+  expect(problems).toEqual([1, 2, 3].map(() => expect.stringContaining("put its key in OPENROUTER_API_KEY")));
+});
+
+test("one blank answer does not make a model that can think start thinking", async () => {
+  const server = fakeOllama(() =>
+    server.calls.length === 1 ? Response.json({ done: true, eval_count: 1 }) : undefined,
+  );
+  const fetch: typeof server.fetch = async (url, init) =>
+    (url as string).endsWith("/show") ? Response.json({ capabilities: ["thinking"] }) : server.fetch(url, init);
+  const host = await testHost({ servers: [ollama("127.0.0.1:1", { fetch })], models: MODELS });
+  await (await host.found("fishery", { live: true })).advance(1);
+  expect(server.chats()).toEqual(Array.from({ length: 6 }, () => expect.objectContaining({ think: false })));
 });
 
 test("a stream with harmless quirks is read", async () => {

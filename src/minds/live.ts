@@ -7,7 +7,7 @@ import type { Meter } from "../models/meter.js";
 import { ServerPool, type ServerUse } from "../models/pool.js";
 import type { Routes } from "../models/routes.js";
 import { type ChatAnswer, type ChatCall, ModelFault } from "../models/server.js";
-import type { Models, Role, Thought } from "../models/settings.js";
+import { CHAT_ROLES, type Models, type Role, type Thought } from "../models/settings.js";
 import {
   type Ask,
   type Landing,
@@ -51,8 +51,12 @@ function earlierTakes(tapes: readonly Tape[], models: Models | undefined) {
   for (const { header, asks, landings, vectors } of tapes) {
     const isSame = (role: "hero" | "small" | "embedding"): boolean =>
       decisive(header.models?.[role]) === decisive(models?.[role]);
-    const isCurrent = ({ model }: TapedCall): boolean =>
-      isSame(model === header.models?.small.name && model !== header.models.hero.name ? "small" : "hero");
+    // A call does not say which role made it, so every role that has its model must be as it was. A body's own model
+    // may have stood in for either.
+    const isCurrent = ({ model }: TapedCall): boolean => {
+      const roles = CHAT_ROLES.filter((role) => header.models?.[role].name === model);
+      return (roles.length > 0 ? roles : CHAT_ROLES).every(isSame);
+    };
     if (isSame("embedding")) for (const [text, vector] of vectors) takes.vectors.set(text, vector);
     for (const { seq, tick, calls, failure } of landings.values()) {
       const ask = asks.get(seq);

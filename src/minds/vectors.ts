@@ -7,6 +7,8 @@ const MAY_BE_THE_TEXT = new Set(["http_400", "http_413", "http_422", "http_500",
 /** A server that fails now and then must not cost a good text its vector. */
 const REFUSALS_OF_A_BAD_TEXT = 3;
 
+const mayBeTheText = (error: unknown): boolean => error instanceof ModelFault && MAY_BE_THE_TEXT.has(error.kind);
+
 function unit(numbers: number[]): Float32Array {
   const length = Math.sqrt(numbers.reduce((sum, x) => sum + x * x, 0));
   const vector = new Float32Array(numbers.length);
@@ -86,8 +88,9 @@ export class Vectors {
       texts.forEach((text, i) => this.#known.set(text, unit(vectors[i]!)));
       await this.kept?.keep(texts.map((text) => [text, this.#known.get(text)!]));
     } catch (error) {
-      if (!(error instanceof ModelFault && MAY_BE_THE_TEXT.has(error.kind))) throw error;
-      await this.#checked([PLAIN_TEXT]).catch(() => Promise.reject(error));
+      if (!mayBeTheText(error)) throw error;
+      // A server that is only throttling has not shown that it is to blame, and is to be waited for.
+      await this.#checked([PLAIN_TEXT]).catch((other: unknown) => Promise.reject(mayBeTheText(other) ? error : other));
       if (texts.length > 1) {
         const half = Math.ceil(texts.length / 2);
         await this.#learn(texts.slice(0, half));

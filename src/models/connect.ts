@@ -1,9 +1,10 @@
 // From the servers and models that a user gives to the servers that a run may call, and the changes to its roles.
 import { z } from "zod";
 import { UsageError } from "../errors.js";
+import { stableJson } from "../json.js";
 import { isSdkModel, type SdkModel, serverOfModel } from "./sdk.js";
 import type { ModelServer } from "./server.js";
-import { ModelChanges, type RoleName, ROLES } from "./settings.js";
+import { CHAT_ROLES, ModelChanges, type RoleName, ROLES } from "./settings.js";
 
 const isServer = (value: unknown): boolean =>
   (["chat", "embed", "models"] as const).every((key) => typeof (value as ModelServer | null)?.[key] === "function");
@@ -36,14 +37,22 @@ export const ModelOptions = ModelChanges.extend({
 });
 export type ModelOptions = z.input<typeof ModelOptions>;
 
-/** The same options with another model for both chat roles. What was said of a model that they named goes with it. */
-export function withChatModel(options: ModelOptions = {}, name: string): z.output<typeof ModelOptions> {
+/**
+ * The same options with another model for both chat roles. A role's price stays with the model that it named. If no role
+ * named one, a price on which they agree is the new model's, unless that is `oneOfSeveral`.
+ */
+export function withChatModel(
+  options: ModelOptions = {},
+  name: string,
+  oneOfSeveral = false,
+): z.output<typeof ModelOptions> {
   const models = ModelOptions.parse(options);
-  for (const role of ["hero", "small"] as const) {
+  const unnamed = [models.hero, models.small].flatMap((role) => (role?.name === undefined ? (role?.price ?? []) : []));
+  const agreed = !oneOfSeveral && new Set(unnamed.map(stableJson)).size === 1 ? unnamed[0] : undefined;
+  for (const role of CHAT_ROLES) {
     const { digest: _digest, price, ...rest } = models[role] ?? {};
-    const other = rest.name === name ? undefined : rest.name;
-    if (price && other) models.prices = { [other]: price, ...models.prices };
-    models[role] = { ...rest, name, price: other ? undefined : price };
+    if (price && rest.name) models.prices = { [rest.name]: price, ...models.prices };
+    models[role] = { ...rest, name, price: agreed };
   }
   return models;
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { transportReason, UsageError } from "../errors.js";
 import { parsedJson } from "../json.js";
 import { FinalFault, ModelFault } from "./server.js";
-import type { RequestChanges } from "./settings.js";
+import { type RequestChanges, SECRET_NAME } from "./settings.js";
 
 const LONGEST_REASON = 300;
 const MOST_REPLY_BYTES = 32 * 2 ** 20;
@@ -76,6 +76,9 @@ function faultIn(error: unknown): ModelFault {
     if (each instanceof ModelFault) return each;
     if (each instanceof SyntaxError || each instanceof z.core.$ZodError)
       return new ModelFault("malformed", "the reply is not in the protocol's form");
+    if (each.name === "AI_LoadAPIKeyError") return new FinalFault("http_401", each.message);
+    if (/^AI_(LoadSetting|InvalidArgument|NoSuchModel|UnsupportedFunctionality)Error$/.test(each.name))
+      return new FinalFault("unsupported", each.message);
     // A model of the user's own has its own fetch, and fails with the AI SDK's APICallError.
     const { statusCode, responseHeaders, responseBody } = each as Partial<ApiCallError>;
     if (statusCode !== undefined && statusCode >= 400)
@@ -100,7 +103,7 @@ export class HttpClient {
   ) {
     this.#fetch = send;
     this.#query = /\?(.*)/.exec(url)?.[1] ?? "";
-    const keysInQuery = [...new URLSearchParams(this.#query)].filter(([name]) => /key|token|sig|code/i.test(name));
+    const keysInQuery = [...new URLSearchParams(this.#query)].filter(([name]) => SECRET_NAME.test(name));
     this.#secrets = [key ?? "", ...keysInQuery.map(([, value]) => value)].filter(Boolean);
   }
 

@@ -1,12 +1,10 @@
 // Keeps all of a host's calls, whichever runs make them, within their rate limits and its limit of cost.
 import type { Timer } from "../clock.js";
 import { FinalFault } from "./server.js";
-import type { Role } from "./settings.js";
+import type { RateLimits } from "./settings.js";
 
 /** A second over, since a server counts from when a request reaches it. */
 const WINDOW_MS = 61_000;
-
-type RateLimits = Pick<Role, "requests_per_minute" | "tokens_per_minute">;
 
 export interface Spending {
   tokens: number;
@@ -35,8 +33,8 @@ export class Meter {
   }
 
   /** How long until one more call of this size is within the limits. One that is over them alone has its own minute. */
-  pacedMs(model: string, limits: RateLimits | undefined, tokens: number): number {
-    const { requests_per_minute = Infinity, tokens_per_minute = Infinity } = limits ?? {};
+  pacedMs(model: string, limits: RateLimits, tokens: number): number {
+    const { requests_per_minute, tokens_per_minute } = limits;
     const calls = this.#callsOf(model);
     let total = tokens;
     for (let back = 1; back <= calls.length; back++) {
@@ -48,7 +46,7 @@ export class Meter {
   }
 
   /** Gives what to wait for, if the calls under way must end before it is known whether this one can be paid for. */
-  crowding(cost: number): Promise<void> | undefined {
+  waitForFunds(cost: number): Promise<void> | undefined {
     const { paid, maxCost = Infinity } = this;
     if (paid + cost > maxCost) {
       const figures = `${Number(paid.toPrecision(3))} has been spent, and the next call could pass the limit of ${maxCost}`;

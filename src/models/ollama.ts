@@ -11,6 +11,9 @@ const NANOSECONDS_PER_MS = 1e6;
 /** Ollama gives up on a model that says one token more often than this, and never says that the call is done. */
 const MOST_REPEATS = 30;
 
+/** An empty answer still counts the tokens that end it. */
+const MOST_TOKENS_OF_NOTHING = 2;
+
 const CAVEATS = [
   ["0.12.6", "cuts a long prompt in silence"],
   ["0.31.2", "holds most thinking models to no schema while their thinking is off"],
@@ -162,7 +165,8 @@ export function ollama(address = `127.0.0.1:${USUAL_PORT}`, options: ServerOptio
       if (answer.tokensIn >= (num_ctx ?? Infinity))
         throw new ModelFault("context", `${label}: the prompt filled the model's whole context`);
       // Told not to think, a model that cannot stop has all that it writes taken for thinking, and dropped.
-      if (!request.think && answer.text.trim() === "" && (await canThink(chat.model, signal))) answer.thinking ??= "";
+      const isSwallowed = !request.think && answer.text === "" && answer.tokensOut > MOST_TOKENS_OF_NOTHING;
+      if (isSwallowed && (await canThink(chat.model, signal))) answer.thinking ??= "";
       return answer;
     },
 

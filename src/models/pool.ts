@@ -3,7 +3,7 @@ import { messageOf } from "../errors.js";
 import { stableJson } from "../json.js";
 import type { Meter, Spending } from "./meter.js";
 import { allowanceOf, Quirks } from "./quirks.js";
-import { pause, withRetries } from "./retry.js";
+import { pause, THROTTLE_PATIENCE_MS, withRetries } from "./retry.js";
 import type { Route, Routes } from "./routes.js";
 import {
   type ChatAnswer,
@@ -12,10 +12,10 @@ import {
   type Loading,
   ModelFault,
   type ModelServer,
-  MOST_TOKENS,
   type Usage,
 } from "./server.js";
-import { type ChatRole, costOf, type Models, priceOf, type RoleName, ROLES, roleWith } from "./settings.js";
+import { type ChatRole, costOf, type Models, priceOf, rateLimitsOf, type RoleName, ROLES } from "./settings.js";
+import { bytesOf, countOr, mostTokensOut, promptBytesOf, tokensFor, usageOf } from "./tokens.js";
 
 // A model that is already in memory reports a few tens of milliseconds.
 const LOAD_THRESHOLD_MS = 200;
@@ -23,9 +23,6 @@ const AVOID_FAILED_MS = 30_000;
 const USUAL_RETRY_SECONDS = 60;
 const SHORTEST_WAIT_SHOWN_MS = 1000;
 const WAITS_SHOWN_EVERY_MS = 10_000;
-// Far fewer than English needs, so that digits, names and other scripts fit too.
-const BYTES_PER_TOKEN = 2.5;
-const FRAMING_TOKENS = 16;
 /** The server may have done all the work for these, and charged for it. */
 const MAY_BE_CHARGED = new Set(["timeout", "dropped", "enormous", "malformed", "refusal", "setting"]);
 
@@ -47,7 +44,7 @@ export interface ServerUse {
   paid?: number | undefined;
 }
 
-interface Seat {
+interface ServerState {
   server: ModelServer;
   busy: number;
   served: Set<string>;
@@ -56,32 +53,12 @@ interface Seat {
 }
 
 /** A call, as far as it can be measured before it is made. */
-interface Errand {
+interface CallSize {
   model: string;
   role: RoleName;
   bytesIn: number;
-  mostTokensOut: number;
-}
-
-export const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
-export const tokensFor = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
-const isCount = (count = 0): boolean => Number.isInteger(count) && count > 0 && count <= MOST_TOKENS;
-export const promptBytesOf = ({ messages }: ChatCall): number =>
-  bytesOf(messages.map(({ content }) => content).join("")) + FRAMING_TOKENS * BYTES_PER_TOKEN * messages.length;
-
-/** A count that a server has left out, or that cannot be true, is estimated. Otherwise no budget would ever be spent. */
-function usageOf(reported: ChatAnswer, call: ChatCall): Usage {
-  const written = `${reported.thinking ?? ""}${reported.text}`;
-  const tokensIn = isCount(reported.tokensIn) ? reported.tokensIn : tokensFor(promptBytesOf(call));
-  const tokensOut = isCount(reported.tokensOut) ? reported.tokensOut : tokensFor(bytesOf(written));
-  const isReported = tokensIn === reported.tokensIn && tokensOut === reported.tokensOut;
-  return { tokensIn, tokensOut, ...(!isReported && { estimated: true }) };
-}
-
-/** A role's `request` may set a limit of its own. */
-function mostTokensOut({ maxTokens, thinkingTokens = 0, request }: ChatCall): number {
-  const own = stableJson(request).matchAll(/"(?:max\w*tokens|num_predict)":(\d+)/gi);
-  return Math.max(maxTokens + thinkingTokens, ...[...own].map(([, limit]) => Number(limit)));
+  /** Absent if there is no limit. */
+  mostTokensOut: number | undefined;
 }
 
 export const whyUnpriced = (model: string): string =>
@@ -98,7 +75,7 @@ export class ServerPool {
     seconds: 0,
     waitedSeconds: 0,
   };
-  readonly #seats = new Map<ModelServer, Seat>();
+  readonly #states = new Map<ModelServer, ServerState>();
   readonly #calls = new Set<AbortController>();
   readonly #closing = new AbortController();
   readonly #quirks: Quirks;
@@ -112,7 +89,7 @@ export class ServerPool {
     readonly notice: (text: string) => void,
   ) {
     this.#quirks = new Quirks(notice);
-    if (ROLES.some((role) => models[role]?.price)) this.use.paid = 0;
+    if (ROLES.some((role) => models[role] && priceOf(models, models[role].name))) this.use.paid = 0;
   }
 
   get signal(): AbortSignal {
@@ -125,7 +102,9 @@ export class ServerPool {
       const settings = this.models[role];
       const servers = settings && this.routes.known(settings.name, role)?.servers;
       const isHeld = servers?.every(({ label }) => this.meter.heldMs(label, settings!.name) > 0);
-      return isHeld || (!!settings && this.meter.pacedMs(settings.name, settings, 1) > 0);
+      return (
+        isHeld || (!!settings && this.meter.pacedMs(settings.name, rateLimitsOf(this.models, settings.name), 1) > 0)
+      );
     });
   }
 
@@ -133,7 +112,7 @@ export class ServerPool {
   async identityOf(model: string, role: RoleName = "hero"): Promise<string> {
     const { digest, servers } = await this.routes.to(model, role);
     const { request, thinking, thinking_tokens } = this.models[role] as ChatRole;
-    const build = digest ?? servers.map(({ label }) => label).sort();
+    const build = digest ?? servers.map(({ address, label }) => address ?? label).sort();
     return stableJson([model, build, request, thinking, thinking_tokens]);
   }
 
@@ -151,7 +130,7 @@ export class ServerPool {
         async (server, signal) => {
           this.use.chatCalls++;
           const answer = await server.chat({ ...asked, contextTokens }, signal, onText);
-          return { ...answer, estimated: undefined, ...usageOf(answer, asked) };
+          return { ...answer, ...usageOf(answer, asked) };
         },
       );
     };
@@ -173,13 +152,13 @@ export class ServerPool {
 
   async embed(texts: string[]): Promise<number[][]> {
     const { name: model, request } = this.models.embedding!;
-    const errand = { model, role: "embedding" as const, bytesIn: bytesOf(texts.join("")), mostTokensOut: 0 };
-    const { vectors } = await this.#call(this.routes.known(model, "embedding")!, errand, async (server, signal) => {
+    const size = { model, role: "embedding" as const, bytesIn: bytesOf(texts.join("")), mostTokensOut: 0 };
+    const { vectors } = await this.#call(this.routes.known(model, "embedding")!, size, async (server, signal) => {
       this.use.embedCalls++;
       const reply = await server.embed(model, texts, signal, request);
       return {
         ...reply,
-        tokensIn: isCount(reply.tokensIn) ? reply.tokensIn! : tokensFor(errand.bytesIn),
+        tokensIn: countOr(reply.tokensIn, () => size.bytesIn),
         tokensOut: 0,
       };
     });
@@ -212,44 +191,52 @@ export class ServerPool {
   }
 
   /** One that is not held, then one that works, then the least busy, then one that has the model loaded. */
-  #choose({ servers }: Route, model: string): Seat {
+  #choose({ servers }: Route, model: string): ServerState {
     const now = this.meter.timer.nowMs();
-    const held = ({ server }: Seat): number => this.meter.heldMs(server.label, model);
-    const failing = (seat: Seat): number => Math.max(0, (seat.failedAtMs ?? -Infinity) + AVOID_FAILED_MS - now);
-    const swaps = (seat: Seat): number => (seat.lastModel === model ? 0 : seat.lastModel === undefined ? 1 : 2);
+    const held = ({ server }: ServerState): number => this.meter.heldMs(server.label, model);
+    const failing = (state: ServerState): number =>
+      Math.max(0, (state.failedAtMs ?? -Infinity) + AVOID_FAILED_MS - now);
+    const swaps = (state: ServerState): number =>
+      state.lastModel === model ? 0 : state.lastModel === undefined ? 1 : 2;
     for (const server of servers)
-      if (!this.#seats.has(server)) this.#seats.set(server, { server, busy: 0, served: new Set() });
+      if (!this.#states.has(server)) this.#states.set(server, { server, busy: 0, served: new Set() });
     return servers
-      .map((server) => this.#seats.get(server)!)
+      .map((server) => this.#states.get(server)!)
       .sort((a, b) => held(a) - held(b) || failing(a) - failing(b) || a.busy - b.busy || swaps(a) - swaps(b))[0]!;
   }
 
   async #call<T extends Loading & Usage>(
     route: Route,
-    { model, role, bytesIn, mostTokensOut: mostOut }: Errand,
+    { model, role, bytesIn, mostTokensOut: mostOut }: CallSize,
     send: (server: ModelServer, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const { meter, models } = this;
     const price = priceOf(models, model, role);
     if (!price && meter.maxCost !== undefined) throw new FinalFault("cost", whyUnpriced(model));
-    const limited = roleWith(models, model, role);
+    if (mostOut === undefined && meter.maxCost !== undefined)
+      throw new FinalFault(
+        "cost",
+        `a limit of cost needs a limit of tokens, which the "request" of ${role} takes away. Set one there`,
+      );
     const spending = (tokensIn: number, tokensOut: number): Spending => ({
       tokens: tokensIn + tokensOut,
       cost: price ? costOf(price, tokensIn, tokensOut) : 0,
     });
-    const likely = spending(tokensFor(bytesIn), mostOut);
+    const likely = spending(tokensFor(bytesIn), mostOut ?? 0);
     // No token is shorter than a byte.
-    const most = { tokens: likely.tokens, cost: spending(bytesIn, mostOut).cost };
+    const most = { tokens: likely.tokens, cost: spending(bytesIn, mostOut ?? 0).cost };
 
-    let seat: Seat;
+    let state: ServerState;
     for (;;) {
       this.signal.throwIfAborted();
-      seat = this.#choose(route, model);
-      const heldMs = meter.heldMs(seat.server.label, model);
-      const ms = Math.max(heldMs, meter.pacedMs(model, limited && models[limited]!, most.tokens));
+      state = this.#choose(route, model);
+      const heldMs = meter.heldMs(state.server.label, model);
+      if (heldMs > THROTTLE_PATIENCE_MS)
+        throw new FinalFault("http_429", `${state.server.label} has asked for a wait of ${Math.ceil(heldMs / 1000)} s`);
+      const ms = Math.max(heldMs, meter.pacedMs(model, rateLimitsOf(models, model), most.tokens));
       if (ms > 0)
-        this.#noteWait(ms, heldMs > 0 ? `as ${seat.server.label} has asked` : `for the rate limit of ${model}`);
-      const wait = ms > 0 ? pause(meter.timer, ms, this.signal) : meter.crowding(most.cost);
+        this.#noteWait(ms, heldMs > 0 ? `as ${state.server.label} has asked` : `for the rate limit of ${model}`);
+      const wait = ms > 0 ? pause(meter.timer, ms, this.signal) : meter.waitForFunds(most.cost);
       if (!wait) break;
       await wait;
     }
@@ -257,13 +244,13 @@ export class ServerPool {
     const settle = meter.begin(model, most);
     let actual = spending(0, 0);
     try {
-      const reply = await this.#callAt(seat, model, send);
+      const reply = await this.#callAt(state, model, send);
       actual = spending(reply.tokensIn, reply.tokensOut);
       return reply;
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;
       if (MAY_BE_CHARGED.has(error.kind)) actual = likely;
-      if (error.waitMs !== undefined) meter.hold(seat.server.label, model, error.waitMs);
+      if (error.waitMs !== undefined) meter.hold(state.server.label, model, error.waitMs);
       throw error;
     } finally {
       settle(actual);
@@ -272,7 +259,7 @@ export class ServerPool {
   }
 
   async #callAt<T extends Loading>(
-    seat: Seat,
+    state: ServerState,
     model: string,
     send: (server: ModelServer, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
@@ -280,31 +267,31 @@ export class ServerPool {
     const seconds = this.models.timeout_seconds;
     const controller = new AbortController();
     const startedMs = timer.nowMs();
-    const late = new ModelFault("timeout", `${seat.server.label}: no answer within ${seconds} s`);
+    const late = new ModelFault("timeout", `${state.server.label}: no answer within ${seconds} s`);
     const cancelDeadline = timer.after(1000 * seconds, () => controller.abort(late));
     this.#calls.add(controller);
-    seat.busy++;
-    seat.lastModel = model;
+    state.busy++;
+    state.lastModel = model;
     try {
       const reply = await new Promise<T>((resolve, reject) => {
         controller.signal.addEventListener("abort", () => reject(controller.signal.reason as Error));
-        send(seat.server, controller.signal).then(resolve, reject);
+        send(state.server, controller.signal).then(resolve, reject);
       });
       if ((reply.loadMs ?? 0) > LOAD_THRESHOLD_MS) {
         this.use.loads++;
-        if (seat.served.has(model)) this.use.evictions++;
+        if (state.served.has(model)) this.use.evictions++;
       }
-      seat.served.add(model);
+      state.served.add(model);
       return reply;
     } catch (error) {
-      seat.failedAtMs = timer.nowMs();
+      state.failedAtMs = timer.nowMs();
       controller.abort();
       // A server of the user's own may throw anything.
       throw error instanceof ModelFault ? error : new ModelFault("error", messageOf(error));
     } finally {
       cancelDeadline();
       this.#calls.delete(controller);
-      seat.busy--;
+      state.busy--;
       this.use.seconds += (timer.nowMs() - startedMs) / 1000;
     }
   }

@@ -30,6 +30,7 @@ const isUnreadable = (error: unknown): boolean =>
 export class Quirks {
   readonly #thinkers = new Set<string>();
   readonly #schemaForms = new Map<string, number>();
+  readonly #told = new Set<string>();
 
   constructor(readonly notice: (text: string) => void) {}
 
@@ -49,21 +50,35 @@ export class Quirks {
     if (role.thinking === "off")
       throw new FinalFault("setting", `${model} cannot stop thinking. Set "thinking" to "low", or leave it out`);
     if (thinkingTokens > 0 || (!answer.cut && answer.text.trim() !== "")) return answer;
-    if (!this.#thinkers.has(model)) this.notice(`${model} thinks unasked, so it is given more tokens for that`);
+    this.#noticeOnce(`${model} thinks unasked, so it is given more tokens for that`);
     this.#thinkers.add(model);
     return this.chat(call, role, send);
   }
 
+  #noticeOnce(text: string): void {
+    if (!this.#told.has(text)) this.notice(text);
+    this.#told.add(text);
+  }
+
   async #underSchema(call: ChatCall, send: (call: ChatCall) => Promise<ChatAnswer>): Promise<ChatAnswer> {
     const { model, schema } = call;
+    // By the keywords in use, so that a call's form does not depend on which calls came before it.
+    const kind = [
+      model,
+      ...new Set(
+        JSON.stringify(schema)
+          ?.match(/"(m(in|ax)[A-Zi]\w+|anyOf)":/g)
+          ?.sort(),
+      ),
+    ].join();
     let refusal: unknown;
-    for (let form = this.#schemaForms.get(model) ?? 0; form < SCHEMA_FORMS.length; form++) {
+    for (let form = this.#schemaForms.get(kind) ?? 0; form < SCHEMA_FORMS.length; form++) {
       try {
         const answer = await send(SCHEMA_FORMS[form]!(call));
-        const isNew = form > (this.#schemaForms.get(model) ?? 0);
-        if (isNew) this.#schemaForms.set(model, form);
+        const isNew = form > (this.#schemaForms.get(kind) ?? 0);
+        if (isNew) this.#schemaForms.set(kind, form);
         if (isNew && form === SCHEMA_FORMS.length - 1)
-          this.notice(`${model} takes no schema, so only its prompts show it the form of an answer`);
+          this.#noticeOnce(`${model} takes no schema, so only its prompts show it the form of an answer`);
         return answer;
       } catch (error) {
         if (isUnreadable(error)) return { ...noAnswer(), estimated: true };

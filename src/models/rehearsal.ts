@@ -5,7 +5,7 @@ import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import type { Timer } from "../clock.js";
 import type { Cache } from "./cache.js";
-import { bytesOf, promptBytesOf, tokensFor } from "./pool.js";
+import { bytesOf, promptBytesOf, tokensFor } from "./tokens.js";
 import type { ChatAnswer, ChatCall } from "./server.js";
 
 /** Which of a model's calls on one kind of job are real. The gaps widen, since later prompts are longer. */

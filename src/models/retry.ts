@@ -4,7 +4,7 @@ import { FinalFault, ModelFault } from "./server.js";
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
-const THROTTLE_PATIENCE_MS = 3_600_000;
+export const THROTTLE_PATIENCE_MS = 3_600_000;
 const OTHER_TRIES = 3;
 /** So that a closed run does not keep its process alive for a whole pause. */
 const SLICE_MS = 250;

@@ -30,6 +30,10 @@ const usualName = (name: string): string => name.toLowerCase().replace(/^models\
 export const isUnauthorized = (error: unknown): boolean =>
   error instanceof ModelFault && (/^http_40[13]$/.test(error.kind) || /api.key/i.test(error.message));
 
+const isNoSuchModel = ({ kind, message }: ModelFault, model: string): boolean =>
+  /^(http_(404|405|501)|malformed|unsupported)$/.test(kind) ||
+  (/^http_(400|422|500)$/.test(kind) && message.includes(model));
+
 function whyUnlisted(server: ModelServer, error: unknown): string {
   if (isUnauthorized(error)) return `${messageOf(error)}; ${server.howToAuthorize ?? "give it a key"}`;
   return `no model server answers at ${messageOf(error)}; ${server.howToStart}`;
@@ -186,9 +190,8 @@ export class Routes {
         isForVectors ? server.embed(model, [PLAIN_TEXT], signal, request) : server.chat(chat, signal, () => {}),
       );
     } catch (error) {
-      // A refusal of something else in the request is for the real calls to report.
-      const isOtherRefusal = error instanceof ModelFault && error.kind === "http_400" && !error.message.includes(model);
-      if (isForVectors || !isOtherRefusal) return false;
+      // Any other failure, such as a wrong key or a field that is refused, is for the real calls to report.
+      if (!(error instanceof ModelFault) || isNoSuchModel(error, model)) return false;
     }
     UNLISTED.set(server, new Set(UNLISTED.get(server)).add(model));
     return true;

@@ -69,7 +69,7 @@ function optionsOf(model: LanguageModelV3, call: ChatCall, abortSignal: AbortSig
     temperature,
     seed,
     providerOptions: { [provider]: own },
-    includeRawChunks: withLogprob,
+    includeRawChunks: true,
     abortSignal,
   };
 }
@@ -84,13 +84,26 @@ function* partsOf({ warnings, content, finishReason, usage, response }: Generate
   yield { type: "finish", finishReason, usage };
 }
 
-const RawLogprobs = z.object({ choices: z.array(z.object({ logprobs: z.object({ content: Logprobs }) })) });
+/** What not every provider passes on. */
+const RawChunk = z.object({
+  choices: z.array(
+    z.object({
+      logprobs: z.object({ content: Logprobs }).nullish(),
+      delta: z.object({ refusal: z.string().nullish().catch(undefined) }).nullish(),
+    }),
+  ),
+});
 
-function takeIn(answer: ChatAnswer, part: Part, { model, temperature }: ChatCall): void {
+type Arriving = ChatAnswer & { refusal?: string };
+
+function takeIn(answer: Arriving, part: Part, { model, temperature }: ChatCall): void {
   if (part.type === "text-delta") append(answer, "text", part.delta);
   if (part.type === "reasoning-delta") append(answer, "thinking", part.delta);
-  if (part.type === "raw")
-    appendLogprobs(answer, RawLogprobs.safeParse(part.rawValue).data?.choices[0]?.logprobs.content);
+  if (part.type === "raw") {
+    const { logprobs, delta } = RawChunk.safeParse(part.rawValue).data?.choices[0] ?? {};
+    appendLogprobs(answer, logprobs?.content);
+    if (delta?.refusal) answer.refusal = (answer.refusal ?? "") + delta.refusal;
+  }
   if (part.type === "error")
     throw part.error instanceof Error ? part.error : new ModelFault("dropped", reasonIn(part.error) ?? "an error");
   if (
@@ -103,14 +116,17 @@ function takeIn(answer: ChatAnswer, part: Part, { model, temperature }: ChatCall
   }
   if (part.type !== "finish") return;
   const { finishReason, usage } = part;
-  if (finishReason.unified === "content-filter")
-    throw new FinalFault("refusal", `${model} refused to answer${answer.text && `: ${answer.text}`}`);
+  const { refusal = answer.text } = answer;
+  if (finishReason.unified === "content-filter" || answer.refusal)
+    throw new FinalFault("refusal", `${model} refused to answer${refusal && `: ${refusal}`}`);
   if (finishReason.unified === "error" || (finishReason.raw ?? finishReason.unified).match(/^(error|other)$/))
     throw new ModelFault("dropped", "the answer stopped before it was done");
   answer.cut = finishReason.unified === "length";
   answer.tokensIn = usage.inputTokens.total ?? 0;
   answer.tokensOut = usage.outputTokens.total ?? 0;
   if (usage.outputTokens.reasoning) answer.thinking ??= "";
+  // Most reasoning models take no temperature, and a gateway drops it without a word.
+  if (answer.thinking !== undefined) answer.isSampled = true;
 }
 
 export async function sdkChat(

@@ -69,6 +69,8 @@ export interface Embedded extends Loading {
 export interface ModelServer {
   /** Its address or its name, without any credentials. */
   label: string;
+  /** Where it is, if its label does not say. */
+  address?: string | undefined;
   /** Set if it speaks Ollama's protocol, so that scripts can call it too. */
   ollamaUrl?: string | undefined;
   chat(call: ChatCall, signal: AbortSignal, onText: (textSoFar: string) => void): Promise<ChatAnswer>;

@@ -77,8 +77,8 @@ export const SERVICES: Record<ServiceName, Service> = {
       return { chat: (model) => provider.chat(model), embeddingModel: (model) => provider.textEmbeddingModel(model) };
     },
     usualModels: {
-      hero: { name: "openai/gpt-5.4-mini" },
-      small: { name: "openai/gpt-5.4-nano" },
+      hero: { name: "openai/gpt-5.4-mini", thinking: "off" },
+      small: { name: "openai/gpt-5.4-nano", thinking: "off" },
       embedding: { name: "openai/text-embedding-3-small" },
     },
   },
@@ -169,6 +169,7 @@ export function service(name: ServiceName, options: ServiceOptions = {}): ModelS
     chat: (chat, signal, onText) => calls.chat(withStrictSchema(chat), signal, onText),
     // Behind a proxy, the key may be the proxy's affair.
     ...(!options.key && options.url === undefined && { models: noKey }),
+    address: labelOf(address),
     usualModels,
     mayHaveUnlisted: (_, isForVectors) => !isForVectors || usualModels.embedding !== undefined,
     howToStart: "see that this machine can reach it",

@@ -9,10 +9,14 @@ const factor = z.number().min(0);
 const ThinkingLevel = z.enum(["off", "low", "medium", "high"]);
 export type ThinkingLevel = z.infer<typeof ThinkingLevel>;
 
+/** The names under which a key is passed, in a request or in an address. */
+export const SECRET_NAME =
+  /^(x[-_])?(key|token|sig|code)$|(api|subscription).?key|(api|access|auth).?token|secret|authorization|password/i;
+
 const RequestChanges = z
   .record(z.string(), z.json())
   .refine(
-    (fields) => !/"[^"]*(api[-_]?key|secret|authorization|password)[^"]*":/i.test(JSON.stringify(fields)),
+    (fields) => [...JSON.stringify(fields).matchAll(/"([^"]*)":/g)].every(([, name]) => !SECRET_NAME.test(name!)),
     'this is kept with the run, so it cannot hold a key. Name the variable that has it in "key_variable"',
   );
 /** Fields to add to a request or, with `null`, to drop. */
@@ -43,7 +47,8 @@ const ChatRole = Role.extend({
 });
 const EmbeddingRole = Role.extend({ query_prefix: z.string().optional(), document_prefix: z.string().optional() });
 
-export const ROLES = ["hero", "small", "embedding"] as const;
+export const CHAT_ROLES = ["hero", "small"] as const;
+export const ROLES = [...CHAT_ROLES, "embedding"] as const;
 export type RoleName = (typeof ROLES)[number];
 
 /** What a run goes by, and keeps. It holds no address: one from a stranger's tape would be sent the user's key. */
@@ -54,7 +59,7 @@ export const Models = z.strictObject({
   context_tokens: z.int().min(256),
   timeout_seconds: z.number().positive().max(3600),
   retry_seconds: factor.optional(),
-  /** By name, for chat models that have no role, such as a body's own. */
+  /** By name, for any chat model, such as a body's own. These win over a role's. */
   prices: z.record(z.string(), ChatPrice).optional(),
 });
 
@@ -155,22 +160,24 @@ export function changedModels(models: Models, changes: ModelChanges | undefined)
     small: changedRole(models.small, changes?.small),
     embedding: changedEmbedding(models.embedding, changes?.embedding),
   };
-  const idle = (["hero", "small"] as const).find(
-    (name) => changed[name].thinking === "off" && changed[name].thinking_tokens,
-  );
+  const idle = CHAT_ROLES.find((name) => changed[name].thinking === "off" && changed[name].thinking_tokens);
   if (idle) throw new UsageError(`${idle}.thinking_tokens does nothing while its "thinking" is "off". Take one away`);
   return changed;
 }
 
-/** The role that has this model, if one does. `first` is the one to prefer. */
-export function roleWith(models: Models, model: string, first: RoleName = "hero"): RoleName | undefined {
-  return [first, ...ROLES].find((name) => models[name]?.name === model);
+export type RateLimits = Record<"requests_per_minute" | "tokens_per_minute", number>;
+
+/** A vendor's limits are for a model, so roles that share one keep to the tightest that any of them gives. */
+export function rateLimitsOf(models: Models, model: string): RateLimits {
+  const roles = ROLES.map((name) => models[name]).filter((role) => role?.name === model);
+  const least = (key: keyof RateLimits): number => Math.min(...roles.map((role) => role![key] ?? Infinity));
+  return { requests_per_minute: least("requests_per_minute"), tokens_per_minute: least("tokens_per_minute") };
 }
 
-export function priceOf(models: Models, model: string, first?: RoleName): Price | undefined {
-  const roles = [models[first ?? "hero"], ...ROLES.map((name) => models[name])];
-  const listed = Object.hasOwn(models.prices ?? {}, model) ? models.prices![model] : undefined;
-  return roles.find((role) => role?.name === model && role.price)?.price ?? listed;
+/** `first` is the role to go by, if two have the model. */
+export function priceOf(models: Models, model: string, first: RoleName = "hero"): Price | undefined {
+  if (Object.hasOwn(models.prices ?? {}, model)) return models.prices![model];
+  return [first, ...ROLES].map((name) => models[name]).find((role) => role?.name === model && role.price)?.price;
 }
 
 export const costOf = ({ input, output = 0 }: Price, tokensIn: number, tokensOut: number): number =>

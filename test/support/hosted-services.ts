@@ -110,7 +110,7 @@ const openai: Handler = (path, body) => {
 const openrouter: Handler = (path, body) => {
   if (path.endsWith("/models")) return listOf("openai/gpt-5.4-mini", "openai/gpt-5.4-nano");
   if (path.endsWith("/embeddings")) return embeddings(body);
-  return strictRefusal(body) ?? completion(body, true, "reasoning");
+  return strictRefusal(body) ?? completion(body, body.reasoning?.effort !== "none", "reasoning");
 };
 
 const groq: Handler = (path, body) => {

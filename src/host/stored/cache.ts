@@ -35,7 +35,9 @@ export class StoredCache {
           await this.#keep(run, [[key, JSON.stringify(answer)]]);
           return answer;
         };
-        return isLockstep ? this.#once(keys, askAndKeep) : askAndKeep();
+        return isLockstep
+          ? this.#once(call.temperature > 0 ? keys.sampled : keys.unsampled, keys, askAndKeep)
+          : askAndKeep();
       },
       forget: (model, call) =>
         write(this.db, [statement("delete from cache where id in (?, ?)", ...Object.values(keysOf(model, call)))]),
@@ -51,13 +53,14 @@ export class StoredCache {
     };
   }
 
-  async #once(keys: ReturnType<typeof keysOf>, ask: () => Promise<ChatAnswer>): Promise<ChatAnswer> {
+  /** Calls with the same `key` take turns, so that the later can find the answer of the earlier. */
+  async #once(key: string, keys: ReturnType<typeof keysOf>, ask: () => Promise<ChatAnswer>): Promise<ChatAnswer> {
     // If the run that is asking fails or closes, the next one asks.
-    while (this.#underWay.has(keys.sampled)) await this.#underWay.get(keys.sampled)!.catch(() => {});
+    while (this.#underWay.has(key)) await this.#underWay.get(key)!.catch(() => {});
     const answer = this.#find(Object.values(keys))
       .then(([sampled, kept = sampled]) => (kept === undefined ? ask() : (JSON.parse(kept) as ChatAnswer)))
-      .finally(() => this.#underWay.delete(keys.sampled));
-    this.#underWay.set(keys.sampled, answer);
+      .finally(() => this.#underWay.delete(key));
+    this.#underWay.set(key, answer);
     return answer;
   }
 

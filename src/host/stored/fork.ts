@@ -102,7 +102,7 @@ async function startFork(
 
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
   const answers = await answersKept(db, parent, setup, past, tick);
-  if (!hasSameModels) answers?.landings.clear();
+  if (!hasSameModels || setup.minding.fresh) answers?.landings.clear();
   const opening: Launch["opening"] = async (world) => {
     const facts = { ...(await launcher.factsOf(id, world.name, setup)), fork: { parent: parent.run, tick } };
     const { memories = 0, proposals = 0 } = past ?? {};

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { addTo, type Counted, nothingCounted, Rehearsal } from "../../models/rehearsal.js";
-import { costOf, type Models, priceOf, roleWith } from "../../models/settings.js";
+import { costOf, type Models, priceOf, rateLimitsOf } from "../../models/settings.js";
 import { parseArgument } from "../../parse.js";
 import { launchRun } from "../../run/launch.js";
 import type { Launcher } from "../launcher.js";
@@ -71,8 +71,7 @@ async function rehearse(launcher: Launcher, rehearsal: Rehearsal, setup: Setup, 
 }
 
 function minutesUnderLimits(models: Models, model: string, { calls, tokensIn, tokensOut }: Counted): number {
-  const role = roleWith(models, model);
-  const { requests_per_minute = Infinity, tokens_per_minute = Infinity } = (role && models[role]) ?? {};
+  const { requests_per_minute, tokens_per_minute } = rateLimitsOf(models, model || (models.embedding?.name ?? ""));
   return Math.max(calls / requests_per_minute, (tokensIn + tokensOut) / tokens_per_minute);
 }
 

@@ -84,7 +84,10 @@ export function pointsOf({ seeds, params, models, temperatures }: Design): Point
 export async function founded(launcher: Launcher, world: string, design: Design, point: Point): Promise<Founded> {
   const { live, fresh, law, seeds } = design;
   const { model: name, temperature } = point;
-  const models = name === undefined ? launcher.options.models : withChatModel(launcher.options.models, name);
+  const models =
+    name === undefined
+      ? launcher.options.models
+      : withChatModel(launcher.options.models, name, design.models!.length > 1);
   const setup = launcher.setupOf(world, { seed: seeds[0], params: point.params, law, live, fresh }, undefined, models);
   const { minding, origin } = setup;
   minding.models &&= changedModels(minding.models, { hero: { temperature }, small: { temperature } });
