@@ -172,7 +172,6 @@ test.each([
   await expect(run.advance(1)).rejects.toThrow(message);
 });
 
-// Each tick changes a few cells, and then holds routes, moves and sight against answers that are worked out afresh.
 const CHURN = `
 local COSTS = { mud = 2, bog = 5 }
 it:ground({ name = "mud", cost = COSTS.mud })
@@ -189,7 +188,15 @@ it:command({ name = "survey", what = "x", run = function(_, w, words)
     costs[cell + 1] = string.format("%d", w:inside(at) and w:way_cost(at, { tonumber(words[1]), tonumber(words[2]) }) or -1)
   end
   return table.concat(costs, " ")
-end })`;
+end })
+it:command({ name = "sights", what = "x", run = function(me, w)
+  local seen = {}
+  for cell = 0, w.width * w.height - 1 do
+    seen[cell + 1] = w:sees(me, { x = cell % w.width, y = math.floor(cell / w.width) }) and "o" or "."
+  end
+  return table.concat(seen)
+end })
+it:input({ name = "stand", args = { at = { type = "point" } }, run = function(w, args) w:place(w:body(1), args.at) end })`;
 
 const COSTS: Record<string, number> = { ".": 1, mud: 2, bog: 5 };
 
@@ -229,7 +236,7 @@ function bruteCosts({ width, height, wraps, diagonals, cells }: Layout, goal: nu
 }
 
 test(
-  "routes cost what brute force finds, as walls and ground change",
+  "as walls and ground change, routes cost what brute force finds, and sight is as on a map that was drawn so",
   async () => {
     const host = await testHost();
     const mark = fc.constantFrom(".", ".", "#", "#", "mud", "bog");
@@ -247,13 +254,17 @@ test(
       fc.asyncProperty(fc.noBias(layouts), async ({ drawn, changes, ...shape }) => {
         const { width, height, wraps, diagonals } = shape;
         const cells = ["mud", "bog", ...drawn].slice(0, width * height);
-        const rows = cells
-          .map((each) => each[0])
-          .join("")
-          .match(new RegExp(`.{${width}}`, "g"))!;
-        const space = `{ type = "grid", map = { "${rows.join('", "')}" }, legend = { m = "mud", b = "bog" },
-          diagonals = ${diagonals}, boundary = "${wraps ? "wrap" : "clamp"}" }`;
-        const run = await host.found(scratch({ "world.lua": worldOf(space, CHURN) }));
+        const foundAsItStands = (): Promise<Run> => {
+          const rows = cells
+            .map((each) => each[0])
+            .join("")
+            .match(new RegExp(`.{${width}}`, "g"))!;
+          const legend = ["mud", "bog"].filter((name) => cells.includes(name)).map((name) => `${name[0]} = "${name}"`);
+          const space = `{ type = "grid", map = { "${rows.join('", "')}" }, legend = { ${legend.join()} }, opaque = true,
+            diagonals = ${diagonals}, boundary = "${wraps ? "wrap" : "clamp"}" }`;
+          return host.found(scratch({ "world.lua": worldOf(space, CHURN) }));
+        };
+        const run = await foundAsItStands();
         const pointOf = (cell: number) => ({ x: cell % width, y: Math.floor(cell / width) });
         for (const { cell, to, goal } of changes) {
           await run.send("change", { ...pointOf(cell % cells.length), to });
@@ -264,9 +275,15 @@ test(
             expect(text!.split(" ").map(Number)).toEqual(bruteCosts({ ...shape, cells }, each));
           }
         }
-        await run.close();
+        fc.pre(cells.some((each) => each !== "#"));
+        const afresh = await foundAsItStands();
+        for (const cell of [...cells.keys()].filter((each) => cells[each] !== "#").slice(0, 8)) {
+          for (const each of [run, afresh]) await each.send("stand", { at: pointOf(cell) });
+          expect(await run.command(1, "sights", [])).toEqual(await afresh.command(1, "sights", []));
+        }
+        await Promise.all([run.close(), afresh.close()]);
       }),
-      cases(25),
+      cases(20),
     );
   },
   FUZZ_TIMEOUT_MS,

@@ -145,6 +145,40 @@ test("a door that opens shows what is behind it to a body that has not moved", a
   expect((await run.reading(1)).view).toContain("vault");
 });
 
+test("a short name in a plan's later step means what is nearest when that step is due", async () => {
+  const run = await found(STREET, TOWN);
+  await run.send("tell", { place: "home 2" });
+  await carryOut(
+    run,
+    "Ann",
+    { verb: "GO_TO", place: "bed in home 2" },
+    { verb: "RIGHT" },
+    { verb: "light", stove: "stove" },
+  );
+  expect((await run.memories("Ann")).map(({ text }) => text)).toContain("Ann lit stove in home 2");
+});
+
+test("a body walks to an object, and a save on the way keeps that object, and those in the state", async () => {
+  const more = `it:rule({ run = function(w) w.state.uses = { [w:object("stove in kitchen")] = w:objects("bed") } end })`;
+  const world = scratch({ "world.lua": worldOf(STREET, TOWN.replace('name = "light",', "$& walk = true,") + more) });
+  const host = await testHost();
+  const run = await host.found(world);
+  await run.propose("Bo", [{ verb: "light", stove: "stove in kitchen" }]);
+  await run.advance(5);
+  const loaded = await host.load(await run.save(), { world });
+  await Promise.all([run.advance(30), loaded.advance(30)]);
+  expect((await loaded.reading("Ann")).view).toContain("the stove in kitchen is lit");
+  expect(await loaded.digest()).toBe(await run.digest());
+  expect(await loaded.state()).toEqual({ uses: { "stove in kitchen": ["bed in home 1", "bed in home 2"] } });
+});
+
+test("a level changes a place, and law binds in all that is inside one", async () => {
+  const more = `it:level({ name = "open", places = { home = { known = true } } }) it:law({ { never = "light", at = "cafe" } })`;
+  const run = await found(STREET, TOWN + more, { params: { level: "open" } });
+  expect(await offered(run, "Ann", "praise")).toContain("home 2");
+  expect((await run.propose("Ann", [{ verb: "light", stove: "stove" }])).check).toBe("law");
+});
+
 test("a policy's mask allows only the places and objects that its body could name", async () => {
   const run = await found(STREET, TOWN);
   const { mask } = await run.observe("Ann");
@@ -202,7 +236,7 @@ test("the console takes names with spaces, and says where you are", async () => 
   const lines: string[] = [];
   const console = await Console.open(run, { write: (line) => lines.push(line) });
   for (const line of ["light Stove in Kitchen", "look"]) await console.enter(line);
-  expect(lines.join("\n")).toMatch(/Ann lit stove in kitchen/);
+  expect(lines.join("\n")).toMatch(/You are in the kitchen.*the stove in kitchen is lit/);
 });
 
 test.each([

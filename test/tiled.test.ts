@@ -171,6 +171,8 @@ withTiled("what cannot be read is refused by name", async () => {
   ];
   for (const [given, message] of refusals) await expect(found(given)).rejects.toThrow(message);
   await expect(found(files, INN_WORLD.replace('"collides"', '"colides"'))).rejects.toThrow(/Did you mean "collides"/);
+  for (const map of ['world.data("maps/map.tmj")', '"maps/map.tmj"'])
+    await expect(found(files, INN_WORLD.replace("map = map", `map = ${map}`))).rejects.toThrow("with world.tiled");
   await expect(found(files, INN_WORLD.replace(".tmj", ".tmx"))).rejects.toThrow(/world.lua:2: "maps\/map.tmx" is XML/);
 });
 

@@ -52,7 +52,8 @@ export const COMMANDS: Record<string, Command> = {
     async run(console, words, usage) {
       words.end(usage);
       const { left, top, rows } = await console.run.map(console.you, MAP_SIZE);
-      const { sight } = await console.run.reading(console.you);
+      const { sight, surroundings } = await console.run.reading(console.you);
+      if (surroundings !== undefined) console.write(surroundings);
       const [you] = await console.run.onlooker.portraits([console.you]);
       const seen = (unit: string): string =>
         sight

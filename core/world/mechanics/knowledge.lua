@@ -3,6 +3,7 @@
 -- The engine's own fields on a body:
 --   _learnt    the full names of those that it has come to know
 --   _surveyed  the cell that it last looked round from, until a wall near it changes
+local Object = require("world.values.object")
 local areas = require("world.space.areas")
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")
@@ -105,7 +106,7 @@ return function(mechanics)
 
   local function named(method, me, name)
     expect.value(method .. ": the first argument", me, "body")
-    return expect.known(method, "place or object", name, places.landmarks.named)
+    return expect.known(method, "place or object", Object.name_of(name), places.landmarks.named)
   end
   mechanics:offer("knows_place", function(_, me, name)
     for _, landmark in ipairs(named("w:knows_place", me, name)) do

@@ -29,7 +29,7 @@ local function add_walking(mechanics)
         mechanics.world.space:walk(me, exit)
         charge(me, mechanics.world.kind_named[me.kind].charged.move)
       end
-      if not exit or places:has_reached(me, step.place) then return "done" end
+      if not exit or places:underfoot(me, step.place) then return "done" end
     end,
   })
 end

@@ -102,7 +102,8 @@ local function add_door_verbs(mechanics, doors)
       args = { door = { type = "object", among = copy.names(doors), where = is_movable } },
       check = check,
       run = function(_, _, step) step.door.open = is_opening end,
-      memory = { text = "{me} " .. done .. " {door}", weight = 1 },
+      -- The door's name would tell of a place that a witness may not know.
+      memory = { text = "{me} " .. done .. " a door", weight = 1 },
     })
   end
   add(

@@ -115,8 +115,8 @@ end
 ---@return Exit? exit none if it is there already, or if there is no way
 function Places:way(me, target)
   local space = self.mechanics.world.space
-  if type(target) == "table" and not Object.is(target) then return space:route(me, { space:point(target) }) end
-  return space:route(me, self:points(Object.is(target) and target.name or target --[[@as string]]))
+  if type(target) ~= "table" then return space:route(me, self:points(target)) end
+  return space:route(me, Object.is(target) and self:points(target.name) or { space:point(target) })
 end
 
 ---Whether a walk there is over. One to a closed door, or to anything else in a wall, ends beside it.
@@ -125,9 +125,10 @@ end
 ---@return boolean
 function Places:has_reached(me, target)
   local space = self.mechanics.world.space
-  local name = Object.is(target) and target.name or type(target) == "string" and target
-  if name and self:underfoot(me, name) then return true end
-  local point = name and self:nearest(me, name) or not name and space:point(target)
+  local goal = Object.name_of(target)
+  local is_named = type(goal) == "string"
+  if is_named and self:underfoot(me, goal) then return true end
+  local point = is_named and self:nearest(me, goal) or not is_named and space:point(goal)
   if not point then return false end
   return space.distance(me, point) <= (space:holds(point) and space.reach or self.arms_length)
 end
@@ -205,9 +206,9 @@ end
 ---@param places Places
 local function add_methods(mechanics, places)
   local space = mechanics.world.space
-  mechanics:offer("is_at", function(_, me, name) return places:underfoot(me, name) ~= nil end)
+  mechanics:offer("is_at", function(_, me, name) return places:underfoot(me, Object.name_of(name)) ~= nil end)
   mechanics:offer("nearest", function(_, me, name)
-    local point = places:nearest(me, name)
+    local point = places:nearest(me, Object.name_of(name))
     return point and copy.clone(space:point(point))
   end)
   mechanics:offer("way", function(_, me, target)
@@ -224,8 +225,8 @@ local function add_methods(mechanics, places)
 
   mechanics:offer("place_of", function(_, thing)
     expect.value("w:place_of: its argument", thing, "string|table")
-    local name = Object.is(thing) and thing.name or type(thing) == "string" and thing
-    if not name then return (places:place_of(space:point(thing)) or NOWHERE).name end
+    local name = Object.name_of(thing)
+    if type(name) ~= "string" then return (places:place_of(space:point(thing)) or NOWHERE).name end
     local bearers = expect.known("w:place_of", "place or object", name, places.landmarks.named)
     if bearers[2] then faults.raise("w:place_of: " .. places.ambiguity(name, bearers)) end
     return (bearers[1].parent or NOWHERE).name

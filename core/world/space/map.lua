@@ -38,6 +38,10 @@ end
 ---@param place Place
 ---@return DrawnMap
 return function(written, place)
+  local is_file = type(written.map) == "string" and (find(written.map, "%.tm[jx]$") or find(written.map, "%.json$"))
+  if is_file and not written.legend or type(written.map) == "table" and written.map.tilewidth then
+    faults.raise('space: read a Tiled map with world.tiled, as in map = world.tiled("town.tmj")', place, "map")
+  end
   if type(written.map) == "table" and written.map.layers then
     if written.legend then
       faults.raise("space: a Tiled map has its own names. Leave out the legend", place, "legend")

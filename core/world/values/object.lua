@@ -20,4 +20,9 @@ function Object.new(read, write) return setmetatable({}, { __metatable = MARK, _
 ---@return boolean
 function Object.is(value) return type(value) == "table" and getmetatable(value) == MARK end
 
+---An object will do wherever its name would.
+---@param value any
+---@return any
+function Object.name_of(value) return Object.is(value) and value.name or value end
+
 return Object

@@ -48,12 +48,13 @@ export function Bodies({ pane }: PanelProps) {
 }
 
 function Standing({ figure }: { figure: Figure }) {
-  const { persona, driver, profile, at, where, networks, holds, effects, state, doing, plan, alive } = figure;
+  const { persona, driver, profile, at, where, place, networks, holds, effects, state, doing, plan, alive } = figure;
   const meters = state.filter(({ share }) => share !== undefined);
   const facts = [
     ["Driven by", alive && driver],
     ["Law profile", profile],
     ["Standing at", where ?? at.map(figureText).join(", ")],
+    ["In", place === where ? undefined : place],
     ...networks.map(({ name, names, count }) => [
       name,
       [...names, ...(count > names.length ? [`${count - names.length} more`] : [])].join(", "),

@@ -1,12 +1,14 @@
 // Paints what lies under the bodies: the ground, its fields and its walls.
 import type { Picture, Setting } from "../protocol.js";
-import { fieldColour, channelsOf } from "../colours.js";
+import { fieldColour, channelsOf, styleColour } from "../colours.js";
 import { FONT, ink, isDark } from "../theme.js";
 import { initialOf } from "../words.js";
 import type { Placing } from "./camera.js";
 
 const [FIRST_SHADE, TOP_SHADE] = [48, 63];
 const [LEAST_DOTTED_PX, LEAST_RULED_PX, LEAST_LETTERED_PX] = [9, 14, 14];
+
+const FIRST_GROUND_COLOUR = 8;
 
 type Context = CanvasRenderingContext2D;
 
@@ -70,6 +72,13 @@ function rule(context: Context, { left, top, cell, columns, rows, width, height 
     context.fillRect(0, Math.round(y), width, 1);
 }
 
+export const groundColour = ({ looks }: Setting, index: number): string =>
+  styleColour(looks.ground_styles[index]!, FIRST_GROUND_COLOUR + index);
+
+/** Which of the `ground_styles` a cell has, or -1 for plain floor. */
+const groundAt = (grounds: string | undefined, cell: number): number =>
+  (grounds?.charCodeAt(cell) ?? FIRST_SHADE) - FIRST_SHADE - 1;
+
 /** The first field that is shown tints the ground. Later ones lie on it as dots, where there is room for those. */
 export function paintGround(
   context: Context,
@@ -78,7 +87,8 @@ export function paintGround(
   { scene }: Picture,
   hidden: Set<string>,
 ): void {
-  const [{ left, top, scale, ground }, { stride, walls, type, fields }] = [placing, setting.looks];
+  const [{ left, top, scale, ground }, { stride, type, fields }] = [placing, setting.looks];
+  const { walls, grounds } = scene.terrain ?? setting.looks;
   const mesh = {
     ...placing,
     columns: Math.ceil(ground.width / stride),
@@ -92,6 +102,9 @@ export function paintGround(
   context.stroke();
   context.fill();
   context.clip();
+
+  for (const index of setting.looks.ground_styles.keys())
+    wash(context, mesh, groundColour(setting, index), (cell) => (groundAt(grounds, cell) === index ? 0.45 : 0));
 
   const shown = [...fields.keys()].filter((index) => !hidden.has(fields[index]!.name) && scene.fields[index]);
   for (const index of shown) {

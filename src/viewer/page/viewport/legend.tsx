@@ -2,6 +2,7 @@ import { fieldColour, styleColour } from "../colours.js";
 import type { Pane } from "../pane.js";
 import { axisName, figure } from "../words.js";
 import type { Camera } from "./camera.js";
+import { groundColour } from "./ground.js";
 import { Projection } from "./projection.js";
 import { lookOf } from "./things.js";
 
@@ -78,6 +79,12 @@ export function Legend({ pane, camera, hidden, setHidden }: Props) {
               {figure(Number((fields[index]?.high ?? 0).toPrecision(3)))}
             </b>
           </button>
+        </li>
+      ))}
+      {looks.ground_styles.slice(0, MOST_THINGS).map(({ name, cost }, index) => (
+        <li key={`ground ${name}`} title={`Takes ${cost} steps to cross`}>
+          <i class="swatch" style={{ backgroundColor: groundColour(setting, index), opacity: 0.45 }} />
+          {name} <b>×{cost}</b>
         </li>
       ))}
       {listed.map(({ sort, name }) => (

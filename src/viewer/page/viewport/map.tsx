@@ -9,6 +9,8 @@ import type { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { Legend } from "./legend.js";
 import { Painter } from "./painter.js";
+import { placeAt } from "./places.js";
+import { thingsIn } from "./things.js";
 
 const MOST_BUBBLES = 5;
 const PAN_PX = 60;
@@ -44,7 +46,7 @@ function Bubbles({ pane }: { pane: Pane }) {
 /** What is under the pointer, in words. */
 function tipAt(painter: Painter, canvasX: number, canvasY: number): string {
   const [under, { pane, projection }] = [painter.under(canvasX, canvasY), painter];
-  const [{ looks }, { scene }] = [pane.setting.peek()!, pane.picture.peek()!];
+  const { looks } = pane.setting.peek()!;
   const point =
     under &&
     projection?.pointOf(
@@ -60,7 +62,10 @@ function tipAt(painter: Painter, canvasX: number, canvasY: number): string {
   };
   const names = [
     mover && (mover.name || `${looks.kinds[mover.kind]?.name} ${mover.id}`),
-    ...scene.things.filter(({ at }) => isHere(at)).map(({ name }) => name),
+    ...thingsIn(pane.picture.peek()!)
+      .filter(({ at }) => isHere(at))
+      .map(({ name, state }) => (state ? `${name}: ${state}` : name)),
+    placeAt(pane.setting.peek()!, point)?.name,
   ];
   const where = projection.layout
     ? []

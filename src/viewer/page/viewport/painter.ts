@@ -8,8 +8,9 @@ import { Crowd, type Mover } from "./crowd.js";
 import { GraphLayout } from "./graph-layout.js";
 import { paintGround } from "./ground.js";
 import { paintLinks } from "./links.js";
+import { namePlaces, paintPlaces } from "./places.js";
 import { Projection } from "./projection.js";
-import { paintThings } from "./things.js";
+import { paintThings, thingsIn } from "./things.js";
 
 const LEAST_REACH_PX = 12;
 /** The ground costs far more to paint than the bodies, and no one can follow it at their pace. */
@@ -93,7 +94,7 @@ export class Painter {
         this.#layout = graph && new GraphLayout(graph, this.#layout);
       this.projection = new Projection(setting.looks, axes, this.#layout);
       this.crowd.takeIn(picture, setting, this.projection, nowMs);
-      this.#things = JSON.stringify(picture.scene.things);
+      this.#things = JSON.stringify([thingsIn(picture), picture.scene.terrain]);
     }
     if (nowMs >= this.#fields.atMs + FIELD_REST_MS && this.#fields.picture !== picture)
       this.#fields = { picture, text: JSON.stringify(picture.scene.fields), atMs: nowMs };
@@ -116,7 +117,9 @@ export class Painter {
       const context = cleared(ground, placing);
       paintGround(context, placing, setting, picture, this.hiddenFields);
       if (this.#layout) paintLinks(context, placing, this.#layout);
-      paintThings(context, placing, projection, setting, picture.scene.things);
+      paintPlaces(context, placing, projection, setting);
+      paintThings(context, placing, projection, setting, thingsIn(picture));
+      namePlaces(context, placing, projection, setting);
     }
 
     const [chosen, heading] = [wholeOf(route.peek().body), isPresent ? live?.heading : undefined];

@@ -1,4 +1,4 @@
-// Paints places, affordances and the items that lie about.
+// Paints marks on the map, objects, doors, affordances and the items that lie about.
 import type { Picture, Setting } from "../protocol.js";
 import { inkOn, styleColour } from "../colours.js";
 import { FONT, ink } from "../theme.js";
@@ -9,9 +9,16 @@ import type { Projection } from "./projection.js";
 const [LEAST_LETTERED_PX, LEAST_NAMED_PX] = [14, 44];
 
 type Context = CanvasRenderingContext2D;
-export type Thing = Picture["scene"]["things"][number];
+type Scene = Picture["scene"];
+type SceneObject = Scene["objects"][number];
+export type Thing = Partial<Omit<SceneObject, "sort">> & (Scene["things"][number] | SceneObject);
 
-export function lookOf({ looks }: Setting, things: Thing[], { sort, name }: Pick<Thing, "sort" | "name">) {
+export const thingsIn = ({ scene }: Picture): Thing[] => [...scene.things, ...scene.objects];
+
+export function lookOf({ looks }: Setting, things: Thing[], thing: Pick<Thing, "sort" | "name" | "colour" | "glyph">) {
+  const { sort, name } = thing;
+  if (sort === "object" || sort === "door")
+    return { colour: styleColour(thing, sort === "door" ? 8 : 10), glyph: thing.glyph && initialOf(thing.glyph) };
   const places = sort === "place" ? new Set(things.filter((each) => each.sort === sort).map((each) => each.name)) : [];
   const styles: Setting["looks"]["items"] =
     sort === "place"
@@ -40,7 +47,7 @@ function tile(context: Context, x: number, y: number, side: number, radius: numb
 }
 
 /** Where something lies on the canvas, and how it looks. */
-interface Laid extends Thing {
+interface Laid extends Pick<Thing, "sort" | "name" | "at" | "is_open"> {
   x: number;
   y: number;
   side: number;
@@ -65,6 +72,21 @@ function paintAffordance(context: Context, { name, x, y, side, glyph }: Laid): v
   if (side >= LEAST_LETTERED_PX) context.fillText(glyph ?? initialOf(name), x, y + (isNamed ? side * 0.08 : 0));
 }
 
+/** A closed door fills its cell, as a wall does. An open one leaves only its frame. */
+function paintDoor(context: Context, { x, y, side, is_open }: Laid): void {
+  tile(context, x, y, side * 0.8, side / 10, is_open ? 0.12 : 1);
+  context.lineWidth = 1.25;
+  context.stroke();
+}
+
+const PAINTERS = {
+  place: (context: Context, { x, y, side }: Laid): void => tile(context, x, y, side, 0, 0.22),
+  object: paintAffordance,
+  door: paintDoor,
+  affordance: paintAffordance,
+  item: paintItem,
+};
+
 /** Names stand at the top of their cell. A place is named once for each patch of it, at the upper left corner. */
 function paintCaptions(context: Context, laid: Laid[], scale: number): void {
   const [cells, taken] = [new Map<string, Laid[]>(), new Set(laid.map(({ name, at }) => `${name} ${at.join()}`))];
@@ -72,8 +94,8 @@ function paintCaptions(context: Context, laid: Laid[], scale: number): void {
     at.every((value, axis) => !taken.has(`${name} ${at.with(axis, value - 1).join()}`));
   for (const thing of laid) {
     const { sort, side, at } = thing;
-    if (sort === "item" || (sort === "place" ? !isCorner(thing) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX))
-      continue;
+    if (sort === "item" || sort === "object" || sort === "door") continue;
+    if (sort === "place" ? !isCorner(thing) || side < LEAST_LETTERED_PX : side < LEAST_NAMED_PX) continue;
     cells.set(String(at), [...(cells.get(String(at)) ?? []), thing]);
   }
   [context.fillStyle, context.font] = [ink.peek().text, `500 ${scale < 80 ? 10 : 12}px ${FONT}`];
@@ -108,8 +130,7 @@ export function paintThings(
   });
   for (const thing of laid) {
     context.fillStyle = context.strokeStyle = thing.colour;
-    if (thing.sort === "place") tile(context, thing.x, thing.y, thing.side, 0, 0.22);
-    else (thing.sort === "item" ? paintItem : paintAffordance)(context, thing);
+    PAINTERS[thing.sort](context, thing);
   }
   paintCaptions(context, laid, scale);
 }
