@@ -101,6 +101,13 @@ describe("a routine", () => {
     expect(await logAfter(await yard("", {}, LANE), 200)).toBe("draw@59 drawn@62 pour@122");
   });
 
+  test("ends with a row when a wall shuts its way, and takes no later step in the wrong place", async () => {
+    const wall = "it:rule({ run = function(w) if w.tick == 9 then w:build_wall({ x = 30, y = 0 }) end end })";
+    const run = await yard(wall, {}, LANE);
+    expect(await logAfter(run, 200)).toBeUndefined();
+    expect(await refusals(run)).toEqual(["10 step reach: step 1 of fetch: there is no way there"]);
+  });
+
   test("gives way to a new plan, once a step that cannot be cut short is over", async () => {
     const logs = [];
     for (const tick of [10, 21]) {
@@ -270,6 +277,23 @@ describe("a verb that walks first", () => {
     await far.advance(2);
     await far.send("put", { at: [0, 2] });
     expect([await logAfter(far, 20), await refusals(far)]).toEqual([undefined, ["9 step reach: Ada lost sight of Bo"]]);
+  });
+
+  test("crosses a continuous space, to a body or a place", async () => {
+    const run = await found(
+      '{ type = "continuous", width = 20, height = 20 }',
+      `it:verb({ name = "hand", walk = true, args = { to = { type = "body", within = 1 } }, run = function(me) me.done = me.done + 1 end })
+      it:verb({ name = "dig", walk = true, args = { at = { type = "place", within = 1 } }, run = function(me) me.done = me.done + 1 end })
+      it:kind({ name = "hand", sight = 30, state = { done = 0 } })
+      it:setup(function(w) w:spawn("hand", { name = "Ada", x = 0.3, y = 1.1 }) w:spawn("hand", { name = "Bo", x = 12.7, y = 7.2 }) end)`,
+    );
+    await run.propose("Ada", [
+      { verb: "hand", to: "Bo" },
+      { verb: "dig", at: { x: 2, y: 15 } },
+    ]);
+    await run.advance(60);
+    const { x, y, done } = await run.body("Ada");
+    expect([done, Math.hypot(x - 2, y - 15) <= 1]).toEqual([2, true]);
   });
 
   test("follows the links of a graph", async () => {

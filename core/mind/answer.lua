@@ -72,15 +72,16 @@ function answer.fits(value, schema)
   return is_listed
 end
 
----No grammar keeps a model from naming a body twice, so the repeats are dropped.
+---No grammar keeps a model from naming a body or an object twice, so the repeats are dropped.
 ---@param list any[]
----@param of MenuArg
+---@param arg MenuArg
 ---@return any[]
-local function tidied(list, of)
+local function tidied(list, arg)
+  local of = arg.of --[[@as MenuArg]]
   local items, is_named = {}, {}
   for _, item in ipairs(list) do
     if not is_named[item] then table.insert(items, of.type == "text" and text.within(item, of.max) or item) end
-    is_named[item] = of.type == "body"
+    is_named[item] = arg.distinct
   end
   return items
 end
@@ -102,7 +103,7 @@ function answer.step(written, menu)
     for _, arg in ipairs(verb.name == step.verb and verb.args or {}) do
       if arg.type == "text" then step[arg.name] = text.within(step[arg.name], arg.max) end
       local list = arg.of and step[arg.name]
-      if type(list) == "table" and list[1] ~= nil then step[arg.name] = tidied(list, arg.of) end
+      if type(list) == "table" and list[1] ~= nil then step[arg.name] = tidied(list, arg) end
     end
   end
   return step

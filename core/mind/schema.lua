@@ -102,8 +102,8 @@ end
 function schema.line_length(tokens, most) return min(most or math.huge, LONGEST_TEXT, tokens * CHARACTERS_PER_TOKEN) end
 
 ---@param list MenuArg
----@return integer most items that a model is asked for
-local function most_items(list) return max(list.min, min(list.max, MOST_ITEMS)) end
+---@return number most items that a model is asked for
+local function most_items(list) return max(list.min or 0, min(list.max or MOST_ITEMS, MOST_ITEMS)) end
 
 ---The most that one step's long texts and lists can take, at a token a character, as many scripts need.
 ---@param menu MenuVerb[]

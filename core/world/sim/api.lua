@@ -174,13 +174,14 @@ function api.new(run)
   end
 
   ---@param me Body
-  ---@return string? verb of the step under way, string? inner of the step that it has come to, if that is a routine
+  ---@return string? verb of the step under way
+  ---@return string? inner of the step that it has come to, if that is a routine
   function w:doing(me)
     if self ~= w then expect.colon("doing") end
     expect.value("w:doing: the first argument", me, "body")
-    local names, slot = {}, me.alive and me or nil
-    while slot and slot._verb and (slot._step or slot._next > w.tick) do
-      names[#names + 1], slot = slot._verb, slot._step and slot._step._course
+    local names, runner = {}, me.alive and me or nil
+    while runner and runner._verb and (runner._step or runner._next > w.tick) do
+      names[#names + 1], runner = runner._verb, runner._step and runner._step._course
     end
     return names[1], names[2] and names[#names]
   end

@@ -15,6 +15,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 ---@field name string
 ---@field type "body"|"object"|"place_name"|"place"|"point"|"choice"|"boolean"|"integer"|"number"|"list"|"text"
 ---@field of? Arg what a list holds
+---@field is_distinct? boolean whether a step may not name one of its items twice
 ---@field default? any
 ---@field min? number
 ---@field max? number for text, in characters; for a list, in items
@@ -206,6 +207,7 @@ local function compile_one(what, name, written, place)
       faults.raise(what .. ": give the default to the list, not its items", place, "default")
     end
     arg.of = compile_one(what .. ": of", name, of, place)
+    arg.is_distinct = of.type == "body" or of.type == "object" or nil
     arg.min = arg.min or 1
     arg.max = arg.max or math.max(arg.min, USUAL_MOST_ITEMS)
     if arg.max > MOST_ITEMS then
@@ -328,6 +330,7 @@ function args.describe(arg)
     max = arg.max,
     default = arg.default and own_copy(arg.default, arg),
     of = arg.of and args.describe(arg.of),
+    distinct = arg.is_distinct,
     options = arg.options or arg.suggest,
   }
 end

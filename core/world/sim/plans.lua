@@ -66,7 +66,7 @@ end
 ---Replaces a body's plan with one that has been judged or shaped.
 ---@param run Run
 ---@param me Body
----@param plan Step[]
+---@param plan table its steps, and `is_given` if world code wrote it
 function plans.deliver(run, me, plan)
   local is_open_ended = plan.is_given
   for _, step in ipairs(plan) do

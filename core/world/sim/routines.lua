@@ -73,7 +73,8 @@ end
 ---@param routine Verb
 ---@param step Step
 ---@param tick integer
----@return integer? free_at if it is done, Failure? failure
+---@return integer? free_at if it is done
+---@return Failure?
 function routines.proceed(run, me, routine, step, tick)
   local course = step._course
   if routine.unless and routine.unless(me, run.w, step) then return nil, CALLED_OFF end

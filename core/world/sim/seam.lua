@@ -143,7 +143,8 @@ end
 ---@param arg Arg
 ---@param value any
 ---@param grounding? Grounding
----@return any value with a name turned into its body or object, string? why
+---@return any value with a name turned into its body or object
+---@return string? why
 local function grounded(run, me, arg, value, grounding)
   if arg.lookup then
     local meant, why = arg.lookup:meant(me, value)
@@ -168,7 +169,7 @@ local function grounded(run, me, arg, value, grounding)
     for i, item in ipairs(value) do
       local each, why = grounded(run, me, arg.of, item, grounding)
       if why then return value, why end
-      if Body.is(each) and is_among(each, list) then return value, show(each) .. " is named twice in " .. arg.name end
+      if arg.is_distinct and is_among(each, list) then return value, show(each) .. " is named twice in " .. arg.name end
       list[i] = each
     end
     return list

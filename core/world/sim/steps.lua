@@ -5,7 +5,7 @@
 --   _verb   the verb it started last                      _until    the tick on which that step's span ends
 --   _step   that step, while it is spread over its span   _planned  whether it came from the mailbox
 --
--- All but `_plan` make up a slot. A routine has a slot of its own for its steps, so they are run just as a body's are.
+-- A table with all but `_plan` is a runner. A body is one, and a routine has its own, so its steps are run as any are.
 local Body = require("world.values.body")
 local dead = require("world.sim.dead")
 local expect = require("world.values.expect")
@@ -19,7 +19,7 @@ local witness = require("world.sim.witness")
 
 local remove, type = table.remove, type
 
----@alias Slot Body|Course
+---@alias Runner Body|Course
 
 ---@class Course How far a step with no set span has come: a walk to its target, a routine, or a whole journey.
 ---@field goal? Point for a walk, where its target was last seen
@@ -40,23 +40,25 @@ local DEEPEST_ROUTINE = 8
 ---@param amount integer
 local function tally(counts, key, amount) counts[key] = (counts[key] or 0) + amount end
 
----@param slot Slot
+---@param runner Runner
 ---@param tick integer
 ---@return boolean
-local function is_busy(slot, tick) return slot._verb ~= nil and (slot._step ~= nil or slot._until > tick) end
+local function is_busy(runner, tick) return runner._verb ~= nil and (runner._step ~= nil or runner._until > tick) end
 
----Ends the step under way, leaving the slot free from tick `free_at`.
+---Ends the step under way, leaving the runner free from tick `free_at`.
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param free_at integer
-local function conclude(run, me, slot, free_at)
-  local step, verb = slot._step, run.world.verb_named[slot._verb]
-  if slot._planned and free_at < slot._until then tally(run.counts.planned_ticks, verb.name, free_at - slot._until) end
-  slot._next, slot._until = free_at, free_at
+local function conclude(run, me, runner, free_at)
+  local step, verb = runner._step, run.world.verb_named[runner._verb]
+  if runner._planned and free_at < runner._until then
+    tally(run.counts.planned_ticks, verb.name, free_at - runner._until)
+  end
+  runner._next, runner._until = free_at, free_at
   if not step then return end
   local course = step._course
-  slot._step = nil
+  runner._step = nil
   if course then
     step._course = nil
     -- A step that was being walked to has not begun.
@@ -69,33 +71,33 @@ end
 
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param step Step
 ---@param tick integer
-local function continue(run, me, slot, step, tick)
+local function continue(run, me, runner, step, tick)
   local verb = run.world.verb_named[step.verb]
   local done = verb.names_things and seam.out_of_reach(run, me, verb, step) or verb.each(me, run.w, step) == "done"
-  if slot._step ~= step then return end
-  if done then return conclude(run, me, slot, tick + 1) end
-  slot._next = tick + verb.every
-  if slot._next >= slot._until then conclude(run, me, slot, slot._until) end
+  if runner._step ~= step then return end
+  if done then return conclude(run, me, runner, tick + 1) end
+  runner._next = tick + verb.every
+  if runner._next >= runner._until then conclude(run, me, runner, runner._until) end
 end
 
 ---Takes a step that has no set span through one tick. One that fails does so before it acts, and leaves the tick free.
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param step Step
 ---@param tick integer
 ---@return Failure?
-local function pursue(run, me, slot, step, tick)
+local function pursue(run, me, runner, step, tick)
   local verb, course = run.world.verb_named[step.verb], step._course
   local free_at, failure, why
-  slot._until = tick
+  runner._until = tick
   if course.goal then
     if not walking.is_needed(run, me, verb, step) then
-      conclude(run, me, slot, tick)
-      return steps.judged_start(run, me, slot, verb, step, slot._planned)
+      conclude(run, me, runner, tick)
+      return steps.judged_start(run, me, runner, verb, step, runner._planned)
     end
     why = walking.advance(run, me, step[verb.walk.name], course)
   elseif verb.proceed then
@@ -103,33 +105,33 @@ local function pursue(run, me, slot, step, tick)
   elseif verb.each(me, run.w, step) == "done" then
     free_at, why = tick + 1, verb.check(me, run.w, step)
   end
-  if slot._step ~= step then return end
+  if runner._step ~= step then return end
   failure = why and { check = "reach", why = why, step = step } or failure
   if failure then
-    conclude(run, me, slot, tick)
+    conclude(run, me, runner, tick)
     return failure
   end
-  if slot._planned and free_at ~= tick then tally(run.counts.planned_ticks, verb.name, 1) end
-  slot._next, slot._until = free_at or tick + 1, free_at or tick + 1
+  if runner._planned and free_at ~= tick then tally(run.counts.planned_ticks, verb.name, 1) end
+  runner._next, runner._until = free_at or tick + 1, free_at or tick + 1
   if not free_at then return end
   course.is_done = true
-  if slot == me and me._last_refusal then me._last_refusal = nil end
-  conclude(run, me, slot, free_at)
+  if runner == me and me._last_refusal then me._last_refusal = nil end
+  conclude(run, me, runner, free_at)
 end
 
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param verb Verb
 ---@param step Step
 ---@return Course? course none if the step takes its verb's span after all
-local function course_of(run, me, slot, verb, step)
+local function course_of(run, me, runner, verb, step)
   local tick = run.w.tick
   if verb.walk and walking.is_needed(run, me, verb, step) then
     return { goal = run.world.space:point(step[verb.walk.name]), set_out = tick }
   end
   if not verb.proceed then return verb.is_journey and {} or nil end
-  local depth = (slot._depth or 0) + 1
+  local depth = (runner._depth or 0) + 1
   if depth > DEEPEST_ROUTINE then
     local advice = "To repeat one, have a habit choose it again"
     faults.raise(string.format("routines are nested over %d deep. %s", DEEPEST_ROUTINE, advice), verb.place)
@@ -139,69 +141,69 @@ end
 
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param verb Verb
 ---@param step Step
 ---@param planned boolean
 ---@param goes_all_the_way? boolean whether a journey goes on until it arrives, since later steps count on that
 ---@return Failure?
-local function start(run, me, slot, verb, step, planned, goes_all_the_way)
+local function start(run, me, runner, verb, step, planned, goes_all_the_way)
   local w, name = run.w, verb.name
   local tick, span = w.tick, verb.ticks == 1 and 1 or verbs.span(verb, step)
   if me._merged and me._merged.verb ~= name then witness.flush(run, me) end
   if verb.is_open_ended or goes_all_the_way then
-    local course = course_of(run, me, slot, verb, step)
+    local course = course_of(run, me, runner, verb, step)
     if course then
-      slot._verb, slot._step, slot._planned, step._course = name, step, planned, course
-      return pursue(run, me, slot, step, tick)
+      runner._verb, runner._step, runner._planned, step._course = name, step, planned, course
+      return pursue(run, me, runner, step, tick)
     end
   end
   if planned then tally(run.counts.planned_ticks, name, span) end
-  slot._verb, slot._until, slot._next, slot._planned = name, tick + span, tick + span, planned
+  runner._verb, runner._until, runner._next, runner._planned = name, tick + span, tick + span, planned
   if verb.run then verb.run(me, w, step) end
   if verb.speech then return witness.speech(run, me, verb, step) end
   if not verb.each then return verb.memory and witness.step(run, me, verb, step) end
-  if not me.alive or slot._until < tick + span then return end
+  if not me.alive or runner._until < tick + span then return end
   -- `each` runs at the end of each of its periods, so the last falls on the span's last tick.
-  slot._step, slot._next = step, tick + (verb.every < span and verb.every or span) - 1
-  if slot._next == tick then continue(run, me, slot, step, tick) end
+  runner._step, runner._next = step, tick + (verb.every < span and verb.every or span) - 1
+  if runner._next == tick then continue(run, me, runner, step, tick) end
 end
 
 ---Starts a step, if the seam allows it.
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param verb Verb
 ---@param step Step
 ---@param planned boolean
 ---@param goes_all_the_way? boolean
 ---@return Failure?
-function steps.judged_start(run, me, slot, verb, step, planned, goes_all_the_way)
+function steps.judged_start(run, me, runner, verb, step, planned, goes_all_the_way)
   local check, why, clause = seam.due(run, me, verb, step)
   if check then return { check = check, why = why, clause = clause, step = step } end
-  return start(run, me, slot, verb, step, planned, goes_all_the_way)
+  return start(run, me, runner, verb, step, planned, goes_all_the_way)
 end
 
 ---@param run Run
 ---@param me Body
----@param slot Slot
+---@param runner Runner
 ---@param tick integer
 ---@return Failure?
-function steps.continue(run, me, slot, tick)
-  local step = slot._step --[[@as Step]]
-  if step._course then return pursue(run, me, slot, step, tick) end
-  continue(run, me, slot, step, tick)
+function steps.continue(run, me, runner, tick)
+  local step = runner._step --[[@as Step]]
+  if step._course then return pursue(run, me, runner, step, tick) end
+  continue(run, me, runner, step, tick)
 end
 
 ---Whether a new plan may cut short what is under way. A routine first finishes a step that cannot be.
 ---@param run Run
----@param slot Slot
+---@param runner Runner
 ---@param tick integer
 ---@return boolean
-local function is_interruptible(run, slot, tick)
-  local course = slot._step and slot._step._course
+local function is_interruptible(run, runner, tick)
+  local course = runner._step and runner._step._course
   if course and course.goal then return true end
-  if not run.world.verb_named[slot._verb].interruptible then return false end
+  if not run.world.verb_named[runner._verb].interruptible then return false end
   return not (course and is_busy(course, tick)) or is_interruptible(run, course, tick)
 end
 
@@ -305,7 +307,7 @@ function steps.habit_step(run, me, kind, question)
     check, why = seam.due(run, me, verb, step)
   end
   if not check then return step, verb end
-  stumbles.count_habit(run, name, check, why)
+  stumbles.count_habit(run, name, check, why --[[@as string]])
 end
 
 ---Gives a body its turn. The tick calls this only once `_next` has come.

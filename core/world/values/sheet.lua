@@ -70,7 +70,7 @@ function sheet.rows(file, found, rules)
   for i = 2, #found.lines do
     rows[i - 1] = {}
   end
-  for _, column in ipairs(rules == nil and found.columns or wanted_columns(file, found, rules)) do
+  for _, column in ipairs(rules and wanted_columns(file, found, rules) or found.columns) do
     refuse(file, column.doubt)
     local name, cells = column.name, column.values or column.texts
     for i, row in ipairs(rows) do

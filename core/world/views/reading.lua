@@ -13,6 +13,7 @@ local verbs = require("world.sim.verbs")
 ---@field max? number
 ---@field default? any
 ---@field of? MenuArg
+---@field distinct? boolean
 ---@field from? Point
 ---@field to? Point
 
@@ -103,8 +104,7 @@ local function menu_entry(run, me, verb, seen)
       local plane = run.world.space --[[@as Shape]]
       offered.from, offered.to = plane:box_round(me, math.min(sight, within or sight))
     end
-    if declared.of and arg.type == "body" then
-      -- No body may be named twice.
+    if declared.is_distinct then
       entry.args[i].max = math.min(declared.max, #offered.options)
       if #offered.options < declared.min then return nil end
     elseif offered.options and offered.options[1] == nil then

@@ -243,12 +243,12 @@ local function to_come(world, step)
 end
 
 ---@param world Compiled
----@param slot Slot
+---@param runner Runner
 ---@return table[] steps those that its routine has yet to finish
-local function steps_left(world, slot)
-  local course, list = slot._step and slot._step._course, {}
+local function steps_left(world, runner)
+  local course, list = runner._step and runner._step._course, {}
   if not (course and course.begun) then return list end
-  local all = world.verb_named[slot._verb].steps
+  local all = world.verb_named[runner._verb].steps
   if course._step then
     list = course._step._course and course._step._course.begun and steps_left(world, course)
       or { to_come(world, course._step) }
