@@ -66,6 +66,7 @@ export { sqlite } from "./store/database/sqlite.js";
 export type { RunEvents } from "./run/events.js";
 export type { Hearing, MindsReport, Onlooker } from "./run/onlooker.js";
 export { Player, type Suggestion } from "./run/player.js";
+export { advanceUnlessAborted } from "./run/interrupt.js";
 export type { Run } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export type { Verdicts } from "./run/written.js";

@@ -1,11 +1,23 @@
 // Rate limits, prices, the cache and estimates.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
-import { describeSummary, type HostOptions, type RunOptions, sqlite } from "../src/index.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describeSummary, type HostOptions, openai, type RunOptions, sqlite } from "../src/index.js";
 import { Meter } from "../src/models/meter.js";
-import { chatReply, fakeOllama, fakeTimer, instanceOf, MODELS, seeded, served } from "./support/fake-ollama.js";
-import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
+import {
+  chatReply,
+  embedReply,
+  fakeOllama,
+  fakeTimer,
+  instanceOf,
+  MODELS,
+  seeded,
+  served,
+} from "./support/fake-ollama.js";
+import { standIn } from "./support/hosted-services.js";
+import { CLI, moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 
 type Behaviour = NonNullable<Parameters<typeof fakeOllama>[0]>;
 
@@ -130,6 +142,19 @@ describe("limits", () => {
       expect(notices[0]).toMatch(/^waiting \d+ s for the rate limit of small/);
     },
   );
+
+  test.each([["run", "--lockstep"], ["sweep"]])("Ctrl-C ends the wait of a %s, which can go on", async (...command) => {
+    const url = await served(fakeOllama(() => throttle({ "retry-after": "600" })).fetch);
+    const flags = ["--live", "--server", url, "--model", "small", "--embedding", "none"];
+    const child = spawn(process.execPath, [CLI, ...command, yard(), ...flags], { cwd: scratch() });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
+    await vi.waitUntil(() => /waiting \d+ s/.test(output), 30_000);
+    child.kill("SIGINT");
+    expect(await once(child, "close")).toEqual([130, null]);
+    expect(output).toMatch(/To go on: moonvale resume|The same command goes on/);
+  });
 
   test("roles that share a model share its limit", async () => {
     const { play, timer } = await hosted({ models: { ...MODELS, hero: { name: "small", requests_per_minute: 12 } } });
@@ -317,6 +342,29 @@ describe("the cache", () => {
     });
     await second.play({ record });
     expect(second.server.chats().length).toBe(24);
+  });
+
+  test("a server with no digests shares no answers, and no finished runs, with another", async () => {
+    const db = join(scratch(), "runs.db");
+    for (const address of ["127.0.0.1:1/v1", "127.0.0.1:2/v1", "127.0.0.1:2/v1?deployment=b"]) {
+      const server = standIn("lmStudio");
+      const role = { name: "qwen3.5-9b" };
+      const models = { hero: role, small: role, embedding: null };
+      const { host, world } = await hosted({ db: sqlite(db), servers: [openai(`http://${address}`, server)], models });
+      await host.sweep(world, { seeds: [1], ticks: 50, live: true });
+      expect(server.requests.length, address).toBe(3);
+    }
+  });
+
+  test("vectors are not mixed with those of a model that had the same name", async () => {
+    let size = 64;
+    const { play } = await hosted(
+      { models: withRoles({ temperature: 1 }) },
+      ({ input }) => input && embedReply(input, size),
+    );
+    await play();
+    size = 32;
+    await expect(play({ seed: 2 })).rejects.toThrow("gives 32 numbers, and the cache holds 64");
   });
 
   test("keeps no answer that could not be read", async () => {

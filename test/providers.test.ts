@@ -332,6 +332,26 @@ describe("the command line", () => {
       expect(text).not.toMatch(/stand-in-secret|in-query/);
   });
 
+  test("a resume keeps each role to the server that was its own", async () => {
+    const servers = { hero: fakeOllama(), small: fakeOllama() };
+    const urls = [await served(servers.hero.fetch), await served(servers.small.fetch)];
+    const models = {
+      hero: { name: "other", server: urls[0] },
+      small: { name: "other", server: urls[1] },
+      embedding: null,
+    };
+    const cwd = scratch({ "roles.json": JSON.stringify(models) });
+    await moonvale(["run", "orchard", "--live", "--lockstep", "--fresh", "--ticks", "30", "--models", "roles.json"], {
+      cwd,
+    });
+    for (const flags of [urls.flatMap((url) => ["--server", url]), ["--models", "roles.json"]]) {
+      const before = servers.small.chats().length;
+      expect((await moonvale(["resume", "last", "--ticks", "200", ...flags], { cwd })).code).toBe(0);
+      expect(servers.small.chats().length).toBeGreaterThan(before);
+    }
+    expect(servers.hero.chats().filter(({ format }) => format.properties!["steps"])).toEqual([]);
+  });
+
   test("doctor names the cause and the fix of a call that fails", async () => {
     const doctor = async (name: Parameters<typeof standIn>[0], key: string, ...flags: string[]) => {
       const url = `${await served(standIn(name).fetch)}/v1`;

@@ -17,7 +17,7 @@ export async function estimate(world: string, flags: Flags, design: ForecastOpti
   if (other) throw new UsageError(`--estimate rehearses a world by itself, so it cannot go with ${dashed(other)}`);
   const forecast = await withHost({ ...flags, db: ":memory:" }, (host) => host.estimate(world, design));
   if (flags.json) return (sayJson(forecast), 0);
-  const { runs, calls, tokensIn, tokensOut, cost, hours, callsAtOnce, sample } = forecast;
+  const { runs, calls, tokensIn, tokensOut, cost, hours, callsAtOnce, ending, sample } = forecast;
   const paid = sample.paid > 0 ? `, which cost ${money(sample.paid)}` : "";
   say(
     `A forecast for ${runs === 1 ? "one run" : `${figure(runs)} runs`} in lockstep, with an empty cache, from ${sample.calls} real calls${paid}`,
@@ -29,5 +29,10 @@ export async function estimate(world: string, flags: Flags, design: ForecastOpti
       ["time", `${duration(hours)}, with ${callsAtOnce === 1 ? "one call at a time" : `${callsAtOnce} calls at once`}`],
     ]),
   );
+  if (ending)
+    say(
+      "",
+      `With made-up answers the world ended at tick ${figure(ending.tick)} (${ending.outcome}). If the model keeps it going ten times as long, it will take ten times this or more.`,
+    );
   return 0;
 }

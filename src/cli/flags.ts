@@ -45,6 +45,11 @@ const SERVERS = {
   "--server <url>":
     "a model server (default: OLLAMA_HOST; one ending in /v1 speaks OpenAI's protocol), or openai, anthropic, google, openrouter or groq; repeat for more",
 } as const;
+const SERVERS_AGAIN = {
+  ...SERVERS,
+  "--models <file>": "the file that gives roles their own servers; a stored run keeps all its other settings",
+  ...COST,
+};
 const MODELS = {
   ...SERVERS,
   "--model <name>": "one chat model, for both lines and plans",
@@ -136,7 +141,7 @@ export const COMMANDS = {
         "--ticks <n>": "how many more ticks (default: the rest of its tape, or else 1000)",
         "--hz <n>": "ticks a second; 0 is flat out (default: 0, or its own pace if it is live and not in lockstep)",
       },
-      Models: { ...SERVERS, ...COST },
+      Models: SERVERS_AGAIN,
     },
     "fork <run>": {
       what: "start a new run from a tick of a stored one, with something changed",
@@ -204,7 +209,7 @@ export const COMMANDS = {
         "--jobs <n>": "runs at once (default: one for each core)",
         "--until-idle": "stop once the queue is empty",
       },
-      Models: { ...SERVERS, ...COST },
+      Models: SERVERS_AGAIN,
     },
   },
   Learning: {

@@ -1,5 +1,6 @@
 // From opening a host to the exit code: what the commands that run a world share.
 import {
+  advanceUnlessAborted,
   createHost,
   describeSummary,
   type Host,
@@ -14,7 +15,7 @@ import {
 import { castFrom, policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { headerOf, note, reportError, say, sayJson, withoutQuery } from "./output.js";
-import { databaseOf, flagOf, hostOptions } from "./settings.js";
+import { databaseOf, flagOf, hostOptions, modelsOf } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
 export const INTERRUPTED = 130;
@@ -72,6 +73,10 @@ export const quoted = (word: string): string =>
 function resuming(run: Run, flags: Flags, ticks: number): string {
   const db = flags.db === undefined ? [] : ["--db", databaseOf(flags).label!];
   const servers = (flags.server ?? []).flatMap((url) => ["--server", withoutQuery(url)]);
+  const hasOwnServers = Object.values(modelsOf(flags)).some(
+    (role) => typeof role === "object" && role && "server" in role,
+  );
+  const models = hasOwnServers ? ["--models", flags.models!] : [];
   const cost = flags.maxCost === undefined ? [] : ["--max-cost", flags.maxCost];
   const checkpoint =
     flags.checkpoint === undefined ? [] : ["--checkpoint", flags.checkpoint, ...(flags.transfer ? ["--transfer"] : [])];
@@ -82,6 +87,7 @@ function resuming(run: Run, flags: Flags, ticks: number): string {
     ...(ticks > 0 ? ["--ticks", String(ticks)] : []),
     ...db,
     ...servers,
+    ...models,
     ...cost,
     ...checkpoint,
   ]
@@ -122,12 +128,14 @@ export async function resumably(
 /** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
 export function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
   return resumably(run, lastTick, flags, async () => {
-    if (!signal.aborted) await run.advance(Math.max(0, lastTick - run.tick), { until: () => signal.aborted });
-    const summary = await run.summary();
-    await run.close();
-    if (flags.json) sayJson(summary);
-    else say("", ...describeSummary(summary));
-    if (!signal.aborted) return reportUnanswered(summary);
+    const wasClosed = await advanceUnlessAborted(run, Math.max(0, lastTick - run.tick), signal);
+    if (!wasClosed) {
+      const summary = await run.summary();
+      await run.close();
+      if (flags.json) sayJson(summary);
+      else say("", ...describeSummary(summary));
+      if (!signal.aborted) return reportUnanswered(summary);
+    }
     offerToResume(run, lastTick, flags);
     return INTERRUPTED;
   });

@@ -69,9 +69,15 @@ export class Launcher {
     return (this.#servers ??= serversOf(this.options));
   }
 
-  /** Each run looks for its models anew, since a server may have gained or lost some. */
-  newRoutes(): Routes {
-    return new Routes(this.servers, this.parts.timer, this.options.notice);
+  /** Each run looks for its models anew. A role keeps to a server that was its own, if that is given again. */
+  newRoutes(ownServers: MindConfig["ownServers"] = {}): Routes {
+    const { shared } = this.servers;
+    const own = { ...this.servers.own };
+    for (const role of ROLES) {
+      const again = shared.find(({ label }) => label === ownServers[role]);
+      if (again) own[role] ??= again;
+    }
+    return new Routes({ ...this.servers, own }, this.parts.timer, this.options.notice);
   }
 
   /** The usual server may be someone else's, or hold other models under the same names, so it is not tried on a guess. */
@@ -81,8 +87,9 @@ export class Launcher {
     if (!asksModels(minding) || !isUsual || (isOwn ?? usualAddress() !== undefined)) return;
     const names = new Set(ROLES.flatMap((role) => minding.models![role]?.name ?? []));
     const flags = minding.servers?.map((label) => `--server ${label}`).join(" ");
+    const file = Object.keys(minding.ownServers ?? {}).length > 0 ? ", from its file of --models" : "";
     throw new UsageError(
-      `run ${run} asks ${[...names].join(", ")}, and no server has been given for that. ${flags ? `It last had ${flags}` : "Name one with --server"}`,
+      `run ${run} asks ${[...names].join(", ")}, and no server has been given for that. ${flags ? `It last had ${flags}${file}` : "Name one with --server"}`,
     );
   }
 
@@ -168,7 +175,7 @@ export class Launcher {
       tape,
       roles,
       minds: asksMinds(minding) ? this.#mindsOf(launch, 1000 * roles.timeout_seconds) : {},
-      routes: this.newRoutes(),
+      routes: this.newRoutes(minding.ownServers),
       meter: this.meter,
       cache: minding.fresh ? undefined : this.#cache.of(launch.id, minding.lockstep),
       texts: () => textsOf(setup),

@@ -33,6 +33,7 @@ export class Vectors {
   /** How many replies have had each size. */
   readonly #sizes = new Map<number, number>();
   #size: number | undefined;
+  #keptSize: number | undefined;
 
   constructor(
     readonly embed: (texts: string[]) => Promise<number[][]>,
@@ -77,6 +78,7 @@ export class Vectors {
   async #findOrLearn(batch: string[], wanted: string[]): Promise<void> {
     const found = (await this.kept?.find(batch)) ?? [];
     for (const [i, vector] of found.entries()) if (vector) this.#known.set(batch[i]!, vector);
+    this.#keptSize ??= found.find(Boolean)?.length;
     const lacking = batch.filter((text) => !this.#known.has(text));
     if (lacking.some((text) => wanted.includes(text))) await this.#learn(lacking);
   }
@@ -104,6 +106,13 @@ export class Vectors {
     const vectors = await this.embed(texts);
     const size = vectors[0]?.length ?? 0;
     const isEven = size > 0 && vectors.length === texts.length && vectors.every((vector) => vector.length === size);
+    if (isEven && size !== (this.#keptSize ?? size)) {
+      const sizes = `the embedding model gives ${size} numbers, and the cache holds ${this.#keptSize} under its name`;
+      throw new ModelFault(
+        "vector_size",
+        `${sizes}. If it has been replaced, add --fresh, or remove the runs that used the old one`,
+      );
+    }
     if (isEven) this.#sizes.set(size, (this.#sizes.get(size) ?? 0) + 1);
     // The right size is the one that most replies have had, since the very first may be the faulty one.
     if (isEven && this.#sizes.get(size)! > (this.#sizes.get(this.#size ?? 0) ?? 0)) this.#size = size;

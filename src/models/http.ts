@@ -70,6 +70,12 @@ export function labelOf(url: string): string {
   return url.replace(/\?.*/, "");
 }
 
+/** An address with all of its query but any key, since that may choose a deployment. */
+export function withoutKeys(url: string): string {
+  const query = [...new URLSearchParams(/\?(.*)/.exec(url)?.[1])].filter(([name]) => !SECRET_NAME.test(name));
+  return `${labelOf(url)}?${new URLSearchParams(query).toString()}`;
+}
+
 /** A library that has been given our fetch may wrap what that throws. */
 function faultIn(error: unknown): ModelFault {
   for (let each = error; each instanceof Error; each = each.cause) {

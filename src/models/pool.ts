@@ -4,7 +4,7 @@ import { stableJson } from "../json.js";
 import type { Meter, Spending } from "./meter.js";
 import { allowanceOf, Quirks } from "./quirks.js";
 import { pause, THROTTLE_PATIENCE_MS, withRetries } from "./retry.js";
-import type { Route, Routes } from "./routes.js";
+import { buildOf, type Route, type Routes } from "./routes.js";
 import {
   type ChatAnswer,
   type ChatCall,
@@ -14,7 +14,16 @@ import {
   type ModelServer,
   type Usage,
 } from "./server.js";
-import { type ChatRole, costOf, type Models, priceOf, rateLimitsOf, type RoleName, ROLES } from "./settings.js";
+import {
+  type ChatRole,
+  costOf,
+  type Models,
+  priceOf,
+  rateLimitsOf,
+  setsTemperature,
+  type RoleName,
+  ROLES,
+} from "./settings.js";
 import { bytesOf, countOr, mostTokensOut, promptBytesOf, tokensFor, usageOf } from "./tokens.js";
 
 // A model that is already in memory reports a few tens of milliseconds.
@@ -108,12 +117,10 @@ export class ServerPool {
     });
   }
 
-  /** All that decides a model's answers, beside what it is asked. A name with no digest may mean another model elsewhere. */
+  /** All that decides a model's answers, beside what it is asked. */
   async identityOf(model: string, role: RoleName = "hero"): Promise<string> {
-    const { digest, servers } = await this.routes.to(model, role);
     const { request, thinking, thinking_tokens } = this.models[role] as ChatRole;
-    const build = digest ?? servers.map(({ address, label }) => address ?? label).sort();
-    return stableJson([model, build, request, thinking, thinking_tokens]);
+    return stableJson([model, buildOf(await this.routes.to(model, role)), request, thinking, thinking_tokens]);
   }
 
   async chat(call: ChatCall, onText: (text: string) => void): Promise<ChatAnswer> {
@@ -136,7 +143,7 @@ export class ServerPool {
     };
     const answer = await this.#quirks.chat(call, this.models[role], send);
     const { text, cut, thinking, tokensIn, tokensOut, estimated, loadMs } = answer;
-    const isSampled = answer.isSampled || stableJson(this.models[role].request).includes('"temperature":') || undefined;
+    const isSampled = answer.isSampled || setsTemperature(this.models[role]) || undefined;
     return {
       text,
       cut,
@@ -246,6 +253,8 @@ export class ServerPool {
     try {
       const reply = await this.#callAt(state, model, send);
       actual = spending(reply.tokensIn, reply.tokensOut);
+      // A server that gives no count may have charged for thinking that it did not show.
+      if (reply.estimated && meter.maxCost !== undefined) actual.cost = most.cost;
       return reply;
     } catch (error) {
       if (!(error instanceof ModelFault)) throw error;

@@ -4,6 +4,8 @@ import type { JSONSchema7 as Schema } from "json-schema";
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import type { Timer } from "../clock.js";
+import { parsedJson } from "../json.js";
+import { jsonIn } from "./answer.js";
 import type { Cache } from "./cache.js";
 import { bytesOf, promptBytesOf, tokensFor } from "./tokens.js";
 import type { ChatAnswer, ChatCall } from "./server.js";
@@ -28,6 +30,8 @@ export function addTo(sum: Counted, more: Counted, times = 1): void {
 interface Sample extends Counted {
   bytesIn: number;
   seen: number;
+  /** The lengths of the lists that real answers were, such as plans. A short plan means that the next comes sooner. */
+  lengths: number[];
 }
 
 type Draw = (least: number, most: number) => number;
@@ -46,6 +50,8 @@ function madeUp(schema: Schema, draw: Draw): unknown {
   return `${draw(0, 1e9)} `.padEnd(USUAL_TEXT_LENGTH, "and so on ").slice(0, (schema.maxLength ?? Infinity) - 1);
 }
 
+const listsIn = (answer: unknown): unknown[][] => Object.values(answer ?? {}).filter((value) => Array.isArray(value));
+
 export class Rehearsal implements Cache {
   /** The calls that were really made. */
   readonly real = nothingCounted();
@@ -59,7 +65,7 @@ export class Rehearsal implements Cache {
   async answer(identity: string, call: ChatCall, ask: () => Promise<ChatAnswer>): Promise<ChatAnswer> {
     const schema: Schema = call.schema ?? {};
     const kind = `${identity} ${Object.keys(schema.properties ?? {}).join()}`;
-    const sample = this.#samples.get(kind) ?? { ...nothingCounted(), bytesIn: 0, seen: 0 };
+    const sample = this.#samples.get(kind) ?? { ...nothingCounted(), bytesIn: 0, seen: 0, lengths: [] };
     this.#samples.set(kind, sample);
     const isReal = REAL_CALLS.has(++sample.seen) || sample.calls === 0;
     const answer = isReal ? await this.#measure(call, sample, ask) : this.#imitate(call, sample);
@@ -89,12 +95,16 @@ export class Rehearsal implements Cache {
     };
     addTo(this.real, made);
     addTo(sample, made);
+    sample.lengths.push(...listsIn(parsedJson(jsonIn(answer.text))).map(({ length }) => length));
     sample.bytesIn += promptBytesOf(call);
     return answer;
   }
 
   #imitate(call: ChatCall, sample: Sample): ChatAnswer {
-    const value = madeUp(call.schema ?? {}, (least, most) => uniformInt(this.#random, least, most));
+    const draw: Draw = (least, most) => uniformInt(this.#random, least, most);
+    const value = madeUp(call.schema ?? {}, draw);
+    const { lengths } = sample;
+    if (lengths.length > 0) for (const list of listsIn(value)) list.splice(lengths[draw(0, lengths.length - 1)]!);
     return {
       text: typeof value === "string" ? value : JSON.stringify(value),
       cut: false,

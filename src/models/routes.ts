@@ -22,6 +22,14 @@ export interface Route {
   digest?: string | undefined;
 }
 
+/** What tells one build of a model from another. A name with no digest may mean another model elsewhere. */
+export const buildOf = ({ digest, servers }: Route): string =>
+  digest ??
+  servers
+    .map(({ address, label }) => address ?? label)
+    .sort()
+    .join(" ");
+
 type Lists = Map<ModelServer, ServerModel[]>;
 
 const bare = (digest: string): string => digest.toLowerCase().replace("sha256:", "");
@@ -36,6 +44,8 @@ const isNoSuchModel = ({ kind, message }: ModelFault, model: string): boolean =>
 
 function whyUnlisted(server: ModelServer, error: unknown): string {
   if (isUnauthorized(error)) return `${messageOf(error)}; ${server.howToAuthorize ?? "give it a key"}`;
+  if (/wrong version number/i.test(messageOf(error)))
+    return `${server.label} does not speak HTTPS; write http:// for it`;
   return `no model server answers at ${messageOf(error)}; ${server.howToStart}`;
 }
 
@@ -64,6 +74,10 @@ export class Routes {
   /** Of the servers that the roles' calls go to. */
   get labels(): string[] {
     return [...new Set([...this.#ofRoles.values()].flatMap(({ servers }) => servers.map(({ label }) => label)))];
+  }
+
+  get ownLabels(): Partial<Record<RoleName, string>> {
+    return Object.fromEntries(Object.entries(this.servers.own).map(([role, { label }]) => [role, label]));
   }
 
   /** Looks for each role's model. `models` comes back with the digests that the servers gave. */

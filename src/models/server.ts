@@ -69,7 +69,7 @@ export interface Embedded extends Loading {
 export interface ModelServer {
   /** Its address or its name, without any credentials. */
   label: string;
-  /** Where it is, if its label does not say. */
+  /** Where it is, more exactly than its label says. */
   address?: string | undefined;
   /** Set if it speaks Ollama's protocol, so that scripts can call it too. */
   ollamaUrl?: string | undefined;

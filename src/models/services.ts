@@ -3,7 +3,7 @@
 import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import { z } from "zod";
 import { hint, UsageError } from "../errors.js";
-import { HttpClient, labelOf, type ServerOptions } from "./http.js";
+import { HttpClient, labelOf, type ServerOptions, withoutKeys } from "./http.js";
 import { sdkChat, sdkEmbed, withStrictSchema } from "./sdk.js";
 import { FinalFault, ModelFault, type ModelServer, type ServerModel } from "./server.js";
 import type { ModelChanges } from "./settings.js";
@@ -116,7 +116,7 @@ function callsOn(
   label: string,
   url: string,
   options: ServerOptions,
-): Pick<ModelServer, "label" | "chat" | "embed" | "models"> {
+): Pick<ModelServer, "label" | "address" | "chat" | "embed" | "models"> {
   const { key: apiKey = "" } = options;
   const baseURL = labelOf(url).replace(/\/+$/, "");
   const http = new HttpClient(label, url, options);
@@ -138,6 +138,7 @@ function callsOn(
 
   return {
     label,
+    address: withoutKeys(url),
     models: (signal) => http.call(signal, undefined, list),
     chat: (chat, signal, onText) =>
       http.call(signal, chat.request, async (send) =>
@@ -169,7 +170,6 @@ export function service(name: ServiceName, options: ServiceOptions = {}): ModelS
     chat: (chat, signal, onText) => calls.chat(withStrictSchema(chat), signal, onText),
     // Behind a proxy, the key may be the proxy's affair.
     ...(!options.key && options.url === undefined && { models: noKey }),
-    address: labelOf(address),
     usualModels,
     mayHaveUnlisted: (_, isForVectors) => !isForVectors || usualModels.embedding !== undefined,
     howToStart: "see that this machine can reach it",

@@ -152,6 +152,8 @@ function changedEmbedding(role: Models["embedding"], changes: ModelChanges["embe
   return withPrefixes(changedRole(role ?? { name }, changes));
 }
 
+export const setsTemperature = ({ request = {} }: Role): boolean => JSON.stringify(request).includes('"temperature":');
+
 export function changedModels(models: Models, changes: ModelChanges | undefined): Models {
   const changed = {
     ...models,
@@ -160,8 +162,15 @@ export function changedModels(models: Models, changes: ModelChanges | undefined)
     small: changedRole(models.small, changes?.small),
     embedding: changedEmbedding(models.embedding, changes?.embedding),
   };
-  const idle = CHAT_ROLES.find((name) => changed[name].thinking === "off" && changed[name].thinking_tokens);
-  if (idle) throw new UsageError(`${idle}.thinking_tokens does nothing while its "thinking" is "off". Take one away`);
+  for (const name of CHAT_ROLES) {
+    const role = changed[name];
+    if (role.thinking === "off" && role.thinking_tokens)
+      throw new UsageError(`${name}.thinking_tokens does nothing while its "thinking" is "off". Take one away`);
+    if (role.temperature > 0 && setsTemperature(role))
+      throw new UsageError(
+        `a temperature of ${role.temperature} does nothing while ${name}.request changes that field. Take one away`,
+      );
+  }
   return changed;
 }
 

@@ -55,6 +55,7 @@ export async function launchRun(options: LaunchOptions): Promise<Run> {
   if (asksModels(minding)) {
     minding.models = await readyModels(options, minding.models!);
     minding.servers = options.routes.labels;
+    minding.ownServers = options.routes.ownLabels;
   }
   const loop = await startLoop({ ...options, openSource: (founded) => sourceOf(options, founded) });
   return new Run(loop, origin, minding.thought, async () => options.onClose?.());

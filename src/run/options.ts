@@ -7,6 +7,7 @@ import {
   changedThought,
   type ModelChanges,
   Models,
+  ROLES,
   Thought,
   ThoughtChanges,
 } from "../models/settings.js";
@@ -71,6 +72,8 @@ export const MindConfig = z.object({
   fresh: z.boolean().optional(),
   /** The labels of the servers that it last called. They are for messages, and are never called. */
   servers: z.array(z.string()).optional(),
+  /** Those of them that were a role's own. */
+  ownServers: z.partialRecord(z.enum(ROLES), z.string()).optional(),
   /** The name of the tape that is replayed. */
   replays: z.string().optional(),
 });
@@ -179,6 +182,7 @@ function forkedMinds(changes: Changes, supply: MindSupply, parent: MindConfig): 
     policies: (parent.policies ?? supply.policies) && { ...parent.policies, ...supply.policies },
     lockstep: changes.lockstep ?? parent.lockstep,
     fresh: (changes.fresh ?? parent.fresh) || undefined,
+    ownServers: parent.ownServers,
   };
 }
 

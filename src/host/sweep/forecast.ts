@@ -31,12 +31,19 @@ export interface Forecast {
   /** With `callsAtOnce`, or as long as the rate limits need. */
   hours: number;
   callsAtOnce: number;
+  /** Set if a rehearsal ended early. Real choices may keep the world going longer, and then all this grows in step. */
+  ending?: { tick: number; outcome: string } | undefined;
   /** The real calls that it goes by. */
   sample: { calls: number; tokensIn: number; tokensOut: number; paid: number };
 }
 
-/** Gives how many times the rehearsed part the whole run is. */
-async function rehearse(launcher: Launcher, rehearsal: Rehearsal, setup: Setup, ticks: number): Promise<number> {
+/** `times` is how many times the rehearsed part the whole run is. */
+async function rehearse(
+  launcher: Launcher,
+  rehearsal: Rehearsal,
+  setup: Setup,
+  ticks: number,
+): Promise<{ times: number; ending?: Forecast["ending"] }> {
   const { thought } = setup.minding;
   // One call at a time, so that none is timed while it queues behind another.
   const minding = { ...setup.minding, minds: [], thought: { ...thought, in_flight: 1 } };
@@ -62,9 +69,9 @@ async function rehearse(launcher: Launcher, rehearsal: Rehearsal, setup: Setup, 
       (thought.max_calls ?? Infinity) / calls,
       (thought.max_tokens ?? Infinity) / (tokensIn + tokensOut),
     );
-    return asked < MOST_CALLS_REHEARSED || run.outcome !== undefined
-      ? 1
-      : Math.max(1, Math.min(budget, ticks / run.tick));
+    const { tick, outcome } = run;
+    if (outcome !== undefined) return { times: 1, ending: { tick, outcome } };
+    return { times: Math.max(1, Math.min(budget, ticks / tick)) };
   } finally {
     await run.close();
   }
@@ -87,6 +94,7 @@ export async function forecast(launcher: Launcher, world: string, given: Forecas
   const total = nothingCounted();
   let cost: number | undefined = 0;
   let limitedMinutes = 0;
+  let ending: Forecast["ending"];
   for (const name of design.models ?? [undefined]) {
     const cells = points.filter(({ model }) => model === name);
     const count = Math.min(cells.length, MOST_CELLS_REHEARSED);
@@ -94,8 +102,9 @@ export async function forecast(launcher: Launcher, world: string, given: Forecas
     let models!: Models;
     for (let i = 0; i < count; i++) {
       const { setup } = await founded(launcher, world, design, cells[Math.floor(((i + 0.5) * cells.length) / count)]!);
-      const times =
-        ((await rehearse(launcher, rehearsal, setup, design.ticks)) * design.seeds.length * cells.length) / count;
+      const rehearsed = await rehearse(launcher, rehearsal, setup, design.ticks);
+      const times = (rehearsed.times * design.seeds.length * cells.length) / count;
+      ending ??= rehearsed.ending;
       models = setup.minding.models!;
       for (const [model, counted] of rehearsal.counted) {
         if (!byModel.has(model)) byModel.set(model, nothingCounted());
@@ -121,6 +130,7 @@ export async function forecast(launcher: Launcher, world: string, given: Forecas
     cost,
     hours: Math.max(total.seconds / callsAtOnce / 3600, limitedMinutes / 60),
     callsAtOnce,
+    ending,
     sample: { ...real, paid: meter.paid - paidBefore },
   };
 }

@@ -1,5 +1,6 @@
 // One run of a sweep, wherever it is done. A job is only a resume, so doing it twice does no harm.
 import { whyOneUseless } from "../../minds/counts.js";
+import { advanceUnlessAborted } from "../../run/interrupt.js";
 import type { Summary } from "../../run/summary.js";
 import { type RunRecord, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -35,7 +36,7 @@ export async function doJob(
   if (!record || isDone(record, ticks) || signal?.aborted) return undefined;
   const run = await resume(launcher, id, { hz: 0 }, "any");
   try {
-    await run.advance(ticks - run.tick, { until: () => signal?.aborted ?? false });
+    if (await advanceUnlessAborted(run, ticks - run.tick, signal)) return undefined;
     // Closing would pass over a summary that fails.
     const summary = await run.summary();
     return signal?.aborted ? undefined : whyNoResult(summary);

@@ -107,11 +107,13 @@ export async function founded(launcher: Launcher, world: string, design: Design,
   return { ...point, params: origin.params, world: described.name, setup };
 }
 
-function identityOf(launcher: Launcher, { name, ticks }: Design, setup: Setup): Promise<string> {
+function identityOf(launcher: Launcher, { name, ticks }: Design, setup: Setup, builds: string[]): Promise<string> {
   const { origin, runtime, minding } = setup;
   const files = Object.fromEntries(Object.entries(setup.files).map(([file, { text }]) => [file, text]));
   const minds = Object.values(launcher.options.minds ?? {}).map((mind) => typeof mind === "function" && String(mind));
-  return digestOf(stableJson([version, name, ticks, origin.params, origin.law, runtime, minding, minds, files]));
+  return digestOf(
+    stableJson([version, name, ticks, origin.params, origin.law, runtime, minding, minds, files, ...builds]),
+  );
 }
 
 async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup, ticks: number): Promise<void> {
@@ -131,13 +133,13 @@ async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup, ti
   }
 }
 
-/** `check` sees each setup before anything is stored. */
+/** `findBuilds` sees each setup before anything is stored, and says which builds of its models would answer. */
 export async function plan(
   launcher: Launcher,
   world: string,
   design: Design,
   jobs: number,
-  check: (setup: Setup) => Promise<unknown>,
+  findBuilds: (setup: Setup) => Promise<string[]>,
 ): Promise<Cell[]> {
   const idle = (["models", "temperatures"] as const).find((key) => design[key] && !design.live);
   if (idle) throw new UsageError(`"${idle}" does nothing while no model is asked. Add "live"`);
@@ -149,11 +151,12 @@ export async function plan(
     ),
     (point) => `the sweep has ${point} twice`,
   );
-  for (const { setup } of points) await check(setup);
+  const builds = new Map<Setup, string[]>();
+  for (const { setup } of points) builds.set(setup, await findBuilds(setup));
 
   const cells: Cell[] = [];
   for (const { setup, ...point } of points) {
-    const identity = await identityOf(launcher, design, setup);
+    const identity = await identityOf(launcher, design, setup, builds.get(setup)!);
     const runs = design.seeds.map(async (seed) => ({
       seed,
       run: (await digestOf(`${identity} ${seed}`)).slice(0, 12),

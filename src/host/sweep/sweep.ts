@@ -6,6 +6,8 @@ import { parseArgument } from "../../parse.js";
 import { RunTaken } from "../../store/run-log.js";
 import { markRun, runsWithIds } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
+import { buildOf } from "../../models/routes.js";
+import { ROLES } from "../../models/settings.js";
 import { allOf } from "../../models/connect.js";
 import { readyModels } from "../../run/launch.js";
 import type { Setup } from "../setup.js";
@@ -81,9 +83,13 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
   const { meter } = launcher;
   const paidBefore = meter.paid;
   const jobs = wanted ?? usualJobs(launcher, design);
-  const check = async ({ minding: { models } }: Setup): Promise<unknown> =>
-    !queue && models && readyModels({ routes: launcher.newRoutes(), meter }, models);
-  const planned = await plan(launcher, parseArgument(z.string(), world, "the world"), design, jobs, check);
+  async function findBuilds({ minding: { models } }: Setup): Promise<string[]> {
+    if (queue || !models) return [];
+    const routes = launcher.newRoutes();
+    await readyModels({ routes, meter }, models);
+    return ROLES.flatMap((role) => (models[role] ? buildOf(routes.known(models[role].name, role)!) : []));
+  }
+  const planned = await plan(launcher, parseArgument(z.string(), world, "the world"), design, jobs, findBuilds);
 
   // Seed by seed, so that a sweep that is stopped early has as many runs of each point.
   const ids = design.seeds.flatMap((_, i) => planned.map(({ runs }) => runs[i]!.run));

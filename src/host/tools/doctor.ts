@@ -40,7 +40,7 @@ const Answer = z.object({
 
 /** The fields that some servers refuse, with the change that does without each. */
 const REFUSED_FIELDS: [RegExp, object][] = [
-  [/max_completion_tokens/, { max_tokens: null, temperature: null, max_completion_tokens: 2000 }],
+  [/max_(completion_)?tokens/, { max_tokens: null, temperature: null, max_completion_tokens: 2000 }],
   ...["seed", "temperature", "stream_options", "reasoning_effort", "chat_template_kwargs", "encoding_format"].map(
     (field): [RegExp, object] => [new RegExp(`\\b${field}\\b`), { [field]: null }],
   ),
@@ -55,6 +55,7 @@ function fixFor(fault: ModelFault, role: RoleName, server: ModelServer): string 
   if (kind === "unreachable") return server.howToStart;
   if (role === "embedding" && /support|pooling/i.test(message))
     return "name an embedding model on a server that makes vectors, or use --embedding none";
+  if (/does not support chat/.test(message)) return "name a chat model for this role";
   if (/does not support thinking/.test(message)) return 'leave "thinking" out for this model';
   const [, changes] = REFUSED_FIELDS.find(([field]) => kind.startsWith("http_4") && field.test(message)) ?? [];
   return changes && `give this role "request": ${JSON.stringify(changes)}`;
@@ -65,12 +66,16 @@ async function tryChat(pool: ServerPool, role: "hero" | "small", server: ModelSe
   const messages = [{ role: "user" as const, content: PROMPT }];
   const contextTokens = pool.models.context_tokens;
   const call = { model, role, messages, schema: SCHEMA, maxTokens, contextTokens, temperature, seed: 1 };
-  const { text, cut, thinking, tokensIn, tokensOut } = await pool.chat(call, () => {});
+  const { text, cut, thinking, tokensIn, tokensOut, estimated } = await pool.chat(call, () => {});
   if (Answer.safeParse(parsedJson(jsonIn(text))).success) {
     const price = priceOf(pool.models, model, role);
     const cost = price ? `, costing ${Number(costOf(price, tokensIn, tokensOut).toPrecision(2))}` : "";
+    const guess = estimated ? " (a guess, as its server gives no count)" : "";
     const thought = thinking === undefined ? "" : ", after thinking";
-    return { ok: true, text: `answers in form${thought}, with ${tokensIn} tokens in and ${tokensOut} out${cost}` };
+    return {
+      ok: true,
+      text: `answers in form${thought}, with ${tokensIn} tokens in and ${tokensOut} out${cost}${guess}`,
+    };
   }
   if (cut && thinking !== undefined)
     return { ok: false, text: 'spent all its tokens on thinking; raise "thinking_tokens", or lower "thinking"' };
