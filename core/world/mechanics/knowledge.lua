@@ -43,10 +43,9 @@ end
 ---@param mechanics Mechanics
 ---@param secrets Landmark[]
 local function add_looking(mechanics, secrets)
-  local places, run, world =
-    mechanics.places, --[[@as Places]]
-    mechanics.live,
-    mechanics.world
+  local places = mechanics.places --[[@as Places]]
+  local run = mechanics.live
+  local world = mechanics.world
   local space, remembered = world.space, {}
   local is_small = space.cells and space.cells <= MOST_CELLS_REMEMBERED
 
@@ -92,8 +91,8 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local places, secrets =
-    mechanics.places, --[[@as Places]]
+  local places = mechanics.places
+  local secrets = --[[@as Places]]
     {}
   for _, landmark in ipairs(places.landmarks.list) do
     landmark.may_be_unknown = may_be_unknown(landmark)

@@ -151,7 +151,7 @@ end
 ---@param landmark Landmark
 local function settle(space, landmark)
   if landmark.is_spread then landmark.points = areas.open(space, landmark.parent.points) end
-  if space.is_one_room then landmark.points = { {} } end
+  if space.is_one_room then landmark.points = { space:point({}) } end
   if not landmark.points[1] then
     local ways = landmark.sort == "place" and "put a place `inside` it" or "put it `inside` a place"
     local advice = "Name it on the map"

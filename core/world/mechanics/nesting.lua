@@ -112,7 +112,7 @@ local function nest_as_drawn(space, list)
     local first = not landmark.parent and landmark.points[1]
     if first then consider(landmark, first) end
     local is_in_a_wall = first and (landmark.sort == "door" or landmark.sort == "object" and not space:holds(first))
-    for _, side in ipairs(is_in_a_wall and areas.sides(space, first) or {}) do
+    for _, side in ipairs(first and is_in_a_wall and areas.sides(space, first) or {}) do
       consider(landmark, side)
     end
   end

@@ -93,7 +93,8 @@ end
 ---@param mechanics Mechanics
 ---@param doors Landmark[]
 local function add_door_verbs(mechanics, doors)
-  local space, places = mechanics.world.space, mechanics.places --[[@as Places]]
+  local space = mechanics.world.space
+  local places = mechanics.places --[[@as Places]]
   local function add(name, is_opening, done, check)
     local function is_movable(door) return door.open ~= is_opening end
     mechanics:add_verb({
@@ -122,10 +123,9 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local places, all, doors =
-    mechanics.places, --[[@as Places]]
-    {},
-    {}
+  local places = mechanics.places --[[@as Places]]
+  local all = {}
+  local doors = {}
   for _, landmark in ipairs(places.landmarks.list) do
     if landmark.sort ~= "place" then
       local state = mechanics.problems:try(function() return first_state(landmark, mechanics.world.space) end)

@@ -115,7 +115,9 @@ end
 ---@return Exit? exit none if it is there already, or if there is no way
 function Places:way(me, target)
   local space = self.mechanics.world.space
-  if type(target) ~= "table" then return space:route(me, self:points(target)) end
+  if type(target) ~= "table" then
+    return space:route(me, self:points(target --[[@as string]]))
+  end
   return space:route(me, Object.is(target) and self:points(target.name) or { space:point(target) })
 end
 
@@ -190,13 +192,14 @@ local function new(mechanics)
     for i, landmark in ipairs(bearers) do
       lists[i] = landmark.points
     end
-    local whole = bearers[1]
+    local whole = bearers[1] --[[@as table]]
     if bearers[2] then
       whole = { points = areas.joined(space, lists) }
       whole.cells = areas.cells(space, whole.points)
     end
     -- Routes there are remembered under this.
-    whole.points.key = whole
+    local points = whole.points --[[@as table]]
+    points.key = whole
     places.named[name], places.mapped[name] = true, whole
   end
   return setmetatable(places, Places)

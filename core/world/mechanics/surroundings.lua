@@ -7,8 +7,8 @@ local find = string.find
 ---@class Surroundings
 ---@field private mechanics Mechanics
 ---@field private places Places
----@field private outermost Landmark[]
----@field private objects Landmark[]
+---@field outermost Landmark[]
+---@field objects Landmark[]
 ---@field private by_name table<string, boolean> for each kind that has been asked about
 local Surroundings = {}
 Surroundings.__index = Surroundings
@@ -141,10 +141,12 @@ end
 local function whereabouts_in(place)
   local words = (place.is_mark and "at " or "in ") .. spoken(place)
   -- A full name such as "kitchen in home 3" has said the next place already.
-  while place.name ~= place.label and place.parent do
-    place = place.parent
+  local outer, is_said = place.parent, place.name ~= place.label
+  while outer and is_said do
+    is_said = outer.name ~= outer.label
+    outer = outer.parent
   end
-  return place.parent and words .. ", " .. whereabouts_in(place.parent) or words
+  return outer and words .. ", " .. whereabouts_in(outer) or words
 end
 
 ---@param me Body
@@ -169,8 +171,8 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local places, space =
-    mechanics.places, --[[@as Places]]
+  local places = mechanics.places
+  local space = --[[@as Places]]
     mechanics.world.space
   local self =
     setmetatable({ mechanics = mechanics, places = places, outermost = {}, objects = {}, by_name = {} }, Surroundings)

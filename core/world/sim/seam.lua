@@ -240,7 +240,7 @@ local function unfit_object(me, verb, step)
   for _, arg in ipairs(verb.args) do
     local lookup = (arg.of or arg).lookup
     for _, value in ipairs(lookup and (arg.of and step[arg.name] or { step[arg.name] }) or NOTHING) do
-      local why = lookup:unfit(me, value)
+      local why = lookup and lookup:unfit(me, value)
       if why then return why end
     end
   end

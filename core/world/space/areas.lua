@@ -120,8 +120,8 @@ end
 ---@param point Point
 ---@return Point[]
 function areas.sides(space, point)
-  local shape, list =
-    space, --[[@as Shape]]
+  local shape = space
+  local list = --[[@as Shape]]
     {}
   for _, side in ipairs(SIDES) do
     local x, y = point.x + side[1], point.y + side[2]

@@ -137,7 +137,7 @@ local function trace(space, costs, way, cell)
   local moves, count = space.moves, 0
   while way[cell] == nil do
     local x, y = cell % space.width, floor(cell / space.width)
-    local least, best, best_cell = costs[cell] or HUGE, false, cell
+    local least, best, best_cell = costs[cell] or HUGE, nil, cell
     for m = 1, #moves do
       local next_cell = cell_after(space, x, y, moves[m].delta)
       local cost = next_cell and costs[next_cell]
@@ -145,7 +145,7 @@ local function trace(space, costs, way, cell)
         least, best, best_cell = cost, moves[m], next_cell
       end
     end
-    way[cell] = best
+    way[cell] = best or false
     cell = best_cell
     count = count + 1
   end
@@ -165,8 +165,9 @@ local function across_map(space, from, goals)
       if cell_at(space, goal) == cell then return nil end
     end
   end
-  terrain.routes = terrain.routes or { searches = {}, searched = 0, ways = {}, traced = 0 }
-  local routes, key = terrain.routes, key_of(space, goals)
+  local routes = terrain.routes or { searches = {}, searched = 0, ways = {}, traced = 0 }
+  terrain.routes = routes
+  local key = key_of(space, goals)
   local way = routes.ways[key]
   if not way or way[cell] == nil then
     if routes.traced > MOST_TRACED then

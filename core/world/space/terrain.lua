@@ -5,6 +5,7 @@ local walls = require("world.space.walls")
 
 ---@class Ground
 ---@field name string
+---@field glyph? string
 ---@field cost integer the ticks that it takes to walk off one of its cells
 
 ---@class Terrain

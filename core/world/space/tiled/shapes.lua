@@ -85,11 +85,11 @@ local function fill(outline, box, add)
   end
 end
 
----@param outline Outline
+---@param corners Point[]
 ---@param add fun(x: integer, y: integer)
-local function trace(outline, add)
-  for i = 2, #outline.corners do
-    local from, to = outline.corners[i - 1], outline.corners[i]
+local function trace(corners, add)
+  for i = 2, #corners do
+    local from, to = corners[i - 1], corners[i]
     local steps = max(1, ceil(max(abs(to.x - from.x), abs(to.y - from.y))))
     for step = 0, steps do
       add(floor(from.x + (to.x - from.x) * step / steps), floor(from.y + (to.y - from.y) * step / steps))
@@ -110,7 +110,7 @@ function shapes.cells(outline, box)
     end
   end
   if outline.is_line then
-    trace(outline, add)
+    trace(outline.corners, add)
     return cells
   end
   fill(outline, box, add)
@@ -123,9 +123,9 @@ function shapes.cells(outline, box)
   local left, right = span(outline.left, outline.right)
   local top, bottom = span(outline.top, outline.bottom)
   if left == right or top == bottom then
-    trace({ corners = { { x = left, y = top }, { x = right, y = bottom } } } --[[@as Outline]], add)
+    trace({ { x = left, y = top }, { x = right, y = bottom } }, add)
   else
-    trace(outline, add)
+    trace(outline.corners, add)
   end
   return cells
 end
