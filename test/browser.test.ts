@@ -195,7 +195,7 @@ async function modelServer({ allowsPages = true, heard = Promise.resolve() } = {
   const http = createHttpServer(async (request, response) => {
     if (allowsPages)
       response.setHeader("access-control-allow-origin", "*").setHeader("access-control-allow-headers", "*");
-    if (request.method === "OPTIONS") return void response.end();
+    if (request.method === "OPTIONS" || !allowsPages) return void response.end();
     const reply = await fake.fetch(`http://127.0.0.1${request.url}`, { body: await text(request) });
     const [first = "", ...rest] = (await reply.text()).split("\n");
     response.write(`${first}\n`);

@@ -7,29 +7,35 @@ local text = require("mind.text")
 
 local answer = {}
 
-local MOST_OPTIONS_SHOWN = 24
+local MOST_OPTIONS_SHOWN, MOST_SHOWN_AGAIN = 100, 8
 local LUA_TYPES = { object = "table", array = "table", integer = "number" }
 
----@param schema table
+---Many verbs may each offer everyone in sight, so a long list is given in full only once.
+---@param options any[]
+---@param seen table<string, boolean>
 ---@return string
-local function options_form(schema)
-  local shown = {}
-  for i = 1, math.min(#schema.enum, MOST_OPTIONS_SHOWN) do
-    shown[i] = json.encode(schema.enum[i])
+local function options_form(options, seen)
+  local key, shown = json.encode(options), {}
+  for i = 1, math.min(#options, seen[key] and MOST_SHOWN_AGAIN or MOST_OPTIONS_SHOWN) do
+    shown[i] = json.encode(options[i])
   end
-  return table.concat(shown, "|") .. (#schema.enum > #shown and "|..." or "")
+  seen[key] = true
+  return table.concat(shown, "|") .. (#options > #shown and "|..." or "")
 end
 
 ---A schema in brief, as a person would write it down.
 ---@param schema table
+---@param seen? table<string, boolean> the lists of options that it has given so far
 ---@return string
-function answer.form(schema)
-  if schema.enum then return options_form(schema) end
-  if schema.anyOf then return prompt.listed(schema.anyOf, answer.form, " or ") end
-  if schema.items then return "[" .. answer.form(schema.items) .. ", ...]" end
+function answer.form(schema, seen)
+  seen = seen or {}
+  local function form(inner) return answer.form(inner, seen) end
+  if schema.enum then return options_form(schema.enum, seen) end
+  if schema.anyOf then return prompt.listed(schema.anyOf, form, " or ") end
+  if schema.items then return "[" .. form(schema.items) .. ", ...]" end
   if schema.properties then
     local names = keys.sorted(schema.properties)
-    local function member(name) return json.encode(name) .. ":" .. answer.form(schema.properties[name] or {}) end
+    local function member(name) return json.encode(name) .. ":" .. form(schema.properties[name] or {}) end
     return "{" .. prompt.listed(#(schema.required or {}) == #names and schema.required or names, member, ",") .. "}"
   end
   if schema.maxLength then return "text of up to " .. text.exact(schema.maxLength) .. " characters" end

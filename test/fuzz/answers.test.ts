@@ -44,7 +44,11 @@ const ODD = [
 const value = fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...ODD) }, fc.json({ stringUnit: "binary" }));
 const verb = fc.constantFrom("body", "place", "choice", "boolean", "integer", "number", "text", "chat");
 const key = fc.constantFrom("it", "it", "it", "to", "verb", "reason", "__proto__", "\\ud800", "");
-const step = fc.tuple(verb, key, value).map(([name, arg, json]) => `{"verb":"${name}","${arg}":${json}}`);
+const step = fc
+  .tuple(verb, key, value)
+  .chain(([name, arg, json]) =>
+    fc.constantFrom(`{"verb":"${name}","${arg}":${json}}`, `{"${name}":{"${arg}":${json}}}`, `{"${name}":${json}}`),
+  );
 
 const within = (inner: fc.Arbitrary<string>, form: string): fc.Arbitrary<string> =>
   inner.map((json) => form.replace("@", () => json));
@@ -59,7 +63,7 @@ const FORMS: Record<string, fc.Arbitrary<string>> = {
     within(value, '{"statements":[{"text":"So.","evidence":[@]}]}'),
     within(value, '[{"text":@}]'),
   ),
-  turn: step,
+  step: fc.oneof(step, within(fc.oneof(step, step, value), '{"step":@}'), within(value, '{"reason":@,"step":"text"}')),
 };
 
 /** Draws without end, each time from a new seed. */
@@ -98,7 +102,7 @@ const seeds = fc.sample(fc.noBias(fc.nat()), cases(6));
 test.each(seeds)("a model's answers, from seed %i", { timeout: FUZZ_TIMEOUT_MS }, async (seed) => {
   const draw = drawer(seed);
   const server = fakeOllama(({ format }) => {
-    const form = FORMS[Object.keys(format.properties ?? {})[0] ?? "turn"]!;
+    const form = FORMS[Object.keys(format.properties!)[0]!]!;
     const content = draw(fc.oneof(form, form, form, value, damaged(form, ['"', "\\", "\ud800", "\0", "```"])));
     if (draw(fc.boolean())) return chatReply(content.slice(0, 15_000), draw(fc.constantFrom("stop", "length")));
     const eval_count = draw(fc.constantFrom(-1, 0.5, 1e300));
