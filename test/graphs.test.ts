@@ -299,3 +299,13 @@ test("nodes nest in places and hold objects, and a step walks along links to its
   await run.advance(3);
   expect((await run.body(1)).node).toBe("loft");
 });
+
+test("a number in an edge is refused where it is also another body's name", async () => {
+  const founding = found(
+    GRAPH,
+    `it:kind({ name = "person" }) it:setup(function(w)
+       w:connect({ w:spawn("person", { name = "2" }), w:spawn("person", { name = "3" }), w:spawn("person", { name = "1" }) },
+         { type = "edges", edges = { { 1, 2 } } }) end)`,
+  );
+  await expect(founding).rejects.toThrow('For the name, give "1"');
+});

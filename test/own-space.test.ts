@@ -100,3 +100,11 @@ for (const runtime of RUNTIME_NAMES.slice(1)) {
     expect(await loaded.digest()).toBe(await straight.digest());
   });
 }
+
+test("looking at it changes nothing, even if its functions write", async () => {
+  const changes = `squares.exits = function(at, w) w.state.asked = true return {} end`;
+  const run = await found(OWN, declared(changes) + PAIR);
+  const digest = await run.digest();
+  expect((await run.onlooker.scene()).graph!.count).toBe(36);
+  expect(await run.digest()).toBe(digest);
+});

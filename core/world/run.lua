@@ -355,7 +355,11 @@ end
 ---@return any
 function Run:show(part, argument)
   local show = require("world.views.scene")[part]
-  return (self:look(nil, function() return show(self, argument) end))
+  local function look()
+    return (self:look(nil, function() return show(self, argument) end))
+  end
+  if self.world.space.calls_world then return undo(self, nil, look) end
+  return look()
 end
 
 ---@return table counts of body-ticks, of ticks on planned steps by verb, and of refusals by check

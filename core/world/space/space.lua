@@ -57,6 +57,7 @@
 ---@field ruler fun(self: Space, metric: string, what: string, place: Place): fun(from: Point, to: Point): number
 ---@field sketch? fun(self: Space, centre: Body, size: table, paint: function): Sketch if it can be drawn as cells
 ---@field is_linked? boolean whether it is made of nodes
+---@field calls_world? boolean whether its answers come from the world's own code
 ---@field has_own_nodes? boolean whether a body that is placed nowhere gets a node of its own
 ---@field axis_rule? string what a coordinate may be, if not a number
 ---@field size? number[] with all that follows, only where locations are coordinates

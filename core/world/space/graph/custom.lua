@@ -17,6 +17,7 @@ local concat = table.concat
 ---@field private index table nodes, under each axis's value in turn
 local Custom = copy.shallow(Linked)
 Custom.__index = Custom
+Custom.calls_world = true
 
 local EXIT = { to = "table", cost = "positive?", name = "string?" }
 -- Bodies, items and sites have these beside their axes.
@@ -139,7 +140,8 @@ function Custom:node_of(written, place)
   for _, axis in ipairs(self.axes) do
     expect.value("the " .. axis .. " of a location in " .. what, at[axis], "number", place)
   end
-  return faults.raise(what .. " has no location " .. self:written(at) .. ". Ask w:inside first", place)
+  faults.raise(what .. " has no location " .. self:written(at) .. ". Ask w:inside first", place)
+  return 0
 end
 
 ---@param node integer

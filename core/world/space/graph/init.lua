@@ -9,7 +9,7 @@ local keys = require("keys")
 local numbers = require("numbers")
 local search = require("world.space.graph.search")
 
-local type = type
+local floor, type = math.floor, type
 
 ---@class Graph: Linked, Linkable
 ---@field names string[] of the named nodes
@@ -20,6 +20,7 @@ Graph.has_own_nodes, Graph.axis_rule, Graph.weight_rule = true, "string|integer?
 
 -- No network can have this name.
 local KEY = "(space)"
+local NONE = {}
 
 ---@param written { nodes?: string[], links?: table[], directed?: boolean }
 ---@param place Place
@@ -40,23 +41,18 @@ function Graph.new(written, place)
 end
 
 ---@param written any a body or another location, or a node itself
+---@param place? Place
 ---@return NodeKey
-function Graph:node_of(written)
+function Graph:node_of(written, place)
   local node = written
   if type(written) == "table" then node = written.node or not written[2] and written[1] end
   if type(node) == "number" and node > 0 or self.numbered[node] then return node end
-  return self:unusual_node(node, written)
-end
-
----@param node any
----@param written any
----@param place? Place
----@return NodeKey
----@private
-function Graph:unusual_node(node, written, place)
-  if type(node) == "string" then return expect.known("this graph", "node", node, self.numbered, place) and node end
-  local advice = " is no place on a graph. Give a body, or the name of a node"
-  return type(node) == "number" and self.names[-node] or faults.raise(expect.show(written) .. advice, place)
+  if type(node) == "string" then expect.known("this graph", "node", node, self.numbered, place) end
+  local name = type(node) == "number" and self.names[-node]
+  if not name then
+    faults.raise(expect.show(written) .. " is no place on a graph. Give a body, or the name of a node", place)
+  end
+  return name --[[@as string]]
 end
 
 ---A body's own node lasts while the body lives, or another stands on it.
@@ -72,10 +68,12 @@ end
 ---@param place? Place
 ---@return NodeKey
 function Graph:live_node_of(written, place)
-  local node = self:node_of(written)
-  if self:has(node) then return node end
-  local what = Body.is(written) and Body.name(written) .. " has gone, and its node with it"
-  return faults.raise(what or "there is no node " .. expect.show(node) .. ". Give a living body, or a name", place)
+  local node = self:node_of(written, place)
+  if not self:has(node) then
+    if Body.is(written) then faults.raise(Body.name(written) .. " has gone, and its node with it", place) end
+    faults.raise("there is no node " .. expect.show(node) .. ". Give a living body, or a name", place)
+  end
+  return type(node) == "number" and floor(node) or node
 end
 
 ---@param node NodeKey
@@ -99,7 +97,7 @@ end
 
 ---@param node NodeKey
 ---@return Point
-function Graph:point_of(node) return { node = type(node) == "number" and math.floor(node) or node } end
+function Graph:point_of(node) return { node = node } end
 
 ---@param written any
 ---@return Point
@@ -108,11 +106,7 @@ function Graph:point(written) return self:point_of(self:node_of(written)) end
 ---@param written any
 ---@param place? Place
 ---@return Point
-function Graph:checked_point(written, place)
-  local name = type(written) == "table" and (written.node or written[1]) or written
-  if type(name) == "string" then self:unusual_node(name, written, place) end
-  return self:point_of(self:live_node_of(written, place))
-end
+function Graph:checked_point(written, place) return { node = self:live_node_of(written, place) } end
 
 ---@param at Point
 ---@return boolean
@@ -161,6 +155,18 @@ function Graph:enter(body)
   -- A body that has been here before may come before the one whose node it stands on.
   local is_known = body.node == nil or type(body._cell) == "number"
   self:file(body, is_known and (body.node or body.id) or self:live_node_of(body.node))
+end
+
+---The commonest query, a lone body's neighbours, needs no search.
+---@param at Point
+---@param radius number
+---@param kind? string
+---@return Body[]
+function Graph:near(at, radius, kind)
+  local members = self.members
+  local here = radius == 1 and type(at) == "table" and members[at._cell]
+  if not here or here[1] ~= at or here[2] then return Linked.near(self, at, radius, kind) end
+  return self:bodies_on(self.run.kept.links[KEY].out[at._cell] or NONE, at, kind)
 end
 
 ---Makes the links that the space declares. In a run from a save, it makes and cuts only what an edit has changed.

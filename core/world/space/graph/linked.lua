@@ -6,7 +6,7 @@ local in_id_order = require("world.values.body").in_id_order
 local numbers = require("numbers")
 local search = require("world.space.graph.search")
 
-local HUGE, type = math.huge, type
+local HUGE = math.huge
 
 ---@class Linked: Space
 ---@field onward Onward
@@ -116,10 +116,6 @@ end
 ---@param kind? string
 ---@return Body[]
 function Linked:near(at, radius, kind)
-  local own = type(at) == "table" and at._cell
-  local here = self.members[own]
-  -- The commonest query, a lone body's neighbours, needs no search.
-  if radius == 1 and here and here[1] == at and not here[2] then return self:bodies_on(self.onward(own), at, kind) end
   return radius >= 0 and self:bodies_on(search.spread(self.onward, self:node_of(at), radius), at, kind) or {}
 end
 
@@ -199,7 +195,10 @@ end
 function Linked:remove(body)
   local here = self.members[body._cell] or NO_ONE
   for i = #here, 1, -1 do
-    if here[i] == body then table.remove(here, i) end
+    if here[i] == body then
+      table.remove(here, i)
+      break
+    end
   end
   if not here[1] then self.members[body._cell] = nil end
 end
@@ -227,7 +226,7 @@ end
 
 ---@param body Body
 ---@param ... any
-function Linked:place(body, ...) self:place_at(body, { ... }) end
+function Linked:place(body, ...) self:place_at(body, self:point({ ... })) end
 
 ---@param ... any
 ---@return boolean

@@ -20,6 +20,7 @@ local linking = {}
 
 local MOST_LINKS = 2000000
 local EDGE = { from = "any", to = "any", weight = "number?" }
+---@type table<string, table>
 local PATTERNS = copy.shallow(generators)
 PATTERNS.edges = { keys = { edges = "list" } }
 
@@ -71,6 +72,13 @@ local function end_finder(graph, list, nodes)
   return function(written, what)
     if type(written) == "string" then return expect.known(what, "name", written, named) end
     if type(written) ~= "number" then return graph:live_node_of(written) end
+    local namesake = named[numbers.text(written)]
+    if namesake and namesake ~= nodes[written] then
+      local text = numbers.text(written)
+      faults.raise(
+        format('%s has %s for an end, which is a position in the list. For the name, give "%s"', what, text, text)
+      )
+    end
     local advice = format("A number is a position in the list, from 1 to %d", #nodes)
     return nodes[written] or faults.raise(what .. " has " .. expect.show(written) .. " for an end. " .. advice)
   end
