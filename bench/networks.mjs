@@ -1,5 +1,5 @@
 // Each pattern of `w:connect` beside NetworkX's, and the epidemic beside Mesa running the same rules.
-// Agreement is the gap between the two sides' means, in standard errors.
+// Agreement is the gap between the two sides' means, in standard errors. Times are processor time.
 //   pip install mesa networkx;  [PYTHON=path] node bench/networks.mjs [patterns,sizes,speed]
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -76,14 +76,21 @@ async function patterns() {
 }
 
 // A run starts a VM of its own, so this goes one layer down, where a VM can be founded again.
-const vm = new WorldVm(worldFiles(entryOf("epidemic", "."), {}, "."), runtimeNamed("wasmoon"), DEFAULT_LIMITS);
+const newVm = () => new WorldVm(worldFiles(entryOf("epidemic", "."), {}, "."), runtimeNamed("wasmoon"), DEFAULT_LIMITS);
 
-async function inMoonvale(people, seed) {
-  const started = performance.now();
+const warmVm = newVm();
+
+function processorMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+async function inMoonvale(people, seed, vm = warmVm) {
+  const started = processorMs();
   let { report: last } = await vm.found({ seed, params: { people } });
-  const founded = performance.now();
+  const founded = processorMs();
   while (last.outcome === undefined) last = await vm.advance(20);
-  const runningMs = performance.now() - founded;
+  const runningMs = processorMs() - founded;
   const { cases } = (await vm.call("measures", [], Measures)).value;
   return { foundingMs: founded - started, runningMs, ticks: last.tick, cases };
 }
@@ -104,7 +111,10 @@ async function speed() {
     small: await inMoonvale(10_000, seed),
   }));
   const [mesa, small] = ["mesa", "small"].map((side) => turns.map((turn) => turn[side]));
-  const large = [await inMoonvale(100_000, 1)];
+  // In memory that earlier runs have used, the bodies would lie scattered, as they do not in a run's own VM.
+  const ownVm = newVm();
+  const large = [await inMoonvale(100_000, 1, ownVm)];
+  await ownVm.close();
   // Runs differ in length, so each is counted by its ticks.
   const pace = (runs) =>
     median(runs.map(({ ticks, foundingMs, runningMs }) => (1000 * ticks) / (foundingMs + runningMs)));
@@ -133,6 +143,6 @@ async function speed() {
 const PARTS = { patterns, sizes, speed };
 const rows = [];
 for (const name of process.argv[2]?.split(",") ?? Object.keys(PARTS)) rows.push(...(await PARTS[name]()));
-await vm.close();
+await warmVm.close();
 peer.end();
 report(rows);

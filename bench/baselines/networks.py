@@ -84,12 +84,12 @@ class Epidemic(mesa.Model):
 
 
 def epidemic(people, seed):
-    started = time.perf_counter()
+    started = time.process_time()
     model = Epidemic(people, seed)
-    founded = time.perf_counter()
+    founded = time.process_time()
     while model.sick:
         model.step()
-    ended = time.perf_counter()
+    ended = time.process_time()
     return {
         "foundingMs": (founded - started) * 1000,
         "runningMs": (ended - founded) * 1000,

@@ -20,7 +20,23 @@ local function in_id_order(run, kind, is_alone)
       local counts = live.counts
       counts.body_ticks = counts.body_ticks + count
     end
-    for i = 1, count do
+    local first = 1
+    -- Until some body has a plan, a kind with only a `tick` needs nothing but that called.
+    if rule and not is_driven then
+      first = count + 1
+      for i = 1, count do
+        if live.has_planned then
+          first = i
+          break
+        end
+        local me = bodies[i]
+        if me.alive then
+          live.acting = me
+          rule(me, w)
+        end
+      end
+    end
+    for i = first, count do
       local me = bodies[i]
       if (is_driven or live.has_planned and (me._plan or me._verb)) and me._next <= tick and me.alive then
         live.acting = me

@@ -148,6 +148,14 @@ end
 ---@return Point
 function Custom:point_of(node) return copy.shallow(self.locations[node]) end
 
+---@param body Body
+---@param node integer
+function Custom:stand(body, node)
+  for axis, value in next, self.locations[node] do
+    body[axis] = value
+  end
+end
+
 ---@param written any
 ---@param place? Place
 ---@return Point

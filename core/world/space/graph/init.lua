@@ -99,6 +99,10 @@ end
 ---@return Point
 function Graph:point_of(node) return { node = node } end
 
+---@param body Body
+---@param node NodeKey
+function Graph:stand(body, node) body.node = node end
+
 ---@param written any
 ---@return Point
 function Graph:point(written) return self:point_of(self:node_of(written)) end

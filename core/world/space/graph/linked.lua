@@ -14,6 +14,7 @@ local HUGE = math.huge
 ---@field point_of fun(self: Linked, node: NodeKey): Point
 ---@field name_of fun(self: Linked, node: NodeKey): string
 ---@field spot_of? fun(self: Linked, node: NodeKey): number[]?
+---@field stand fun(self: Linked, body: Body, node: NodeKey) sets its axes
 ---@field nodes fun(self: Linked): NodeKey[] all, in order
 ---@field protected members table<NodeKey, Body[]> those on each node, in id order
 local Linked = copy.shallow(Space)
@@ -174,9 +175,7 @@ end
 ---@param node NodeKey
 ---@protected
 function Linked:file(body, node)
-  for axis, value in next, self:point_of(node) do
-    body[axis] = value
-  end
+  self:stand(body, node)
   body._cell = node
   if not body.alive then return end
   local here = self.members[node]
