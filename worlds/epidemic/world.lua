@@ -32,6 +32,7 @@ epidemic:kind({
     end
     if math.random() >= w.params.recovery then return end
     me.health, w.state.sick = "recovered", w.state.sick - 1
+    if w.state.sick == 0 then w:finish({ outcome = "over" }) end
   end,
 })
 
@@ -43,7 +44,6 @@ epidemic:setup(function(w)
   end
 end)
 
-epidemic:rule({ run = function(w) return w.state.sick == 0 and w:finish({ outcome = "over" }) end })
 epidemic:measure("sick", function(w) return w.state.sick end)
 epidemic:measure("cases", function(w) return w.state.cases end)
 
