@@ -16,6 +16,7 @@ import { bundledWorlds } from "../src/files/worlds.js";
 import { Console } from "../src/index.js";
 import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
+import { standIn } from "./support/hosted-services.js";
 import { needs } from "./support/needs.js";
 import { freshTape, plainReplay } from "./support/plain-lua.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
@@ -242,6 +243,24 @@ test("a villager talks through a model server as in Node, with his line streamed
   // Scores are left out, since JavaScript engines differ in the last bit of a power.
   const recalled = await inNode.recall("Rusk", "Have you any food?");
   expect(inPage.recalled.map(({ row }) => row)).toEqual(recalled.map(({ row }) => row));
+});
+
+test("a page asks a hosted service, with a key that it is given", async () => {
+  const stand = standIn("anthropic");
+  const page = await open("bare.html");
+  await page.exposeFunction("send", async (url: string, init: RequestInit) => (await stand.fetch(url, init)).text());
+  const summary = await page.evaluate(async (key) => {
+    const { send } = globalThis as unknown as { send(this: void, url: unknown, init: object): Promise<string> };
+    const fetch: typeof globalThis.fetch = async (url, init) =>
+      new Response(await send(url, { body: init?.body, headers: Object.fromEntries(new Headers(init?.headers)) }));
+    const run = await moonvale.found("fishery", {
+      live: true,
+      servers: [moonvale.service("anthropic", { key, fetch })],
+    });
+    await run.advance(1);
+    return run.summary();
+  }, stand.key);
+  expect([summary.verdicts.accepted, summary.defaults, stand.refusals]).toEqual([5, 0, []]);
 });
 
 test("a page has no default server, and is told of one that refuses its origin", async () => {

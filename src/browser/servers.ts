@@ -43,7 +43,16 @@ export function openai(address: string, options?: ServerOptions): ModelServer {
  * A hosted service, with a key that the player has typed in, or behind a proxy of your own.
  * @example service("openrouter", { key: form.key.value })
  */
-export const service: typeof serviceOf = (name, options) => ({ ...serviceOf(name, options), ...ADVICE });
+export const service: typeof serviceOf = (name, options = {}) => {
+  const { fetch: send = fetch } = options;
+  // Anthropic answers a page only if it says that it is one.
+  const asPage: typeof fetch = (url, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set("anthropic-dangerous-direct-browser-access", "true");
+    return send(url, { ...init, headers });
+  };
+  return { ...serviceOf(name, name === "anthropic" ? { ...options, fetch: asPage } : options), ...ADVICE };
+};
 
 export const PAGE_NETWORK: Network = {
   serverAt(address, keyVariable) {

@@ -47,8 +47,8 @@ export function instanceOf(schema: Schema, random: () => number): unknown {
     );
   if (schema.properties)
     return Object.fromEntries(Object.entries(schema.properties).map(([key, each]) => [key, instanceOf(each, random)]));
-  if (schema.type === "integer")
-    return schema.minimum! + Math.floor(random() * (schema.maximum! - schema.minimum! + 1));
+  const { minimum = 1, maximum = minimum } = schema;
+  if (schema.type === "integer") return minimum + Math.floor(random() * (maximum - minimum + 1));
   return schema.type === "boolean" ? random() < 0.5 : `Word ${Math.floor(random() * 1e9)}.`;
 }
 
