@@ -80,6 +80,17 @@ withTiled("shapes become places, doors and objects, with their properties", asyn
   }
 });
 
+withTiled("a map's hash goes by what is drawn, and not by its format or its file's name", async () => {
+  const spaceOf = async (files: Files, world?: string) =>
+    (await (await found(files, world)).inspect()).families.find(({ name }) => name === "space")!;
+  const files = await exported(INN, "zlib");
+  const space = await spaceOf(files);
+  expect(JSON.stringify(space.declarations).length).toBeLessThan(300);
+  const { "maps/map.tmj": packed, ...sets } = await exported(INN, "zstd");
+  expect(await spaceOf({ ...sets, "maps/inn.tmj": packed! }, INN_WORLD.replace("map.tmj", "inn.tmj"))).toEqual(space);
+  expect((await spaceOf(await exported(INN.replace("3,2,3", "3,3,2"), "zlib"))).hash).not.toBe(space.hash);
+});
+
 const MOST = 20;
 const tile = fc.record({
   x: fc.integer({ min: -MOST, max: MOST }),

@@ -91,9 +91,8 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local places = mechanics.places
-  local secrets = --[[@as Places]]
-    {}
+  local places = mechanics.places --[[@as Places]]
+  local secrets = {}
   for _, landmark in ipairs(places.landmarks.list) do
     landmark.may_be_unknown = may_be_unknown(landmark)
     -- To see a bed is to see the floor of its room, but a door or a shelf in the wall may be seen alone.

@@ -99,9 +99,8 @@ end
 ---@param walks? boolean whether the body would go to an object that is out of reach
 ---@return string[] names only those that its prompt has told of
 function NamedArg:offered(me, walks)
-  local surroundings = self.mechanics.surroundings
-  local names = --[[@as Surroundings]]
-    {}
+  local surroundings = self.mechanics.surroundings --[[@as Surroundings]]
+  local names = {}
   local is_object = self.arg.type == "object"
   for _, place in ipairs(not is_object and surroundings:places_told(me) or {}) do
     if self.allowed[place] then names[#names + 1] = place.name end

@@ -171,9 +171,8 @@ end
 
 ---@param mechanics Mechanics
 return function(mechanics)
-  local places = mechanics.places
-  local space = --[[@as Places]]
-    mechanics.world.space
+  local places = mechanics.places --[[@as Places]]
+  local space = mechanics.world.space
   local self =
     setmetatable({ mechanics = mechanics, places = places, outermost = {}, objects = {}, by_name = {} }, Surroundings)
   for _, landmark in ipairs(places.landmarks.list) do

@@ -120,9 +120,8 @@ end
 ---@param point Point
 ---@return Point[]
 function areas.sides(space, point)
-  local shape = space
-  local list = --[[@as Shape]]
-    {}
+  local shape = space --[[@as Shape]]
+  local list = {}
   for _, side in ipairs(SIDES) do
     local x, y = point.x + side[1], point.y + side[2]
     if shape.boundary == "wrap" then

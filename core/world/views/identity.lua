@@ -100,6 +100,18 @@ local function without_looks(declaration)
   return copied
 end
 
+---A Tiled map is too long to show, so its hash stands for it.
+---@param space table as it was declared
+---@param hash_of fun(value: any): string
+---@return table
+local function with_map_hashed(space, hash_of)
+  if not (type(space.map) == "table" and space.map.layers) then return space end
+  local brief, map = copy.shallow(space), copy.shallow(space.map)
+  map.file = nil
+  brief.map = "Tiled map " .. hash_of(map)
+  return brief
+end
+
 ---@param run Run
 ---@return table
 return function(run)
@@ -125,7 +137,7 @@ return function(run)
   params.level = not design.levels[1] and params.level or nil
   add("world", { own })
   add("params", { next(params) and params })
-  local shape = shown(design.space, hash_of, 1)
+  local shape = shown(with_map_hashed(design.space, hash_of), hash_of, 1)
   shape.width, shape.height, shape.depth, shape.size = nil, nil, nil, space.size
   shape.boundary, shape.metric = space.boundary, space.metric
   add("space", { shape })
