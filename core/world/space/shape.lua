@@ -56,16 +56,6 @@ function Shape:point_of(cell)
   return point
 end
 
----@param point Point
----@return number[]
-function Shape:coordinates(point)
-  local list = {}
-  for i, axis in ipairs(self.axes) do
-    list[i] = point[axis]
-  end
-  return list
-end
-
 ---@return table
 function Shape:senses()
   return {

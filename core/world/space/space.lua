@@ -39,7 +39,6 @@
 ---@field checked_point fun(self: Space, written: any, place?: Place): Point the same, if a body could stand there
 ---@field checked_points fun(self: Space, written: any, what: string, place: Place): Point[] from one, or a list
 ---@field holds fun(self: Space, at: Point): boolean whether a body could stand there
----@field coordinates fun(self: Space, at: Point): number[] a location as the host is sent it
 ---@field senses fun(self: Space): table what the numbers of `sense` mean
 ---@field sense fun(self: Space, me: Point, at?: Point): number[] the way to a location, or without one, where it stands
 ---@field cell_of fun(self: Space, at: Point): any a key that changes when the location does
@@ -160,6 +159,17 @@ function Space:is_underfoot(me, at) return self:is_within(me, at, self.reach) en
 ---@param body Body
 ---@param exit Exit
 function Space:walk(body, exit) self:place_at(body, exit.to) end
+
+---A location as the host is sent it.
+---@param at Point
+---@return number[]
+function Space:coordinates(at)
+  local list = {}
+  for i, axis in ipairs(self.axes) do
+    list[i] = at[axis]
+  end
+  return list
+end
 
 ---Whether a coordinate was assigned directly, which leaves any index behind.
 ---@param body Body

@@ -165,16 +165,6 @@ function Custom:checked_point(written, place) return self:point_of(self:node_of(
 ---@return boolean
 function Custom:holds(at) return self:cell_of(at) ~= nil end
 
----@param at Point
----@return number[]
-function Custom:coordinates(at)
-  local list = {}
-  for i, axis in ipairs(self.axes) do
-    list[i] = at[axis]
-  end
-  return list
-end
-
 ---@return integer[]
 function Custom:nodes()
   local nodes = {}
