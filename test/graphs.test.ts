@@ -266,7 +266,8 @@ test("the console tells where you are, who is near and where the links lead", as
     it:player(function(w) return w:spawn("cat", { name = "you" }, "hall") end)`;
   const cwd = scratch({ "world.lua": worldOf(`${HOUSE}, moves = true`, player) });
   const { stdout } = await moonvale(["play", "world.lua"], { cwd, input: "look\nwho\n" });
-  expect(stdout).toContain("You are at hall. You see Moth (1 hop off).\nLinks from here: loft (5), yard.");
+  expect(stdout).toContain("You are at the hall. ");
+  expect(stdout).toContain("\nYou see Moth (1 hop off).\nLinks from here: loft (5), yard.");
   expect(stdout).toMatch(/you +hall\nMoth +yard/);
 });
 

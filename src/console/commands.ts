@@ -61,7 +61,7 @@ export const COMMANDS: Record<string, Command> = {
           .join(", ") || "no one";
       if (you?.where !== undefined)
         return console.write(
-          `You are at ${you.where}. You see ${seen("hop")}.`,
+          `${surroundings !== undefined && you.place === you.where ? "" : `You are at ${you.where}. `}You see ${seen("hop")}.`,
           `Links from here: ${you.exits.join(", ") || "none"}.`,
         );
       if (!rows[0]) return console.write(`You are with ${namesOf(sight).join(", ") || "no one"}.`);

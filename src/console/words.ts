@@ -120,7 +120,9 @@ function listOf(of: Argument, words: Words, members: readonly Member[], isLast: 
 function valueOf(arg: Argument, words: Words, members: readonly Member[], isLast: boolean): unknown {
   if (arg.of) return listOf(arg.of, words, members, isLast);
   if (arg.type === "body") return words.name(members);
-  return arg.type === "text" ? words.rest() : valueIn(words.option(arg) ?? words.next(), arg);
+  // A place's name may have spaces, and whether there is such a place is for the seam to tell.
+  const takesRest = arg.type === "text" || (arg.type === "choice" && isLast);
+  return valueIn(takesRest ? words.rest() : (words.option(arg) ?? words.next()), arg);
 }
 
 export function stepFrom(verb: Verb, words: Words, members: readonly Member[]): Step {

@@ -8,6 +8,7 @@ import { folded } from "../names.js";
 import { parseArgument } from "../parse.js";
 import type { LuaValue } from "../protocol/codec.js";
 import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
+import { luaText } from "../protocol/shapes.js";
 import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
 import type { ProposalQuery, RowQuery } from "../store/archive.js";
 import type { RunState } from "./state.js";
@@ -152,6 +153,11 @@ export class Onlooker extends RunView {
 
   portraits(bodies: readonly number[]): Promise<Portrait[]> {
     return this.#show("portraits", bodies, z.array(Portrait));
+  }
+
+  /** The full names of the places and objects that a body has yet to learn. */
+  unknownPlaces(body: number): Promise<string[]> {
+    return this.#show("unknown_places", body, z.array(luaText));
   }
 
   state(): Promise<Record<string, LuaValue>> {

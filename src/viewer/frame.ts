@@ -35,6 +35,8 @@ export interface Picture {
   stamp: string;
   scene: Scene;
   speech: Speech[];
+  /** The places and objects that the player has yet to learn. Absent until there is a player. */
+  unknownPlaces: string[] | undefined;
   /** In place of a drawing, where there is no s */
   table?: { figures: Figure[]; state: [name: string, text: string][] } | undefined;
 }
@@ -120,7 +122,9 @@ async function pictureOf(
     figures: (await figuresOf(onlooker, ids)).map((each) => seenBy(watch?.viewpoint, each)),
     state: Object.entries(await onlooker.state()).map(([name, value]): [string, string] => [name, textOf(value)]),
   };
-  const picture = { scene, speech, table: table || undefined };
+  const you = watch?.orders.player.id;
+  const unknownPlaces = you === undefined ? undefined : await onlooker.unknownPlaces(you);
+  const picture = { scene, speech, unknownPlaces, table: table || undefined };
   return { ...picture, stamp: stampOf([key, picture]) };
 }
 

@@ -33,6 +33,7 @@ local faults = require("sandbox.faults")
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
 ---@field networks? Network[]
+---@field exits_told? fun(me: Body): string[] the links from where it stands, as it knows them
 ---@field private work table<Moment, function[]>
 ---@field private offered { name: string, value: any, place?: Place }[]
 local Mechanics = {}

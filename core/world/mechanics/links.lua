@@ -38,10 +38,12 @@ return function(mechanics)
   end
   mechanics:offer("exits", function(_, at) return space:exits(at) end)
   mechanics:offer("route", function(_, from, to) return space:whole_route(from, to) end)
-  mechanics:on(
-    "read",
-    function(me, reading) mechanics.tell(reading, "Links from here: ", mechanics.shortened(space:exit_names(me))) end
-  )
+  function mechanics.exits_told(me)
+    local places = mechanics.places
+    local function is_known(to) return not places or places:knows(me, places:place_of(to)) end
+    return mechanics.shortened(space:exit_names(me, is_known))
+  end
+  mechanics:on("read", function(me, reading) mechanics.tell(reading, "Links from here: ", mechanics.exits_told(me)) end)
   if space.has_own_nodes then
     add_graph(mechanics, space --[[@as Graph]])
   end

@@ -274,7 +274,7 @@ local function portrait_of(run, me)
   portrait.at = world.space:coordinates(me)
   local linked = world.space.is_linked and world.space --[[@as Linked?]]
   portrait.where = linked and linked:describe(me) or nil
-  portrait.exits = linked and world.mechanics.shortened(linked:exit_names(me)) or {}
+  portrait.exits = linked and world.mechanics.exits_told(me) or {}
   portrait.networks = {}
   for i, network in ipairs(world.mechanics and world.mechanics.networks or {}) do
     local ids, names = network.links.onward(me.id), {}
@@ -308,6 +308,18 @@ local function portrait_of(run, me)
     portrait.holds[#portrait.holds + 1] = item and item.item
   end
   return portrait
+end
+
+---@param run Run
+---@param id integer
+---@return string[] names of the places and objects that this body has yet to learn
+function scene.unknown_places(run, id)
+  local places, me, names = run.world.mechanics and run.world.mechanics.places, run.by_id[id], {}
+  if not (places and me) then return names end
+  for _, landmark in ipairs(places.landmarks.list) do
+    if not places:knows(me, landmark) then names[#names + 1] = landmark.name end
+  end
+  return names
 end
 
 ---@param run Run

@@ -131,12 +131,14 @@ function Linked:exits(at)
 end
 
 ---@param at Point
+---@param is_known fun(to: Point): boolean
 ---@return string[] words for each exit, with its cost if that is not 1
-function Linked:exit_names(at)
+function Linked:exit_names(at, is_known)
   local names = {}
   for i, exit in ipairs(self:exits(at)) do
     local cost = exit.cost ~= 1 and " (" .. numbers.text(exit.cost) .. ")" or ""
-    names[i] = (exit.name and exit.name .. " to " or "") .. self:name_of(self:node_of(exit.to)) .. cost
+    local destination = is_known(exit.to) and self:name_of(self:node_of(exit.to)) or "somewhere unknown"
+    names[i] = (exit.name and exit.name .. " to " or "") .. destination .. cost
   end
   return names
 end

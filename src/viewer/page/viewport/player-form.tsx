@@ -104,6 +104,11 @@ function othersIn(pane: Pane, you: number, chosen: number | undefined): Other[] 
   return others.sort(([, a], [, b]) => a.localeCompare(b));
 }
 
+function withoutUnknown(arg: Argument, unknown: Set<unknown>): Argument {
+  if (arg.of) return { ...arg, of: withoutUnknown(arg.of, unknown) };
+  return { ...arg, options: arg.options?.filter((option) => !unknown.has(option)) };
+}
+
 function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) {
   const [{ run }, { world, canWalk }, { question, refusal, heading }] = [pane, pane.setting.value!, live];
   const verbs = world.verbs.filter(({ name }) => !question || question.verbs.includes(name));
@@ -111,6 +116,10 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
   const verb = verbs.find(({ name }) => name === picked) ?? verbs.find(({ speech }) => speech) ?? verbs[0];
   const chosen = wholeOf(route.value.body);
   if (!verb) return <p class="hint">This world has no verbs.</p>;
+  const { unknownPlaces } = pane.picture.value!;
+  // The picture is still one from before the player came.
+  if (!unknownPlaces) return null;
+  const args = verb.args.map((arg) => withoutUnknown(arg, new Set(unknownPlaces)));
 
   async function submit(form: HTMLFormElement): Promise<void> {
     const typed = new FormData(form);
@@ -151,7 +160,7 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
             <option key={name}>{name}</option>
           ))}
         </select>
-        {verb.args.map((arg) =>
+        {args.map((arg) =>
           arg.of ? (
             <ListField
               key={`${verb.name} ${arg.name}`}
