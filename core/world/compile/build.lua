@@ -24,6 +24,7 @@ local verbs = require("world.sim.verbs")
 ---@field state table
 ---@field params table<string, any>
 ---@field space Space
+---@field lacks_space? boolean whether a mistake kept it from being made, so that another stands in
 ---@field fields Field[]
 ---@field kinds Kind[]
 ---@field kind_named table<string, Kind>
@@ -142,6 +143,7 @@ return function(written, run, problems)
     state = declared.state or {},
     params = params,
     space = space or new_space(ANY_SPACE, declared.place),
+    lacks_space = not space or nil,
     fields = {},
     verbs = design.verbs,
     rules = design.rules,

@@ -168,6 +168,18 @@ local function wanted_parts(design, space)
   return parts
 end
 
+---The parts that need places would have added these.
+---@param space Space
+---@param problems Problems
+local function excuse_verbs(space, problems)
+  for _, name in ipairs({ "GO_TO", "OPEN", "CLOSE" }) do
+    problems:excuse(name)
+  end
+  for _, move in ipairs(space.moves) do
+    problems:excuse(move.name)
+  end
+end
+
 ---Gives a world its `mechanics`, if it has a use for any.
 ---@param world Compiled
 ---@param design Design
@@ -184,9 +196,10 @@ return function(world, design, run, problems)
   end)
 
   for _, part in ipairs(parts) do
-    if not (mechanics.lacks_places and NEED_PLACES[part]) then
+    if not (mechanics.lacks_places and NEED_PLACES[part] or world.lacks_space and part == "places") then
       problems:try(function() require("world.mechanics." .. part)(mechanics) end)
     end
     if part == "places" and not mechanics.places then mechanics.lacks_places = true end
   end
+  if mechanics.lacks_places then excuse_verbs(world.space, problems) end
 end

@@ -7,11 +7,10 @@ local linking = require("world.space.graph.linking")
 ---@param graph Graph
 local function add_graph(mechanics, graph)
   local written, place = mechanics.design.world.space, mechanics.design.world.place
-  local where, declared = faults.narrow(place, "links"), {}
+  local where = faults.narrow(place, "links")
   local function named(name, what) return expect.known(what, "node", name, graph.places, where) and name end
-  for i, edge in ipairs(written.links or {}) do
-    declared[i] = linking.checked_edge(graph, edge, string.format("space: link %d", i), named, where)
-  end
+  local how = { noun = "space: link", node_of = named, place = where }
+  local declared = linking.checked_edges(graph, written.links or {}, how)
   if mechanics.design.affordances[1] and not graph.names[1] then
     faults.raise("an affordance stands on a named node. Give the space `nodes`", mechanics.design.affordances[1].place)
   end

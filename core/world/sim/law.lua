@@ -92,7 +92,9 @@ end
 ---@return fun(me: Body): boolean
 local function standing_at(what, names, world, place)
   local places = world.mechanics and world.mechanics.places
-  for _, name in ipairs(expect.list_of(names)) do
+  -- Places that could not be worked out have been reported.
+  local is_unsure = world.mechanics and world.mechanics.lacks_places
+  for _, name in ipairs(is_unsure and {} or expect.list_of(names)) do
     expect.known(what, "affordance or place", name, places and places.named or {}, place)
   end
   return function(me)

@@ -62,7 +62,7 @@ return function(written, place)
       local mark = x <= #row and sub(row, x, x) or " "
       local name = legend[mark]
       if name then
-        expect.value("space: a name in the legend", name, "name", place, "legend")
+        expect.value("space: a name in the legend", name, "filled", place, "legend")
         map.places[name] = map.places[name] or {}
         table.insert(map.places[name], { x = x - 1, y = y - 1 })
       elseif mark == WALL then

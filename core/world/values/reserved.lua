@@ -9,7 +9,6 @@ local concat, find, match, sub = table.concat, string.find, string.match, string
 
 local reserved = {}
 
-local MOVE = "Move it with w:move or w:place"
 local ADVICE = {
   id = "Keep a number of your own under another name",
   alive = "End it with w:kill, w:leave or w:remove",
@@ -31,6 +30,10 @@ for axis = 4, 100 do
 end
 reserved.WATCHED = WATCHED
 
+---@param space Space
+---@return string
+local function how_to_move(space) return "Move it with " .. (space.is_linked and "w:place" or "w:move or w:place") end
+
 ---@param run Run
 ---@return fun(t: any, key: any): any guard gives back `t`, or raises
 function reserved.guard(run)
@@ -41,7 +44,7 @@ function reserved.guard(run)
     if not Body.is(t) or key == "persona" and t.persona then return t end
     local advice = ADVICE[key]
     for _, axis in ipairs(run.world.space.axes) do
-      if axis == key then advice = MOVE end
+      if axis == key then advice = how_to_move(run.world.space) end
     end
     if advice then faults.raise(Body.name(t) .. "." .. key .. " cannot be set. " .. advice) end
     return t
@@ -158,7 +161,7 @@ function reserved.audit(run)
     for _, body in ipairs(kind.bodies) do
       if body.kind ~= kind.name then refuse(body, "the kind", ADVICE.kind) end
       if not body.alive and not kind.has_dead then refuse(body, "`alive`", ADVICE.alive) end
-      if run.world.space:has_lost(body) then refuse(body, "a coordinate", MOVE) end
+      if run.world.space:has_lost(body) then refuse(body, "a coordinate", how_to_move(run.world.space)) end
     end
   end
 end

@@ -43,7 +43,7 @@ end
 ---@param node_of fun(written: any, what: string): NodeKey
 ---@param place? Place
 ---@return Edge
-function linking.checked_edge(graph, written, what, node_of, place)
+local function checked_edge(graph, written, what, node_of, place)
   expect.value(what, written, "table", place)
   if written[1] ~= nil then
     expect.value(what, written, "list", place)
@@ -56,6 +56,33 @@ function linking.checked_edge(graph, written, what, node_of, place)
   local edge = { from = node_of(written.from, what), to = node_of(written.to, what), weight = written.weight }
   check(graph, edge, what, place)
   return edge
+end
+
+---A list may repeat a link, as one that names each from both ends does, but not with another weight.
+---@param graph Linkable
+---@param list any[]
+---@param how { noun: string, node_of: (fun(written: any, what: string): NodeKey), weight?: number, place?: Place }
+---@return Edge[]
+function linking.checked_edges(graph, list, how)
+  local edges, weights = {}, {}
+  for i, written in ipairs(list) do
+    local what = format("%s %d", how.noun, i)
+    local edge = checked_edge(graph, written, what, how.node_of, how.place)
+    edge.weight = edge.weight or how.weight
+    local weight = edge.weight or 1
+    weights[edge.from] = weights[edge.from] or {}
+    local reversed = not graph.links.is_directed and weights[edge.to] and weights[edge.to][edge.from]
+    local earlier = weights[edge.from][edge.to] or reversed
+    if earlier and earlier ~= weight then
+      local ends = graph:name_of(edge.from) .. " and " .. graph:name_of(edge.to)
+      local clash =
+        format("the weight %s, and an earlier one gave them %s", numbers.text(weight), numbers.text(earlier))
+      local fix = reversed and "Keep one, or set directed = true" or "Keep one"
+      faults.raise(format("%s gives %s %s. %s", what, ends, clash, fix), how.place)
+    end
+    edges[i], weights[edge.from][edge.to] = edge, weight
+  end
+  return edges
 end
 
 ---In an edge, a number is a position in the list that is being connected, and a name is that of something in it.
@@ -109,10 +136,9 @@ local function connect(graph, list, options)
   expect.keys("connect", options, rules)
   local nodes, links, weight = distinct_nodes(graph, list), graph.links, options.weight
   if options.edges then
-    local node_of = end_finder(graph, list, nodes)
-    for i, written in ipairs(options.edges) do
-      local edge = linking.checked_edge(graph, written, format("connect: edge %d", i), node_of)
-      links:link(edge.from, edge.to, edge.weight or weight)
+    local how = { noun = "connect: edge", node_of = end_finder(graph, list, nodes), weight = weight }
+    for _, edge in ipairs(linking.checked_edges(graph, options.edges, how)) do
+      links:link(edge.from, edge.to, edge.weight)
     end
     return
   end
