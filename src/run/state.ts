@@ -54,13 +54,20 @@ export class RunState implements ScheduledRun {
       this.roster.meet(member);
     }
     this.scheduler?.takeIn(report);
+    // Both lists are in the order of their ticks, and so is what listeners hear of them.
+    let told = 0;
+    const stumbleBefore = (tick: number): void => {
+      while (told < report.stumbles.length && report.stumbles[told]!.tick < tick)
+        this.#stumbled(report.stumbles[told++]!);
+    };
     for (const event of report.events) {
+      stumbleBefore(event.tick);
       const rows = rowsOf(event, this.written.counts.memories + 1);
       for (const row of rows) this.#keep(row);
       this.events.emit("event", event);
       for (const row of rows) this.events.emit("row", row);
     }
-    for (const stumble of report.stumbles) this.#stumbled(stumble);
+    stumbleBefore(Infinity);
     for (const { tick, values } of report.samples) {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }

@@ -91,7 +91,7 @@ function NamedArg:unfit(me, meant)
     and not self:out_of_reach(me, meant)
     and not self:fits(me, meant --[[@as Object]])
   then
-    return meant.name .. " cannot be named as " .. self.arg.name .. " now"
+    return meant.name .. " will not do for that now"
   end
 end
 

@@ -167,6 +167,10 @@ end
 ---@return string
 local function key_text(flat, key)
   if rawequal(key, METATABLE) then return "(metatable)" end
+  if type(key) == "string" and string.find(key, "[\1-\31]") then
+    local function escaped(mark) return mark == "\n" and "\\n" or string.format("\\%03d", string.byte(mark)) end
+    return '["' .. string.gsub(key, '[\1-\31"\\]', escaped) .. '"]'
+  end
   if not Heap.is_object(key) then return Constants.key_text(key) end
   return Body.is(key) and "[" .. Body.name(key) .. "]" or string.format("[%s %d]", type(key), flat.index_of[key])
 end

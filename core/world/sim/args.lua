@@ -315,6 +315,27 @@ function args.bodies(declared, step)
   return bodies
 end
 
+---A value as plain data for people to read, with a body by its name.
+---@param value any
+---@return any
+function args.shown(value) return Body.is(value) and Body.name(value) or copy.shown(value) end
+
+---@param step Step
+---@param verb Verb
+---@return table
+function args.shown_step(step, verb)
+  local copied = { verb = verb.name }
+  for _, arg in ipairs(verb.args) do
+    local value = step[arg.name]
+    local is_list = arg.of and type(value) == "table" and value[1] ~= nil
+    copied[arg.name] = is_list and {} or args.shown(value)
+    for i, item in ipairs(is_list and value or {}) do
+      copied[arg.name][i] = args.shown(item)
+    end
+  end
+  return copied
+end
+
 ---@param arg Arg
 ---@return boolean is_named whether it names a place or an object
 function args.is_named(arg) return arg.type == "object" or arg.type == "place_name" end

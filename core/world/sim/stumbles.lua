@@ -1,5 +1,5 @@
 -- Tells of steps that were refused when they came due. Each is counted once: here, or as a row of the host's ledger.
-local copy = require("world.values.copy")
+local args = require("world.sim.args")
 
 ---@class Failure Why a step ended early. With no `check` nothing refused it, and a routine's `unless` called it off.
 ---@field check? string
@@ -55,10 +55,7 @@ function stumbles.enter(run, me, failure, is_habit)
   if is_habit then me._last_refusal = failure.why end
   local stumble = report(run, me, failure)
   stumble.from = is_habit and "habit" or me._open_plan == "world" and "world" or nil
-  stumble.clause, stumble.step = failure.clause, { verb = step.verb }
-  for _, arg in ipairs(run.world.verb_named[step.verb].args) do
-    stumble.step[arg.name] = copy.shown(step[arg.name])
-  end
+  stumble.clause, stumble.step = failure.clause, args.shown_step(step, run.world.verb_named[step.verb])
   run.report.rows = (run.report.rows or 0) + 1
 end
 

@@ -1,11 +1,14 @@
 -- What an onlooker is shown. It calls none of the world's code but a field's `glyph`, so looking cannot change a run.
 local Body = require("world.values.body")
+local args = require("world.sim.args")
 local copy = require("world.values.copy")
 local keys = require("keys")
 local map_scene = require("world.views.map_scene")
 local population = require("world.sim.population")
 
 local ceil, char, concat, floor, max, min = math.ceil, string.char, table.concat, math.floor, math.max, math.min
+
+local shown = args.shown
 
 local scene = {}
 
@@ -197,10 +200,6 @@ function scene.now(run)
   return now
 end
 
----@param value any
----@return any
-local function shown(value) return Body.is(value) and Body.name(value) or copy.shown(value) end
-
 ---As last written: to ask for a derived variable might run the world's code.
 ---@param run Run
 ---@param me? Body the world's own by default
@@ -218,26 +217,12 @@ local function variables_of(run, me)
   return list
 end
 
----@param step Step
----@param verb Verb
----@return table
-local function written(step, verb)
-  local copied = { verb = verb.name }
-  for _, arg in ipairs(verb.args) do
-    copied[arg.name] = arg.of and step[arg.name] and {} or shown(step[arg.name])
-    for i, item in ipairs(arg.of and step[arg.name] or {}) do
-      copied[arg.name][i] = shown(item)
-    end
-  end
-  return copied
-end
-
 ---@param world Compiled
 ---@param step table|function a step or a wait; or what gives one, in a routine
 ---@return table
 local function to_come(world, step)
   if type(step) == "function" then return { verb = "…" } end
-  if step.verb then return written(step, world.verb_named[step.verb]) end
+  if step.verb then return args.shown_step(step, world.verb_named[step.verb]) end
   if type(step.wait) == "table" then return { verb = "wait", ["until tick"] = step.wait.tick } end
   return { verb = "wait", ticks = type(step.wait) == "number" and step.wait or nil }
 end
@@ -296,7 +281,7 @@ local function portrait_of(run, me)
     if effect.holder == me and not effect.ended then table.insert(portrait.effects, effect.name) end
   end
   if me.alive and me._verb and (me._until >= tick or me._step) and world.verb_named[me._verb] then
-    local step = me._step and written(me._step, world.verb_named[me._verb]) or { verb = me._verb }
+    local step = me._step and args.shown_step(me._step, world.verb_named[me._verb]) or { verb = me._verb }
     portrait.doing = { step = step, is_planned = me._planned == true }
   end
   portrait.plan = steps_left(world, me)
@@ -311,6 +296,17 @@ local function portrait_of(run, me)
 end
 
 ---@param run Run
+---@param ids integer[] any that are no longer in the world are left out
+---@return table[]
+function scene.portraits(run, ids)
+  local portraits = {}
+  for _, id in ipairs(ids) do
+    portraits[#portraits + 1] = run.by_id[id] and portrait_of(run, run.by_id[id])
+  end
+  return portraits
+end
+
+---@param run Run
 ---@param id integer
 ---@return string[] names of the places and objects that this body has yet to learn
 function scene.unknown_places(run, id)
@@ -320,17 +316,6 @@ function scene.unknown_places(run, id)
     if not places:knows(me, landmark) then names[#names + 1] = landmark.name end
   end
   return names
-end
-
----@param run Run
----@param ids integer[] any that are no longer in the world are left out
----@return table[]
-function scene.portraits(run, ids)
-  local portraits = {}
-  for _, id in ipairs(ids) do
-    portraits[#portraits + 1] = run.by_id[id] and portrait_of(run, run.by_id[id])
-  end
-  return portraits
 end
 
 ---@param run Run
