@@ -101,3 +101,11 @@ test("what cannot be tracked is refused at its line", async () => {
     error: expect.stringContaining("bag is a table"),
   });
 });
+
+test("an object is logged by its name", async () => {
+  const host = await testHost();
+  const world = worldWith(`it:object({ name = "log", at = { 0, 0 } })
+    it:kind({ name = "frog", state = { seat = false }, track = "seat" })
+    it:setup(function(w) w:spawn("frog", { seat = w:object("log") }) end)`);
+  expect(await host.tracks(await ran(host, 1, world))).toMatchObject([{ field: "seat", value: "log" }]);
+});

@@ -1,5 +1,6 @@
 -- The fields that kinds `track`, read from each living body for the host to log.
 local Body = require("world.values.body")
+local Object = require("world.values.object")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local numbers = require("numbers")
@@ -25,8 +26,13 @@ local function logged(kind, body, field)
   if form == "number" then return numbers.is_finite(value) and value or numbers.text(value) end
   if form == "string" or form == "boolean" or form == "nil" then return value or false end
   if Body.is(value) then return value.id end
+  if Object.is(value) then return value.name end
   local what = Body.name(body) .. "." .. field .. " is " .. expect.show(value)
-  faults.raise(what .. ", and only a number, a text, true, false or a body can be tracked", kind.place, "track")
+  faults.raise(
+    what .. ", and only a number, a text, true, false, a body or an object can be tracked",
+    kind.place,
+    "track"
+  )
   return false
 end
 
