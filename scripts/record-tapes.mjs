@@ -8,14 +8,15 @@ import { fileURLToPath } from "node:url";
 
 const village = (name) => ["village", "--script", `worlds/village/${name}.txt`];
 const SMALLEST = ["--model", "smollm2:360m-instruct-q8_0", "--embedding", "none"];
+const LARGER = ["--model", "smollm2:1.7b-instruct-q4_K_M", "--embedding", "none"];
 const RUNS = {
   bandit: village("bandit"),
   hour: village("hour"),
   rumour: village("rumour"),
   orchard: ["orchard", "--ticks", "200"],
   fishery: ["fishery", "--set", "months=2"],
-  werewolf: ["werewolf", "--model", "smollm2:360m-instruct-q8_0"],
-  market: ["market", "--ticks", "125", "--set", "farmers=2", "--set", "bakers=2", ...SMALLEST],
+  werewolf: ["werewolf"],
+  market: ["market", "--ticks", "125", "--set", "farmers=2", "--set", "bakers=2", ...LARGER],
   evacuation: ["evacuation", "--ticks", "45", "--in-flight", "3", ...SMALLEST],
   tavern: ["examples/tavern", "--script", "examples/tavern/evening.txt"],
 };

@@ -283,7 +283,7 @@ describe("prompts", () => {
     );
     await run.advance(21);
     expect(server.chats()[0]!.messages.at(-1)!.content).toBe(
-      'A is {calm}. Pick: nod\nAnswer in this form: {"steps":[{"nod":true}, ...]}',
+      'A is {calm}. Pick: nod\nEach STEP is {"nod":true}\nAnswer in this form: {"steps":[STEP,STEP,STEP]}',
     );
     await expect(square({}, {}, fakeOllama(), 'prompts = { plan = "{persnoa}" }')).rejects.toThrow(
       'Did you mean "persona"?',

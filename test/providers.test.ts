@@ -192,7 +192,7 @@ it:setup(function(w) w:spawn("clerk", { name = "Ann", persona = "A clerk." }) en
       true,
       [{ verb: "note", text: "The stove is lit." }, { verb: "nap" }, { verb: "nap" }],
     ]);
-    expect(prompt).toContain('{"steps":[{"note":{"text":text of up to 30 characters}} or {"nap":true}, ...]}');
+    expect(prompt).toContain('Each STEP is {"note":{"text":text of up to 30 characters}} or {"nap":true}\n');
   });
 
   test("gives its reason before its choice, even on a server that sorts the keys", async () => {

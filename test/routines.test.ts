@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { checkWorld, type Run, type RunOptions } from "../src/index.js";
 import { openEnvironment } from "../src/learn/index.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
-import { moonvale, scratch, testHost } from "./support/scratch.js";
+import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 import { hostAt, SQLITE } from "./support/stores.js";
 import { found } from "./support/worlds.js";
 
@@ -366,4 +366,16 @@ on(...RUNTIME_NAMES)("every Lua agrees on routines, plans and walks", async () =
   );
   const findings = await checkWorld(world, { runtimes: "all", ticks: 50 });
   expect(findings.filter(({ ok }) => !ok)).toEqual([]);
+});
+
+test("a world's own name hides a method that it does not need, but not one that every world has", async () => {
+  const host = await testHost();
+  const withField = (name: string) =>
+    host.found(
+      worldWith(
+        `it:field({ name = "${name}", initial = 2 }) it:measure("m", function(w) return w.${name}:get(0, 0) end)`,
+      ),
+    );
+  expect(await (await withField("doing")).measures()).toEqual({ m: 2 });
+  await expect(withField("spawn")).rejects.toThrow('w has "spawn" already');
 });

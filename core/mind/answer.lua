@@ -23,25 +23,47 @@ local function options_form(options, seen)
   return table.concat(shown, "|") .. (#options > #shown and "|..." or "")
 end
 
+---@class Brief What has been written of a schema so far.
+---@field seen table<string, boolean> the lists of options
+---@field lines string[] that say what each name stands for
+
 ---A schema in brief, as a person would write it down.
 ---@param schema table
----@param seen? table<string, boolean> the lists of options that it has given so far
+---@param brief Brief
+---@param key? string under which it stands
 ---@return string
-function answer.form(schema, seen)
-  seen = seen or {}
-  local function form(inner) return answer.form(inner, seen) end
-  if schema.enum then return options_form(schema.enum, seen) end
+local function form_of(schema, brief, key)
+  local function form(inner) return form_of(inner, brief) end
+  local items = schema.items
+  if schema.enum then return options_form(schema.enum, brief.seen) end
   if schema.anyOf then return prompt.listed(schema.anyOf, form, " or ") end
-  if schema.items then return "[" .. form(schema.items) .. ", ...]" end
+  if items and key and (items.anyOf or items.properties) then
+    -- Shown a list of one, a small model writes only one.
+    local name, most = string.upper((string.gsub(key, "s$", ""))), schema.maxItems or math.huge
+    local line = "Each " .. name .. " is " .. form(items)
+    table.insert(brief.lines, line)
+    return "[" .. string.rep(name .. ",", math.min(most, 3) - 1) .. name .. (most > 3 and ",...]" or "]")
+  end
+  if items then return "[" .. form(items) .. ", ...]" end
   if schema.properties then
     local names = keys.sorted(schema.properties)
-    local function member(name) return json.encode(name) .. ":" .. form(schema.properties[name] or {}) end
+    local function member(name) return json.encode(name) .. ":" .. form_of(schema.properties[name] or {}, brief, name) end
     return "{" .. prompt.listed(#(schema.required or {}) == #names and schema.required or names, member, ",") .. "}"
   end
   if schema.maxLength then return "text of up to " .. text.exact(schema.maxLength) .. " characters" end
   if schema.minimum and schema.maximum then return text.exact(schema.minimum) .. ".." .. text.exact(schema.maximum) end
   if schema.type == "boolean" then return "true|false" end
   return schema.description or type(schema.type) == "string" and schema.type or "value"
+end
+
+---The last lines of a prompt whose answer has this schema.
+---@param schema table
+---@return string
+function answer.form(schema)
+  local brief = { seen = {}, lines = {} }
+  local line = "Answer in this form: " .. form_of(schema, brief)
+  table.insert(brief.lines, line)
+  return table.concat(brief.lines, "\n")
 end
 
 ---Drops the items that a decoded answer's lists have beyond their `maxItems`.

@@ -193,7 +193,7 @@ function Thought:chat(asked, with_answer)
   local function form_for(shown)
     schema = type(asked.schema) == "function" and asked.schema(shown) or asked.schema
     form = schema and decoded(schema, self.job.place)
-    return form and "Answer in this form: " .. answers.form(form)
+    return form and answers.form(form)
   end
   local recalled = asked.recalled or {}
   local messages, shown = prompt.render(self.parts.system, template, slots, recalled, context - tokens, form_for)

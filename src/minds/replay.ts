@@ -7,9 +7,6 @@ import type { Ask, Result, Tape } from "../models/tape.js";
 import { type Calls, functionMind, type Mind, policyMind } from "./mind.js";
 import type { Passage, Source } from "./source.js";
 
-/** The fingerprint of the built-in parts that ask just what those of tape format 1 did. */
-const PARTS_OF_FORMAT_1 = "75e9c76d271335aa";
-
 const neverAsked = (): never => {
   throw new Error("a replay asks no mind");
 };
@@ -49,7 +46,7 @@ export class Replay implements Source {
     const { header } = tape;
     if (world !== header.world)
       throw new MoonvaleError(`${tape.name} is a tape of "${header.world}", not of "${world}"`);
-    const replay = new Replay(tape, parts === (header.version === 1 ? PARTS_OF_FORMAT_1 : header.parts));
+    const replay = new Replay(tape, parts === header.parts);
     if (!replay.compares)
       replay.notice = `${tape.name} was made by another release, so its prompts are not compared. Its answers are replayed, and judged afresh`;
     return replay;
@@ -60,8 +57,8 @@ export class Replay implements Source {
     const answer = async (): Promise<Awaited<Passage["answer"]>> => {
       // With no landing, it was still in flight when the recording stopped.
       if (!landing) return { calls: [] };
-      const rebuilt = this.compares && !landing.failure ? await think(this.#callsOf(ask, landing.calls)) : undefined;
-      return { ...landing, result: landing.result ?? rebuilt };
+      if (this.compares && !landing.failure) await think(this.#callsOf(ask, landing.calls));
+      return landing;
     };
     return { answer: answer(), mustSucceed: false, landsAt: () => landing?.tick ?? Infinity };
   }

@@ -94,6 +94,7 @@ return function(mechanics)
     return effect
   end
 
+  mechanics.effects_of = held_by
   mechanics:offer("apply", function(_, ...) return mechanics.apply(...) end)
   mechanics:offer("effects", function(_, holder, name) return held_by(holder, name) end)
   mechanics:offer("dispel", function(_, name, holder)

@@ -30,6 +30,7 @@ local faults = require("sandbox.faults")
 ---@field deployed? Declaration[] the affordances that are laid out
 ---@field variables table<string, Variable>
 ---@field delay? fun(name: string, me?: Body, data?: any, ticks?: integer)
+---@field effects_of? fun(holder?: any, name?: string): Effect[]
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
 ---@field networks? Network[]

@@ -147,45 +147,6 @@ function api.new(run)
     return not why, why
   end
 
-  ---Replaces a body's plan, as an accepted proposal does. Each step is judged when it comes due.
-  ---@param me Body
-  ---@param plan (string|Step|{ wait: Wait })[]
-  function w:give_plan(me, plan)
-    if self ~= w then expect.colon("give_plan") end
-    expect.value("w:give_plan: the first argument", me, "body")
-    plans.give(run, me, plan)
-  end
-
-  ---Ends whatever a body is doing, and its plan.
-  ---@param me Body
-  function w:interrupt(me)
-    if self ~= w then expect.colon("interrupt") end
-    expect.value("w:interrupt: the first argument", me, "body")
-    plans.cancel(run, me)
-  end
-
-  ---Whether a step is under way, or waiting in its mailbox.
-  ---@param me Body
-  ---@return boolean
-  function w:is_busy(me)
-    if self ~= w then expect.colon("is_busy") end
-    expect.value("w:is_busy: the first argument", me, "body")
-    return me.alive and (me._next > w.tick or me._step ~= nil or me._plan ~= nil)
-  end
-
-  ---@param me Body
-  ---@return string? verb of the step under way
-  ---@return string? inner of the step that it has come to, if that is a routine
-  function w:doing(me)
-    if self ~= w then expect.colon("doing") end
-    expect.value("w:doing: the first argument", me, "body")
-    local names, runner = {}, me.alive and me or nil
-    while runner and runner._verb and (runner._step or runner._next > w.tick) do
-      names[#names + 1], runner = runner._verb, runner._step and runner._step._course
-    end
-    return names[1], names[2] and names[#names]
-  end
-
   ---@param me Body
   ---@param point Point
   ---@return boolean
@@ -288,14 +249,22 @@ function api.new(run)
   end
 
   add_space(run, w)
+  -- A world's own name hides a method that not every world needs, so that a new method breaks no world.
+  local can_hide = {}
+  ---@param place? Place where the world declared it, if it did
   local function expose(name, value, place)
-    if w[name] ~= nil then faults.raise('w has "' .. name .. '" already. Choose another name', place, name) end
+    if w[name] ~= nil and not place then return end
+    if w[name] ~= nil and not can_hide[name] then
+      faults.raise('w has "' .. name .. '" already. Choose another name', place, name)
+    end
+    can_hide[name] = not place
     w[name] = type(value) ~= "function" and value
       or function(self, ...)
         if self ~= w then expect.colon(name) end
         return value(self, ...)
       end
   end
+  plans.extend(run, expose)
   if world.mechanics then world.mechanics:extend(expose) end
   for _, field in ipairs(world.fields) do
     expose(field.name, field, field.declaration.place)

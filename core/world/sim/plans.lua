@@ -122,4 +122,32 @@ function plans.cancel(run, me)
   if run.minds then run.minds:overruled(me.id) end
 end
 
+---@param me Body
+---@param tick integer
+---@return string? verb of the step under way
+---@return string? inner of the step that it has come to, if that is a routine
+local function doing(me, tick)
+  local names, runner = {}, me.alive and me or nil
+  while runner and runner._verb and (runner._step or runner._next > tick) do
+    names[#names + 1], runner = runner._verb, runner._step and runner._step._course
+  end
+  return names[1], names[2] and names[#names]
+end
+
+---Gives `w` its methods for plans.
+---@param run Run
+---@param expose fun(name: string, value: function)
+function plans.extend(run, expose)
+  local function offer(name, method)
+    expose(name, function(w, me, ...)
+      expect.value("w:" .. name .. ": the first argument", me, "body")
+      return method(me, w.tick, ...)
+    end)
+  end
+  offer("give_plan", function(me, _, plan) plans.give(run, me, plan) end)
+  offer("interrupt", function(me) plans.cancel(run, me) end)
+  offer("is_busy", function(me, tick) return me.alive and (me._next > tick or me._step ~= nil or me._plan ~= nil) end)
+  offer("doing", doing)
+end
+
 return plans

@@ -179,7 +179,7 @@ local function effects(run, found, writers)
   writers[#writers + 1] = function(me, out, n)
     for _, declared in ipairs(found.effects) do
       local is_there, intensity, left = 0, 0, 0
-      for _, effect in ipairs(run.w:effects(declared.scope == "body" and me or nil, declared.name)) do
+      for _, effect in ipairs(run.world.mechanics.effects_of(declared.scope == "body" and me or nil, declared.name)) do
         is_there, intensity, left = 1, intensity + effect.intensity, math.max(left, effect.ticks)
       end
       n = append(out, n, { is_there, intensity / (1 + math.abs(intensity)), math.min(1, left / declared.ticks) })
