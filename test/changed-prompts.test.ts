@@ -25,7 +25,7 @@ async function laterRelease(): Promise<Build> {
 }
 
 async function replayed({ createHost }: Pick<Build, "createHost">, from: string) {
-  const { world, version } = JSON.parse(readFileSync(from, "utf8").split("\n")[0]!);
+  const { world } = JSON.parse(readFileSync(from, "utf8").split("\n")[0]!);
   const host = await createHost();
   const run = await host.found(world === "tavern" ? join(ROOT, "examples/tavern") : world, {
     from,
@@ -34,9 +34,7 @@ async function replayed({ createHost }: Pick<Build, "createHost">, from: string)
   const notices: string[] = [];
   run.on("notice", ({ text }) => notices.push(text));
   await run.advance(run.tape!.lastTick);
-  // Format 1 does not hold the scores of what was recalled, and they are found again only with its own prompts.
-  const ledger = (await run.ledger()).map((row) => (version === 1 ? { ...row, recalled: undefined } : row));
-  const trail = [await run.digest(), ledger, await run.memories(), (await run.summary()).minds];
+  const trail = [await run.digest(), await run.ledger(), await run.memories(), (await run.summary()).minds];
   await host.close();
   return { trail, wasCompared: !notices.some((text) => text.includes("not compared")) };
 }
@@ -61,10 +59,6 @@ test("what 0.2.0 stored of its live runs is reviewed and replayed to its old fig
   const names = Object.keys(READINGS).filter((name) => /(live|game): is reviewed|^replay: is re|^the tape/.test(name));
   expect(names.length).toBeGreaterThan(6);
   for (const name of names) {
-    const old = figures[name];
-    const expected = old.tables
-      ? { ...old, tables: { ...old.tables, proposals: expect.stringMatching(/^\d+, /) } }
-      : old;
-    expect(await READINGS[name]!(later, unpack(scratch())), name).toEqual(expected);
+    expect(await READINGS[name]!(later, unpack(scratch())), name).toEqual(figures[name]);
   }
 }, 120_000);

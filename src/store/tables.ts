@@ -90,7 +90,8 @@ async function* rowsOf(db: Db, run: string, table: TableName, afterTick: number)
     yield* page.filter((row) => tickOf(row) > afterTick).map(withExactData);
 }
 
-/** The first row of a table in which two runs differ. Ids only number the rows, and are not compared. */
+/** The first row of a table in which two runs differ. Ids only number the rows, and what was recalled shows in the
+ * prompt, so neither is compared. */
 export async function firstDifference(
   db: Db,
   table: TableName,
@@ -99,7 +100,7 @@ export async function firstDifference(
 ): Promise<RowDifference | undefined> {
   const left = rowsOf(db, runs[0], table, afterTick);
   const right = rowsOf(db, runs[1], table, afterTick);
-  const compared = columnsOf(table).filter((name) => name !== "id");
+  const compared = columnsOf(table).filter((name) => name !== "id" && name !== "recalled");
   for (;;) {
     const one = (await left.next()).value;
     const other = (await right.next()).value;

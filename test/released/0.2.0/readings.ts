@@ -7,7 +7,8 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import type * as Moonvale from "../../../src/index.js";
-import type { Host, HostOptions, ModelServer, Run } from "../../../src/index.js";
+import type { Db, Row, Host, HostOptions, ModelServer, Run } from "../../../src/index.js";
+import type { TapedCall } from "../../../src/models/tape.js";
 import type * as Learn from "../../../src/learn/index.js";
 
 /** `core` is the folder of its Lua. */
@@ -51,6 +52,9 @@ const COLUMNS = {
     "id tick asked body name kind model tokens_in tokens_out verdict failed step clause why span_ticks proposal prompt recalled policy",
 };
 
+/** For rows that are made anew, since each release has its own prompts. */
+const UNPROMPTED = { ...COLUMNS, proposals: COLUMNS.proposals.replace(" prompt recalled", "") };
+
 export function contentOf(name: string): Buffer {
   const bytes = readFileSync(join(FOLDER, name));
   return name.endsWith(".gz") ? gunzipSync(bytes) : bytes;
@@ -72,22 +76,46 @@ const hashOf = ({ stableJson }: Build, value: unknown): string =>
 /** A long list, as its length and a hash. */
 const hashed = (build: Build, list: readonly unknown[]): string => `${list.length}, ${hashOf(build, list)}`;
 
-/** Lists the tape's models and answers nothing, so a live run gets only as far as what was stored takes it. */
-function silentServer(): ModelServer {
+/**
+ * Gives what the model once answered, to whatever words a later release puts the same question in. It has no other
+ * answers, so a live run gets only as far as the stored ones take it.
+ */
+function repeatingServer(stored: Map<string, TapedCall[]> = new Map()): ModelServer {
   const { models } = JSON.parse(contentOf("live.tape").toString().split("\n")[0]!);
-  const refuse = (): Promise<never> => Promise.reject(new Error("a model was asked for what had been stored"));
+  const refuse = (): Promise<never> => Promise.reject(new Error("a model was asked for what had not been stored"));
   return {
-    label: "a silent server",
+    label: "a repeating server",
     models: async () => [models.hero, models.embedding],
-    chat: refuse,
+    async chat({ seed, messages }) {
+      const name = /^You are (\w+)/.exec(messages.at(-1)!.content)![1];
+      const isTurn = messages[0]!.content.includes("- bid(");
+      const { answer, cut, tokensIn, tokensOut } = stored.get(`${seed} ${name} ${isTurn}`)?.shift() ?? (await refuse());
+      return { text: answer, cut, tokensIn, tokensOut };
+    },
     embed: refuse,
     howToStart: "",
     howToInstall: () => "",
   };
 }
 
+/** By the seed of sampling, which comes from the run's seed, the tick and the body. */
+async function storedCalls(db: Db): Promise<Map<string, TapedCall[]>> {
+  const rows = await db.exec(`select seed, run, record from tape join runs on runs.id = run
+    where parent is null order by run, tape.id`);
+  const calls = new Map<string, TapedCall[]>();
+  const keys = new Map<number, string>();
+  for (const { seed, run, record } of rows) {
+    const { type, seq, tick, body, job, calls: made } = JSON.parse(record as string);
+    if (type === "landing") calls.set(keys.get(seq)!, [...(calls.get(keys.get(seq)!) ?? []), ...made]);
+    if (type !== "ask") continue;
+    const [{ id }] = (await db.exec("select id from bodies where run = ? and name = ?", [run, body])) as [Row];
+    keys.set(seq, `${Number(seed) * 1000003 + tick * 1009 + Number(id)} ${body} ${job === "turn"}`);
+  }
+  return calls;
+}
+
 async function withHost<T>(build: Build, options: HostOptions, use: (host: Host) => Promise<T>): Promise<T> {
-  const host = await build.createHost({ servers: [silentServer()], ...options });
+  const host = await build.createHost({ servers: [repeatingServer()], ...options });
   try {
     return await use(host);
   } finally {
@@ -96,19 +124,21 @@ async function withHost<T>(build: Build, options: HostOptions, use: (host: Host)
 }
 
 function ofDatabase(read: (build: Build, host: Host, ids: Record<RunName, string>) => Promise<unknown>): Reading {
-  return (build, folder) =>
-    withHost(build, { db: build.sqlite(join(folder, "runs.db")) }, async (host) => {
+  return async (build, folder) => {
+    const db = build.sqlite(join(folder, "runs.db"));
+    return withHost(build, { db, servers: [repeatingServer(await storedCalls(db))] }, async (host) => {
       const runs = (await host.runs()).toReversed();
       const ids = Object.fromEntries(Object.keys(RUNS).map((name, i) => [name, runs[i]!.run]));
       return read(build, host, ids as Record<RunName, string>);
     });
+  };
 }
 
-async function tablesOf(build: Build, host: Host, run: string): Promise<Record<string, string>> {
+async function tablesOf(build: Build, host: Host, run: string, columns = COLUMNS): Promise<Record<string, string>> {
   const tables: Record<string, string> = {};
   for (const table of Object.keys(COLUMNS) as (keyof typeof COLUMNS)[]) {
     const lines = (await text(host.export(run, { table, format: "jsonl" }))).split("\n").slice(0, -1);
-    const rows = lines.map((line) => pick(JSON.parse(line), COLUMNS[table]));
+    const rows = lines.map((line) => pick(JSON.parse(line), columns[table]));
     tables[table] = hashed(build, rows);
   }
   return tables;
@@ -126,7 +156,7 @@ async function goneOn(build: Build, host: Host, run: Run, tick: number): Promise
     living: hashed(build, await run.bodies()),
   };
   await run.close();
-  return { ...figures, tables: await tablesOf(build, host, run.id) };
+  return { ...figures, tables: await tablesOf(build, host, run.id, UNPROMPTED) };
 }
 
 async function reviewed(build: Build, host: Host, run: string, ticks: number[]): Promise<object[]> {
@@ -168,7 +198,9 @@ function readingsOf(name: RunName): Record<string, Reading> {
       async (build, host, ids) => {
         const fork = await unasked(await host.fork(ids[name], { at: forkAt }));
         const figures = await goneOn(build, host, fork, end);
-        return { ...figures, diff: pick(await host.diff(ids[name], fork.id), "same from to") };
+        const asksAgain = isLive || name.endsWith("game");
+        const diff = pick(await host.diff(ids[name], fork.id), asksAgain ? "from to state" : "same from to");
+        return { ...figures, diff };
       },
     ),
   };
