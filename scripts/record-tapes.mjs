@@ -12,7 +12,8 @@ const LARGER = ["--model", "smollm2:1.7b-instruct-q4_K_M", "--embedding", "none"
 const RUNS = {
   bandit: village("bandit"),
   hour: village("hour"),
-  rumour: village("rumour"),
+  // With all 24 on the move, a listener has mostly walked off by the time that a slower answer lands.
+  rumour: [...village("rumour"), "--thought", "scripts/quick-answers.json"],
   orchard: ["orchard", "--ticks", "200"],
   fishery: ["fishery", "--set", "months=2"],
   werewolf: ["werewolf"],
