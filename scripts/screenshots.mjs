@@ -35,7 +35,7 @@ try {
   }
   if (!folder) {
     const run = await host.found("village", { from: join(ROOT, "exemplars", "bandit.tape"), replayInputs: true });
-    await photograph(run, 62, "tab=decisions&decision=4", join(ROOT, "docs", "viewer.png"));
+    await photograph(run, 62, "tab=decisions&decision=26", join(ROOT, "docs", "viewer.png"));
   }
 } finally {
   await browser.close();

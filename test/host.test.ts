@@ -70,6 +70,7 @@ test("a script reaches the hosts that it is allowed, and no others", async () =>
   );
   expect(await (await testHost({ fetch: allowNet(["127.0.0.1"]) })).eval(script, url)).toEqual({
     status: 418,
+    headers: {},
     body: "type undefined",
   });
 });

@@ -225,7 +225,7 @@ test("mistakes are refused, with the fix", async () => {
     'village({ snapshot = "damaged" })': "are not Moonvale's",
     'village({ tape = "exemplars/bandit.tape" })': "must be the text of a world's tape",
     [`village({ tape = ${bandit}, seed = 2 })`]: "a tape has its own `seed`",
-    [`village({ tape = ${bandit} .. "{\\n" })`]: "line 19 of the tape is damaged",
+    [`village({ tape = ${bandit} .. "{\\n" })`]: "line 60 of the tape is damaged",
     [`mind.found("worlds/orchard", { tape = ${bandit} })`]: 'a tape of "village", not of "orchard"',
     [`${asked} run:answer(request, "{}") run:answer(request, "{}")`]: "only once",
     [`${asked} run:answer(request, { message = "" })`]: 'an answer has no key "message"',

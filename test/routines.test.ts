@@ -373,7 +373,7 @@ test("a world's own name hides a method that it does not need, but not one that 
   const withField = (name: string) =>
     host.found(
       worldWith(
-        `it:field({ name = "${name}", initial = 2 }) it:measure("m", function(w) return w.${name}:get(0, 0) end)`,
+        `it:field({ name = "${name}", initial = 2 }) it:measure("m", function(w) return w.${name}:at(0, 0) end)`,
       ),
     );
   expect(await (await withField("doing")).measures()).toEqual({ m: 2 });

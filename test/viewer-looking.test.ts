@@ -114,7 +114,7 @@ test("more axes are projected, a continuous space is drawn, and an unknown colou
 
 test("a body shows its meters, persona, profile, plan and mind, and its memory can be searched", async () => {
   const page = await bandit(50);
-  await shows(page.locator(".bubble:visible")).toMatch(/Rusk to youYou're carrying too much food/);
+  await shows(page.locator(".bubble:visible")).toMatch(/Rusk to youYou're carrying more than you can eat/);
   await openTab(page, "Bodies");
   await page.getByLabel("Find a body").fill("RÚSK");
   await shows(page.locator(".rows strong")).toBe("Rusk");
@@ -132,7 +132,7 @@ test("a decision leads to its recalled rows, prompt, answer, checks and outcome,
   await shows(region(page, "What came to mind")).toMatch(/came into sightrecency 0.98weight 0.20relevance 0.00/);
   await page.getByText("The prompt").click();
   await shows(page.locator("pre:visible")).toContain("Rusk is a gruff bandit");
-  await shows(region(page, "The answer")).toMatch(/smollm2.*say to you “You're carrying too much food/);
+  await shows(region(page, "The answer")).toMatch(/smollm2.*say to you “You're carrying more than you can eat/);
   await shows(page.locator(".checks .passed strong")).toBe("shape\nvocabulary\ngrounding\nlaw\nreach\nfreshness");
   await shows(region(page, "What came of it")).toContain("Rusk said to a stranger");
 
@@ -146,8 +146,8 @@ test("a decision leads to its recalled rows, prompt, answer, checks and outcome,
   await shows(page.locator(".checks .skipped strong")).toBe("reach\nfreshness");
 
   await openTab(page, "Minds");
-  await shows(page.getByRole("tabpanel")).toMatch(/asked5landed4dropped0faults0tokens in1,393tokens out98/);
-  await shows(region(page, "Refusals by check")).toMatch(/1 of 8 proposals.*grounding0law1/);
+  await shows(page.getByRole("tabpanel")).toMatch(/asked25landed25dropped0faults0tokens in9,372tokens out673/);
+  await shows(region(page, "Refusals by check")).toMatch(/1 of 29 proposals.*grounding0law1/);
 });
 
 test("a step machine's decision lists its candidates with their probabilities", async () => {
@@ -208,13 +208,23 @@ test("measures and sweeps are charted, and a point of a sweep leads to its run",
   await eventually(() => tickShown(page)).toBeCloseTo(200, -1);
 });
 
+test("what a model thought first is shown with its decision, as text", async () => {
+  const server = fakeOllama(() => chatReply('<think>Five is <b>fair</b>.</think>{"step":{"fish":{"tons":5}}}'));
+  const { host, viewer } = await viewed(server.options);
+  const run = await host.found("fishery", { live: true });
+  await viewer.watch(run).advance(2);
+  const page = await pageAt(`${viewer.url}#run=${run.id}&tab=decisions&decision=1`);
+  await page.getByText("What the model thought first").click();
+  await shows(page.locator("pre:visible")).toBe("Five is <b>fair</b>.");
+});
+
 test("a model server that hangs and then dies is said plainly, and stops a world that waits for it", async () => {
   const die = new AbortController();
   const server = fakeOllama(async () => {
     if (!die.signal.aborted) await new Promise((resolve) => die.signal.addEventListener("abort", resolve));
     throw new TypeError("fetch failed", { cause: new Error("connect ECONNREFUSED") });
   });
-  const { host, viewer } = await viewed(server.options);
+  const { host, viewer } = await viewed({ ...server.options, models: { ...server.options.models, retry_seconds: 3 } });
   void viewer.watch(await host.found("village", { live: true, lockstep: true }), { hz: 200 }).play();
   const page = await pageAt(viewer.url);
   await openTab(page, "Minds");
@@ -222,6 +232,8 @@ test("a model server that hangs and then dies is said plainly, and stops a world
   await shows(region(page, "Queue")).toMatch(/^Queue0/);
   await shows(page.getByRole("status")).toMatch(/The world is waiting for a mind. Maren was asked \d+ s ago/);
   die.abort();
+  await openTab(page, "Story");
+  await shows(page.locator(".story")).toMatch(/aiting 1 s to try again after .*ECONNREFUSED/);
   await shows(page.getByRole("alert")).toMatch(/The run has stopped.*waiting for Maren.*ECONNREFUSED/);
 });
 

@@ -314,7 +314,7 @@ atTerminal("npm start prints the address, plays the recorded village, and goes o
   const { url, child, output, ended } = await inTerminal(scripts.start.split(" ").slice(2).join(" "), ROOT);
   const page = await pageAt(url);
   await page.getByLabel("Speed").selectOption("4×");
-  await shows(page.locator(".story")).toContain("You're carrying too much food");
+  await shows(page.locator(".story")).toContain("You're carrying more than you can eat");
   await page.getByText("The recording ended at tick 81.").waitFor();
   await eventually(output).toContain("refused by law");
   child.stdin!.write("\x03");

@@ -60,7 +60,7 @@ test("even a model that never chooses to eat while it has a choice starves no on
   const random = seeded(1);
   const server = fakeOllama(({ format }) => {
     const items = format?.properties?.["steps"]?.items;
-    const others = items?.anyOf?.filter(({ properties }) => properties!["verb"]!.enum![0] !== "forage");
+    const others = items?.anyOf?.filter(({ properties }) => !properties!["forage"]);
     return others && chatReply({ steps: [1, 2, 3].map(() => instanceOf({ anyOf: others }, random)) });
   });
   const host = await testHost({
