@@ -47,7 +47,10 @@ local function form_of(schema, brief, key)
   if items then return "[" .. form(items) .. ", ...]" end
   if schema.properties then
     local names = keys.sorted(schema.properties)
-    local function member(name) return json.encode(name) .. ":" .. form_of(schema.properties[name] or {}, brief, name) end
+    local function member(name)
+      local inner = schema.properties[name] or {}
+      return json.encode(name) .. ":" .. form_of(inner, brief, name)
+    end
     return "{" .. prompt.listed(#(schema.required or {}) == #names and schema.required or names, member, ",") .. "}"
   end
   if schema.maxLength then return "text of up to " .. text.exact(schema.maxLength) .. " characters" end

@@ -105,8 +105,8 @@ function othersIn(pane: Pane, you: number, chosen: number | undefined): Other[] 
 }
 
 function withoutUnknown(arg: Argument, unknown: Set<unknown>): Argument {
-  if (arg.of) return { ...arg, of: withoutUnknown(arg.of, unknown) };
-  return { ...arg, options: arg.options?.filter((option) => !unknown.has(option)) };
+  const known = (options: Argument["options"]) => options?.filter((option) => !unknown.has(option));
+  return { ...arg, options: known(arg.options), of: arg.of && { ...arg.of, options: known(arg.of.options) } };
 }
 
 function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) {
