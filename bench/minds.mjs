@@ -38,8 +38,10 @@ const ledger = await run.ledger();
 const accepted = ledger.filter(({ kind, ok }) => kind === "plan" && ok).length;
 const leanest = Math.min(...(await run.bodies()).map(({ store }) => store));
 await run.close();
+// The server may still be working on the call that closing dropped, which would slow the next many times over.
+await client.generate({ model: chat, prompt: "Hello", options: { num_ctx: 4096, num_predict: 1 } });
 
-const later = await host.found("village", { live: true });
+const later = await host.found("village", { live: true, fresh: true });
 await later.setPaused(true);
 await later.advance(HOUR);
 const rows = await later.memories("Sessa");
