@@ -5,9 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { postgres } from "../src/index.js";
+import { needs } from "./support/needs.js";
 import { hasPostgres, PASSWORD, PostgresServer, UNPRIVILEGED } from "./support/postgres.js";
 import { moonvale } from "./support/scratch.js";
-import { dbAt, hostAt, POSTGRES } from "./support/stores.js";
+import { dbAt, hostAt } from "./support/stores.js";
+
+const hasTools = hasPostgres && ["openssl", "psql"].every((tool) => !spawnSync(tool, ["--version"]).error);
+const onServers = needs("PostgreSQL, psql and openssl", hasTools);
 
 const folder = mkdtempSync(join(tmpdir(), "moonvale-tls-"));
 const TLS = `-c ssl=on -c ssl_cert_file=${folder}/server.crt -c ssl_key_file=${folder}/server.key`;
@@ -16,7 +20,7 @@ let secure: PostgresServer;
 let bare: PostgresServer;
 
 beforeAll(async () => {
-  if (!hasPostgres) return;
+  if (!hasTools) return;
   chmodSync(folder, 0o777);
   for (const name of ["server", "stranger"]) {
     const made = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key -out ${name}.crt`;
@@ -28,7 +32,7 @@ beforeAll(async () => {
   restart(secure, TLS);
 }, 120_000);
 afterAll(() => {
-  for (const server of hasPostgres ? [secure, bare] : []) server.remove();
+  for (const server of hasTools ? [secure, bare] : []) server.remove();
   rmSync(folder, { recursive: true });
 });
 afterEach(() => void vi.unstubAllEnvs());
@@ -51,7 +55,7 @@ async function bothSay(address: string): Promise<{ ours: unknown; psql: unknown 
   };
 }
 
-POSTGRES.test("every sslmode connects, encrypts and refuses as psql does", async () => {
+onServers("every sslmode connects, encrypts and refuses as psql does", async () => {
   const seen = new Set();
   const roots = ["", `&sslrootcert=${folder}/server.crt`, `&sslrootcert=${folder}/stranger.crt`];
   const places = [
@@ -70,7 +74,7 @@ POSTGRES.test("every sslmode connects, encrypts and refuses as psql does", async
   expect(seen).toEqual(new Set([0, 1, "refused"]));
 });
 
-POSTGRES.test("so do no sslmode, PGSSLMODE, and a server that admits only TLS", async () => {
+onServers("so do no sslmode, PGSSLMODE, and a server that admits only TLS", async () => {
   expect(await bothSay(at(secure))).toEqual({ ours: 1, psql: 1 });
   vi.stubEnv("PGSSLMODE", "require");
   expect(await bothSay(at(secure))).toEqual({ ours: 1, psql: 1 });
@@ -81,7 +85,7 @@ POSTGRES.test("so do no sslmode, PGSSLMODE, and a server that admits only TLS", 
   expect(await bothSay(at(secure, "sslmode=allow"))).toEqual({ ours: 1, psql: 1 });
 });
 
-POSTGRES.test("a password, a client's certificate and a socket serve as they do in psql", async () => {
+onServers("a password, a client's certificate and a socket serve as they do in psql", async () => {
   await dbAt(at(secure)).exec("create role ada login password 'a/b @é%'; create role localhost login");
   const rules = ["local all all trust", "hostssl all localhost all cert", "host all ada all scram-sha-256"];
   writeFileSync(join(folder, "hba"), `${rules.join("\n")}\n`);
@@ -101,7 +105,7 @@ POSTGRES.test("a password, a client's certificate and a socket serve as they do 
     expect(await bothSay(address), address).toEqual({ ours: both, psql: both });
 });
 
-POSTGRES.test("a refusal names its cause and its fix, and no password", async () => {
+onServers("a refusal names its cause and its fix, and no password", async () => {
   const refusals = {
     [at(secure, "sslmode=verify-full")]: "certificate as sslrootcert",
     [at(secure, "ssl=true")]: "certificate as sslrootcert",
@@ -117,7 +121,7 @@ POSTGRES.test("a refusal names its cause and its fix, and no password", async ()
   }
 });
 
-POSTGRES.test("of several hosts the one that takes writes is used, and another when that one steps down", async () => {
+onServers("of several hosts the one that takes writes is used, and another when that one steps down", async () => {
   const READ_ONLY = "-c default_transaction_read_only=on";
   const address = `postgres://moonvale@127.0.0.1:${bare.port},127.0.0.1:${secure.port}/postgres`;
   const portOf = async (db: ReturnType<typeof dbAt>) =>
@@ -161,33 +165,30 @@ async function runOn(address: string) {
   return host;
 }
 
-POSTGRES.test(
-  "beside another program's tables the runs get a schema of their own, and scripts keep theirs",
-  async () => {
-    const address = await bare.database();
-    await dbAt(address).exec("create table sources (theirs text); insert into sources values ('kept')");
-    expect(await (await hostAt(address)).eval(NOTE)).toEqual([1, "kept"]);
-    await Promise.all([runOn(address), runOn(address)]);
-    const host = await runOn(address);
-    expect(await host.eval(NOTE)).toEqual([2, "kept"]);
-    expect(await host.runs()).toHaveLength(3);
-    expect(await dbAt(address).exec(SCHEMAS)).toEqual([
-      { name: "notes", schema: "public" },
-      { name: "runs", schema: "moonvale_runs" },
-      { name: "sources", schema: "moonvale_runs" },
-      { name: "sources", schema: "public" },
-    ]);
-  },
-);
+onServers("beside another program's tables the runs get a schema of their own, and scripts keep theirs", async () => {
+  const address = await bare.database();
+  await dbAt(address).exec("create table sources (theirs text); insert into sources values ('kept')");
+  expect(await (await hostAt(address)).eval(NOTE)).toEqual([1, "kept"]);
+  await Promise.all([runOn(address), runOn(address)]);
+  const host = await runOn(address);
+  expect(await host.eval(NOTE)).toEqual([2, "kept"]);
+  expect(await host.runs()).toHaveLength(3);
+  expect(await dbAt(address).exec(SCHEMAS)).toEqual([
+    { name: "notes", schema: "public" },
+    { name: "runs", schema: "moonvale_runs" },
+    { name: "sources", schema: "moonvale_runs" },
+    { name: "sources", schema: "public" },
+  ]);
+});
 
-POSTGRES.test("runs that are already stored stay where they are", async () => {
+onServers("runs that are already stored stay where they are", async () => {
   const address = await bare.database();
   await runOn(address);
   await dbAt(address).exec("create schema moonvale_runs");
   expect(await (await runOn(address)).runs()).toHaveLength(2);
 });
 
-POSTGRES.test("a user who may not make that schema is told what to ask for", async () => {
+onServers("a user who may not make that schema is told what to ask for", async () => {
   const address = await bare.database();
   await dbAt(address).exec("create role guest login; create table runs (theirs text)");
   await expect(runOn(address.replace("moonvale:", "guest:"))).rejects.toThrow(/needs the schema moonvale_runs.*denied/);
