@@ -90,4 +90,8 @@ function strings.tail(text, size)
   return sub(text, first)
 end
 
+---@param text string
+---@return string sentence with a full stop, if it lacked an ending
+function strings.ended(text) return find(text, "[A-Za-z0-9)]$") and text .. "." or text end
+
 return strings

@@ -75,3 +75,7 @@ export type { Weighing } from "./store/queries.js";
 export { TABLE_NAMES } from "./store/tables.js";
 export type { TrackQuery, TrackRow } from "./store/tracks.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";
+export { probeModels, type ProbeResult } from "./host/tools/probes.js";
+export type { Interview, InterviewOptions } from "./minds/interview.js";
+export type { Note } from "./protocol/world-messages.js";
+export { linesOfData } from "./console/data-lines.js";

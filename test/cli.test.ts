@@ -32,13 +32,12 @@ test("the reference names every command and flag, and no other flag", async () =
   expect(flagsIn(page)).toEqual(flagsIn(helps.join("\n")));
 });
 
-test("npm start's command replays the bandit", async () => {
+test("npm start's command replays the town", async () => {
   const [, , ...args] = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).scripts.start.split(" ");
   const { code, stdout } = await moonvale([...args, "--db", ":memory:"], { cwd: ROOT });
   expect(code).toBe(0);
-  expect(stdout).toMatch(
-    /Rusk to you \[words of smollm2[^]*refused by law: step 1: clause 1[^]*Rusk took 10.0 grams from a stranger/,
-  );
+  expect(stdout).toMatch(/Otto to Fenn \[words of smollm3[^]*will not go to Marit's party[^]*attended +18/);
+  expect(stdout).not.toContain("not compared");
 });
 
 test.each([

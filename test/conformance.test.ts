@@ -10,8 +10,10 @@ const [CORE, WORLDS] = [scenarioFiles(join(ROOT, "test/lua")), scenarioFiles(joi
 const FILE_TIMEOUT_MS = 600_000;
 
 const SLOW_RUNTIMES: RuntimeName[] = ["fengari", "luerl"];
-/** These take minutes each on the slow runtimes. runtimes.test.ts compares their worlds there over fewer ticks. */
+/** Those whose names begin so take minutes each on the slow runtimes. runtimes.test.ts compares their worlds there. */
 const LONG_SCENARIOS = [
+  "recorded:",
+  "with no model, people sleep at night",
   "headings align",
   "a locked exit costs lives",
   "an alarm gets people out sooner",
@@ -37,7 +39,8 @@ describe.each(RUNTIME_NAMES.filter((runtime) => filesFor(runtime).length > 0))("
       async () => {
         const failures: string[] = [];
         for (const { name, run } of await scenariosIn(file, { runtime, limits: { timeMs: 120_000 }, print() {} })) {
-          if (!skipped.includes(name)) await run().catch((error: Error) => failures.push(`${name}: ${error.message}`));
+          if (!skipped.some((start) => name.startsWith(start)))
+            await run().catch((error: Error) => failures.push(`${name}: ${error.message}`));
         }
         expect(failures).toEqual([]);
       },

@@ -1,6 +1,6 @@
 // What holds the world engine to its shape: one list of a run's state, and requires that point one way.
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openEnvironment } from "../dist/learn/index.js";
@@ -10,7 +10,10 @@ import { GRID, worldOf } from "./support/worlds.js";
 
 on("luajit")("all that the bundled worlds change as they run is in the list of state", () => {
   const worlds = readdirSync(join(ROOT, "worlds"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  const args = ["test/support/unlisted-state.lua", ...worlds.map(({ name }) => `worlds/${name}`)];
+  // The town reads a spreadsheet, which only a host can, so the manual's lane stands for its parts.
+  const lane = /```lua world\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/daily-life.md"), "utf8"))![1]!;
+  const paths = worlds.map(({ name }) => (name === "town" ? scratch({ "world.lua": lane }) : `worlds/${name}`));
+  const args = ["test/support/unlisted-state.lua", ...paths];
   expect(worlds.length).toBeGreaterThan(10);
   expect(execFileSync("luajit", args, { cwd: ROOT, encoding: "utf8" })).toBe("");
 });

@@ -40,11 +40,16 @@ sources.push([
   it:door({ name = "gate", at = { x = 0, y = 0, width = 1, height = 1 } })
   return it`,
 ]);
+// The town reads a spreadsheet, which only a host can.
+sources.push([
+  "lane/world.lua",
+  /```lua world\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs/daily-life.md"), "utf8"))![1]!,
+]);
 const host = await createHost();
 const engine = (await host.eval(
   readFileSync(join(ROOT, "test/support/declared-keys.lua"), "utf8"),
   Object.fromEntries(sources),
-  [...WORLDS, "gate"],
+  [...WORLDS, "gate", "lane"],
 )) as unknown as Engine;
 await host.close();
 

@@ -117,7 +117,7 @@ test("an answer outside a job's schema is refused, and only the calls that were 
   const world = worldWith(`${FROG} it:job({ name = "plan", enabled = false })
     local schema = { type = "object", required = { "aim" }, properties = { aim = { enum = { "hide" } } } }
     it:job({ name = "aim", every = 1, calls = 5, prompt = "Aim?", run = function(t)
-      return t:chat({ schema = schema }, function(answer) return { note = answer.aim:upper() } end) end })`);
+      return t:chat({ schema = schema }, function(answer) return { data = answer.aim:upper() } end) end })`);
   const run = await host.found(world, { ...LOCKSTEP, fresh: true });
   await run.advance(80);
   expect((await run.summary()).minds!.calls).toBe(1);
@@ -164,7 +164,7 @@ test.each([
     /world\.lua:\d+: .*"count"/,
   ],
   [
-    `it:job({ name = "x", every = 5, run = function() return { note = { [6] = "wake" } } end })`,
+    `it:job({ name = "x", every = 5, run = function() return { data = { [6] = "wake" } } end })`,
     /world\.lua:\d+: .*JSON can hold/,
   ],
   [`it:slot({ name = "memories", text = print })`, /world\.lua:\d+: .*filled by the built-in jobs/],

@@ -159,7 +159,9 @@ test("the defaults are those of configs/, less what only the host can do", async
     'local settings = require("mind.settings") return { thought = settings.thought(), models = settings.models() }',
   );
   const hosts = { lockstep_ticks: 20, catch_up_rows: 50, embed_batch: 64, max_calls: null, max_tokens: null };
-  expect({ ...thought, ...hosts }).toEqual({ ...JSON.parse(read("configs/thought.json")), in_flight: 1 });
+  // Lua cannot tell an empty list from an empty table.
+  const changed = { in_flight: 1, off: {}, schedule_hours: {} };
+  expect({ ...thought, ...hosts }).toEqual({ ...JSON.parse(read("configs/thought.json")), ...changed });
   const { hero, small, context_tokens } = JSON.parse(read("configs/models.json"));
   expect(models).toEqual({ hero, small, context_tokens });
 });

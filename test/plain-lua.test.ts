@@ -58,7 +58,8 @@ on("luajit")("the agent core's own scenarios pass on plain LuaJIT, over the syst
   expect(said).toMatch(/^\d{3,} passed$/);
 });
 
-describe.each(bundledWorlds())("%s", (world) => {
+// The town reads a spreadsheet, which only a host can.
+describe.each(bundledWorlds().filter((world) => world !== "town"))("%s", (world) => {
   let hosted: ReturnType<typeof underHost> | undefined;
   async function underHost(): Promise<{ ticks: number; digest: string }> {
     const run = await (await testHost()).found(world, { seed: 7 });

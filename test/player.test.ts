@@ -77,8 +77,8 @@ describe("a world's own jobs", () => {
           it:job({ name = name, due = function(_, _, mind) return not mind[name] end,
             run = function() return result end, landed = function(mind) mind[name] = true end })
         end
-        once("keep_diary", { note = { mood = "calm", hours = 3 } })
-        once("constructor", { note = { { verb = "nod" } } })
+        once("keep_diary", { data = { mood = "calm", hours = 3 } })
+        once("constructor", { data = { { verb = "nod" } } })
         once("dream", { statements = { { text = "The sea was near." } } })
         once("bow", { steps = { { verb = "nod" } } })
         it:setup(function(w) w:spawn("person", { name = "Ada", persona = "You are calm." }) end)`,
@@ -86,7 +86,7 @@ describe("a world's own jobs", () => {
     });
   const live = { live: true, lockstep: true };
 
-  test("are told as steps, statements or a note, by the narrator and the console's ledger", async () => {
+  test("are told as steps, statements or data, by the narrator and the console's ledger", async () => {
     const run = await (await testHost(fakeOllama().options)).found(world(), live);
     const lines: string[] = [];
     const write = (line: string): void => void lines.push(line);
@@ -94,9 +94,8 @@ describe("a world's own jobs", () => {
     await run.advance(200);
     narrator.stop();
     const gave = (await run.ledger()).slice(0, 4).flatMap((row) => Object.keys(proposedIn(row)));
-    expect(gave).toEqual(["note", "note", "statements", "steps"]);
-    const told =
-      /keep_diary.*note {"hours":3,"mood":"calm"} → accepted\n.*note \[{"verb":"nod"}\][^]*dream.*"The sea was near." →/;
+    expect(gave).toEqual(["data", "data", "statements", "steps"]);
+    const told = /keep_diary.* hours: 3; mood: calm → accepted\n.* \[{"verb":"nod"}\][^]*dream.*"The sea was near." →/;
     expect(lines.splice(0).join("\n")).toMatch(told);
     await (await Console.open(run, { write })).enter("ledger 100");
     expect(lines.join("\n")).toMatch(told);
@@ -131,7 +130,7 @@ describe("a world's own jobs", () => {
     );
     await page.getByRole("button", { name: /keep diary/ }).click();
     await shows(region(page, "The answer")).toContain("mood: calm");
-    await shows(region(page, "What came of it")).toContain("Its job was given the note");
+    await shows(region(page, "What came of it")).toContain("The body keeps this in mind");
     expect(await region(page, "The seam’s checks").count()).toBe(0);
   });
 

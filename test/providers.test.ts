@@ -239,7 +239,7 @@ describe("roles", () => {
     });
     await (await host.found("village", TALK)).advance(400);
     const sent = (name: "hero" | "small") => servers[name].chats().map(({ options }) => options);
-    expect(sent("hero")[0]).toEqual({ num_predict: expect.any(Number), num_ctx: 4096, temperature: 0, top_k: 1 });
+    expect(sent("hero")[0]).toEqual({ num_predict: expect.any(Number), num_ctx: 4096, temperature: 0.6, top_k: 1 });
     expect(sent("small")).toEqual(sent("small").map(() => expect.objectContaining({ top_k: 2 })));
   });
 

@@ -91,7 +91,7 @@ describe("the fishery", () => {
         ),
     );
     const run = await (await testHost(server.options)).found("fishery", { live: true, params: { months: 3 } });
-    await run.cast("Bo", { model: "other", temperature: 0.7 });
+    await run.cast("Bo", { model: "other", temperature: 0.2 });
     await run.advance(1000);
     expect(
       server
@@ -99,8 +99,8 @@ describe("the fishery", () => {
         .slice(0, 2)
         .map(({ model, options }) => [model, options.temperature]),
     ).toEqual([
-      ["hero", 0],
-      ["other", 0.7],
+      ["hero", 0.6],
+      ["other", 0.2],
     ]);
     expect((await run.ledger()).at(-1)!.prompt!.match(/Point \d+/g)).toEqual(
       Array.from({ length: 10 }, (_, i) => `Point ${i + 1}`),

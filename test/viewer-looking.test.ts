@@ -114,7 +114,7 @@ test("more axes are projected, a continuous space is drawn, and an unknown colou
 
 test("a body shows its meters, persona, profile, plan and mind, and its memory can be searched", async () => {
   const page = await bandit(50);
-  await shows(page.locator(".bubble:visible")).toMatch(/Rusk to youYou're carrying more than you can eat/);
+  await shows(page.locator(".bubble:visible")).toMatch(/Rusk to youI'll take what I need/);
   await openTab(page, "Bodies");
   await page.getByLabel("Find a body").fill("RÚSK");
   await shows(page.locator(".rows strong")).toBe("Rusk");
@@ -125,14 +125,24 @@ test("a body shows its meters, persona, profile, plan and mind, and its memory c
   await shows(region(page, "Memory").locator("li p")).toMatch(/^a stranger said to Rusk: "Good evening[^\n]*$/);
 });
 
-test("a decision leads to its recalled rows, prompt, answer, checks and outcome, and a refusal names its clause", async () => {
+test("a decision shows the rows that were recalled for it, with their scores", async () => {
+  const { host, viewer } = await viewed();
+  await viewer.watch(await host.found("town", tape("town"))).advance(140, { hz: 0 });
+  const page = await pageAt(viewer.url);
+  await openTab(page, "Decisions");
+  await button(page, /Pia decide/).click();
+  await shows(region(page, "What came to mind")).toMatch(/Marit said to Pia.*recency 0.9\dweight 0.70relevance 0.00/);
+  await shows(region(page, "The answer")).toContain("will go to Marit's party");
+});
+
+test("a decision leads to its prompt, answer, checks and outcome, and a refusal names its clause", async () => {
   const page = await bandit(85);
   await openTab(page, "Decisions");
   await button(page, /Rusk reply/).click();
-  await shows(region(page, "What came to mind")).toMatch(/came into sightrecency 0.98weight 0.20relevance 0.00/);
+  await shows(region(page, "What came to mind")).toContain("No memory was in its prompt");
   await page.getByText("The prompt").click();
   await shows(page.locator("pre:visible")).toContain("Rusk is a gruff bandit");
-  await shows(region(page, "The answer")).toMatch(/smollm2.*say to you “You're carrying more than you can eat/);
+  await shows(region(page, "The answer")).toMatch(/smollm2.*say to you “I'll take what I need/);
   await shows(page.locator(".checks .passed strong")).toBe("shape\nvocabulary\ngrounding\nlaw\nreach\nfreshness");
   await shows(region(page, "What came of it")).toContain("Rusk said to a stranger");
 
@@ -146,7 +156,7 @@ test("a decision leads to its recalled rows, prompt, answer, checks and outcome,
   await shows(page.locator(".checks .skipped strong")).toBe("reach\nfreshness");
 
   await openTab(page, "Minds");
-  await shows(page.getByRole("tabpanel")).toMatch(/asked25landed25dropped0faults0tokens in9,372tokens out673/);
+  await shows(page.getByRole("tabpanel")).toMatch(/asked25landed25dropped0faults0tokens in9,282tokens out669/);
   await shows(region(page, "Refusals by check")).toMatch(/1 of 29 proposals.*grounding0law1/);
 });
 

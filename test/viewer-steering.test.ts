@@ -154,6 +154,20 @@ test("you walk up to a villager and speak, and the answer is seen as it is writt
   expect((await run.ledger()).find(({ name }) => name === "you")!.proposal).toContain('"walk"');
 });
 
+test("in the town, speaking to someone far off walks you to them, and they answer", async () => {
+  const { host, viewer } = await viewed({ ...fakeOllama().options, thought: { greet_ticks: null, off: ["schedule"] } });
+  const run = await host.found("town", { live: true, lockstep: true });
+  const watch = viewer.watch(run, { hz: 100 });
+  await watch.advance(0);
+  const page = await pageAt(viewer.url);
+  await button(page, "Take part").click();
+  await page.getByLabel("to", { exact: true }).selectOption({ label: "Anders" });
+  await page.getByPlaceholder("Your words").fill("How is the boat?");
+  await page.keyboard.press("Enter");
+  void watch.play();
+  await shows(page.locator(".story .speech")).toMatch(/Anders to youWord[^]*you to AndersHow is the boat\?/);
+});
+
 test("a click on the ground walks there, a key walks a step, and a refusal is explained", async () => {
   const { run, page } = await playing(
     worldWith(
@@ -309,14 +323,13 @@ const atTerminal = needs(
 const inTerminal = (words: string, cwd: string) =>
   serving("script", ["-qefc", `exec '${process.execPath}' '${CLI}' ${words} --db :memory: --port 0`, "/dev/null"], cwd);
 
-atTerminal("npm start prints the address, plays the recorded village, and goes on until Ctrl-C", async () => {
+atTerminal("npm start prints the address, plays the recorded town, and goes on until Ctrl-C", async () => {
   const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")) as { scripts: { start: string } };
   const { url, child, output, ended } = await inTerminal(scripts.start.split(" ").slice(2).join(" "), ROOT);
   const page = await pageAt(url);
   await page.getByLabel("Speed").selectOption("4×");
-  await shows(page.locator(".story")).toContain("You're carrying more than you can eat");
-  await page.getByText("The recording ended at tick 81.").waitFor();
-  await eventually(output).toContain("refused by law");
+  await shows(page.locator(".story")).toContain("throwing a party tomorrow at the hall");
+  await eventually(output).toContain("will go to Marit's party");
   child.stdin!.write("\x03");
   expect(await ended).toBe(0);
 });

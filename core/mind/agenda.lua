@@ -1,5 +1,6 @@
 -- Who wants to think, and about what. Its state is plain data, changed only by what happens in the world and by askings
 -- and landings. Looking for work changes nothing, so a replay of a tape's askings leaves it as the live run did.
+local activity = require("world.sim.activity")
 local asking = require("world.sim.turns")
 local keys = require("keys")
 local plain = require("world.values.copy")
@@ -7,7 +8,8 @@ local prompt = require("mind.prompt")
 local read = require("world.views.reading")
 local undo = require("world.sim.undo")
 
----@alias Wanted { body: integer, job: string, calls: integer, since: integer, is_urgent: boolean, uses_rows: boolean }
+---@class Wanted: { body: integer, job: string, calls: integer, since: integer, is_urgent: boolean, uses_rows: boolean }
+---@field claims? any[]
 
 ---@class Agenda
 ---@field run Run
@@ -53,6 +55,22 @@ end
 ---@param me Body
 ---@return boolean
 function Agenda:acts_every_tick(me) return self.config.minds[me.mind or false] == "tick" end
+
+---@param me Body
+---@return number? ticks in half a day, if it is of a kind that sleeps
+function Agenda:night_ticks(me)
+  local world = self.run.world
+  for _, verb in ipairs(world.design.world.clock and world.verbs or {}) do
+    if verb.asleep and world.kind_named[me.kind].has_verb[verb.name] then
+      return world.design.world.clock.day_ticks / 2
+    end
+  end
+end
+
+---Whether it is a time for a body to go over what has happened. For one that never sleeps, any time is.
+---@param me Body
+---@return boolean
+function Agenda:is_at_rest(me) return activity.is_asleep(self.run, me) or not self:night_ticks(me) end
 
 ---Takes note of a body that has come, gone or been given another mind.
 ---@param id integer
@@ -166,17 +184,22 @@ end
 ---The first job of a pace that a body is due for.
 ---@param mind table
 ---@param pace? string
----@param ration? { calls: number, [Job]: true } the calls that the budget has left, and the jobs that others have had
+---@param ration? { calls: number, claimed: table<any, true> } what the budget has left, and what others' jobs claim
 ---@return Wanted?
 function Agenda:first_due(mind, pace, ration)
   for _, job in ipairs(self.parts.jobs) do
     local calls = mind.driver == "" and (job.calls or 1) or 0
-    local cause = job.pace == pace
-      and not (ration and (ration[job] or calls > ration.calls))
-      and self:cause_of(job, mind)
+    local cause = job.pace == pace and not (ration and calls > ration.calls) and self:cause_of(job, mind)
+    local claims = cause and job.asked and cause.claims or nil
+    for _, claim in ipairs(ration and claims or {}) do
+      cause = ration and not ration.claimed[claim] and cause
+    end
     if cause then
       local template = self.parts.templates[job.name]
-      local uses_rows = calls > 0 and template ~= nil and prompt.has_memories(template)
+      local uses_rows = calls > 0
+        and template ~= nil
+        and self.parts.is_on.memory
+        and prompt.has_slot(template, "memories")
       local since = type(cause.since) == "number" and cause.since or mind.free_at
       return {
         body = mind.id,
@@ -185,6 +208,7 @@ function Agenda:first_due(mind, pace, ration)
         since = since,
         is_urgent = cause.urgent == true,
         uses_rows = uses_rows,
+        claims = claims,
       }
     end
   end
@@ -257,7 +281,7 @@ end
 ---@param options { most?: integer, lines_only?: boolean, calls_left?: integer, barred?: string[] }
 ---@return Wanted[]
 function Agenda:due(options)
-  local ration, barred = { calls = options.calls_left or math.huge }, {}
+  local ration, barred = { calls = options.calls_left or math.huge, claimed = {} }, {}
   for _, name in ipairs(options.barred or {}) do
     barred[name] = true
   end
@@ -275,8 +299,10 @@ function Agenda:due(options)
       wanted, other_at = self:first_due(others[other_at], nil, ration), other_at + 1
     end
     if wanted then
-      local job = self.parts.job_named[wanted.job]
-      list[#list + 1], ration.calls, ration[job] = wanted, ration.calls - wanted.calls, job.is_rationed
+      list[#list + 1], ration.calls = wanted, ration.calls - wanted.calls
+      for _, claim in ipairs(wanted.claims or {}) do
+        ration.claimed[claim] = true
+      end
       was_line, in_a_row = is_line, is_line == was_line and in_a_row + 1 or 1
     end
   end
@@ -285,12 +311,13 @@ end
 
 ---@param id integer
 ---@param job? Job none for a catch-up on vectors
-function Agenda:asked(id, job)
+---@param cause table
+function Agenda:asked(id, job, cause)
   self.busy[id] = true
   if not job or job.pace == "waits" then return end
   local shared, is_line = self.shared, job.role == "hero"
   shared.was_line, shared.in_a_row = is_line, is_line == (shared.was_line or false) and shared.in_a_row + 1 or 1
-  if job.asked then job.asked(self) end
+  if job.asked then job.asked(cause, self) end
 end
 
 ---@param id integer

@@ -24,7 +24,7 @@ local function options_form(options, seen)
 end
 
 ---@class Brief What has been written of a schema so far.
----@field seen table<string, boolean> the lists of options
+---@field seen table<string, boolean> the lists of options, and the titles
 ---@field lines string[] that say what each name stands for
 
 ---A schema in brief, as a person would write it down.
@@ -35,6 +35,13 @@ end
 local function form_of(schema, brief, key)
   local function form(inner) return form_of(inner, brief) end
   local items = schema.items
+  if schema.title and key then
+    if not brief.seen[schema.title] then
+      table.insert(brief.lines, "Each " .. schema.title .. " is " .. form(schema))
+    end
+    brief.seen[schema.title] = true
+    return schema.title
+  end
   if schema.enum then return options_form(schema.enum, brief.seen) end
   if schema.anyOf then return prompt.listed(schema.anyOf, form, " or ") end
   if items and key and (items.anyOf or items.properties) then

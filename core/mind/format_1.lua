@@ -2,10 +2,10 @@
 local Thought = require("mind.thought")
 local actions = require("world.views.actions")
 local json = require("json")
+local line = require("mind.line")
 local plain = require("world.values.copy")
 local reflect = require("mind.jobs.reflect")
 local strings = require("strings")
-local talk = require("mind.jobs.talk")
 local turn = require("mind.jobs.turn")
 
 local format_1 = {}
@@ -38,8 +38,8 @@ local function line_of(thought, value, prompt)
   for _, other in ipairs(thought.reading.sight) do
     if not want.to and strings.contains(prompt, naming[1] .. other.name .. naming[2]) then want.to = other.id end
   end
-  local verb, listener = talk.address(thought.reading, want)
-  return verb and listener and talk.read(thought, value, verb, listener.id)
+  local verb, listeners = line.address(thought.reading, want)
+  return verb and line.read(thought, value, verb, listeners[1].id)
 end
 
 ---@param minds Minds

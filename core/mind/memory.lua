@@ -1,5 +1,6 @@
 -- The rows of a run with no host. They are those that the host writes, and are recalled by recency and weight alone.
 local Thought = require("mind.thought")
+local plain = require("world.values.copy")
 
 ---@class Memory
 ---@field count integer how many rows have been written, which numbers the next
@@ -29,6 +30,7 @@ function Memory:witness(event)
     local row = { tick = event.tick, body = body, event = event.name, text = event.text, about = event.about }
     row.kind = body == event.by and "did" or speech and "heard" or "saw"
     row.weight, row.said_by, row.data = speech and speech.weights[i] or event.weight, speech and event.by, event.data
+    row.words = speech and string.match(event.text, '"([^"]*)"$')
     self:add(row)
   end
 end
@@ -52,19 +54,33 @@ function Memory:conclude(row, evidence)
   self:add(row)
 end
 
+---@param query Query
+---@return fun(row: Row): boolean
+local function fitting(query)
+  local texts, events = plain.set(query.except or {}), plain.set(query.except_events or {})
+  local between, not_said = query.between, query.not_said
+  return function(row)
+    local to = row.about[1]
+    local is_between = row.said_by == between and (to or row.body) == row.body
+      or row.said_by == row.body and to == between
+    return row.tick < (query.before or math.huge)
+      and not (texts[row.text] or events[row.event])
+      and not (not_said and row.said_by == not_said.by and row.tick < not_said.before)
+      and (not between or is_between)
+      and (not query.conversation or row.said_by ~= nil and (row.data or {}).conversation == query.conversation)
+  end
+end
+
 ---@param asking { body: integer, tick: integer, rows: integer } it sees only the rows that there were then
 ---@param query Query
 ---@param settings table
 ---@return Recalled[]
 function Memory:recall(asking, query, settings)
-  local stream, found, is_excepted, not_said = self:of(asking.body), {}, {}, query.not_said
-  for _, text in ipairs(query.except or {}) do
-    is_excepted[text] = true
-  end
+  local stream, found, fits = self:of(asking.body), {}, fitting(query)
   for at = asking.rows, 1, -1 do
     local row = stream[at]
     if #found == query.latest or row.tick < (query.since or 0) then break end
-    if not (is_excepted[row.text] or not_said and row.said_by == not_said.by and row.tick < not_said.before) then
+    if fits(row) then
       local recency, weight = 0.5 ^ ((asking.tick - row.tick) / settings.recall_half_life_ticks), row.weight / 10
       local score = settings.recall_recency * recency + settings.recall_weight * weight
       found[#found + 1] = { row = row, recency = recency, weight = weight, relevance = 0, score = score }

@@ -6,12 +6,15 @@ local codec = require("codec")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
+local judge = require("mind.judge")
 local keys = require("keys")
 local new_generator = require("world.stdlib.random")
 local parts = require("mind.parts")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
+local settings = require("mind.settings")
 local text = require("mind.text")
+local undo = require("world.sim.undo")
 
 ---@class MindConfig
 ---@field seed integer
@@ -43,6 +46,7 @@ local text = require("mind.text")
 ---@field parts Parts
 ---@field agenda Agenda
 ---@field pending table<integer, Pending>
+---@field interviews table<integer, Pending> under numbers below 0. They are not saved
 ---@field on_event? fun(event: Event) for a driver that keeps the rows itself
 ---@field private steps table<integer, { thought: Thought, next: function, a: number, b: number, made: table }>
 local Minds = {}
@@ -50,6 +54,7 @@ Minds.__index = Minds
 
 local CATCH_UP = "catch-up"
 local MOST_RECALLS = 1000
+local GONE = { ok = false, check = "reach", why = "the body is gone" }
 
 local UNREADABLE = {
   empty = "the answer is empty",
@@ -63,8 +68,9 @@ local UNREADABLE = {
 ---@return Minds
 function Minds.attach(run, config, saved)
   saved = type(saved) == "string" and codec.decode(saved) or saved or {}
-  local self =
-    setmetatable({ run = run, config = config, parts = parts.compile(run.world), pending = {}, steps = {} }, Minds)
+  config.thought = settings.completed(config.thought)
+  local self = setmetatable({ run = run, config = config, pending = {}, interviews = {}, steps = {} }, Minds)
+  self.parts = parts.compile(run.world, config.thought.off)
   self.agenda = Agenda.new(run, self.parts, config, saved)
   for _, pending in ipairs(saved.pending or {}) do
     local is_attached = pending.driver == "" and config.has_models or config.minds[pending.driver]
@@ -125,12 +131,14 @@ function Minds:due(options) return self.agenda:due(options) end
 
 ---@param me Body
 ---@param reading Reading
+---@param pending Pending
 ---@return table<string, string>
 ---@private
-function Minds:slots_of(me, reading)
+function Minds:slots_of(me, reading, pending)
   local slots, own = {}, plain.data(self.agenda:own(me.id))
+  local asking = { job = self.parts.job_named[pending.job], cause = pending.cause, agenda = self.agenda }
   for _, slot in ipairs(self.parts.slots) do
-    local value = self.run:look(me, slot.text, me, self.run.w, own, reading) or nil
+    local value = self.run:look(me, slot.text, me, self.run.w, own, reading, not slot.place and asking or nil) or nil
     expect.value("what " .. expect.title("slot", slot) .. " returns", value, "string|number?", slot.place)
     slots[slot.name] = value and text.exact(value) or ""
   end
@@ -162,13 +170,37 @@ function Minds:begin(asks)
     local pending =
       { seq = ask.seq, body = me.id, job = ask.job, cause = cause or {}, driver = me.mind or "", reading = reading }
     local is_policy = self.agenda:acts_every_tick(me)
-    pending.slots = not is_policy and self:slots_of(me, reading) or nil
+    pending.slots = not is_policy and self:slots_of(me, reading, pending) or nil
     self.pending[ask.seq] = pending
-    self.agenda:asked(me.id, not is_policy and job or nil)
+    self.agenda:asked(me.id, not is_policy and job or nil, pending.cause)
     begun[i] =
       { body = me.id, mind = me.mind, calls = job and not me.mind and (job.calls or 1) or 0, is_due = cause ~= nil }
   end
   return begun
+end
+
+---Takes down what a body would go by if it were asked a question now. Whatever that changes is undone.
+---@param who string|integer
+---@param cause { question: string, options?: any[] }
+---@return integer seq for `step`, and then for `dismiss`
+function Minds:interview(who, cause)
+  local run, me, seq = self.run, population.named(self.run, who), -1
+  if not me.persona then faults.raise(expect.show(me) .. " has no persona, so no model can answer for it") end
+  while self.interviews[seq] do
+    seq = seq - 1
+  end
+  self.interviews[seq] = undo(run, me, function()
+    local pending =
+      { seq = seq, body = me.id, job = "interview", cause = cause, driver = "", reading = run:reading(me) }
+    pending.slots = self:slots_of(me, pending.reading, pending)
+    return plain.data(pending)
+  end)
+  return seq
+end
+
+---@param seq integer an interview's
+function Minds:dismiss(seq)
+  self.interviews[seq], self.steps[seq] = nil, nil
 end
 
 ---What a mind of the host's own is told.
@@ -179,7 +211,7 @@ function Minds:occasion(seq) return { reading = self.pending[seq].reading, cause
 ---The body's circumstances, in the words that a model's prompt would have.
 ---@param seq integer
 ---@return string
-function Minds:situation(seq) return self:thought_of(seq).slots.situation end
+function Minds:situation(seq) return self:thought_of(seq).slots.situation or "" end
 
 ---What a policy is given, with what it remembered from the tick before.
 ---@param seq integer
@@ -192,14 +224,14 @@ end
 ---@param seq integer
 ---@return Thought
 function Minds:thought_of(seq)
-  local pending, run, config = self.pending[seq], self.run, self.config
+  local pending, run, config = self.pending[seq] or self.interviews[seq], self.run, self.config
   local reading = pending.reading
   local tick = reading.grounding.tick
   return setmetatable({
     tick = tick,
     reading = plain.clone(reading),
     cause = plain.clone(pending.cause),
-    slots = pending.slots or self:slots_of(run.by_id[pending.body], reading),
+    slots = pending.slots or self:slots_of(run.by_id[pending.body], reading, pending),
     job = self.parts.job_named[pending.job],
     parts = self.parts,
     settings = config.thought,
@@ -258,22 +290,6 @@ end
 ---@return table as the last `step` gives
 function Minds:migrated(seq, calls) return require("mind.format_1").result_of(self, seq, calls) end
 
----@param result Result|table with the rows that were `recalled`, and for an unreadable one perhaps `why`
----@return Verdict
-local function judge_statements(result)
-  local shown = {}
-  for _, each in ipairs(result.recalled or {}) do
-    shown[each.row] = true
-  end
-  for number, statement in ipairs(result.statements) do
-    for _, id in ipairs(statement.evidence) do
-      local why = string.format("statement %d cites a row that was not recalled", number)
-      if not shown[id] then return { ok = false, check = "grounding", step = number, why = why } end
-    end
-  end
-  return { ok = true }
-end
-
 ---Judges a result against the world as it now stands.
 ---@param seq integer
 ---@param result? Result|table none if the request failed
@@ -283,12 +299,16 @@ function Minds:land(seq, result)
   local me, verdict = run.by_id[pending.body], nil
   local job = self.parts.job_named[pending.job] ---@type Job?
   self.pending[seq], self.steps[seq] = nil, nil
-  if result and result.unreadable then
+  if result and job and job.judge and result.data == nil and not result.unreadable then
+    verdict = judge.refusal("shape", 'the result of "' .. job.name .. '" must have `data`')
+  elseif result and result.unreadable then
     verdict = { ok = false, check = "shape", why = result.why or UNREADABLE[result.unreadable] }
-  elseif result and result.steps then
+  elseif result and result.steps and not (job and job.judge) then
     verdict = run:propose(pending.body, result.steps, pending.reading.grounding)
-  elseif result and (result.statements or result.note ~= nil) then
-    verdict = result.statements and judge_statements(result) or { ok = true }
+  elseif result and (result.statements or result.data ~= nil) then
+    local refusal = result.statements and judge.statements(result)
+    if job and job.judge then refusal = not (me and me.alive) and GONE or job.judge(result.data, me, run) end
+    verdict = refusal or { ok = true }
   end
   local mind = agenda.minds[pending.body]
   if me and mind and agenda:acts_every_tick(me) then

@@ -13,6 +13,7 @@ local prompt = require("mind.prompt")
 
 ---@class Job Something that a mind may be asked for. docs/mind-parts.md says what a world's own may have.
 ---@field name string
+---@field part? string that it belongs to
 ---@field role? "hero"|"small" the model that it asks: `small` by default
 ---@field calls? integer how many calls it makes, for the budget: 1 by default
 ---@field prompt? string|PromptTemplate its template, which goes by its name
@@ -25,16 +26,20 @@ local prompt = require("mind.prompt")
 ---@field own? { due?: function, landed?: function } the world's, which come after any built-in ones
 ---@field place? Place where the world declared or changed it
 ---@field witnessed? fun(event: Event, agenda: Agenda)
----@field asked? fun(agenda: Agenda)
+---@field asked? fun(cause: table, agenda: Agenda) of the bodies whose causes have one of the same `claims`, only one is
+---@field judge? fun(data: any, me: Body, run: Run): Verdict? gives a refusal of a result's `data`
+---@field is_brief? boolean whether it chooses no steps, and so is not told the verbs or the places
 ---@field pace? "waits"|"prompt" the world waits for it; or it does not wait for the next wake
 ---@field for_any_mind? boolean whether a mind of the host's is asked for it too, and not just a model
----@field is_rationed? boolean whether only one body is asked for it at a time
 ---@field keeps_place? boolean whether its body keeps its place in the queue for a plan
 
 ---@class Slot
 ---@field name string
----@field text fun(me: Body, w: World, own: table, reading: Reading): any
+---@field part? string
+---@field text fun(me: Body, w: World, own: table, reading: Reading, asking: Asking): any
 ---@field place? Place
+
+---@alias Asking { job?: Job, cause: table, agenda: Agenda } What the built-in slots go by.
 
 ---@class Scorer
 ---@field name string
@@ -48,21 +53,38 @@ local prompt = require("mind.prompt")
 ---@field scorers Scorer[] the world's own
 ---@field templates table<string, PromptTemplate>
 ---@field system string
+---@field brief_system string
+---@field is_on table<string, any> the world's parts, less those that this run has turned off
 
 local parts = {}
 
----The modules whose text decides what a model is asked, and how its answer is read.
-parts.MODULES = {
+-- Each gives `jobs`, `slots` or both. A body is offered the jobs in this order.
+local BUILT_IN = {
+  "mind.background",
+  "mind.situation",
   "mind.jobs.turn",
+  "mind.jobs.decide",
+  "mind.jobs.notes",
+  "mind.jobs.schedule",
   "mind.jobs.talk",
   "mind.jobs.reflect",
+  "mind.jobs.ties",
   "mind.jobs.plan",
+  "mind.jobs.interview",
+}
+-- With those, these decide what a model is asked, and how its answer is read.
+local SHARED = {
   "mind.answer",
+  "mind.line",
+  "mind.openings",
   "mind.prompt",
   "mind.schema",
   "mind.text",
   "mind.thought",
+  "world.values.times",
 }
+-- The jobs of these need facts that only a world with that part keeps.
+local KEEPS_FACTS = { notes = true, schedule = true, ties = true }
 
 ---A declaration of a built-in's name changes that one, and any other goes before the built-ins.
 ---@generic T: { name: string }
@@ -83,15 +105,49 @@ local function merged(built_in, declared)
   return list
 end
 
----@return Job[]
-local function built_in_jobs()
-  local jobs = {}
-  for _, module in ipairs(parts.MODULES) do
-    for _, job in ipairs(string.find(module, "^mind%.jobs%.") and require(module).jobs or {}) do
-      jobs[#jobs + 1] = job
+---@param world Compiled
+---@return Job[], Slot[]
+local function built_ins(world)
+  local jobs, slots = {}, {}
+  for _, module in ipairs(BUILT_IN) do
+    for _, job in ipairs(require(module).jobs or {}) do
+      jobs[#jobs + 1] = (world.parts[job.part or false] or not KEEPS_FACTS[job.part or false]) and job or nil
+    end
+    for _, slot in ipairs(require(module).slots or {}) do
+      slots[#slots + 1] = slot
     end
   end
-  return jobs
+  return jobs, slots
+end
+
+---Takes out what the world or the run's settings have turned off.
+---@param compiled Parts
+---@param world Compiled
+---@param off string[] parts, and the world's own jobs and slots
+local function turn_off(compiled, world, off)
+  local is_on, is_off, known = plain.shallow(world.parts), plain.set(off), plain.set(keys.sorted(world.parts))
+  for _, declared in ipairs({ world.design.jobs, world.design.slots }) do
+    for _, each in ipairs(declared) do
+      known[each.name] = true
+    end
+  end
+  for _, name in ipairs(off) do
+    expect.known("off", "part", name, known, faults.GIVEN)
+    is_on[name] = false
+  end
+  -- With no rows to cite, every reflection would be refused.
+  is_on.reflection = is_on.reflection and is_on.memory
+  for _, job in ipairs(compiled.jobs) do
+    if job.part and not is_on[job.part] or job.own and is_off[job.name] then job.enabled = false end
+  end
+  local slots = {}
+  for _, slot in ipairs(compiled.slots) do
+    -- A world's own slot is filled even if the world lacks the part whose name it has.
+    local is_filled = slot.place and not (is_off[slot.name] or is_off[slot.part or false])
+      or not slot.place and (not slot.part or is_on[slot.part])
+    slots[#slots + 1] = is_filled and slot or nil
+  end
+  compiled.slots, compiled.is_on = slots, is_on
 end
 
 ---@param name string
@@ -138,11 +194,12 @@ end
 
 ---Raises at a mistake in any of the world's own parts.
 ---@param world Compiled
+---@param off? string[] what the run's settings turn off
 ---@return Parts
-function parts.compile(world)
-  local design, built_in = world.design, built_in_jobs()
+function parts.compile(world, off)
+  local design, built_in, built_in_slots = world.design, built_ins(world)
   local compiled =
-    { jobs = merged(built_in, design.jobs), slots = merged(prompt.SLOTS, design.slots), scorers = design.scorers }
+    { jobs = merged(built_in, design.jobs), slots = merged(built_in_slots, design.slots), scorers = design.scorers }
   local templates, places = { system = prompt.SYSTEM }, {}
   local function rewrite(name, text, place)
     -- An example goes only with the template that it imitates.
@@ -179,11 +236,13 @@ function parts.compile(world)
     check_slots(name, templates[name], name == "system" and {} or common, places[name])
   end
   compiled.templates, compiled.system = templates, prompt.system(templates.system.text, world)
+  compiled.brief_system = places.system and compiled.system or prompt.system(prompt.BRIEF_SYSTEM, world)
   compiled.job_named = plain.by_name(compiled.jobs)
   for _, own in ipairs(design.jobs) do
     local job, original = compiled.job_named[own.name], plain.by_name(built_in)[own.name] or {}
     job.own, job.due, job.landed = own, original.due, original.landed
   end
+  turn_off(compiled, world, off or {})
   return compiled
 end
 
@@ -192,8 +251,10 @@ end
 ---@return string
 function parts.fingerprint(read_core)
   local texts = {}
-  for i, module in ipairs(parts.MODULES) do
-    texts[i] = string.gsub(string.gsub(read_core(module) or "", "%-%-[^\n]*", ""), "[ \r\n]+", " ")
+  for _, modules in ipairs({ BUILT_IN, SHARED }) do
+    for _, module in ipairs(modules) do
+      texts[#texts + 1] = string.gsub(string.gsub(read_core(module) or "", "%-%-[^\n]*", ""), "[ \r\n]+", " ")
+    end
   end
   return require("world.values.digest")({ { list = texts, pairs = {} } })
 end

@@ -20,6 +20,9 @@ What characters can do:
 Answer in JSON on one line.]],
 }
 
+---For a job that chooses no steps.
+prompt.BRIEF_SYSTEM = string.gsub(prompt.SYSTEM.text, "What characters can do:\n{verbs}\n", "")
+
 -- Far fewer bytes than English has in a token, so that digits, names and other scripts fit too.
 local BYTES_PER_TOKEN, FRAMING_TOKENS = 2.5, 16
 
@@ -39,45 +42,6 @@ end
 ---@param item { name: string }
 ---@return string
 function prompt.name_of(item) return item.name end
-
----@param each { name: string, value: any, max?: number, unit?: string }
----@return string
-local function holding(each)
-  local bound = each.max and " of " .. text.exact(each.max) or ""
-  return each.name
-    .. " "
-    .. text.amount(each.value)
-    .. bound
-    .. (each.unit and each.unit ~= "" and " " .. each.unit or "")
-end
-
----@param reading Reading
----@return string
-local function situation(reading)
-  local sentences, names_places = {}, false
-  local function say(opening, words) sentences[#sentences + 1] = words ~= "" and opening .. words .. "." or nil end
-  for _, verb in ipairs(reading.menu) do
-    for _, arg in ipairs(verb.args) do
-      names_places = names_places or (arg.of or arg).from ~= nil
-    end
-  end
-  say("You have: ", prompt.listed(reading.state, holding))
-  if names_places then
-    say("You stand at x ", text.exact(reading.grounding.x) .. ", y " .. text.exact(reading.grounding.y))
-  end
-  say("Here: ", prompt.listed(reading.here, holding))
-  say("You see ", reading.sight[1] and prompt.listed(reading.sight, prompt.name_of) or "no one")
-  sentences[#sentences + 1] = reading.view ~= "" and reading.view or nil
-  return concat(sentences, " ")
-end
-
----The slots that every template has, beside `memories`, declared as a world declares its own.
----@type Slot[]
-prompt.SLOTS = {
-  { name = "name", text = function(_, _, _, reading) return reading.name end },
-  { name = "persona", text = function(_, _, _, reading) return reading.persona end },
-  { name = "situation", text = function(_, _, _, reading) return situation(reading) end },
-}
 
 ---One pass, so that braces in a persona or in speech are never read as slots. A line left empty is dropped.
 ---@param template string
@@ -103,52 +67,73 @@ function prompt.system(template, world)
     return "- " .. signature .. ": " .. (verb.what or verb.name)
   end
   local about = world.what or ("The world is called " .. world.name .. ".")
-  return prompt.fill(template, { world = about, verbs = prompt.listed(world.verbs, described, "\n") })
+  local offered = {}
+  for _, verb in ipairs(world.verbs) do
+    offered[#offered + 1] = verb.menu ~= false and verb or nil
+  end
+  return prompt.fill(template, { world = about, verbs = prompt.listed(offered, described, "\n") })
 end
 
 ---@param template PromptTemplate
+---@param name string
 ---@return boolean
-function prompt.has_memories(template) return strings.contains(template.text, "{memories}") end
+function prompt.has_slot(template, name) return strings.contains(template.text, "{" .. name .. "}") end
 
+---Rows in the order that they were written, under a heading for each time.
 ---@param recalled Recalled[]
 ---@param is_numbered? boolean
+---@param when fun(tick: integer): string?
 ---@return string
-local function memories(recalled, is_numbered)
-  local rows = {}
+local function memories(recalled, is_numbered, when)
+  local rows, lines, last = {}, {}, nil
   for i, each in ipairs(recalled) do
     rows[i] = each.row
   end
   table.sort(rows, function(a, b) return a.id < b.id end)
-  local function line(row) return (is_numbered and text.exact(row.id) .. ". " or "- ") .. row.text end
-  return rows[1] and "You remember:\n" .. prompt.listed(rows, line, "\n") or ""
+  for i, row in ipairs(rows) do
+    local heading = when(row.tick)
+    if i == 1 or heading ~= last then
+      table.insert(
+        lines,
+        (i == 1 and "You remember" .. (heading and ", from " or "") or "From ") .. (heading or "") .. ":"
+      )
+    end
+    table.insert(lines, (is_numbered and text.exact(row.id) .. ". " or "- ") .. row.text)
+    last = heading
+  end
+  return concat(lines, "\n")
 end
 
+---@class Rendering
+---@field system string
+---@field template PromptTemplate
+---@field slots table<string, string> gains `memories`
+---@field recalled Recalled[] best first
+---@field when fun(tick: integer): string? how long ago that was
+---@field room_tokens number
+---@field closing fun(shown: Recalled[]): string? a last line, whatever the template
+
 ---Drops the weakest memories until the prompt fits.
----@param system string
----@param template PromptTemplate
----@param slots table<string, string> gains `memories`
----@param recalled Recalled[] best first
----@param room_tokens number
----@param closing fun(shown: Recalled[]): string? a last line, whatever the template
+---@param it Rendering
 ---@return Message[]? messages none if it does not fit even with no memories
 ---@return Recalled[] shown
-function prompt.render(system, template, slots, recalled, room_tokens, closing)
-  local shown = {}
-  for i, each in ipairs(prompt.has_memories(template) and recalled or {}) do
+function prompt.render(it)
+  local template, shown = it.template, {}
+  for i, each in ipairs(prompt.has_slot(template, "memories") and it.recalled or {}) do
     shown[i] = each
   end
   repeat
-    slots.memories = memories(shown, template.numbers_memories)
-    local messages, bytes = { { role = "system", content = system } }, 0
+    it.slots.memories = memories(shown, template.numbers_memories, it.when)
+    local messages, bytes = { { role = "system", content = it.system } }, 0
     for _, message in ipairs(template.example or {}) do
       messages[#messages + 1] = message
     end
     messages[#messages + 1] =
-      { role = "user", content = concat({ prompt.fill(template.text, slots), closing(shown) }, "\n") }
+      { role = "user", content = concat({ prompt.fill(template.text, it.slots), it.closing(shown) }, "\n") }
     for _, message in ipairs(messages) do
       bytes = bytes + #message.content
     end
-    if bytes / BYTES_PER_TOKEN + FRAMING_TOKENS * #messages <= room_tokens then return messages, shown end
+    if bytes / BYTES_PER_TOKEN + FRAMING_TOKENS * #messages <= it.room_tokens then return messages, shown end
   until not table.remove(shown)
   return nil, shown
 end

@@ -19,24 +19,35 @@ local CHARACTERS_PER_TOKEN = 3
 local MOST_ITEMS, TOKENS_PER_ITEM = 50, 12
 
 schema.LONGEST_REASON = 120
+---What a key with a short value adds to an answer.
+schema.TOKENS_PER_KEY = 12
+schema.BOOLEAN = '{"type":"boolean"}'
 
 ---@param alternatives string[]
 ---@return string
-local function any_of(alternatives)
+function schema.any_of(alternatives)
   return #alternatives == 1 and alternatives[1] or '{"anyOf":[' .. concat(alternatives, ",") .. "]}"
 end
 
----@param properties string[] each name followed by its schema
+---@param properties (string|false)[] each name followed by its schema, or by false to leave it out
 ---@return string
 function schema.object(properties)
   local names, pairs_of = {}, {}
   for at = 1, #properties, 2 do
-    names[#names + 1] = json.encode(properties[at])
-    pairs_of[#names] = names[#names] .. ":" .. properties[at + 1]
+    if properties[at + 1] then
+      names[#names + 1] = json.encode(properties[at])
+      pairs_of[#names] = names[#names] .. ":" .. properties[at + 1]
+    end
   end
   local form = '{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false}'
   return string.format(form, concat(pairs_of, ","), concat(names, ","))
 end
+
+---A prompt spells out a titled schema once, however often it stands in an answer.
+---@param title string
+---@param inner string
+---@return string
+function schema.titled(title, inner) return '{"title":' .. json.encode(title) .. "," .. string.sub(inner, 2) end
 
 ---@param items string
 ---@param most integer
@@ -63,7 +74,7 @@ function schema.choice(options)
   for i, name in ipairs(types) do
     types[i] = '{"type":"' .. name .. '","enum":[' .. concat(by_type[name], ",") .. "]}"
   end
-  return any_of(types)
+  return schema.any_of(types)
 end
 
 ---A limit that is too long for a grammar is put in words.
@@ -160,7 +171,7 @@ local function argument(verb, arg, limits)
   end
   if arg.options then return schema.choice(arg.options) end
   if arg.type == "text" then return schema.text_argument(verb, arg, limits) end
-  if arg.type == "boolean" then return '{"type":"boolean"}' end
+  if arg.type == "boolean" then return schema.BOOLEAN end
   if arg.type ~= "place" then return (arg.type == "integer" and integer or number)(arg.min, arg.max) end
   local from, to = arg.from or {}, arg.to or {}
   return schema.object({ "x", integer(from.x, to.x), "y", integer(from.y, to.y) })
@@ -182,7 +193,7 @@ function schema.step(menu, limits)
     -- Gemini takes no object without properties.
     steps[i] = schema.object({ verb.name, properties[1] and schema.object(properties) or schema.choice({ true }) })
   end
-  return any_of(steps)
+  return schema.any_of(steps)
 end
 
 ---One step. A reason comes first, so that it can bear on the choice.

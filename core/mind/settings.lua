@@ -13,18 +13,19 @@ local settings = {}
 local THOUGHT = {
   count = {
     wake_ticks = 50, in_flight = 1, plan_steps = 3, plans_in_a_row = 4, lines_in_a_row = 2, recall_rows = 8,
-    recall_half_life_ticks = 250, recent_rows = 16, reflect_questions = 1, reflect_statements = 2,
-    conversation_lines = 4, retell_ticks = 2000,
+    recall_half_life_ticks = 250, recent_rows = 16, reflect_statements = 2,
+    conversation_lines = 4, retell_ticks = 2000, small_talk_ticks = 2400, prompt_notes = 6, revise_weight = 8,
   },
   ["count|false"] = { reflect_weight = 150, greet_ticks = 600 },
-  whole = { priority_most_ticks = 200, retell_hops = 3 },
+  whole = { priority_most_ticks = 200, retell_hops = 3, retell_tries = 1, reflect_questions = 1 },
+  list = { off = {}, schedule_hours = {} },
   size = { priority_per_weight = 4, recall_recency = 1, recall_weight = 1, recall_relevance = 1 },
   weight = { reflection_weight = 8 },
   boolean = { plan_reasons = false, plan_speech = false, full_texts = true },
 }
 local MODELS = { table = { hero = {}, small = {} }, count = { context_tokens = 4096 } }
 local ROLES = {
-  hero = { string = { name = "gemma4:e4b" }, count = { max_tokens = 48 }, size = { temperature = 0 } },
+  hero = { string = { name = "gemma4:e4b" }, count = { max_tokens = 48 } },
   small = {
     string = { name = "gemma4:e4b" },
     count = { max_tokens = 256 },
@@ -60,6 +61,19 @@ end
 ---@return table
 function settings.thought(given) return changed("thought", THOUGHT, given) end
 
+---A tape or a stored run has only the settings that there were when it was made.
+---@param thought table
+---@return table
+function settings.completed(thought)
+  local whole = plain.shallow(thought)
+  for _, rule in ipairs({ "count", "whole", "list" }) do
+    for name, default in next, THOUGHT[rule] do
+      whole[name] = whole[name] or default
+    end
+  end
+  return whole
+end
+
 ---@param what string
 ---@param given? table
 local function refuse_hosts_own(what, given)
@@ -78,7 +92,9 @@ function settings.models(given)
   for name, defaults in next, ROLES do
     local what = "models." .. name
     refuse_hosts_own(what, models[name])
-    models[name] = changed(what, defaults, models[name], OF_REQUESTS)
+    local optional = plain.shallow(OF_REQUESTS)
+    optional.temperature = "size?"
+    models[name] = changed(what, defaults, models[name], optional)
     local fault = thinking.fault_in(models[name]) or changes.fault_in(models[name].request)
     if fault then faults.raise(what .. ": " .. fault) end
   end

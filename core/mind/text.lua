@@ -3,6 +3,7 @@ local json = require("json")
 local numbers = require("numbers")
 local statements = require("tablua.statements")
 local strings = require("strings")
+local witness = require("world.sim.witness")
 
 local abs, byte, find, floor, gsub, match, sub =
   math.abs, string.byte, string.find, math.floor, string.gsub, string.match, string.sub
@@ -102,12 +103,29 @@ function text.within(words, most)
   return words
 end
 
+text.quotable = witness.quotable
+
+---@param words string
+---@return string
+function text.quoted(words) return '"' .. text.quotable(words) .. '"' end
+
+---A model's words, fit to be kept and put in later prompts.
+---@param words any
+---@param most integer
+---@return string? words nothing if there are none
+function text.tidied(words, most)
+  if type(words) ~= "string" then return nil end
+  local kept = text.length(words) == most and text.rounded_off(words) or text.within(words, most)
+  kept = text.one_line(text.quotable(kept))
+  return kept ~= "" and kept or nil
+end
+
 ---The text under `key` in an answer that was cut short inside it.
 ---@param answer string
 ---@param key string
 ---@return string
 function text.so_far(answer, key)
-  local _, start = find(answer, '^%s*{%s*"' .. key .. '"%s*:%s*"')
+  local _, start = find(answer, '[{,]%s*"' .. key .. '"%s*:%s*"')
   if not start then return "" end
   -- It may have been cut in the middle of an escape, or after its closing quote.
   local stop = statements.skip_string(answer, start) - 1

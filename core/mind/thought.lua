@@ -8,6 +8,7 @@ local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
 local strings = require("strings")
+local times = require("world.values.times")
 
 ---@class ChatOptions
 ---@field prompt? string
@@ -17,16 +18,20 @@ local strings = require("strings")
 ---@field max_tokens? integer
 ---@field text_tokens? number
 ---@field stream? table
+---@field is_sampled? boolean whether it is, unless its role or its body has a temperature
 
 ---@class Row
 ---@field id integer
 ---@field tick integer
+---@field body integer
 ---@field kind string
 ---@field event string
 ---@field text string
 ---@field weight integer
 ---@field about integer[]
 ---@field said_by? integer
+---@field words? string what was said
+---@field data? table
 
 ---@alias Recalled { row: Row, recency: number, weight: number, relevance: number, score: number }
 
@@ -35,13 +40,17 @@ local strings = require("strings")
 ---@field count? integer how many of the best; without it, all that fit, oldest first
 ---@field latest? integer only the last so many
 ---@field since? integer only those from this tick on
+---@field before? integer only those before this tick
+---@field between? integer only what this body and that one said to each other, or it to all
+---@field conversation? integer only its lines
 ---@field except? string[] none with one of these texts
+---@field except_events? string[] none that records one of these
 ---@field not_said? { by: integer, before: integer } none that this body said before that tick
 
 ---@class Result What a job comes to.
 ---@field steps? table[] a plan, for the seam
 ---@field statements? { text: string, evidence?: integer[] }[] rows for the body to remember
----@field note? any plain data for the job's `landed`
+---@field data? any plain data for the job's `landed`
 ---@field unreadable? "empty"|"cut"|"malformed"
 
 ---@class Thought
@@ -67,7 +76,11 @@ local QUERY = {
   count = "whole?",
   latest = "count?",
   since = "number?",
+  before = "number?",
+  between = "count?",
+  conversation = "count?",
   except = "list?",
+  except_events = "list?",
   not_said = "table?",
 }
 local CHAT = {
@@ -78,7 +91,9 @@ local CHAT = {
   max_tokens = "count?",
   text_tokens = "size?",
   stream = "table?",
+  is_sampled = "boolean?",
 }
+local USUAL_TEMPERATURE = 0.6
 
 ---The best with different texts, best first; of equals, the newer.
 ---@param entries Recalled[]
@@ -127,7 +142,12 @@ end
 ---@param with_recalled fun(recalled: Recalled[]): table
 ---@return table request
 function Thought:recall(query, with_recalled)
+  if not self.parts.is_on.memory then return with_recalled({}) end
   query = type(query) == "string" and { question = query } or plain.shallow(query --[[@as table]])
+  if self.job.is_brief and not query.except_events then
+    -- Its prompt says who is in sight and what is on its mind already.
+    query.except_events = self.parts.is_on.notes and { "sighting", "note", "decision" } or { "sighting" }
+  end
   local count = query.count or self.settings.recall_rows
   -- The host can rank by the built-in scores alone, and then only the best need cross.
   query.count = not self.parts.scorers[1] and count or nil
@@ -156,6 +176,64 @@ function Thought:recall_after(recent, query, with_recalled)
     end
     return with_recalled(carried)
   end)
+end
+
+---The lines that have passed between the body and each of some others, oldest first for each.
+---@param others { id: integer }[]
+---@param query Query
+---@param with_lines fun(lines: Recalled[]): table
+---@return table request
+function Thought:lines_with(others, query, with_lines)
+  local lines = {}
+  local function from(number)
+    if not others[number] then return with_lines(lines) end
+    local narrowed = plain.shallow(query)
+    narrowed.between = others[number].id
+    return self:rows(narrowed, function(rows)
+      for _, entry in ipairs(rows) do
+        table.insert(lines, entry)
+      end
+      return from(number + 1)
+    end)
+  end
+  return from(1)
+end
+
+---The latest lines of a talk, oldest first: those of one `conversation`, or else those that passed `with` a body.
+---@param talk { with: integer, most: integer, conversation?: integer, except?: string }
+---@param with_lines fun(lines: Recalled[]): table
+---@return table request
+function Thought:transcript(talk, with_lines)
+  if talk.most == 0 then return with_lines({}) end
+  local query = { since = self.tick - talk.most * self.seam.fresh_ticks, except = { talk.except }, latest = talk.most }
+  -- Two who part and at once speak again have not lost the thread.
+  if talk.conversation then query.since = self.tick - self.seam.fresh_ticks end
+  return self:lines_with({ { id = talk.with } }, query, function(between)
+    if not talk.conversation then return with_lines(between) end
+    return self:rows({ conversation = talk.conversation, except = query.except, latest = talk.most }, function(lines)
+      for i = #between, 1, -1 do
+        local is_earlier = (between[i].row.data or {}).conversation ~= talk.conversation
+        if is_earlier and not lines[talk.most] then table.insert(lines, 1, between[i]) end
+      end
+      return with_lines(lines)
+    end)
+  end)
+end
+
+---@param lines Recalled[]
+---@return string
+function Thought.quoted(lines)
+  return prompt.listed(lines, function(entry) return entry.row.text end, "\n")
+end
+
+---How long ago a tick was. With no clock, all that can be told is whether an answer to it would still be fresh.
+---@param tick integer
+---@param oldest integer of the ticks that are being told apart
+---@return string?
+function Thought:when(tick, oldest)
+  if self.reading.calendar then return times.past_words(self.reading.calendar, self.tick, tick) end
+  local fresh_from = self.tick - self.seam.fresh_ticks
+  return tick < fresh_from and "earlier" or oldest < fresh_from and "just now" or nil
 end
 
 ---@param usual number
@@ -195,8 +273,20 @@ function Thought:chat(asked, with_answer)
     form = schema and decoded(schema, self.job.place)
     return form and answers.form(form)
   end
-  local recalled = asked.recalled or {}
-  local messages, shown = prompt.render(self.parts.system, template, slots, recalled, context - tokens, form_for)
+  local recalled, oldest = self.parts.is_on.memory and asked.recalled or {}, self.tick
+  for _, entry in ipairs(recalled) do
+    oldest = math.min(oldest, entry.row.tick)
+  end
+  local messages, shown = prompt.render({
+    system = self.job.is_brief and self.parts.brief_system or self.parts.system,
+    template = template,
+    slots = slots,
+    recalled = recalled,
+    when = function(tick) return self:when(tick, oldest) end,
+    room_tokens = context - tokens,
+    closing = form_for,
+  })
+  local temperature = reading.temperature or role.temperature
   if not messages then
     return {
       type = "fault",
@@ -209,7 +299,8 @@ function Thought:chat(asked, with_answer)
     chat = {
       role = self.job.role or "small",
       model = reading.model or role.name,
-      temperature = reading.temperature or role.temperature,
+      temperature = temperature or asked.is_sampled and USUAL_TEMPERATURE or 0,
+      is_usual_temperature = not temperature or nil,
       messages = messages,
       schema = type(schema) == "table" and json.encode(schema) or schema,
       max_tokens = tokens,
@@ -276,7 +367,7 @@ local function in_order(record, order)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
-local RESULT = { steps = "list?", statements = "list?", note = "any?", unreadable = "string?", shown = "list?" }
+local RESULT = { steps = "list?", statements = "list?", data = "any?", unreadable = "string?", shown = "list?" }
 
 ---A result as the JSON that goes on a tape. What lands is read back from this, so a replay cannot differ.
 ---@param result Result
@@ -306,8 +397,8 @@ function Thought.written(result, world, place)
     return in_order(record, order)
   end
   local list = "[" .. prompt.listed(records, written, ",") .. "]"
-  local note = rest.note ~= nil and ',"note":' .. json.encode(rest.note) or ""
-  return '{"' .. (rest.steps and "steps" or "statements") .. '":' .. list .. note .. "}"
+  local data = rest.data ~= nil and ',"data":' .. json.encode(rest.data) or ""
+  return '{"' .. (rest.steps and "steps" or "statements") .. '":' .. list .. data .. "}"
 end
 
 return Thought

@@ -219,6 +219,13 @@ function Run:peek(who, method, name, words)
   return undo(self, me, function() return self[method](self, me, name, words) end)
 end
 
+---@param who string|integer
+---@return table[]
+function Run:notes(who)
+  local me, mechanics = population.named(self, who), self.world.mechanics
+  return mechanics and mechanics.notes and mechanics.notes.shown(me) or {}
+end
+
 ---What a policy is given: numbers, a mask over the world's actions, and the last tick's reward.
 ---@param who string|integer
 ---@return table

@@ -19,7 +19,8 @@ const ASKING = {
   "--live": "let bodies with a persona think with a model",
   "--agent": 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does',
   "--goal <name>": "which of a body's numbers the step machine tries to raise, or with a - to lower",
-  "--thought <file>": "JSON that changes configs/thought.json",
+  "--thought <file>": "JSON that changes configs/thought.json, or a preset: game, study or talk",
+  "--off <parts>": "parts of a mind to turn off, such as notes,ties",
   "--in-flight <n>": "requests in flight at once (default: one for each server)",
   "--max-calls <n>": "stop asking after this many chat calls",
   "--max-tokens <n>": "stop asking after this many tokens",
@@ -248,7 +249,7 @@ export const COMMANDS = {
   Tools: {
     doctor: {
       what: "make a real call on each model, and open the database",
-      Options: { ...DB, ...AS_JSON },
+      Options: { "--probe": "score the models on each job of a mind, which takes some minutes", ...DB, ...AS_JSON },
       Models: MODELS,
     },
     "lua <script> [args...]": {

@@ -44,7 +44,7 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
 export const withoutQuery = (url: string): string => url.replace(/\?.*/, "");
 
 // prettier-ignore
-const TOLD_FLAGS = ["hz", "cast", "server", "thought", "inFlight", "maxCalls", "maxTokens", "maxCost", "thinking", "fresh", "lockstep", "record"] as const;
+const TOLD_FLAGS = ["hz", "cast", "server", "thought", "off", "inFlight", "maxCalls", "maxTokens", "maxCost", "thinking", "fresh", "lockstep", "record"] as const;
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {

@@ -19,7 +19,7 @@ export const DEFAULT_DB = ".moonvale/runs.db";
 /** The options of a host that several flags go into. */
 const FLAGS_OF = {
   models: ["model", "embedding", "thinking", "models"],
-  thought: ["thought", "inFlight", "maxCalls", "maxTokens"],
+  thought: ["thought", "off", "inFlight", "maxCalls", "maxTokens"],
 } as const;
 
 export const firstGiven = <Flag extends keyof Flags>(flags: Flags, among: readonly Flag[]): Flag | undefined =>
@@ -79,6 +79,8 @@ export function modelsOf(flags: Flags): ReturnType<typeof readModels> {
 }
 
 export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
+  const thought = flags.thought === undefined ? {} : readThought(flags.thought);
+  const off = flags.off?.split(",").map((name) => name.trim());
   return {
     runtime: flags.runtime,
     limits: {
@@ -91,8 +93,9 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
     maxCost: numberFlag(flags, "maxCost", 0, "number"),
     thought: {
       ...(isStepwise(flags) && { wake_ticks: 1, lockstep_ticks: 0 }),
-      ...(flags.thought === undefined ? {} : readThought(flags.thought)),
+      ...thought,
       ...given({
+        off: off && [...(thought.off ?? []), ...off],
         in_flight: numberFlag(flags, "inFlight", 1),
         max_calls: numberFlag(flags, "maxCalls", 0),
         max_tokens: numberFlag(flags, "maxTokens", 0),

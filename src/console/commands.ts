@@ -167,6 +167,18 @@ export const COMMANDS: Record<string, Command> = {
     },
   },
 
+  interview: {
+    usage: "interview NAME QUESTION",
+    what: "ask someone's model a question that they will not remember",
+    async run(console, words, usage) {
+      const name = words.name(console.run.members);
+      const question = words.rest();
+      if (!question) throw new UsageError(`write it as: ${usage}`);
+      const { text, recalled } = await console.run.interview(name, question);
+      console.write(text, ...recalled.map((row) => `  recalled: ${oneLine(row.text)}`));
+    },
+  },
+
   trace: {
     usage: "trace WORDS",
     what: "show who has heard these words, and from whom",

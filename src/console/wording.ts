@@ -2,6 +2,7 @@
 import type { Verb } from "../protocol/world-messages.js";
 import { type LedgerRow, proposedIn } from "../minds/ledger.js";
 import type { Summary } from "../run/summary.js";
+import { linesOfData } from "./data-lines.js";
 
 /** Words from users and models stay words: nothing in them can move the cursor, recolour or reorder the text. */
 export function printable(text: string): string {
@@ -56,9 +57,9 @@ function describeStep(step: unknown): string {
 }
 
 export function describeProposal(row: LedgerRow): string {
-  const { steps, statements, text } = proposedIn(row);
+  const { steps, statements, data, text } = proposedIn(row);
   if (text !== undefined) return oneLine(text, 100);
-  const parts = steps?.map(describeStep) ?? statements?.map((each) => `"${each.text}"`) ?? [`note ${row.proposal}`];
+  const parts = steps?.map(describeStep) ?? statements?.map((each) => `"${each.text}"`) ?? linesOfData(data);
   return oneLine(parts.join("; ") || "nothing", 200);
 }
 

@@ -95,7 +95,12 @@ export function supplyOf(options: HostOptions): MindSupply {
 
 /** Reads a file of changes to configs/models.json. */
 export const readModels = (path: string): z.output<typeof ModelOptions> => readJson(path, ModelOptions);
-/** Reads a file of changes to configs/thought.json. */
-export const readThought = (path: string): ThoughtChanges => readJson(path, ThoughtChanges);
+const THOUGHT_PRESETS = ["game", "study", "talk"];
+/** Reads a file of changes to configs/thought.json, or the preset `game`, `study` or `talk`. */
+export const readThought = (path: string): ThoughtChanges =>
+  readJson(
+    THOUGHT_PRESETS.includes(path) ? join(PACKAGE_ROOT, "configs", `thought-${path}.json`) : path,
+    ThoughtChanges,
+  );
 /** Reads a file of clauses. */
 export const readLaw = (path: string): unknown[] => readJson(path, z.array(z.unknown(), "a law is a list of clauses"));

@@ -21,7 +21,7 @@ export const LedgerRow = Verdict.extend({
   model: z.string().optional(),
   tokensIn: z.number(),
   tokensOut: z.number(),
-  /** The steps, the statements or the note, as JSON; or the answer itself if it could not be read. */
+  /** The steps, the statements or the data, as JSON; or the answer itself if it could not be read. */
   proposal: z.string(),
   prompt: z.string().optional(),
   /** What its model thought first. */
@@ -40,7 +40,7 @@ const Statements = z.array(z.object({ text: z.string(), evidence: z.array(z.int(
 export interface Proposed {
   steps?: unknown[];
   statements?: z.infer<typeof Statements>;
-  note?: unknown;
+  data?: unknown;
   text?: string;
 }
 
@@ -53,6 +53,7 @@ export function proposedIn(row: LedgerRow): Proposed {
   if (isAcceptedPlan(row)) return { steps: Array.isArray(value) ? value : [] };
   const statements = Statements.safeParse(value).data;
   if (statements && (row.ok || statements.length > 0)) return { statements };
-  if (row.ok) return { note: value };
+  // An answer that could not be read is refused by `shape`, and may be any JSON too.
+  if (row.ok || (row.check !== "shape" && !Array.isArray(value))) return { data: value };
   return Array.isArray(value) ? { steps: value } : { text: row.proposal };
 }

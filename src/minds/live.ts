@@ -167,6 +167,12 @@ export class Live implements Source {
     return this.models?.embedding ? this.#vectors.of(texts).catch(() => []) : [];
   }
 
+  aside(): Calls {
+    const calls = this.#callsFor({ calls: [] }, true, () => {});
+    const embed = (texts: string[]): Promise<Float32Array[]> => this.#pool.persist(() => this.#vectors.of(texts));
+    return { ...calls, embed: calls.embed && embed };
+  }
+
   input(tick: number, input: unknown): void {
     this.#writer?.write({ type: "input", tick, input });
   }

@@ -14,7 +14,7 @@ import { flatten } from "../protocol/observations/tokens.js";
 import { JobStep, Occasion, PolicyInput } from "../protocol/mind-messages.js";
 import type { Inspection, Member, Reading, Step, Stumble, WorldDescription } from "../protocol/world-messages.js";
 import type { LedgerRow } from "./ledger.js";
-import type { MemoryRow } from "./memory.js";
+import { type MemoryRow, wordsOf } from "./memory.js";
 import { type Recalled, recallFor } from "./recall.js";
 
 /** A request's way out, to servers or to a tape. */
@@ -73,8 +73,9 @@ export interface Mind {
 
 /** The words under `key` in an answer that is still being written. */
 export function wordsSoFar(answer: string, key: string): string {
-  const [, name, quoted] = /^\s*\{\s*"(\w+)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)/.exec(answer) ?? [];
-  const words = name === key && parsedJson(`${quoted}"`);
+  const texts = answer.matchAll(/[{,]\s*"(\w+)"\s*:\s*("(?:[^"\\]|\\[^u]|\\u[0-9a-fA-F]{4})*)/g);
+  const [, , quoted] = [...texts].find(([, name]) => name === key) ?? [];
+  const words = quoted !== undefined && parsedJson(`${quoted}"`);
   return typeof words === "string" ? words : "";
 }
 
@@ -86,7 +87,7 @@ export const resultOf = ({ json, shown }: Extract<JobStep, { type: "result" }>):
 const SPENT_ON_THINKING = 'the model spent its tokens on thinking. Raise "thinking_tokens", or lower "thinking"';
 
 /** Carries out the requests of a job in Lua, until it has a result. */
-async function runJob(asking: Asking, chat: Calls["chat"]): Promise<Result> {
+export async function runJob(asking: Asking, chat: Calls["chat"]): Promise<Result> {
   let step = await asking.lua("step", JobStep);
   let hasThought = false;
   while (step.type !== "result") {
@@ -95,7 +96,7 @@ async function runJob(asking: Asking, chat: Calls["chat"]): Promise<Result> {
     if (step.type === "recall") {
       const recalled = await recallFor(asking, step.query, asking.calls.embed);
       answer = recalled.map(({ row: { saidBy, ...row }, ...scores }) => ({
-        row: { ...row, said_by: saidBy },
+        row: { ...row, said_by: saidBy, words: saidBy === undefined ? undefined : wordsOf(row) },
         ...scores,
       }));
     } else {

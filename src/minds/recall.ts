@@ -119,15 +119,32 @@ export const toEmbed = (models: Models | undefined, question: string, texts: str
   ...texts.map((text) => asDocument(models, text)),
 ];
 
+function fitting(query: Query): (row: MemoryRow) => boolean {
+  const { since = -Infinity, before = Infinity, between, conversation, not_said } = query;
+  const texts = new Set(query.except);
+  const events = new Set(query.except_events);
+  const isBetween = ({ body, saidBy, about: [to] }: MemoryRow): boolean =>
+    (saidBy === between && (to ?? body) === body) || (saidBy === body && to === between);
+  const conversationOf = ({ saidBy, data }: MemoryRow): unknown =>
+    saidBy !== undefined && (data as { conversation?: number } | undefined)?.conversation;
+  return (row) =>
+    row.tick >= since &&
+    row.tick < before &&
+    !texts.has(row.text) &&
+    !events.has(row.event) &&
+    !(not_said && row.saidBy === not_said.by && row.tick < not_said.before) &&
+    (between === undefined || isBetween(row)) &&
+    (conversation === undefined || conversationOf(row) === conversation);
+}
+
 /** Answers a job's query of a body's rows. core/mind/thought.lua says what each key of one means. */
 export async function recallFor(
   { rows: stream, tick, settings, models }: Recalling,
-  { question, count, latest = Infinity, since = -Infinity, except, not_said }: Query,
+  query: Query,
   embed: ((texts: string[]) => Promise<Float32Array[]>) | undefined,
 ): Promise<Recalled[]> {
-  const excepted = new Set(except);
-  const isOldLine = (row: MemoryRow): boolean => !!not_said && row.saidBy === not_said.by && row.tick < not_said.before;
-  const rows = stream.filter((row) => row.tick >= since && !excepted.has(row.text) && !isOldLine(row)).slice(-latest);
+  const { question, count, latest = Infinity } = query;
+  const rows = stream.filter(fitting(query)).slice(-latest);
   const wanted = { ...settings, recall_rows: count ?? settings.recall_rows };
   const texts = question !== undefined && embed ? textsToEmbed(rows, wanted) : [];
   const [asked, ...vectors] = texts.length > 0 ? await embed!(toEmbed(models, question!, texts)) : [];

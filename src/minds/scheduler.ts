@@ -459,10 +459,10 @@ export class Scheduler {
         evidence: cited.map(({ id }) => id),
       });
     }
-    const { steps, statements, note, unreadable, recalled, policy } = result;
+    const { steps, statements, data, unreadable, recalled, policy } = result;
     const call = calls.at(-1);
     const thinking = calls.flatMap((each) => each.thinking || []).join("\n\n");
-    const proposal = unreadable ? (call?.answer ?? "") : JSON.stringify(steps ?? statements ?? note);
+    const proposal = unreadable ? (call?.answer ?? "") : JSON.stringify(steps ?? statements ?? data);
     const prompt = mind === undefined ? call && messagesOf(call.prompt) : undefined;
     run.enter({
       ...judged,

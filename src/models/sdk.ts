@@ -96,7 +96,7 @@ const RawChunk = z.object({
 
 type Arriving = ChatAnswer & { refusal?: string };
 
-function takeIn(answer: Arriving, part: Part, { model, temperature }: ChatCall): void {
+function takeIn(answer: Arriving, part: Part, { model, temperature, isUsualTemperature }: ChatCall): void {
   if (part.type === "text-delta") append(answer, "text", part.delta);
   if (part.type === "reasoning-delta") append(answer, "thinking", part.delta);
   if (part.type === "raw") {
@@ -110,7 +110,7 @@ function takeIn(answer: Arriving, part: Part, { model, temperature }: ChatCall):
     part.type === "stream-start" &&
     part.warnings.some((each) => "feature" in each && each.feature === "temperature")
   ) {
-    if (temperature > 0)
+    if (temperature > 0 && !isUsualTemperature)
       throw new FinalFault("setting", `${model} cannot take a temperature of ${temperature}. Leave it out`);
     answer.isSampled = true;
   }

@@ -28,6 +28,8 @@ export interface ChatCall {
   maxTokens: number;
   contextTokens: number;
   temperature: number;
+  /** Set when no one chose that temperature, so a model that takes none may do without. */
+  isUsualTemperature?: boolean | undefined;
   seed: number;
   /** Asks for the answer's `logprob`. */
   withLogprob?: boolean | undefined;

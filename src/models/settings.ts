@@ -40,7 +40,8 @@ const Role = z.strictObject({
 });
 const ChatRole = Role.extend({
   max_tokens: count,
-  temperature: factor,
+  /** Without one, speech and turns are sampled, and all else is not. */
+  temperature: factor.optional(),
   price: ChatPrice.optional(),
   thinking: ThinkingLevel.optional(),
   thinking_tokens: count.optional(),
@@ -92,13 +93,24 @@ export const Thought = z.strictObject({
   catch_up_rows: count,
   embed_batch: count,
   reflect_weight: count.nullable(),
-  reflect_questions: count.max(8),
+  reflect_questions: whole.max(8),
   reflect_statements: count.max(8),
   reflection_weight: count.max(10),
   conversation_lines: count,
   greet_ticks: count.nullable(),
   retell_hops: whole,
   retell_ticks: count,
+  // A tape or a stored run from before there were these has none, and goes by the defaults in core/mind/settings.lua.
+  small_talk_ticks: count.optional(),
+  retell_tries: whole.optional(),
+  prompt_notes: count.optional(),
+  schedule_hours: z
+    .array(z.number().min(0).lt(24))
+    .max(48)
+    .refine((hours) => new Set(hours).size === hours.length, "each hour may stand only once")
+    .optional(),
+  revise_weight: count.optional(),
+  off: z.array(z.string()).optional(),
   max_calls: whole.nullable(),
   max_tokens: whole.nullable(),
 });
@@ -166,7 +178,7 @@ export function changedModels(models: Models, changes: ModelChanges | undefined)
     const role = changed[name];
     if (role.thinking === "off" && role.thinking_tokens)
       throw new UsageError(`${name}.thinking_tokens does nothing while its "thinking" is "off". Take one away`);
-    if (role.temperature > 0 && setsTemperature(role))
+    if (role.temperature && setsTemperature(role))
       throw new UsageError(
         `a temperature of ${role.temperature} does nothing while ${name}.request changes that field. Take one away`,
       );

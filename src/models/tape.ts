@@ -93,8 +93,8 @@ export const Result = z
     steps: Steps,
     /** Rows for the body to remember. */
     statements: z.array(z.object({ text: z.string(), evidence: z.array(z.number()) })),
-    /** Data for a job of the world's own. */
-    note: z.unknown(),
+    /** Whatever else a job gives, such as a schedule. */
+    data: z.unknown(),
     unreadable: z.enum(["empty", "cut", "malformed"]),
     why: z.string(),
     /** The rows in the prompt, best first. */

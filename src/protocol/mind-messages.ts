@@ -26,7 +26,11 @@ export const Query = z.preprocess(
       count: z.int().min(0),
       latest: z.int().min(1),
       since: z.number(),
+      before: z.number(),
+      between: z.int(),
+      conversation: z.int(),
       except: z.array(luaText),
+      except_events: z.array(luaText),
       not_said: z.object({ by: z.int(), before: z.number() }),
     })
     .partial(),
@@ -42,12 +46,19 @@ const Chat = z
     max_tokens: z.number(),
     context_tokens: z.int(),
     temperature: z.number().min(0),
+    is_usual_temperature: z.boolean().optional(),
     seed: z.int(),
   })
-  .transform(({ schema, max_tokens, context_tokens, ...rest }, context) => {
+  .transform(({ schema, max_tokens, context_tokens, is_usual_temperature, ...rest }, context) => {
     try {
       const parsed = schema === undefined ? undefined : (JSON.parse(schema) as object);
-      return { ...rest, schema: parsed, maxTokens: max_tokens, contextTokens: context_tokens };
+      return {
+        ...rest,
+        ...(is_usual_temperature && { isUsualTemperature: true }),
+        schema: parsed,
+        maxTokens: max_tokens,
+        contextTokens: context_tokens,
+      };
     } catch {
       context.addIssue("its schema is not JSON");
       return z.NEVER;

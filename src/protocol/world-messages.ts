@@ -172,6 +172,24 @@ export const Reading = z.object({
   menu: z.array(Verb),
 });
 
+/** docs/daily-life.md says what each key means. */
+export const Note = z.object({
+  text: luaText,
+  topic: luaText.optional(),
+  place: luaText.optional(),
+  at: z.int().optional(),
+  ticks: z.int().optional(),
+  activity: z.string().optional(),
+  going: z.boolean().optional(),
+  reason: luaText.optional(),
+  since: z.int(),
+  from: z.int().optional(),
+  origin: z.int().optional(),
+  overheard: z.boolean().optional(),
+  conversation: z.int().optional(),
+});
+export type Note = z.infer<typeof Note>;
+
 /** One tick's reward, part by part. */
 export const Reward = z.object({
   total: anyNumber,

@@ -9,6 +9,7 @@ import {
   Measures,
   Tracked,
   type Member,
+  Note,
   Observation,
   Reading,
   type Step,
@@ -16,6 +17,7 @@ import {
   WorldMap,
 } from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/scheduler.js";
+import { type Interview, interview, InterviewOptions, InterviewQuestion } from "../minds/interview.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
 import type { Recalled } from "../minds/recall.js";
@@ -190,6 +192,11 @@ export class Run extends RunView {
     return this.#read(() => this.#runState.call("peek", [this.#runState.idOf(who), "reading"], Reading));
   }
 
+  /** What a body holds to be so, oldest first. */
+  notes(who: Who): Promise<Note[]> {
+    return this.#about(who, "notes", z.array(Note));
+  }
+
   /** What a policy would be given: numbers, a mask over `world.actions`, and the last tick's reward. */
   observe(who: Who): Promise<Observation> {
     return this.#about(who, "observe", Observation);
@@ -250,6 +257,20 @@ export class Run extends RunView {
   /** What would come to a body's mind. Relevance is 0 where no vector can be had, as with no model. */
   async recall(who: Who, question: string): Promise<Recalled[]> {
     return recalled(this.#runState, await this.memories(who), question, this.#thought);
+  }
+
+  /**
+   * Asks a body's model a question, from outside the world. It changes nothing in the run.
+   * @example const { text, choice } = await run.interview("Pia", "Have you heard of a party?", { options: ["yes", "no"] });
+   */
+  interview(who: Who, question: string, options: InterviewOptions = {}): Promise<Interview> {
+    const runState = this.#runState;
+    return this.#inOrder(() =>
+      interview(runState, runState.scheduler?.source, runState.idOf(parseArgument(Who, who, "interview")), {
+        question: parseArgument(InterviewQuestion, question, "the question"),
+        ...parseArgument(InterviewOptions, options, "interview"),
+      }),
+    );
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */

@@ -6,13 +6,14 @@ import {
   type Onlooker,
   type ProposalQuery,
   isAcceptedPlan,
+  linesOfData,
   type Proposed,
   proposedIn,
   type Stumble,
   type Weighing,
 } from "../index.js";
 import type { Sight } from "./open-runs.js";
-import { type Memory, memoryOf, type StepText, stepText, textOf } from "./format.js";
+import { type Memory, memoryOf, type StepText, stepText } from "./format.js";
 
 const MOST_CONSEQUENCES = 12;
 const PAGE_ROWS = 200;
@@ -20,7 +21,7 @@ const PAGE_ROWS = 200;
 export interface Brief extends Pick<LedgerRow, "id" | "tick" | "body" | "name" | "kind" | "model" | "ok" | "check"> {
   gives: keyof Proposed;
   steps: StepText[];
-  /** What was proposed in place of steps: statements, or a note's fields. */
+  /** What was proposed in place of steps: statements, or the fields of its data. */
   lines: string[];
 }
 
@@ -36,18 +37,13 @@ export interface Decision extends Brief, Omit<LedgerRow, "recalled"> {
   isUnderWay: boolean;
 }
 
-function linesOf(note: unknown): string[] {
-  const fields = typeof note === "object" && note !== null && !Array.isArray(note) ? Object.entries(note) : [];
-  return fields.length > 0 ? fields.map(([name, value]) => `${name}: ${textOf(value)}`) : [textOf(note)];
-}
-
 function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
   const { id, tick, body, name, kind, model, ok, check } = row;
   const brief = { id, tick, body, name, kind, model, ok, check, steps: [], lines: [] };
-  const { steps, statements, note, text } = proposedIn(row);
+  const { steps, statements, data, text } = proposedIn(row);
   if (steps) return { ...brief, gives: "steps", steps: steps.map((step) => stepText(onlooker, step)) };
   if (statements) return { ...brief, gives: "statements", lines: statements.map((each) => each.text) };
-  return text === undefined ? { ...brief, gives: "note", lines: linesOf(note) } : { ...brief, gives: "text" };
+  return text === undefined ? { ...brief, gives: "data", lines: linesOfData(data) } : { ...brief, gives: "text" };
 }
 
 /** Newest first. */

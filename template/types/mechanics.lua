@@ -15,6 +15,7 @@
 
 ---@class Clock
 ---@field day_ticks integer
+---@field start_hour? number At which a run starts: 0 by default
 
 ---@class Vision
 ---@field range? number A share of the longest side

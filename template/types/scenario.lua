@@ -66,6 +66,7 @@
 ---@field digest fun(self): string
 ---@field summary fun(self): table
 ---@field memories fun(self, who: Who): Row[]
+---@field notes fun(self, who: Who): Note[]
 ---@field ledger fun(self): table[] Each proposal, with its verdict
 ---@field recall fun(self, who: Who, question: string): table[]
 ---@field trace fun(self, words: string): table[]

@@ -193,6 +193,16 @@
 ---@field ground_at fun(self, at: Point|integer[]): string? Nothing for plain floor
 ---@field set_ground fun(self, at: Point|integer[], name?: string)
 ---@field hour fun(self): number
+---@field day fun(self): integer From 1
+---@field tick_at fun(self, day: integer, hour: number): integer
+---@field give_note fun(self, me: Body, note: GivenNote)
+---@field notes fun(self, me: Body): Note[] Copies, oldest first
+---@field drop_note fun(self, me: Body, topic_or_text: string)
+---@field set_schedule fun(self, me: Body, blocks: Block[]) Its usual day
+---@field schedule fun(self, me: Body): Block[] Today's, or else the usual one
+---@field talking_with fun(self, me: Body): Body[]
+---@field set_tie fun(self, me: Body, other: Body, text?: string)
+---@field tie fun(self, me: Body, other: Body): string?
 ---@field is_night fun(self): boolean
 ---@field is_open fun(self, affordance: string): boolean
 ---@field set_open fun(self, affordance: string, open?: boolean) Overrides its hours

@@ -97,6 +97,7 @@ function world.fixed(number, decimals) end
 ---@field vision? Vision
 ---@field layout? "declared"|"random"|fun(params: table): string Where affordances go
 ---@field difficulty? number Multiplies every meter's `passive`
+---@field parts? Parts|fun(params: table): Parts Which parts of a mind it has
 
 ---@class SpaceSettings
 ---@field type "grid"|"continuous"|"aspatial"|"graph"|string Or the name of a space that the world declares
@@ -204,6 +205,9 @@ function world.fixed(number, decimals) end
 ---@field menu? boolean If false, no prompt offers it
 ---@field writes? Write[] They land once every body has acted
 ---@field walk? boolean A body first walks until the argument that has a `within` is in reach
+---@field activity? string What those in sight are told that the body is doing, such as "working"
+---@field duty? boolean An invitation for the same time is a clash
+---@field asleep? boolean The body is not approached, and takes in no news
 
 ---@class RoutineDeclaration
 ---@field name string
@@ -221,6 +225,9 @@ function world.fixed(number, decimals) end
 ---@field action? boolean If false, a policy cannot take it
 ---@field menu? boolean If false, no prompt offers it
 ---@field walk? boolean A body first walks until the argument that has a `within` is in reach
+---@field activity? string What those in sight are told that the body is doing, such as "working"
+---@field duty? boolean An invitation for the same time is a clash
+---@field asleep? boolean The body is not approached, and takes in no news
 
 ---@alias PlanStep string|Step|Pause
 
@@ -235,6 +242,7 @@ function world.fixed(number, decimals) end
 ---@field of? string|Argument What a list holds
 ---@field among? Names The places or objects that may be named
 ---@field within? number How far off a body, an object or a place may be
+---@field unseen? boolean With `walk`, a body that is out of sight may be named
 ---@field where? fun(other: Body|Object, me: Body, w: World): any Who may be named
 ---@field options? Names
 ---@field default? string|number|boolean|any[]

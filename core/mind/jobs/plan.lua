@@ -1,5 +1,6 @@
 -- A few steps, asked for once the last plan has run.
 local Thought = require("mind.thought")
+local activity = require("world.sim.activity")
 local answer = require("mind.answer")
 local plans = require("world.sim.plans")
 local prompt = require("mind.prompt")
@@ -12,8 +13,10 @@ local TEMPLATE = {
   slots = { "menu", "steps" },
   text = [[
 You are {name}. {persona}
-{situation}
+{ties}
+{notes}
 {memories}
+{situation}
 Choose up to {steps} steps from: {menu}.]],
   -- Left to itself, a small model spends half the tokens of a plan on indentation. One example stops that.
   example = {
@@ -49,10 +52,13 @@ local function read(steps, menu, with_reasons)
 end
 
 ---@type Job
-local plan = { name = "plan", prompt = TEMPLATE, for_any_mind = true } ---@diagnostic disable-line: missing-fields
+---@diagnostic disable-next-line: missing-fields
+local plan = { name = "plan", part = "plan", prompt = TEMPLATE, for_any_mind = true }
 
 function plan.due(me, w, mind, agenda)
-  if mind.free_at > w.tick or plans.is_unfinished(me, w.tick) then return false end
+  if mind.free_at > w.tick or activity.is_talking(agenda.run, me) or plans.is_unfinished(me, w.tick) then
+    return false
+  end
   return me.mind ~= nil or plannable(agenda:glance(me).menu, agenda.seam, agenda.settings)[1] ~= nil
 end
 

@@ -5,13 +5,17 @@ local text = require("mind.text")
 
 local LONGEST_QUESTION, LONGEST_STATEMENT, MOST_EVIDENCE = 100, 140, 3
 
+local USUAL_QUESTION = "What have you learnt about the people around you?"
+
 local QUESTIONS = [[
 You are {name}. {persona}
+{situation}
 {memories}
 What do these memories make you wonder about the people around you?]]
 
 local CONCLUSIONS = [[
 You are {name}. {persona}
+{situation}
 {memories}
 You wonder: {questions}
 Give the numbers of the memories that bear on it, and then say briefly what you conclude.]]
@@ -79,7 +83,7 @@ local function recall_each(thought, questions)
   local found, seen = {}, {}
   local function from(number)
     if not questions[number] then return conclude(thought, questions, thought.best(found, #found)) end
-    return thought:recall(questions[number], function(recalled)
+    return thought:recall({ question = questions[number], except_events = {} }, function(recalled)
       for _, entry in ipairs(recalled) do
         found[#found + 1], seen[entry.row.text] = not seen[entry.row.text] and entry or nil, true
       end
@@ -92,6 +96,8 @@ end
 ---@type Job
 local reflect = { ---@diagnostic disable-line: missing-fields
   name = "reflect",
+  part = "reflection",
+  is_brief = true,
   calls = 2,
   prompt = { text = CONCLUSIONS, slots = { "questions" }, numbers_memories = true },
   templates = { questions = { text = QUESTIONS } },
@@ -102,14 +108,19 @@ function reflect.witnessed(event, agenda)
   agenda:each_witness(event, function(mind, weight) mind.unreflected = (mind.unreflected or 0) + weight end)
 end
 
-function reflect.due(_, w, mind, agenda)
-  local enough = agenda.settings.reflect_weight
-  return enough and mind.free_at <= w.tick and (mind.unreflected or 0) >= enough and not mind.reflected_last
+---Where bodies sleep it comes once a night, and elsewhere when enough has happened.
+function reflect.due(me, w, mind, agenda)
+  local enough, weight = agenda.settings.reflect_weight, mind.unreflected or 0
+  if not enough or mind.free_at > w.tick or not agenda:is_at_rest(me) then return false end
+  local night_ticks = agenda:night_ticks(me)
+  if night_ticks then return weight > 0 and w.tick - (mind.reflected_at or 0) >= night_ticks end
+  return weight >= enough and not (mind.reflected_last and agenda.parts.is_on.plan)
 end
 
 function reflect.run(thought)
   local most = thought.settings.reflect_questions
-  return thought:recall({}, function(recalled)
+  if most == 0 then return recall_each(thought, { USUAL_QUESTION }) end
+  return thought:recall({ except_events = {} }, function(recalled)
     local questions_schema = schema.object({ "questions", schema.list(schema.text(LONGEST_QUESTION), most) })
     return thought:chat({ prompt = "questions", recalled = recalled, schema = questions_schema }, function(answer)
       local questions = all_of(answer.questions, most, function(each) return sentence(each, LONGEST_QUESTION) end)
@@ -118,8 +129,8 @@ function reflect.run(thought)
   end)
 end
 
-function reflect.landed(mind)
-  mind.unreflected, mind.reflected_last = 0, true
+function reflect.landed(mind, landing)
+  mind.unreflected, mind.reflected_last, mind.reflected_at = 0, true, landing.tick
 end
 
 return { jobs = { reflect }, read = read }

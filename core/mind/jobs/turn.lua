@@ -9,6 +9,8 @@ local TEMPLATE = {
   slots = { "question", "menu", "refusal" },
   text = [[
 You are {name}. {persona}
+{ties}
+{notes}
 {memories}
 {situation}
 {question}
@@ -63,6 +65,7 @@ function turn.run(thought)
           refusal = cause.refusal and "Your last answer was refused: " .. cause.refusal .. ".",
         },
         schema = schema.decision(menu, limits, thought.settings.plan_reasons),
+        is_sampled = true,
         -- A whole step needs more room than the words of a line.
         max_tokens = models.hero.max_tokens + models.small.max_tokens,
         text_tokens = schema.long_text_tokens(menu, limits),

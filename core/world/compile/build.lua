@@ -9,6 +9,7 @@ local faults = require("sandbox.faults")
 local kinds = require("world.compile.kinds")
 local law = require("world.sim.law")
 local new_space = require("world.space")
+local resolve_parts = require("world.compile.parts")
 local routines = require("world.compile.routines")
 local verbs = require("world.sim.verbs")
 
@@ -21,6 +22,7 @@ local verbs = require("world.sim.verbs")
 ---@field seam { max_steps: integer, horizon_ticks: integer, fresh_ticks: integer }
 ---@field witness table<string, integer>
 ---@field prompts table<string, string>
+---@field parts table<string, boolean|"words"> of a mind
 ---@field state table
 ---@field params table<string, any>
 ---@field space Space
@@ -140,6 +142,8 @@ return function(written, run, problems)
     seam = try(function() return settings(declared, "seam", SEAM) end) or SEAM,
     witness = try(function() return settings(declared, "witness", WITNESS) end) or WITNESS,
     prompts = declared.prompts or {},
+    parts = try(function() return resolve_parts(resolve("parts"), declared.place) end)
+      or resolve_parts(nil, declared.place),
     state = declared.state or {},
     params = params,
     space = space or new_space(ANY_SPACE, declared.place),
@@ -159,9 +163,10 @@ return function(written, run, problems)
   routines.add_verbs(design.routines, world.verbs, problems)
   add_mechanics(world, design, run, problems)
 
-  verbs.add_speech(world.verbs, declared.place)
+  verbs.add_speech(world.verbs, declared.place, world.parts.conversation)
   world.verbs = problems:each(world.verbs, function(verb)
     compile_verb(verb, world.space)
+    if verb.speech then verbs.add_line_keys(verb, world.parts) end
     look_up_names(world, verb, "verb")
   end)
   world.verb_named = copy.by_name(world.verbs)

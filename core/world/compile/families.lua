@@ -19,7 +19,7 @@ families.WORLD = {
   name = "string", what = "string?", space = "table|function", params = "table?", state = "table?",
   hz = "count?", measure_every = "count?", seam = "table?", witness = "table?", prompts = "table?",
   level = "string?", moves = "boolean?", clock = "table?", vision = "table?", layout = "string|function?",
-  difficulty = "size?",
+  difficulty = "size?", parts = "table|function?",
 }
 families.WORLD_DEFAULTS = { hz = 10, measure_every = 100, moves = false, layout = "declared", difficulty = 1 }
 
@@ -53,11 +53,13 @@ families.LIST = {
     when = "function?", useful = "function?", check = "function?", run = HOOK,
     every = "count?", each = "function?", finish = "function?", speech = "boolean?", memory = "table?",
     enabled = "boolean", action = "boolean?", menu = "boolean?", writes = "list?", walk = "boolean?",
+    activity = "filled?", asleep = "boolean?", duty = "boolean?",
   } },
   { name = "routine", key = "routines", is_sparse = true, defaults = { enabled = true, interruptible = true }, rules = {
     name = "name", what = "string?", args = "table?", steps = "list", unless = "function?", interruptible = "boolean",
     when = "function?", useful = "function?", check = "function?", finish = "function?", memory = "table?",
     enabled = "boolean", action = "boolean?", menu = "boolean?", walk = "boolean?",
+    activity = "filled?", asleep = "boolean?", duty = "boolean?",
   } },
   { name = "cascade", key = "cascades", named = function(it) return joined(it.source, it.target) end, rules = {
     name = "name?", source = "name", target = "name", threshold = "size", strength = "number",

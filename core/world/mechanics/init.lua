@@ -1,5 +1,6 @@
 -- What a world can declare in place of code. Each part compiles one family into verbs, methods of `w` and work
 -- for a moment of the tick, and is loaded only by a world that declares it.
+local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 
 ---@alias Moment
@@ -14,6 +15,7 @@ local faults = require("sandbox.faults")
 ---| "gone" # and its going has been witnessed
 ---| "rebuilt" # a wall or a door has changed at some point
 ---| "vanished" # an item has
+---| "spoken" # a line is being said
 ---| "read" # a mind is being told how things stand
 ---| "draw" # a map is being drawn
 
@@ -33,6 +35,10 @@ local faults = require("sandbox.faults")
 ---@field effects_of? fun(holder?: any, name?: string): Effect[]
 ---@field apply? fun(name: string, holder?: any, changes?: table): Effect
 ---@field items? Items
+---@field conversations? Conversations
+---@field notes? Notes
+---@field schedules? Schedules
+---@field ties? Ties
 ---@field networks? Network[]
 ---@field exits_told? fun(me: Body): string[] the links from where it stands, as it knows them
 ---@field private work table<Moment, function[]>
@@ -41,7 +47,8 @@ local Mechanics = {}
 Mechanics.__index = Mechanics
 
 local MOST_TOLD = 12
-local NEED_PLACES = { knowledge = true, surroundings = true, objects = true, terrain = true, moves = true }
+local NEED_PLACES =
+  { knowledge = true, surroundings = true, objects = true, terrain = true, moves = true, schedules = true }
 
 ---@param moment Moment
 ---@param work function
@@ -78,6 +85,41 @@ end
 ---@param place? Place
 function Mechanics:offer(name, value, place)
   self.offered[#self.offered + 1] = { name = name, value = value, place = place }
+end
+
+---Puts a method on `w` whose first argument is a body.
+---@param name string
+---@param method fun(me: Body, ...): any
+function Mechanics:offer_for_body(name, method)
+  self:offer(name, function(_, me, ...)
+    expect.value("w:" .. name .. ": the first argument", me, "body")
+    return method(me, ...)
+  end)
+end
+
+---Comes between an empty mailbox and the habit, before whatever was put there earlier.
+---@param choose fun(me: Body): Step|boolean|nil gives a step, true to stand still, or nothing to let the habit act
+function Mechanics:before_habit(choose)
+  for _, kind in ipairs(self.world.kinds) do
+    local habit = kind.habit
+    local function wrapped(me, w)
+      local chosen = choose(me)
+      if chosen then return chosen ~= true and chosen or nil end
+      return habit and habit(me, w)
+    end
+    if not kind.turns then
+      kind.habit, kind.is_driven = wrapped, true
+    end
+  end
+end
+
+---Raises unless a name is that of exactly one place.
+---@param what string
+---@param name string
+function Mechanics:place_named(what, name)
+  if not self.places then faults.raise(what .. ": this world has no places. Declare one with world:place") end
+  local bearers = self.places:landmarks_named(what, name, "place")
+  if bearers[2] then faults.raise(what .. ": " .. self.places.ambiguity(name, bearers)) end
 end
 
 ---@param expose fun(name: string, value: any, place?: Place)
@@ -131,8 +173,9 @@ end
 ---The parts that a world has a use for. Within a moment, their work is done in this order.
 ---@param design Design
 ---@param space Space
+---@param of_minds table<string, any> the parts of a mind that it has
 ---@return string[]
-local function wanted_parts(design, space)
+local function wanted_parts(design, space, of_minds)
   local parts, world, has_settings, has_writes = {}, design.world, false, false
   for _, meter in ipairs(design.meters) do
     has_settings = has_settings or meter.move ~= 0 or meter.interact ~= 0 or meter.normalize
@@ -164,6 +207,10 @@ local function wanted_parts(design, space)
   use("derived", design.variables[1])
   use("writes", design.transitions[1] or has_writes)
   use("items", design.items[1] or design.inventory)
+  use("ties", of_minds.ties)
+  use("schedules", of_minds.schedule)
+  use("conversations", of_minds.conversation)
+  use("notes", of_minds.notes)
   use("rewards", design.reward)
   use("episodes", design.episode)
   return parts
@@ -187,7 +234,7 @@ end
 ---@param run Run
 ---@param problems Problems
 return function(world, design, run, problems)
-  local parts = wanted_parts(design, world.space)
+  local parts = wanted_parts(design, world.space, world.parts)
   if not parts[1] then return end
   local mechanics = { world = world, design = design, live = run, problems = problems, work = {}, offered = {} }
   mechanics.variables, world.mechanics = {}, setmetatable(mechanics, Mechanics)

@@ -12,19 +12,6 @@ local population = require("world.sim.population")
 
 local MOST_CELLS_REMEMBERED = 65536
 
----To know a place is to know those that it is in.
----@param me Body
----@param landmark? Landmark
-local function learn(me, landmark)
-  while landmark do
-    if landmark.declared.known == false then
-      me._learnt = me._learnt or {}
-      me._learnt[landmark.name] = true
-    end
-    landmark = landmark.parent
-  end
-end
-
 ---@param me Body
 ---@param landmark? Landmark
 ---@return boolean
@@ -73,7 +60,7 @@ local function add_looking(mechanics, secrets)
       if not space.cells or me._surveyed ~= me._cell then
         local sight = math.max(world.kind_named[me.kind].sight, space.reach)
         for _, secret in ipairs(secrets_near(me, sight)) do
-          if not has_learnt(me, secret) and places:is_in_sight(me, secret, sight) then learn(me, secret) end
+          if not has_learnt(me, secret) and places:is_in_sight(me, secret, sight) then places:learn(me, secret.name) end
         end
         me._surveyed = space.cells and me._cell
       end
@@ -113,9 +100,8 @@ return function(mechanics)
     return false
   end)
   mechanics:offer("learn_place", function(_, me, name)
-    for _, landmark in ipairs(named("w:learn_place", me, name)) do
-      learn(me, landmark)
-    end
+    named("w:learn_place", me, name)
+    places:learn(me, Object.name_of(name))
   end)
   mechanics:offer("forget_place", function(_, me, name)
     for _, landmark in ipairs(named("w:forget_place", me, name)) do

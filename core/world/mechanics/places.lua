@@ -57,6 +57,22 @@ function Places:knows(me, landmark)
   return true
 end
 
+---To know a place is to know those that it is in.
+---@param me Body
+---@param name string
+function Places:learn(me, name)
+  for _, bearer in ipairs(self.landmarks.named[name]) do
+    local landmark = bearer ---@type Landmark?
+    while landmark do
+      if landmark.declared.known == false then
+        me._learnt = me._learnt or {}
+        me._learnt[landmark.name] = true
+      end
+      landmark = landmark.parent
+    end
+  end
+end
+
 ---A wall is nearest only if there is nothing else.
 ---@param me Point
 ---@param name string

@@ -149,6 +149,44 @@ local function whereabouts_in(place)
   return outer and words .. ", " .. whereabouts_in(outer) or words
 end
 
+---The places that a body could plan to be at, by what it would call them. Of several that share a name, such as
+---"home 1" and "home 2", the one in its usual day goes by that name alone, and the others are left out.
+---@param me Body
+---@return { name: string, place: string, what?: string }[]
+function Surroundings:haunts(me)
+  local list, own, is_usual = {}, {}, {}
+  for _, block in ipairs(me._usual or {}) do
+    local place = self.places.landmarks.named[block.place][1]
+    local name = place.declared.name
+    is_usual[place] = true
+    if name ~= place.name then own[name] = (own[name] or place) == place and place or true end
+  end
+  for _, place in ipairs(self.places.landmarks.list) do
+    local mine = own[place.declared.name]
+    local is_haunt = place.sort == "place" and (mine == place or type(mine) ~= "table")
+    if is_haunt and self.places:knows(me, place) then list[#list + 1] = place end
+  end
+  local space = self.mechanics.world.space
+  keep_best(list, MOST_PLACES, function(place) return is_usual[place] and -1 or space.distance(me, place.points[1]) end)
+  local haunts = {}
+  for i, place in ipairs(list) do
+    local name = own[place.declared.name] == place and place.declared.name or place.name
+    haunts[i] = { name = name, place = place.name, what = place.declared.what }
+  end
+  return haunts
+end
+
+---@param me Body
+---@param name string a place's
+---@return string words such as "at the bakery", or "at your home" for its own of several
+function Surroundings:at(me, name)
+  local place = (self.places.landmarks.named[name] or {})[1]
+  for _, block in ipairs(place and place.declared.name ~= name and me._usual or {}) do
+    if block.place == name then return "at your " .. place.declared.name end
+  end
+  return "at " .. (place and spoken(place) or name)
+end
+
 ---@param me Body
 ---@return string? sentences
 function Surroundings:in_words(me)

@@ -29,6 +29,12 @@ local EVENT = {
   weight = "weight?",
 }
 local EVENT_WEIGHT = 3
+-- Methods that come with a part of a mind.
+-- stylua: ignore
+local PART_OF = {
+  give_note = "notes", notes = "notes", drop_note = "notes", set_schedule = "schedule", schedule = "schedule",
+  talking_with = "conversation", set_tie = "ties", tie = "ties",
+}
 
 ---@class World Each declared field is here too, under its name.
 ---@field tick integer
@@ -271,7 +277,8 @@ function api.new(run)
   end
   return setmetatable(w, {
     __index = function(_, name)
-      faults.raise("w has no " .. expect.show(name) .. ". " .. spelling.hint(name, keys.sorted(w)))
+      local part = PART_OF[name] and "Give world.new parts = { " .. PART_OF[name] .. " = true }."
+      faults.raise("w has no " .. expect.show(name) .. ". " .. (part or spelling.hint(name, keys.sorted(w))))
     end,
     __newindex = function(_, name)
       faults.raise("w." .. tostring(name) .. " would not be saved with the run. Keep it in w.state")

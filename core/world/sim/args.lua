@@ -25,6 +25,7 @@ local byte, find, is_whole, show, type = string.byte, string.find, numbers.is_wh
 ---@field among? string|string[] the names of the places or objects that it may take
 ---@field lookup? NamedArg for a place's name or an object
 ---@field within? number
+---@field unseen? boolean whether a body that is out of sight may be named, and walked to
 ---@field where? fun(other: Body, me: Body, w: World): any
 
 local args = {}
@@ -57,7 +58,7 @@ local NUMERIC = { min = "number?", max = "number?", suggest = "list?", default =
 local TYPES = {
   body = {
     rank = 1,
-    keys = { within = "size?", where = "function?" },
+    keys = { within = "size?", where = "function?", unseen = "boolean?" },
     wants = function(value)
       if not (Body.is(value) or type(value) == "string" or is_whole(value)) then return "a body's name or id" end
     end,

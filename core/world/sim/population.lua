@@ -197,6 +197,11 @@ function population.cast(run, me, driver)
   kept.lasting.casts[me.id - kept.first_id + 1] = driver
 end
 
+---@param run Run
+---@param id integer
+---@return string label even for a body that has been forgotten
+function population.label_of(run, id) return run.by_id[id] and Body.label(run.by_id[id]) or "someone" end
+
 ---Casts a new episode's bodies as the last one's were.
 ---@param run Run
 function population.cast_again(run)

@@ -72,6 +72,12 @@ function seam.shape(verb, given)
   if step.reason ~= nil and (type(step.reason) ~= "string" or #step.reason > LONGEST_REASON) then
     return step, "a reason must be a short text"
   end
+  for _, key in ipairs(verb.line_keys or NOTHING) do
+    step[key.name] = given[key.name]
+    if step[key.name] ~= nil and type(step[key.name]) ~= key.type then
+      return step, key.name .. " must be " .. key.said
+    end
+  end
   return step, args.shape(verb.args, given, step)
 end
 
@@ -151,6 +157,9 @@ local function grounded(run, me, arg, value, grounding)
     return meant or value, why
   elseif arg.type == "body" then
     local body, ambiguity = body_meant(run, value, grounding)
+    if arg.unseen and not (body or ambiguity) then
+      body, ambiguity = body_meant(run, value)
+    end
     if ambiguity then return value, ambiguity end
     -- The same words whether or not it exists, so that a refusal tells nothing of what is out of sight.
     if not body then return value, show(value) .. " is no one that " .. Body.label(me) .. " could see" end
@@ -191,6 +200,9 @@ local function ground(run, me, verb, step, grounding, is_later)
     if why then return why end
     if not (is_later and (arg.of or arg).lookup) then step[arg.name] = value end
   end
+  if verb.speech and run.world.parts.notes and step.about and not run.world.mechanics.notes.about(me, step.about) then
+    return Body.label(me) .. " has no note about " .. show(step.about)
+  end
 end
 
 ---@param run Run
@@ -212,7 +224,7 @@ local function too_far(run, me, verb, arg, value, may_walk)
   local within = arg.within or verb.speech and arg.type == "body" and run.world.kind_named[me.kind].sight
   local distance = within and run.world.space.distance(me, value) or 0
   if not within or distance <= within then return nil end
-  if may_walk then return walking.hindrance(run, me, value) end
+  if may_walk then return walking.hindrance(run, me, value, arg.unseen) end
   local what = arg.type == "body" and Body.label(value) or "that place"
   if distance == math.huge then return "no links lead to " .. what end
   local gap = numbers.fixed(distance, run.world.space.is_linked and distance % 1 == 0 and 0 or 1)

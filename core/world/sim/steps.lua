@@ -99,7 +99,7 @@ local function pursue(run, me, runner, step, tick)
       conclude(run, me, runner, tick)
       return steps.judged_start(run, me, runner, verb, step, runner._planned)
     end
-    why = walking.advance(run, me, step[verb.walk.name], course)
+    why = walking.advance(run, me, step[verb.walk.name], course, verb.walk.unseen)
   elseif verb.proceed then
     free_at, failure = verb.proceed(run, me, verb, step, tick)
   elseif verb.each(me, run.w, step) == "done" then

@@ -1,6 +1,7 @@
 -- Compiles a verb's declaration, which is the one source of its checks, menu entry, schema and help.
 local Body = require("world.values.body")
 local args = require("world.sim.args")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
 local template = require("world.values.template")
@@ -19,6 +20,10 @@ local template = require("world.values.template")
 ---@field is_journey? boolean whether it ends only when it arrives, or when its `check` would refuse it
 ---@field is_open_ended boolean whether a step of it may take any number of ticks
 ---@field proceed? fun(run: Run, me: Body, verb: Verb, step: Step, tick: integer): integer?, Failure? for a routine
+---@field activity? string what a body is seen to be doing meanwhile
+---@field asleep? boolean
+---@field duty? boolean whether an appointment clashes with it
+---@field line_keys? { name: string, type: string, said: string }[] what a line may have beside its arguments
 ---@field clauses? Clause[]
 ---@field memory? { text: TextTemplate, weight: integer, to: string, merge?: boolean, when?: function }
 ---@field speech? { to?: string, text: string } the arguments that hold the listener and the words
@@ -29,6 +34,7 @@ local MEMORY = { text = "string", weight = "weight?", to = "string?", merge = "b
 local SPEECH_MEMORY = { to = "string" }
 local AUDIENCES = { sight = true, named = true, me = true }
 local DEFAULT_WEIGHT = 3
+local SPEAKING_DISTANCE = 2
 
 ---@param verb Declaration
 ---@param what string
@@ -112,7 +118,17 @@ function verbs.compile(verb)
       faults.raise(what .. why .. "Remove `action`, or declare a verb that takes one item", verb.place, "action")
     end
   end
+  for _, key in ipairs(verb.activity and {} or { "asleep", "duty" }) do
+    if verb[key] then
+      faults.raise(what .. ": `" .. key .. "` belongs to a verb with an `activity`", verb.place, key)
+    end
+  end
   if verb.walk then compile_walk(verb, what) end
+  for _, arg in ipairs(verb.args) do
+    if (arg.of or arg).unseen and arg ~= verb.walk then
+      faults.raise(what .. ": `unseen` is for the body that a verb with `walk` goes up to", verb.place, "unseen")
+    end
+  end
   verb.is_open_ended = (verb.walk or verb.steps) and true or false
   check_span(verb, what)
   verb.every = verb.every or 1
@@ -124,11 +140,12 @@ end
 ---Gives speech to a world that declares none, declared as its author would have.
 ---@param declared Declaration[]
 ---@param place Place
-function verbs.add_speech(declared, place)
+---@param walks? boolean|string whether a speaker goes up to its listener, wherever that is
+function verbs.add_speech(declared, place, walks)
   for _, verb in ipairs(declared) do
     if verb.speech or verb.name == "say" then return end
   end
-  declared[#declared + 1] = {
+  local say = {
     name = "say",
     what = "say something to someone in sight",
     speech = true,
@@ -139,6 +156,27 @@ function verbs.add_speech(declared, place)
     when = Body.thinks,
     place = place,
   }
+  if walks then
+    say.what, say.walk = "go up to someone, and say something", true
+    say.args.to.within, say.args.to.unseen = SPEAKING_DISTANCE, true
+  end
+  declared[#declared + 1] = say
+end
+
+---A line may name the note that it is `about`, and be the `last` of its conversation.
+---@param verb Verb|Declaration
+---@param parts table<string, any>
+function verbs.add_line_keys(verb, parts)
+  local keys = {}
+  keys[1] = parts.notes and { name = "about", type = "string", said = "the topic of a note" } or nil
+  keys[#keys + 1] = parts.conversation and { name = "last", type = "boolean", said = "true or false" } or nil
+  for _, key in ipairs(keys) do
+    if copy.by_name(verb.args)[key.name] then
+      local why = ': in this world every line may have "' .. key.name .. '" already. Rename the argument'
+      faults.raise(expect.title("verb", verb) .. why, verb.place, key.name)
+    end
+    verb.line_keys, verb.names_things = keys, true
+  end
 end
 
 ---@param verb Verb

@@ -26,15 +26,18 @@ end
 ---@return boolean
 function walking.is_needed(run, me, verb, step)
   if verb.walk.lookup then return verb.walk.lookup:out_of_reach(me, step[verb.walk.name]) ~= nil end
-  return not run.world.space:is_within(me, step[verb.walk.name], verb.walk.within)
+  local target = step[verb.walk.name]
+  return not run.world.space:is_within(me, target, verb.walk.within)
+    or verb.walk.unseen == true and not sees(run, me, target)
 end
 
 ---@param run Run
 ---@param me Body
 ---@param target Point
+---@param may_be_unseen? boolean
 ---@return string? why it cannot set out
-function walking.hindrance(run, me, target)
-  if not sees(run, me, target) then return label(target) .. " is out of sight" end
+function walking.hindrance(run, me, target, may_be_unseen)
+  if not (may_be_unseen or sees(run, me, target)) then return label(target) .. " is out of sight" end
   local space = run.world.space
   if not space:route(me, { space:point(target) }) then return "there is no way to " .. label(target) end
 end
@@ -44,8 +47,9 @@ end
 ---@param me Body
 ---@param target Point
 ---@param course Course
+---@param may_be_unseen? boolean
 ---@return string? why it gives up instead
-function walking.advance(run, me, target, course)
+function walking.advance(run, me, target, course, may_be_unseen)
   local world, space = run.world, run.world.space
   local is_lost = false
   if Body.is(target) then
@@ -53,7 +57,7 @@ function walking.advance(run, me, target, course)
     if run.w.tick - course.set_out >= world.seam.horizon_ticks then
       return string.format("%s did not reach %s in %d ticks", Body.label(me), label(target), world.seam.horizon_ticks)
     end
-    is_lost = not sees(run, me, target)
+    is_lost = not (may_be_unseen or sees(run, me, target))
     if not is_lost then course.goal = space:point(target) end
   end
   local exit = space:route(me, Object.is(target) and world.mechanics.places:points(target.name) or { course.goal })

@@ -17,6 +17,8 @@ local byte, char, concat, next, type = string.byte, string.char, table.concat, n
 ---@field data? table
 ---@field speech? { to?: integer, words: string, weights: integer[] } with a weight for each of the audience
 
+---@alias Spoken { speaker: Body, listener?: Body, step: Step, audience: Body[], data: table } `data` goes on its rows
+
 local witness = {}
 
 local MOST_MERGED = 100
@@ -167,7 +169,7 @@ end
 ---Words on one line with no double quote in them, so that they cannot step out of their quotation in a prompt.
 ---@param words string
 ---@return string
-local function quotable(words)
+function witness.quotable(words)
   local out = {}
   for i = 1, #words do
     local code = byte(words, i)
@@ -188,14 +190,20 @@ function witness.speech(run, me, verb, step)
     other._heard = other._heard or {}
     local is_first = other ~= me and not other._heard[me.id]
     other._heard[me.id] = true
-    if other._known then weights[#weights + 1] = is_first and settings.first_heard_weight or settings.heard_weight end
+    local weight = is_first and settings.first_heard_weight or settings.heard_weight
+    -- Where a room is full of talk, other people's would crowd out a body's own.
+    local is_overheard = run.world.parts.conversation and listener and other ~= me and other ~= listener
+    if other._known then weights[#weights + 1] = is_overheard and math.ceil(weight / 3) or weight end
   end
+  local spoken = { speaker = me, listener = listener, step = step, audience = audience, data = {} }
+  if verb.line_keys then run.world.mechanics:run("spoken", spoken) end
   witness.record(run, {
     name = verb.name,
+    data = next(spoken.data) and spoken.data or nil,
     text = Body.label(me)
       .. (listener and " said to " .. Body.label(listener) or " said")
       .. ': "'
-      .. quotable(words)
+      .. witness.quotable(words)
       .. '"',
     weight = settings.heard_weight,
     by = me,

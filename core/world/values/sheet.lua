@@ -5,6 +5,7 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local settings = require("settings")
 local spelling = require("spelling")
+local typos = require("world.values.typos")
 
 ---@class Doubt
 ---@field line integer
@@ -54,6 +55,13 @@ local function wanted_columns(file, found, rules)
     if not column and optional == "" then
       local why = 'there is no column "' .. name .. '". ' .. spelling.hint(name, copy.names(found.columns))
       refuse(file, { line = found.lines[1], why = why })
+    end
+    local misspelt = not column and typos.meant_by(name, copy.names(found.columns))
+    if misspelt and not rules[misspelt] then
+      refuse(
+        file,
+        { line = found.lines[1], why = 'the column "' .. misspelt .. '" would not be read. Rename it "' .. name .. '"' }
+      )
     end
     wanted[#wanted + 1] = column and rule == "string" and { name = name, texts = column.texts } or column
   end

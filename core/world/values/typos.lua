@@ -37,6 +37,8 @@ local function meant_by(word, names)
   end
 end
 
+typos.meant_by = meant_by
+
 ---The `__newindex` of a kind's bodies. Each name is looked at once.
 ---@param kind Kind
 ---@param reserved table<string, any> the fields that any body may have

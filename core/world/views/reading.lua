@@ -1,7 +1,9 @@
 -- What a mind is told when it is asked: the body's own state, what it can see, and what it could do.
 local Body = require("world.values.body")
+local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local keys = require("keys")
+local population = require("world.sim.population")
 local seam = require("world.sim.seam")
 local verbs = require("world.sim.verbs")
 
@@ -28,6 +30,8 @@ local verbs = require("world.sim.verbs")
 ---@field grounding Grounding
 ---@field state { name: string, value: any, max?: number, unit?: string }[]
 ---@field view? string
+---@field own_view? string the part of `view` that its kind gave
+---@field calendar? Calendar
 ---@field surroundings? string the part of `view` that names its places and the objects near it
 ---@field here { name: string, value: number }[]
 ---@field sight { id: integer, name: string, distance: number }[]
@@ -84,6 +88,19 @@ local function nameable(run, me, arg, seen, within)
   return labels
 end
 
+---A player can be offered more than a prompt has room for.
+---@param run Run
+---@param me Body
+---@param seen Body[]
+---@return Body[] bodies those in sight, and then all others with a name
+local function everyone(run, me, seen)
+  local list, is_seen = copy.shallow(seen), copy.set(seen)
+  for _, other in ipairs(population.living(run)) do
+    if other.name and other ~= me and not is_seen[other] then list[#list + 1] = other end
+  end
+  return list
+end
+
 ---@param run Run
 ---@param me Body
 ---@param verb Verb
@@ -98,7 +115,9 @@ local function menu_entry(run, me, verb, seen)
     local arg, offered = declared.of or declared, entry.args[i].of or entry.args[i]
     local within = arg ~= verb.walk and arg.within or nil
     if arg.lookup then offered.options = arg.lookup:offered(me, arg == verb.walk) end
-    if arg.type == "body" then offered.options = nameable(run, me, arg, seen, within) end
+    if arg.type == "body" then
+      offered.options = nameable(run, me, arg, arg.unseen and me.player and everyone(run, me, seen) or seen, within)
+    end
     if arg.type == "place" then
       local sight = run.world.kind_named[me.kind].sight
       local plane = run.world.space --[[@as Shape]]
@@ -136,6 +155,7 @@ return function(run, me, is_glance)
     menu = {},
   }
   expect.value('what the view of "' .. kind.name .. '" returns', reading.view, "string?", kind.place, "view")
+  reading.own_view = reading.view
   if world.mechanics and not is_glance then world.mechanics:run("read", me, reading) end
   for _, field in ipairs(world.fields) do
     if not field.declaration.hidden then table.insert(reading.here, { name = field.name, value = field:at(me) }) end

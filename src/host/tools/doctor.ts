@@ -62,7 +62,7 @@ function fixFor(fault: ModelFault, role: RoleName, server: ModelServer): string 
 }
 
 async function tryChat(pool: ServerPool, role: "hero" | "small", server: ModelServer): Promise<Finding> {
-  const { name: model, max_tokens: maxTokens, temperature } = pool.models[role];
+  const { name: model, max_tokens: maxTokens, temperature = 0 } = pool.models[role];
   const messages = [{ role: "user" as const, content: PROMPT }];
   const contextTokens = pool.models.context_tokens;
   const call = { model, role, messages, schema: SCHEMA, maxTokens, contextTokens, temperature, seed: 1 };

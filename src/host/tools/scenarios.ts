@@ -30,7 +30,7 @@ export interface ScenarioOptions extends Omit<HostOptions, "db"> {
 // prettier-ignore
 export const RUN_MEMBERS = [
   "tick", "outcome", "advance", "propose", "send", "world", "map", "observe", "inspect", "listing", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
-  "bodies", "reading", "state", "measures", "digest", "memories", "ledger", "recall", "trace", "summary", "save", "close",
+  "bodies", "reading", "state", "measures", "digest", "memories", "notes", "ledger", "recall", "trace", "summary", "save", "close",
 ] as const satisfies (keyof Run)[];
 
 const LINES = z.union([z.string(), z.array(z.string())], "give it text, or a list of lines");

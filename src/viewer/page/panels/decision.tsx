@@ -118,7 +118,7 @@ function Recalled({ row, playhead }: { row: Row; playhead: Playhead }) {
           </MemoryRow>
         ))}
       </ol>
-      {row.recalled.length === 0 && <p class="faint">It had no memories yet.</p>}
+      {row.recalled.length === 0 && <p class="faint">No memory was in its prompt.</p>}
       {row.recalled.length > 0 && row.recalled.every(({ scores }) => scores.relevance === 0) && (
         <small>Relevance is 0 because no vectors were used.</small>
       )}
@@ -131,7 +131,7 @@ function Aftermath({ row, playhead }: { row: Row; playhead: Playhead }) {
   const endings = [
     row.kind === "step" && "The body gave up the routine or plan that this was part of.",
     !ok && "Nothing: the body went on as it was.",
-    gives === "note" && "Its job was given the note, and the body went on as it was.",
+    ok && gives === "data" && "The body keeps this in mind. It is not a step.",
     stumble &&
       `At tick ${figure(stumble.tick)} its step “${stumble.verb}” came due and was refused by ${stumble.check}: ${stumble.why}`,
     isUnderWay && "The plan is under way.",
@@ -224,7 +224,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
           )}
         </ol>
       </Section>
-      {row.gives !== "note" && (
+      {(row.gives !== "data" || !row.ok) && (
         <Section title="The seam’s checks">
           <Checks row={row} />
         </Section>
