@@ -22,8 +22,9 @@ scenario("a rumour reaches people who never heard you, through people who did", 
   local run = s:found("world.lua", { from = "../../exemplars/rumour.tape" })
   run:script("rumour.txt")
 
+  -- The wolf may become wolves on the way.
   local hands, farthest = { you = 0 }, 0
-  for _, hearing in ipairs(run:trace("wolf")) do
+  for _, hearing in ipairs(run:trace("wol")) do
     assert(hands[hearing.from], hearing.from .. " spoke of the wolf without having heard of it")
     hands[hearing.body] = hands[hearing.body] or hands[hearing.from] + 1
     farthest = math.max(farthest, hands[hearing.body])
