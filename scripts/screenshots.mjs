@@ -1,4 +1,4 @@
-// Retakes docs/viewer.png. Given a folder, it photographs every bundled world into that instead, light and dark.
+// Retakes docs/viewer.png and docs/town.png. Given a folder, it photographs every bundled world into that instead, light and dark.
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
@@ -35,7 +35,9 @@ try {
   }
   if (!folder) {
     const run = await host.found("village", { from: join(ROOT, "exemplars", "bandit.tape"), replayInputs: true });
-    await photograph(run, 62, "tab=decisions&decision=26", join(ROOT, "docs", "viewer.png"));
+    await photograph(run, 62, "tab=decisions&decision=27", join(ROOT, "docs", "viewer.png"));
+    const town = await host.found("town", { from: join(ROOT, "exemplars", "town.tape") });
+    await photograph(town, 8225, "", join(ROOT, "docs", "town.png"));
   }
 } finally {
   await browser.close();
