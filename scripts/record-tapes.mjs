@@ -10,9 +10,9 @@ import { parseArgs } from "node:util";
 const village = (name) => ["village", "--script", `worlds/village/${name}.txt`];
 const SMALLEST = ["--model", "smollm2:360m-instruct-q8_0", "--embedding", "none"];
 const LARGER = ["--model", "smollm2:1.7b-instruct-q4_K_M", "--embedding", "none"];
-const TOWN = ["town", "--ticks", "9000", "--thought", "study", "--in-flight", "6"];
-const town = (...flags) => [...TOWN, "--model", "smollm3:3b-q4_0", "--embedding", "none", ...flags];
-const eight = (...flags) => town("--set", "population=8", ...flags);
+const TOWN = ["town", "--ticks", "9000", "--model", "smollm3:3b-q4_0", "--embedding", "none"];
+const town = (...flags) => [...TOWN, "--thought", "study", "--in-flight", "6", ...flags];
+const eight = (...flags) => [...TOWN, "--thought", "game", "--in-flight", "4", "--set", "population=8", ...flags];
 const RUNS = {
   town: town(),
   "town/eight-seed-1": eight(),

@@ -12,14 +12,22 @@ export type { ScriptOptions } from "./scripts/job.js";
 export type { Finding } from "./models/routes.js";
 export { type StepMachine, stepMachine, type StepMachineOptions } from "./scripts/step-machine.js";
 export type { RunDiff } from "./host/stored/diff.js";
-export { csvOf, type ExportOptions } from "./host/stored/export.js";
+export { csvOf, type ExportOptions, sweepTableText, TABLE_NAMES } from "./host/stored/export.js";
 export type { ForkOptions } from "./host/stored/fork.js";
 export type { StoredRun } from "./host/stored/listing.js";
 export type { ResumeOptions } from "./host/stored/resume.js";
 export type { Review } from "./host/stored/review.js";
-export { MOST_RUNS as MOST_SWEEP_RUNS } from "./host/sweep/plan.js";
-export type { Estimate, StoredSweep, SweepCell, SweepProgress, SweepResult } from "./host/sweep/results.js";
-export type { SweepOptions } from "./host/sweep/sweep.js";
+export { MOST_RUNS as MOST_SWEEP_RUNS } from "./host/sweep/design.js";
+export {
+  type StoredSweep,
+  SURVEY_PREFIX,
+  type SweepCell,
+  type SweepRun,
+  type SweepTable,
+} from "./host/sweep/results.js";
+export type { Estimate } from "./host/sweep/statistics.js";
+export { measuresOf, spendingColumns } from "./host/sweep/tables.js";
+export type { SweepOptions, SweepProgress, SweepResult } from "./host/sweep/sweep.js";
 export type { JobEvent, WorkOptions } from "./host/sweep/queue.js";
 export { replayTrace, type TraceDifference, type TraceResult } from "./host/tools/traces.js";
 export { bundledWorlds } from "./files/worlds.js";
@@ -51,7 +59,7 @@ export type { PolicyScores } from "./models/tape.js";
 export { isAcceptedPlan, type LedgerRow, type Proposed, proposedIn } from "./minds/ledger.js";
 export { type MemoryRow, wordsOf } from "./minds/memory.js";
 export type { Recalled } from "./minds/recall.js";
-export type { ModelChanges, ThoughtChanges } from "./models/settings.js";
+export { type ModelChanges, type ThoughtChanges, thoughtFrom } from "./models/settings.js";
 export { TapeMismatch } from "./models/call.js";
 export { unaccented } from "./names.js";
 export type { Clock, Timer } from "./clock.js";
@@ -67,15 +75,18 @@ export type { RunEvents } from "./run/events.js";
 export type { Hearing, MindsReport, Onlooker } from "./run/onlooker.js";
 export { Player, type Suggestion } from "./run/player.js";
 export { advanceUnlessAborted } from "./run/interrupt.js";
-export type { Run } from "./run/run.js";
+export type { InterviewOptions, Run, SurveyOptions } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export type { Verdicts } from "./run/written.js";
 export type { ProposalQuery, RowQuery } from "./store/archive.js";
 export type { Weighing } from "./store/queries.js";
-export { TABLE_NAMES } from "./store/tables.js";
 export type { TrackQuery, TrackRow } from "./store/tracks.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";
 export { probeModels, type ProbeResult } from "./host/tools/probes.js";
-export type { Interview, InterviewOptions } from "./minds/interview.js";
+export type { Interview } from "./minds/interview.js";
+export { checkedQuestions, type Questions, type SurveyQuestion } from "./minds/questions.js";
+export { readSurvey, type StoredSurveyOptions, type Surveyed } from "./host/stored/survey.js";
+export type { Replayed, ReplayOptions } from "./host/bundle/replay.js";
+export type { PlotOptions } from "./host/plot.js";
 export type { Note } from "./protocol/world-messages.js";
 export { linesOfData } from "./console/data-lines.js";

@@ -17,3 +17,13 @@ export class Queue {
     }
   }
 }
+
+/** Maps `items` with at most `jobs` at work. After a failure it starts no more, and rejects once those have settled. */
+export async function inParallel<T, R>(items: readonly T[], jobs: number, work: (item: T) => Promise<R>): Promise<R[]> {
+  const queue = new Queue(jobs);
+  const errors: unknown[] = [];
+  const attempt = async (item: T) => errors.length === 0 && work(item).catch((error: unknown) => errors.push(error));
+  const results = await Promise.all(items.map((item) => queue.run(() => attempt(item))));
+  if (errors.length > 0) throw errors[0];
+  return results as R[];
+}

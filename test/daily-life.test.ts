@@ -393,7 +393,7 @@ test("an interview gives its rows, and leaves no trace in the run, its tape or a
     const record = join(scratch(), "lane.tape");
     const run = await (await testHost(server.options)).found(lane(), { ...LOCKSTEP, record });
     await advanceTo(run, at(1, 15));
-    const answer = interviews && (await run.interview("Ben", 'Any "news"?', { options: ["no", "yes"] }));
+    const answer = interviews && (await run.interview("Ben", 'Any "news"?', { form: "yes/no" }));
     await advanceTo(run, at(2, 12));
     const left = [await trail(run), (await run.summary()).minds!.tokensIn];
     await run.close();
@@ -403,7 +403,7 @@ test("an interview gives its rows, and leaves no trace in the run, its tape or a
   expect(answer).toMatchObject({
     text: "A dance.",
     choice: "yes",
-    recalled: expect.arrayContaining([expect.objectContaining({ kind: "heard" })]),
+    recalled: expect.arrayContaining([expect.objectContaining({ text: expect.stringContaining("Ada said") })]),
   });
   expect(left).toEqual((await recorded(false)).left);
   await expect((await (await testHost()).found(lane())).interview("Ben", "Well?")).rejects.toThrow("needs a model");

@@ -1,9 +1,11 @@
 // Runs the examples in the docs. A block's second word says how: `lua world`, `lua script`, `js run` or `sh run`.
+// `js live` and `sh live` have a stand-in for the model server.
 // A block whose first line is a comment naming a file is that file, and `lua add` goes above the last line of the latest
 // such. Each line of a `text prints` must be in what the block before it printed.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { fakeOllama, served } from "./support/fake-ollama.js";
 import { type Finished, moonvale, node, project, ROOT } from "./support/scratch.js";
 
 interface Block {
@@ -22,23 +24,46 @@ function printed({ code, stdout, stderr }: Finished): string {
   return stdout;
 }
 
-const RUNNERS: Record<string, (code: string, files: Record<string, string>) => Promise<string>> = {
+type Runner = (code: string, files: Record<string, string>, env?: object) => Promise<string>;
+
+const js: Runner = async (code, files, env) =>
+  printed(await node(["example.mjs"], { cwd: project({ ...files, "example.mjs": code }), env }));
+
+const sh: Runner = async (code, files, env) => {
+  const [cwd, commands] = [project(files), [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>.*)?$/gm)]];
+  expect(commands.length).toBeGreaterThan(0);
+  for (const [, folder, ending] of code.matchAll(/^cp (\S+)\*(\S+) \.$/gm)) {
+    const names = readdirSync(join(cwd, folder!)).filter((name) => name.endsWith(ending!));
+    for (const name of names) copyFileSync(join(cwd, folder!, name), join(cwd, name));
+  }
+  let output = "";
+  for (const [, line] of commands) {
+    const words = line!.match(/"[^"]*"|\S+/g)!.map((word) => word.replaceAll('"', ""));
+    output += printed(await moonvale(words, { cwd, env }));
+  }
+  return output;
+};
+
+/** It has the default models. */
+async function standIn(): Promise<object> {
+  const { hero, embedding } = JSON.parse(read("configs/models.json"));
+  const models = [hero, embedding].map(({ name }) => ({ name, digest: "abcdef0123456789" }));
+  const { fetch } = fakeOllama();
+  const address = await served(async (url, init) =>
+    url.endsWith("/api/tags") ? Response.json({ models }) : fetch(url, init),
+  );
+  return { OLLAMA_HOST: address };
+}
+
+const RUNNERS: Record<string, Runner> = {
   "lua world": async (code) =>
     printed(await moonvale(["check", "world.lua", "--ticks", "50"], { cwd: project({ "world.lua": code }) })),
   "lua script": async (code) =>
     printed(await moonvale(["lua", "script.lua"], { cwd: project({ "script.lua": code }) })),
-  "js run": async (code, files) =>
-    printed(await node(["example.mjs"], { cwd: project({ ...files, "example.mjs": code }) })),
-  async "sh run"(code, files) {
-    const [cwd, commands] = [project(files), [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>.*)?$/gm)]];
-    expect(commands.length).toBeGreaterThan(0);
-    let output = "";
-    for (const [, line] of commands) {
-      const words = line!.match(/"[^"]*"|\S+/g)!.map((word) => word.replaceAll('"', ""));
-      output += printed(await moonvale(words, { cwd }));
-    }
-    return output;
-  },
+  "js run": js,
+  "sh run": sh,
+  "js live": async (code, files) => js(code, files, await standIn()),
+  "sh live": async (code, files) => sh(code, files, await standIn()),
 };
 
 /** The files of a reader who has followed the page this far. */

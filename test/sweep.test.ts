@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { estimate } from "../src/host/sweep/results.js";
+import { estimate } from "../src/host/sweep/statistics.js";
 import type { SweepResult } from "../src/index.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 import {

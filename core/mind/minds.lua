@@ -70,7 +70,7 @@ function Minds.attach(run, config, saved)
   saved = type(saved) == "string" and codec.decode(saved) or saved or {}
   config.thought = settings.completed(config.thought)
   local self = setmetatable({ run = run, config = config, pending = {}, interviews = {}, steps = {} }, Minds)
-  self.parts = parts.compile(run.world, config.thought.off)
+  self.parts = parts.compile(run.world, config.thought)
   self.agenda = Agenda.new(run, self.parts, config, saved)
   for _, pending in ipairs(saved.pending or {}) do
     local is_attached = pending.driver == "" and config.has_models or config.minds[pending.driver]

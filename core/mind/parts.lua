@@ -123,8 +123,9 @@ end
 ---Takes out what the world or the run's settings have turned off.
 ---@param compiled Parts
 ---@param world Compiled
----@param off string[] parts, and the world's own jobs and slots
-local function turn_off(compiled, world, off)
+---@param thought table the run's settings. Its `off` and `on` name parts, and the world's own jobs and slots
+local function turn_off(compiled, world, thought)
+  local off = thought.off or {}
   local is_on, is_off, known = plain.shallow(world.parts), plain.set(off), plain.set(keys.sorted(world.parts))
   for _, declared in ipairs({ world.design.jobs, world.design.slots }) do
     for _, each in ipairs(declared) do
@@ -135,8 +136,14 @@ local function turn_off(compiled, world, off)
     expect.known("off", "part", name, known, faults.GIVEN)
     is_on[name] = false
   end
+  for _, name in ipairs(thought.on or {}) do
+    expect.known("on", "part", name, known, faults.GIVEN)
+    if world.parts[name] == false then
+      faults.raise('this world has no "' .. name .. '" to turn on. Add that to `parts` in its world.new', faults.GIVEN)
+    end
+  end
   -- With no rows to cite, every reflection would be refused.
-  is_on.reflection = is_on.reflection and is_on.memory
+  is_on.reflection = is_on.reflection and is_on.memory and thought.recall_rows ~= 0
   for _, job in ipairs(compiled.jobs) do
     if job.part and not is_on[job.part] or job.own and is_off[job.name] then job.enabled = false end
   end
@@ -194,9 +201,9 @@ end
 
 ---Raises at a mistake in any of the world's own parts.
 ---@param world Compiled
----@param off? string[] what the run's settings turn off
+---@param thought? table the run's settings
 ---@return Parts
-function parts.compile(world, off)
+function parts.compile(world, thought)
   local design, built_in, built_in_slots = world.design, built_ins(world)
   local compiled =
     { jobs = merged(built_in, design.jobs), slots = merged(built_in_slots, design.slots), scorers = design.scorers }
@@ -242,7 +249,7 @@ function parts.compile(world, off)
     local job, original = compiled.job_named[own.name], plain.by_name(built_in)[own.name] or {}
     job.own, job.due, job.landed = own, original.due, original.landed
   end
-  turn_off(compiled, world, off or {})
+  turn_off(compiled, world, thought or {})
   return compiled
 end
 

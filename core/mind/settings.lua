@@ -12,12 +12,12 @@ local settings = {}
 -- stylua: ignore
 local THOUGHT = {
   count = {
-    wake_ticks = 50, in_flight = 1, plan_steps = 3, plans_in_a_row = 4, lines_in_a_row = 2, recall_rows = 8,
+    wake_ticks = 50, in_flight = 1, plan_steps = 3, plans_in_a_row = 4, lines_in_a_row = 2,
     recall_half_life_ticks = 250, recent_rows = 16, reflect_statements = 2,
     conversation_lines = 4, retell_ticks = 2000, small_talk_ticks = 2400, prompt_notes = 6, revise_weight = 8,
   },
   ["count|false"] = { reflect_weight = 150, greet_ticks = 600 },
-  whole = { priority_most_ticks = 200, retell_hops = 3, retell_tries = 1, reflect_questions = 1 },
+  whole = { priority_most_ticks = 200, retell_hops = 3, retell_tries = 1, reflect_questions = 1, recall_rows = 8 },
   list = { off = {}, schedule_hours = {} },
   size = { priority_per_weight = 4, recall_recency = 1, recall_weight = 1, recall_relevance = 1 },
   weight = { reflection_weight = 8 },

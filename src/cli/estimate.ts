@@ -2,14 +2,10 @@ import { figure, type ForecastOptions, money, table, UsageError } from "../index
 import { dashed, type Flags } from "./flags.js";
 import { withHost } from "./lifecycle.js";
 import { say, sayJson } from "./output.js";
+import { duration } from "./progress.js";
 import { firstGiven } from "./settings.js";
 
 const NOT_REHEARSED = ["script", "cast", "checkpoint", "agent", "watch"] as const;
-
-function duration(hours: number): string {
-  if (hours >= 1) return `${figure(hours)} hours`;
-  return hours >= 1 / 60 ? `${figure(60 * hours)} minutes` : `${figure(Math.ceil(3600 * hours))} s`;
-}
 
 /** `--estimate`, for a run or a sweep. */
 export async function estimate(world: string, flags: Flags, design: ForecastOptions): Promise<number> {
@@ -26,7 +22,10 @@ export async function estimate(world: string, flags: Flags, design: ForecastOpti
       ["calls", figure(calls)],
       ["tokens", `${figure(tokensIn)} in, ${figure(tokensOut)} out`],
       ["cost", cost === undefined ? 'unknown. Give each role a "price" with --models' : money(cost)],
-      ["time", `${duration(hours)}, with ${callsAtOnce === 1 ? "one call at a time" : `${callsAtOnce} calls at once`}`],
+      [
+        "time",
+        `${duration(3600 * hours)}, with ${callsAtOnce === 1 ? "one call at a time" : `${callsAtOnce} calls at once`}`,
+      ],
     ]),
   );
   if (ending)

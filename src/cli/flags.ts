@@ -15,18 +15,24 @@ const LUA = { "--runtime <name>": "wasmoon (the default), fengari, lua5.4, lua5.
 
 const COST = { "--max-cost <amount>": "stop before this command's calls could cost more, at their models' prices" };
 const ESTIMATE = { "--estimate": "forecast the calls, tokens, cost and hours from a few real calls, and run nothing" };
+const THINK = {
+  "--think <name=value>": "a thought setting, or a part as on or off, such as recall_rows=0; repeat for more",
+} as const;
+const IN_FLIGHT = { "--in-flight <n>": "requests in flight at once (default: one for each server)" };
+const FRESH = { "--fresh": "make every call anew, without the database's cache" };
 const ASKING = {
   "--live": "let bodies with a persona think with a model",
   "--agent": 'give the step machine to bodies whose mind is "agent", as --cast NAME=agent does',
   "--goal <name>": "which of a body's numbers the step machine tries to raise, or with a - to lower",
   "--thought <file>": "JSON that changes configs/thought.json, or a preset: game, study or talk",
   "--off <parts>": "parts of a mind to turn off, such as notes,ties",
-  "--in-flight <n>": "requests in flight at once (default: one for each server)",
+  ...THINK,
+  ...IN_FLIGHT,
   "--max-calls <n>": "stop asking after this many chat calls",
   "--max-tokens <n>": "stop asking after this many tokens",
   ...COST,
-  "--fresh": "make every call anew, without the database's cache",
-};
+  ...FRESH,
+} as const;
 const CHECKPOINT = {
   "--checkpoint <file>": 'a trained policy, as the mind "policy"; by default it drives the kinds that learned',
   "--transfer": "use the checkpoint though the world or level differs from its own",
@@ -65,6 +71,15 @@ const DB = {
 const PORT = { "--port <n>": "the viewer's port; 0 takes any (default: 4747, or any if that is taken)" };
 const AS_JSON = { "--json": "print the result as JSON" };
 const LAW = { "--law <file>": "a JSON list of clauses, in place of the world's own law" };
+const PROGRESS = { "--progress": "redraw one line of progress and time left, even where stderr is no terminal" };
+const PLOT = {
+  "--plot <file>": "draw the measures in an SVG file",
+  "--measure <name>": "a measure, or a tracked KIND.FIELD, to draw (default: all); repeat for more",
+} as const;
+const SWEEP_PLOT = {
+  ...PLOT,
+  "--chart <kind>": "a sweep as lines with intervals, or as a heatmap of two axes",
+} as const;
 const EPISODES = {
   "--learner <name>": "a body or kind that learns; repeat for more (default: all that are rewarded)",
   "--episode-ticks <n>": "cut episodes off here (default: the world's limit, or else 1000)",
@@ -86,6 +101,8 @@ export const COMMANDS = {
         "--ticks <n>": "the tick to run to (default: the end of the script or tape, or else 1000)",
         "--script <file>": "console lines to play",
         "--watch": "at a terminal, serve the viewer and go on at the watched pace until Ctrl-C",
+        "--progress": "show the tick and the time left, in place of what happens",
+        ...PLOT,
         ...ESTIMATE,
         ...AS_JSON,
         ...DB,
@@ -172,27 +189,55 @@ export const COMMANDS = {
       World: ORIGIN,
       Lua: LUA,
     },
+    "interview <run> [question]": {
+      what: "question the bodies of a stored run, which stays as it was",
+      Options: {
+        "--who <name>": "whom to ask (default: everyone with a persona); repeat for more",
+        "--at <tick>": "when to ask (default: the run's last tick)",
+        "--form <form>": 'text (the default), yes/no, a scale such as 1..5, or choices such as "tea|coffee"',
+        "--expect <answer>": "the right answer, which makes it a control question",
+        "--heard-of <words>": "count yes as right for those who have these words in a row or a note",
+        "--survey <file>": "a file of questions, in place of one",
+        "--out <file>": "write the answers to a .csv or .jsonl file, and print only their tally",
+        ...PROGRESS,
+        ...DB,
+        ...AS_JSON,
+      },
+      Minds: { ...THINK, "--in-flight <n>": "requests in flight at once (default: as the run had)", ...COST, ...FRESH },
+      Models: MODELS,
+      Lua: LIMITS,
+    },
     "export <run>": {
-      what: "write a stored run's rows as CSV or JSON Lines",
+      what: 'write the tables, transcript or bundle of a stored run, or of a sweep: its id, or "last-sweep"',
       Options: {
         ...DB,
         "--table <name>":
-          "memories, measures, tracks, proposals, inputs or bodies (default: memories, or all in a folder)",
-        "--format <name>": "csv or jsonl (default: by the file's name, or else csv)",
-        "--out <path>": "a .csv or .jsonl file, or else a folder (default: stdout)",
+          "memories, measures, tracks, proposals, inputs, bodies, conversations, notes or interviews; for a sweep also runs or cells (default: memories or runs, or all in a folder)",
+        "--format <name>": "csv, jsonl, or txt for the transcript (default: by the file's name, or else csv)",
+        "--out <path>": "a .csv, .jsonl or .txt file, a .zip for a bundle, or else a folder (default: stdout)",
+        ...SWEEP_PLOT,
       },
     },
+    "replay <bundle>": {
+      what: "run a bundle again with no model, confirm its digests, and store its runs",
+      Options: { ...SWEEP_PLOT, ...PROGRESS, ...DB, ...AS_JSON },
+      Lua: LUA,
+    },
     "sweep <world>": {
-      what: "run many seeds and settings; commas in --set, --level or --model make an axis",
+      what: "run many seeds and settings; commas in --set, --level, --think, --thought, --law or --model make an axis",
       Options: {
         "--seeds <list>": "such as 1..100 or 3,5,8 (default: 1..10)",
         "--ticks <n>": "how long each run is (default: 1000)",
-        ...LAW,
+        "--law <file>": 'a JSON list of clauses in place of the world\'s own law, or "own", or "none"',
+        "--survey <file>": "questions for everyone at the end of each run",
+        "--baseline <name=value>": "the point to compare the others with (default: the first); repeat for more",
         "--temperature <list>": "the models' temperature, or several with commas between",
         "--jobs <n>": "runs at once (default: one for each core or, if live, for each server)",
         "--queue": "leave the runs to `moonvale worker`, through PostgreSQL, and wait for them",
         "--name <text>": "keep its runs apart from those of the same sweep before",
-        "--out <file>": "also write a CSV file with a row for each run",
+        "--out <file>": "also write a .csv or .jsonl file with a row for each run",
+        ...SWEEP_PLOT,
+        ...PROGRESS,
         ...ESTIMATE,
         ...DB,
         ...AS_JSON,

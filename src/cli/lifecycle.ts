@@ -3,6 +3,7 @@ import {
   advanceUnlessAborted,
   createHost,
   describeSummary,
+  figure,
   type Host,
   type HostOptions,
   MindFailed,
@@ -15,6 +16,7 @@ import {
 import { castFrom, policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { headerOf, note, reportError, say, sayJson, withoutQuery } from "./output.js";
+import { progressLine } from "./progress.js";
 import { databaseOf, flagOf, hostOptions, modelsOf } from "./settings.js";
 
 export const DEFAULT_TICKS = 1000;
@@ -128,7 +130,11 @@ export async function resumably(
 /** Runs to `lastTick`, saves, prints the summary, and gives the exit code. */
 export function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSignal): Promise<number> {
   return resumably(run, lastTick, flags, async () => {
-    const wasClosed = await advanceUnlessAborted(run, Math.max(0, lastTick - run.tick), signal);
+    const show = flags.progress ? progressLine(flags) : undefined;
+    const onStretch = () =>
+      show?.(`tick ${figure(run.tick)} of ${figure(lastTick)}`, run.outcome === undefined ? run.tick / lastTick : 1);
+    onStretch();
+    const wasClosed = await advanceUnlessAborted(run, Math.max(0, lastTick - run.tick), signal, onStretch);
     if (!wasClosed) {
       const summary = await run.summary();
       await run.close();

@@ -5,7 +5,19 @@ import { type CommandName, COMMANDS, type Flags, REPEATS } from "./flags.js";
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
 
-const FOUNDING = new Set(["play", "run", "test", "check", "inspect", "resume", "fork", "diff", "sweep"]);
+const FOUNDING = new Set([
+  "play",
+  "run",
+  "test",
+  "check",
+  "inspect",
+  "resume",
+  "fork",
+  "diff",
+  "sweep",
+  "interview",
+  "replay",
+]);
 
 /** Resolves with the exit code, or with nothing for success. */
 type Action = (...args: never[]) => Promise<number | void>;
@@ -24,6 +36,8 @@ const FILES: Record<CommandName, () => Promise<{ default: Action }>> = {
   fork: () => import("./commands/fork.js"),
   diff: () => import("./commands/diff.js"),
   export: () => import("./commands/export.js"),
+  interview: () => import("./commands/interview.js"),
+  replay: () => import("./commands/replay.js"),
   sweep: () => import("./commands/sweep.js"),
   worker: () => import("./commands/worker.js"),
   train: () => import("./commands/train.js"),

@@ -15,7 +15,7 @@ export function sayJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
 }
 
-export async function writeOut(path: string, text: string | AsyncIterable<string>): Promise<void> {
+export async function writeOut(path: string, text: string | Uint8Array | AsyncIterable<string>): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, text);
@@ -23,6 +23,13 @@ export async function writeOut(path: string, text: string | AsyncIterable<string
     throw error instanceof MoonvaleError ? error : new MoonvaleError(`cannot write ${path}: ${messageOf(error)}`);
   }
   note(`wrote ${path}`);
+}
+
+/** The format that the name of `--out` asks for. */
+export function formatOf<T extends string>(out: string, formats: readonly T[]): T {
+  const format = formats.find((each) => out.toLowerCase().endsWith(`.${each}`));
+  if (format) return format;
+  throw new UsageError(`--out takes a .${formats.join(" or .")} file, and got "${out}". For JSON, use --json`);
 }
 
 /** Gives the exit code. Only a fault of Moonvale's own gets a stack trace. */
@@ -44,7 +51,7 @@ export function reportFindings(findings: Finding[], json: boolean | undefined): 
 export const withoutQuery = (url: string): string => url.replace(/\?.*/, "");
 
 // prettier-ignore
-const TOLD_FLAGS = ["hz", "cast", "server", "thought", "off", "inFlight", "maxCalls", "maxTokens", "maxCost", "thinking", "fresh", "lockstep", "record"] as const;
+const TOLD_FLAGS = ["hz", "cast", "server", "thought", "off", "think", "inFlight", "maxCalls", "maxTokens", "maxCost", "thinking", "fresh", "lockstep", "record"] as const;
 
 /** Says which settings differ from the files, and where each came from. */
 export function headerOf(run: Run, flags: Flags): string[] {

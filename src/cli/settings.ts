@@ -1,6 +1,7 @@
 // Turns flags into the library's options.
 import {
   type Db,
+  hint,
   type HostOptions,
   postgres,
   readModels,
@@ -8,6 +9,7 @@ import {
   type RunOptions,
   sqlite,
   stepMachine,
+  thoughtFrom,
   UsageError,
   withChatModel,
 } from "../index.js";
@@ -19,7 +21,7 @@ export const DEFAULT_DB = ".moonvale/runs.db";
 /** The options of a host that several flags go into. */
 const FLAGS_OF = {
   models: ["model", "embedding", "thinking", "models"],
-  thought: ["thought", "off", "inFlight", "maxCalls", "maxTokens"],
+  thought: ["thought", "off", "think", "inFlight", "maxCalls", "maxTokens"],
 } as const;
 
 export const firstGiven = <Flag extends keyof Flags>(flags: Flags, among: readonly Flag[]): Flag | undefined =>
@@ -80,7 +82,8 @@ export function modelsOf(flags: Flags): ReturnType<typeof readModels> {
 
 export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   const thought = flags.thought === undefined ? {} : readThought(flags.thought);
-  const off = flags.off?.split(",").map((name) => name.trim());
+  const off = flags.off?.split(",").map((name): [string, string] => [name.trim(), "off"]) ?? [];
+  const { parts, ...settings } = thoughtFrom(uniquePairs("think", [...off, ...pairsOf(flags, "think")]));
   return {
     runtime: flags.runtime,
     limits: {
@@ -94,8 +97,9 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
     thought: {
       ...(isStepwise(flags) && { wake_ticks: 1, lockstep_ticks: 0 }),
       ...thought,
+      ...settings,
       ...given({
-        off: off && [...(thought.off ?? []), ...off],
+        parts: parts && { ...thought.parts, ...parts },
         in_flight: numberFlag(flags, "inFlight", 1),
         max_calls: numberFlag(flags, "maxCalls", 0),
         max_tokens: numberFlag(flags, "maxTokens", 0),
@@ -104,12 +108,25 @@ export function hostOptions(flags: Flags): Omit<HostOptions, "db"> {
   };
 }
 
-export function pairsOf(flags: Flags, flag: "set" | "profile" | "with"): [string, string][] {
+export function pairsOf(flags: Flags, flag: "set" | "profile" | "with" | "think" | "baseline"): [string, string][] {
   return [flags[flag] ?? []].flat().map((pair) => {
     const [, name, value] = /^\s*(.+?)\s*=\s*(.*?)\s*$/s.exec(pair) ?? [];
     if (name === undefined) throw new UsageError(`--${flag} takes name=value, and got "${pair}"`);
     return [name, value!];
   });
+}
+
+/** A name that was given twice would lose one of its values in silence. */
+export function uniquePairs<T>(flag: string, pairs: [string, T][]): Record<string, T> {
+  const [twice] = pairs.find(([name], i) => pairs.findIndex(([other]) => other === name) < i) ?? [];
+  if (twice !== undefined) throw new UsageError(`--${flag} has "${twice}" twice. Give it once`);
+  return Object.fromEntries(pairs);
+}
+
+export function oneOf<T extends string>(what: string, word: string, choices: readonly T[]): T {
+  const choice = choices.find((each) => each === word.toLowerCase());
+  if (choice) return choice;
+  throw new UsageError(`there is no ${what} "${word}". ${hint(word, choices)}`);
 }
 
 export function originOf(flags: Flags): Pick<RunOptions, "seed" | "params"> {

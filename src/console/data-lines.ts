@@ -1,7 +1,7 @@
 // What a job proposed in place of steps, in words.
 import { z } from "zod";
 
-const onTheClock = (hour: number): string =>
+export const onTheClock = (hour: number): string =>
   `${Math.floor(hour)}:${String(Math.round((hour % 1) * 60)).padStart(2, "0")}`;
 
 const whether = (going: boolean): string => (going ? "will go" : "will not go");

@@ -22,8 +22,7 @@ export function isFile(path: string): boolean {
   }
 }
 
-/** Reads UTF-8, without any byte-order mark. */
-export function readText(path: string, mostBytes = MOST_BYTES): string {
+export function readBytes(path: string, mostBytes: number): Uint8Array {
   if (!isFile(path))
     throw new MoonvaleError(
       existsSync(path) ? `${shown(path)} is not a plain file` : `there is no file ${shown(path)}`,
@@ -31,10 +30,19 @@ export function readText(path: string, mostBytes = MOST_BYTES): string {
   if (statSync(path).size > mostBytes)
     throw new MoonvaleError(`${shown(path)} is over the limit of ${mostBytes / 2 ** 20} MB`);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
-    const problem = error instanceof TypeError ? "it is not UTF-8 text. Save it as UTF-8" : messageOf(error);
-    throw new MoonvaleError(`cannot read ${shown(path)}: ${problem}`);
+    throw new MoonvaleError(`cannot read ${shown(path)}: ${messageOf(error)}`);
+  }
+}
+
+/** Reads UTF-8, without any byte-order mark. */
+export function readText(path: string, mostBytes = MOST_BYTES): string {
+  const bytes = readBytes(path, mostBytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new MoonvaleError(`cannot read ${shown(path)}: it is not UTF-8 text. Save it as UTF-8`);
   }
 }
 

@@ -4,6 +4,7 @@ import type { LuaValue } from "../protocol/codec.js";
 import { changedLimits } from "../runtime/limits.js";
 import { runtimeNamed } from "../runtime/runtimes.js";
 import type { LedgerRow } from "../minds/ledger.js";
+import type { Questions } from "../minds/questions.js";
 import { parseArgument } from "../parse.js";
 import { systemClock, systemTimer } from "../clock.js";
 import { sqlite } from "../store/database/sqlite.js";
@@ -23,14 +24,17 @@ import { ScriptJob, type ScriptOptions } from "../scripts/job.js";
 import type { Finding } from "../models/routes.js";
 import { diagnoseModels } from "./tools/doctor.js";
 import { diffRuns, type RunDiff } from "./stored/diff.js";
-import { type ExportOptions, exportRun } from "./stored/export.js";
+import { type Exportable, exportable, type ExportOptions, exportRun } from "./stored/export.js";
 import { fork, type ForkOptions } from "./stored/fork.js";
 import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun, weighingBehind } from "./stored/listing.js";
 import { resume, type ResumeOptions } from "./stored/resume.js";
 import { review, type Review } from "./stored/review.js";
+import { type StoredSurveyOptions, type Surveyed, surveyRun } from "./stored/survey.js";
+import type { Replayed, ReplayOptions } from "./bundle/replay.js";
+import type { PlotOptions } from "./plot.js";
 import type { Forecast, ForecastOptions } from "./sweep/forecast.js";
-import { listSweeps, type StoredSweep, type SweepResult } from "./sweep/results.js";
-import { sweep, type SweepOptions } from "./sweep/sweep.js";
+import { listSweeps, type StoredSweep } from "./sweep/results.js";
+import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/queue.js";
 
 const TrackOptions = z
@@ -157,11 +161,45 @@ export class Host {
   }
 
   /**
-   * One table of a stored run, as pieces of CSV or JSON Lines.
+   * One table of a stored run or sweep, as pieces of CSV or JSON Lines, or else its transcript.
    * @example await writeFile("measures.csv", host.export("last", { table: "measures" }));
    */
   export(run: string, options: ExportOptions = {}): AsyncIterable<string> {
     return exportRun(this.#launcher, run, options);
+  }
+
+  /** The id of a stored run or sweep, and the tables that it can export. The latest sweep is "last-sweep". */
+  exportable(runOrSweep: string): Promise<Exportable> {
+    return exportable(this.#launcher, runOrSweep);
+  }
+
+  /**
+   * Questions the bodies of a stored run, as they were at any tick. The run stays as it was.
+   * @example const { answers } = await host.survey("last", ["What did you do today?"], { at: 2400 });
+   */
+  survey(run: string, questions: Questions, options: StoredSurveyOptions = {}): Promise<Surveyed> {
+    return surveyRun(this.#launcher, run, questions, options);
+  }
+
+  /**
+   * Draws a stored run's measures and tracks, or a sweep's means, as SVG.
+   * @example await writeFile("figure.svg", await host.plot("last-sweep"));
+   */
+  async plot(runOrSweep: string, options: PlotOptions = {}): Promise<string> {
+    return (await import("./plot.js")).plot(this.#launcher, runOrSweep, options);
+  }
+
+  /**
+   * Packs a finished run or sweep as one zip file that replays anywhere, with no model.
+   * @example await writeFile("study.zip", await host.bundle("last-sweep"));
+   */
+  async bundle(runOrSweep: string): Promise<Uint8Array> {
+    return (await import("./bundle/make.js")).makeBundle(this.#launcher, runOrSweep);
+  }
+
+  /** Replays a bundle into this host's database. Rejects, and keeps nothing, unless every run is confirmed. */
+  async replay(path: string, options: ReplayOptions = {}): Promise<Replayed> {
+    return (await import("./bundle/replay.js")).replayBundle(this.#launcher, path, options);
   }
 
   /**

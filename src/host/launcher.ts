@@ -15,13 +15,14 @@ import type { WorldDescription } from "../protocol/world-messages.js";
 import { type LaunchOptions, launchRun } from "../run/launch.js";
 import { asksMinds, asksModels, type MindConfig, resolveRun } from "../run/options.js";
 import { Run } from "../run/run.js";
-import type { Save } from "../run/save.js";
+import type { Past, Save } from "../run/save.js";
 import type { StartOptions } from "../run/start.js";
 import { runtimeNamed } from "../runtime/runtimes.js";
 import type { WorldFiles } from "../runtime/world-vm.js";
 import type { ScriptHost } from "../scripts/script.js";
 import { StepMachine, StepMachineMind } from "../scripts/step-machine.js";
 import { StoredCache } from "./stored/cache.js";
+import { Archive, storedOf } from "../store/archive.js";
 import { newRun, newRunId, type Opening, type RunFacts } from "../store/open-run.js";
 import { RunLog } from "../store/run-log.js";
 import { findRun, type RunRecord } from "../store/runs.js";
@@ -139,12 +140,15 @@ export class Launcher {
     return { id, world, seed, params, runtime, startedAt: await this.parts.clock() };
   }
 
+  openingOf(id: string, setup: Setup): Launch["opening"] {
+    return async ({ name }, tick) => newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
+  }
+
   async found(world: string, options: RunOptions, past?: Save): Promise<Run> {
     const id = newRunId();
     const setup = this.setupOf(world, options, past);
     const { record, stretchTicks } = options;
-    const opening: Launch["opening"] = async ({ name }, tick) =>
-      newRun(await this.factsOf(id, name, setup), tick, textsOf(setup));
+    const opening = this.openingOf(id, setup);
     const { hz, script } = setup;
     return this.launch({ id, setup, past, hz, scripted: [...script], disk: "always", record, stretchTicks, opening });
   }
@@ -182,6 +186,30 @@ export class Launcher {
       openLog: async (world, tick) => new RunLog(db, await opening(world, tick)),
       openRecording: this.#recorderOf(launch, tape),
       reread: (record ?? minding.replays) === undefined ? () => this.#reread(setup) : undefined,
+      onClose: () => this.open.delete(run),
+    });
+    this.open.add(run);
+    return run;
+  }
+
+  /** Goes on from a stored run's past in a run that is kept nowhere, but for its calls in the cache. */
+  async launchCopy(of: string, setup: Setup, past: Past | undefined): Promise<Run> {
+    const db = await this.store();
+    const { minding } = setup;
+    const run: Run = await launchRun({
+      ...this.basicsOf(setup, "never"),
+      id: `a copy of ${of}`,
+      // What was in flight would be asked again, and paid for.
+      past: past && { ...past, scheduler: past.scheduler && { ...past.scheduler, pending: [] } },
+      archive: past && new Archive(db, await storedOf(db, of)),
+      scripted: [],
+      minding,
+      tape: undefined,
+      roles: minding.models!,
+      minds: {},
+      routes: this.newRoutes(minding.ownServers),
+      meter: this.meter,
+      cache: minding.fresh ? undefined : this.#cache.of(of, minding.lockstep),
       onClose: () => this.open.delete(run),
     });
     this.open.add(run);

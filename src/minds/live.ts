@@ -129,17 +129,7 @@ export class Live implements Source {
     // Landing where it did before keeps the later prompts as they were. A fresh answer takes the time that it takes.
     let earlierLanding = this.#earlier.landings.get(landingKey(ask));
     const calls = this.#callsFor(answered, mustSucceed, () => (earlierLanding = undefined));
-    const answer = this.#slots.run(async () => {
-      this.#pool.signal.throwIfAborted();
-      try {
-        const result = await think(calls);
-        if (result.unreadable && calls.lastChat) await this.#forget(calls.lastChat);
-        return { ...answered, result };
-      } catch (error) {
-        if (!(error instanceof ModelFault)) throw error;
-        return { ...answered, failure: { kind: error.kind, message: error.message, model: calls.lastModel } };
-      }
-    });
+    const answer = this.#slots.run(() => this.#answer(answered, calls, think));
     const lockstepTick = this.lockstep ? ask.tick + this.thought.lockstep_ticks : undefined;
     return { answer, mustSucceed, landsAt: () => (isAwaited ? ask.tick : (lockstepTick ?? earlierLanding)) };
   }
@@ -167,10 +157,11 @@ export class Live implements Source {
     return this.models?.embedding ? this.#vectors.of(texts).catch(() => []) : [];
   }
 
-  aside(): Calls {
-    const calls = this.#callsFor({ calls: [] }, true, () => {});
-    const embed = (texts: string[]): Promise<Float32Array[]> => this.#pool.persist(() => this.#vectors.of(texts));
-    return { ...calls, embed: calls.embed && embed };
+  aside(think: (calls: Calls) => Promise<Result>): Promise<Answered> {
+    const answered: Answered = { calls: [] };
+    const calls = this.#callsFor(answered, true, () => {});
+    calls.embed &&= (texts) => this.#pool.persist(() => this.#vectors.of(texts));
+    return this.#answer(answered, calls, think);
   }
 
   input(tick: number, input: unknown): void {
@@ -183,6 +174,18 @@ export class Live implements Source {
     this.#writer?.close(isWhole);
     this.#writer = undefined;
     for (const mind of Object.values(this.minds)) await mind.close?.();
+  }
+
+  async #answer(answered: Answered, calls: LiveCalls, think: (calls: Calls) => Promise<Result>): Promise<Answered> {
+    this.#pool.signal.throwIfAborted();
+    try {
+      const result = await think(calls);
+      if (result.unreadable && calls.lastChat) await this.#forget(calls.lastChat);
+      return { ...answered, result };
+    } catch (error) {
+      if (!(error instanceof ModelFault)) throw error;
+      return { ...answered, failure: { kind: error.kind, message: error.message, model: calls.lastModel } };
+    }
   }
 
   async #chat(chat: ChatCall, onText: (textSoFar: string) => void): Promise<ChatAnswer> {

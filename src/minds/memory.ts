@@ -39,4 +39,5 @@ export function rowsOf(event: WorldEvent, firstId: number): MemoryRow[] {
 }
 
 /** What was said, in a row of speech. Its text ends with the words in double quotes, and has none among them. */
-export const wordsOf = ({ text }: MemoryRow): string => text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);
+export const wordsOf = ({ text }: Pick<MemoryRow, "text">): string =>
+  text.slice(text.lastIndexOf('"', text.length - 2) + 1, -1);

@@ -86,6 +86,7 @@ export function retrieve(
   relevanceOf: (text: string) => number,
   settings: Settings,
 ): Recalled[] {
+  if (settings.recall_rows === 0) return [];
   const best: Recalled[] = [];
   let bar = -Infinity;
   for (let i = rows.length - 1; i >= 0; i--) {
@@ -106,7 +107,8 @@ export function retrieve(
 
 /** Vectors are made only when they can change the outcome: with few enough texts, all of them come to mind. */
 export function textsToEmbed(rows: readonly MemoryRow[], settings: Settings): string[] {
-  const texts = settings.recall_relevance > 0 ? [...new Set(rows.map((row) => row.text))] : [];
+  const texts =
+    settings.recall_relevance > 0 && settings.recall_rows > 0 ? [...new Set(rows.map((row) => row.text))] : [];
   return texts.length > settings.recall_rows ? texts : [];
 }
 
@@ -150,5 +152,5 @@ export async function recallFor(
   const [asked, ...vectors] = texts.length > 0 ? await embed!(toEmbed(models, question!, texts)) : [];
   const relevanceOf = relevanceTo(asked, texts, vectors);
   if (count === undefined) return rows.map((row) => scored(row, tick, relevanceOf(row.text), settings));
-  return count > 0 ? retrieve(rows, tick, relevanceOf, wanted) : [];
+  return retrieve(rows, tick, relevanceOf, wanted);
 }

@@ -13,9 +13,8 @@ const neverAsked = (): never => {
 
 export function mismatch({ name }: Tape, { tick, body, job }: Ask, problem: string, diff?: string): TapeMismatch {
   const advice = "Use the seed, parameters and script that it was made with, or record over it with --live --record";
-  return new TapeMismatch(
-    `${name}: at tick ${tick}, asking ${body}'s ${job}: ${problem}. ${advice}${diff ? `\n${diff}` : ""}`,
-  );
+  const where = `at tick ${tick}, asking ${body}'s ${job}: ${problem}`;
+  return Object.assign(new TapeMismatch(`${name}: ${where}. ${advice}${diff ? `\n${diff}` : ""}`), { problem: where });
 }
 
 export class Replay implements Source {

@@ -37,8 +37,8 @@ export interface Source {
   open(ask: Ask, isAwaited: boolean, think: (calls: Calls) => Promise<Result>): Passage;
   /** Vectors for someone looking on, which leave no trace in the run. Each is absent if it cannot be had. */
   peek(texts: string[]): Promise<(Float32Array | undefined)[]>;
-  /** Calls that no tape or count hears of. A replay has none. */
-  aside?(): Calls;
+  /** As `open`, with calls that no tape or count hears of, and which wait for no slot. A replay has none. */
+  aside?(think: (calls: Calls) => Promise<Result>): Promise<Answered>;
   /** An answer takes effect only once this is done, so that it can be kept first. */
   land?(landing: Landing): Promise<void>;
   /** Rejects if what is to drive a body could never answer for it. */

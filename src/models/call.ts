@@ -17,6 +17,8 @@ export type Call = (request: CallRequest) => Promise<TapedCall & Pick<ChatAnswer
 /** A replay has come to ask something that its tape does not hold. */
 export class TapeMismatch extends MoonvaleError {
   override name = "TapeMismatch";
+  /** Where and how, with no advice. */
+  problem = this.message;
 }
 
 /** For an answer that no tokens were spent on, or whose tokens are counted elsewhere. */

@@ -1,6 +1,8 @@
 // The settings of configs/models.json and configs/thought.json. docs/models.md and docs/minds.md explain them.
 import { z } from "zod";
-import { UsageError } from "../errors.js";
+import { hint, UsageError } from "../errors.js";
+import { parsedJson } from "../json.js";
+import { parseArgument } from "../parse.js";
 
 const count = z.int().min(1);
 const whole = z.int().min(0);
@@ -84,7 +86,7 @@ export const Thought = z.strictObject({
   lines_in_a_row: count,
   priority_per_weight: factor,
   priority_most_ticks: whole,
-  recall_rows: count,
+  recall_rows: whole,
   recall_half_life_ticks: count,
   recall_recency: factor,
   recall_weight: factor,
@@ -111,11 +113,18 @@ export const Thought = z.strictObject({
     .optional(),
   revise_weight: count.optional(),
   off: z.array(z.string()).optional(),
+  /** Parts that were asked for by name, and which the world must therefore have. */
+  on: z.array(z.string()).optional(),
   max_calls: whole.nullable(),
   max_tokens: whole.nullable(),
 });
 
-export const ThoughtChanges = Thought.partial();
+export const ThoughtChanges = Thought.omit({ on: true })
+  .extend({
+    /** Turns these parts on or off, and leaves the others as they were. */
+    parts: z.record(z.string(), z.boolean()),
+  })
+  .partial();
 
 export type Role = z.infer<typeof Role>;
 export type EmbeddingRole = z.infer<typeof EmbeddingRole>;
@@ -205,5 +214,34 @@ export const costOf = ({ input, output = 0 }: Price, tokensIn: number, tokensOut
   (input * tokensIn + output * tokensOut) / 1e6;
 
 export function changedThought(thought: Thought, changes: ThoughtChanges | undefined): Thought {
-  return { ...thought, ...given(changes) };
+  const { parts = {}, ...settings } = given(changes);
+  const changed = { ...thought, ...settings };
+  for (const [name, isOn] of Object.entries(parts)) {
+    const [to, from] = isOn ? (["on", "off"] as const) : (["off", "on"] as const);
+    changed[to] = [...new Set([...(changed[to] ?? []), name])];
+    changed[from] &&= changed[from].filter((each) => each !== name);
+  }
+  return changed;
+}
+
+const SETTINGS = Object.keys(ThoughtChanges.shape);
+const WORDS: Record<string, boolean | null> = { on: true, off: false, none: null };
+
+/**
+ * Settings and parts by name, as typed: `{ recall_rows: "0", notes: "off" }`. A name that is no setting's is a part's.
+ */
+export function thoughtFrom(typed: Record<string, string | number | boolean | null>): ThoughtChanges {
+  const entries = Object.entries(typed).map(([name, text]): [string, unknown] => {
+    const word = String(text).trim().toLowerCase();
+    const value = Object.hasOwn(WORDS, word) ? WORDS[word] : parsedJson(word);
+    if (["off", "parts", "schedule_hours"].includes(name))
+      throw new UsageError(`"${name}" holds several values. Give it in a file of thought settings, or write PART=off`);
+    if (!SETTINGS.includes(name) && typeof value !== "boolean")
+      throw new UsageError(`there is no thought setting "${name}", and a part is on or off. ${hint(name, SETTINGS)}`);
+    return [name, value === undefined ? text : value];
+  });
+  const settings = Object.fromEntries(entries.filter(([name]) => SETTINGS.includes(name)));
+  const parts = entries.filter(([name]) => !SETTINGS.includes(name));
+  const changes = { ...settings, parts: parts.length > 0 ? Object.fromEntries(parts) : undefined };
+  return given(parseArgument(ThoughtChanges, changes, "think"));
 }

@@ -135,6 +135,8 @@ export const WorldDescription = z.object({
   width: z.int(),
   height: z.int(),
   seam: z.object({ max_steps: z.int(), horizon_ticks: z.int(), fresh_ticks: z.int() }),
+  /** In a world with a clock. Day 1 may have begun before the run did. */
+  calendar: z.object({ day_ticks: z.int(), first_midnight: z.int() }).optional(),
   prompts: luaRecord(luaText),
   law: z.array(luaText),
   kinds: z.array(z.string()),

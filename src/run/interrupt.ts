@@ -7,7 +7,12 @@ const GRACE_MS = 1500;
  * Advances until `signal` aborts. A run that is then still waiting for a model is closed, and a resume asks again.
  * Says whether it was.
  */
-export async function advanceUnlessAborted(run: Run, ticks: number, signal: AbortSignal | undefined): Promise<boolean> {
+export async function advanceUnlessAborted(
+  run: Run,
+  ticks: number,
+  signal: AbortSignal | undefined,
+  onStretch?: () => void,
+): Promise<boolean> {
   let closing: Promise<void> | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   const abandon = (): void => {
@@ -16,7 +21,12 @@ export async function advanceUnlessAborted(run: Run, ticks: number, signal: Abor
   if (signal?.aborted) return false;
   signal?.addEventListener("abort", abandon);
   try {
-    await run.advance(ticks, { until: () => signal?.aborted ?? false });
+    await run.advance(ticks, {
+      until() {
+        onStretch?.();
+        return signal?.aborted ?? false;
+      },
+    });
   } finally {
     signal?.removeEventListener("abort", abandon);
     clearTimeout(timer);

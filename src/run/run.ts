@@ -17,9 +17,10 @@ import {
   WorldMap,
 } from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/scheduler.js";
-import { type Interview, interview, InterviewOptions, InterviewQuestion } from "../minds/interview.js";
+import { type Interview, survey } from "../minds/interview.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
+import { checkedQuestions, type Questions, type WrittenQuestion } from "../minds/questions.js";
 import type { Recalled } from "../minds/recall.js";
 import type { Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
@@ -28,6 +29,7 @@ import type { RunState } from "./state.js";
 import { type AdvanceOptions, type RunLoop, isFatal } from "./loop.js";
 import type { RunEvents } from "./events.js";
 import { type Cast, Input, Who } from "./inputs.js";
+import { callable } from "./options.js";
 import { type Hearing, hearings, Onlooker, recalled, RunView } from "./onlooker.js";
 import { type Origin, saveOf } from "./save.js";
 import { figuresOf, type Summary, summaryOf } from "./summary.js";
@@ -37,6 +39,18 @@ const CLOSING_PATIENCE_MS = 2000;
 const Body = z.custom<BodyView>();
 const Ticks = z.int().min(0);
 const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.custom<() => boolean>().optional() });
+
+export const SurveyOptions = z
+  .strictObject({
+    /** By default, all the living who have a persona and are no player. */
+    who: z.array(Who).min(1),
+    /** Aborting waits for the calls under way, and gives the answers so far. */
+    signal: z.instanceof(AbortSignal),
+    onProgress: callable<(progress: { total: number; done: number }) => void>(),
+  })
+  .partial();
+export type SurveyOptions = z.input<typeof SurveyOptions>;
+export type InterviewOptions = Omit<WrittenQuestion, "question">;
 
 /** One run of a world. Calls on it take effect in the order they were made. */
 export class Run extends RunView {
@@ -261,16 +275,30 @@ export class Run extends RunView {
 
   /**
    * Asks a body's model a question, from outside the world. It changes nothing in the run.
-   * @example const { text, choice } = await run.interview("Pia", "Have you heard of a party?", { options: ["yes", "no"] });
+   * @example const { text, choice } = await run.interview("Pia", "Have you heard of a party?", { form: "yes/no" });
    */
-  interview(who: Who, question: string, options: InterviewOptions = {}): Promise<Interview> {
+  async interview(who: Who, question: string, options: InterviewOptions = {}): Promise<Interview & { text: string }> {
+    const [answer] = await this.survey([{ ...options, question }], { who: [who] });
+    if (!answer) throw new MoonvaleError("this run has been closed");
+    if (answer.text === undefined) throw new MoonvaleError(`${answer.name} gave no answer: ${answer.error}`);
+    return { ...answer, text: answer.text };
+  }
+
+  /**
+   * Puts each question to each body, with `in_flight` calls at once. An answer that is of no use has an `error`.
+   * @example const answers = await run.survey([{ question: "How happy are you, from 1 to 5?", form: "1..5" }]);
+   */
+  survey(questions: Questions, options: SurveyOptions = {}): Promise<Interview[]> {
     const runState = this.#runState;
-    return this.#inOrder(() =>
-      interview(runState, runState.scheduler?.source, runState.idOf(parseArgument(Who, who, "interview")), {
-        question: parseArgument(InterviewQuestion, question, "the question"),
-        ...parseArgument(InterviewOptions, options, "interview"),
-      }),
-    );
+    return this.#inOrder(() => {
+      const { who, signal, onProgress } = parseArgument(SurveyOptions, options, "survey");
+      return survey(runState, runState.scheduler?.source, {
+        bodies: who && [...new Set(who.map((each) => runState.idOf(each)))],
+        questions: checkedQuestions(questions),
+        isStopped: () => this.#closing !== undefined || (signal?.aborted ?? false),
+        onProgress,
+      });
+    });
   }
 
   /** Who has heard `words` spoken, and from whom, in the order that they first did. */

@@ -1,6 +1,8 @@
 // Rows that explain a run to someone looking on: its measures over time, and what a step machine weighed.
 import type { Db } from "./database/db.js";
+import { digestOf } from "./open-run.js";
 import { select } from "./sql.js";
+import { pagesOf } from "./tables.js";
 import { type Curve, curvesIn } from "./trainings.js";
 
 /** A step machine's decision. */
@@ -18,6 +20,18 @@ export function samplesOf(db: Db, run: string, everyTicks: number): Promise<Reco
   const sql = `select name, tick as step, value from measures
     where run = ? and (tick % ? = 0 or tick = (select max(tick) from measures where run = ?)) order by tick, name`;
   return curvesIn(db, sql, run, everyTicks, run);
+}
+
+/** A hash of all that a run's minds proposed before a tick, and for whom. When they did so does not count. */
+export async function transcriptOf(db: Db, run: string, tick: number): Promise<string | undefined> {
+  let digest: string | undefined;
+  for await (const page of pagesOf(db, run, "proposals", ["id", "tick", "name", "kind", "proposal"])) {
+    const rows = page
+      .filter((row) => Number(row["tick"]) < tick)
+      .map(({ name, kind, proposal }) => [name, kind, proposal]);
+    if (rows.length > 0) digest = await digestOf(JSON.stringify([digest, rows]));
+  }
+  return digest;
 }
 
 /** A step machine writes its rows when it learns a step's outcome, so the latest step has none yet. */

@@ -56,6 +56,15 @@ export const MIGRATIONS: readonly string[] = [
   `alter table proposals add column thinking text;
    create table cache (id text not null primary key, run text not null, value text not null);
    create index cache_run on cache (run)`,
+  `alter table sweeps add column number bigint not null default 0;
+   create table surveys (
+     run text not null, id text not null, tick bigint not null, questions text not null, error text,
+     primary key (run, id));
+   create table interviews (
+     run text not null, survey text not null, id bigint not null, tick bigint not null, body bigint not null,
+     name text not null, item text not null, question text not null, text text, choice text, value double precision,
+     expected text, error text, recalled text not null, notes text not null, model text, tokens_in bigint not null,
+     tokens_out bigint not null, cost double precision, prompt text, primary key (run, survey, id))`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
@@ -64,6 +73,7 @@ export const SCHEMA_VERSION = MIGRATIONS.length;
 /** The tables whose rows each belong to one run. */
 export const RUN_TABLES = [
   "setups", "snapshots", "bodies", "inputs", "memories", "proposals", "measures", "tracks", "tape", "vectors", "cache",
+  "surveys", "interviews",
 ] as const;
 
 async function versionOf(db: Db): Promise<number> {

@@ -1,9 +1,10 @@
 // A run's rows as people read them: with bodies by name, in pages, and side by side with another run's.
 import { decode } from "../protocol/codec.js";
 import { exactText } from "../protocol/exact-text.js";
-import type { Db, Row } from "./database/db.js";
+import type { Db, Row, Statement } from "./database/db.js";
 import { PROPOSAL_COLUMNS } from "./rows.js";
 import { marksFor, select } from "./sql.js";
+import { INTERVIEW_COLUMNS } from "./surveys.js";
 
 const PAGE_ROWS = 5000;
 
@@ -24,6 +25,7 @@ const TABLES = {
     columns: ["tick", "body", "name", "kind", "field", "value", "text"],
     derived: { name: nameOf("body") },
   },
+  interviews: { key: ["tick", "survey", "id"], columns: INTERVIEW_COLUMNS.split(", ") },
   bodies: { key: ["id"], columns: ["id", "name"] },
 } satisfies Record<string, Table>;
 
@@ -34,25 +36,27 @@ interface Table {
 }
 
 export type TableName = keyof typeof TABLES;
-export const TABLE_NAMES = Object.keys(TABLES) as [TableName, ...TableName[]];
+export const STORED_TABLES = Object.keys(TABLES) as [TableName, ...TableName[]];
 /** The columns that hold JSON. */
-export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "recalled", "policy"]);
+export const JSON_COLUMNS = new Set(["input", "about", "data", "evidence", "recalled", "policy", "notes"]);
 
 export const columnsOf = (table: TableName): string[] => TABLES[table].columns;
 
-export async function* pagesOf(
+/** `where` is a condition that the rows must meet. */
+export async function* pagesOf<T = Row>(
   db: Db,
   run: string,
   table: TableName,
   columns = columnsOf(table),
-): AsyncGenerator<Row[]> {
+  where: Statement = { sql: "1 = 1" },
+): AsyncGenerator<T[]> {
   const { key, derived }: Table = TABLES[table];
   const listed = columns.map((name) => (derived?.[name] ? `${derived[name]} as ${name}` : name)).join(", ");
   for (let last: Row | undefined; ;) {
     const after = last ? `and (${key.join(", ")}) > (${marksFor(key)})` : "";
-    const sql = `select ${listed} from ${table} t where run = ? ${after} order by ${key.join(", ")} limit ${PAGE_ROWS}`;
-    const page = await select(db, sql, run, ...(last ? key.map((name) => last![name]) : []));
-    if (page.length > 0) yield page;
+    const sql = `select ${listed} from ${table} t where run = ? and ${where.sql} ${after} order by ${key.join(", ")} limit ${PAGE_ROWS}`;
+    const page = await select(db, sql, run, ...(where.params ?? []), ...(last ? key.map((name) => last![name]) : []));
+    if (page.length > 0) yield page as T[];
     if (page.length < PAGE_ROWS) return;
     last = page.at(-1);
   }

@@ -198,6 +198,7 @@
 ---@field give_note fun(self, me: Body, note: GivenNote)
 ---@field notes fun(self, me: Body): Note[] Copies, oldest first
 ---@field drop_note fun(self, me: Body, topic_or_text: string)
+---@field who_knows fun(self, words: string): Body[] Those with a note whose topic or text has these words
 ---@field set_schedule fun(self, me: Body, blocks: Block[]) Its usual day
 ---@field schedule fun(self, me: Body): Block[] Today's, or else the usual one
 ---@field talking_with fun(self, me: Body): Body[]

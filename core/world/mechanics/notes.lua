@@ -5,6 +5,7 @@ local activity = require("world.sim.activity")
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
+local names = require("names")
 local strings = require("strings")
 local times = require("world.values.times")
 
@@ -195,6 +196,22 @@ function Notes:give(me, given)
   mechanics.live.w:event("note", { text = given.text, by = me, to = me, weight = NOTE_WEIGHT })
 end
 
+---@param w World
+---@param words string
+---@return Body[]
+local function who_knows(w, words)
+  expect.value("w:who_knows: the words", words, "filled")
+  local wanted, knowers = names.folded(words), {}
+  for _, me in ipairs(w:bodies()) do
+    local knows = false
+    for _, note in ipairs(Notes.of(me)) do
+      knows = knows or strings.contains(names.folded(note.text .. "\n" .. (note.topic or "")), wanted)
+    end
+    knowers[#knowers + 1] = knows and me or nil
+  end
+  return knowers
+end
+
 ---@param mechanics Mechanics
 return function(mechanics)
   local self = setmetatable({ mechanics = mechanics }, Notes)
@@ -215,6 +232,7 @@ return function(mechanics)
   mechanics:on("spoken", function(spoken) self:pass_on(spoken, is_carried) end)
   mechanics:offer_for_body("give_note", function(me, note) self:give(me, note) end)
   mechanics:offer_for_body("notes", Notes.shown)
+  mechanics:offer("who_knows", who_knows)
   mechanics:offer_for_body("drop_note", function(me, topic_or_text)
     expect.value("w:drop_note: the topic or text", topic_or_text, "string")
     local list = Notes.of(me)

@@ -32,8 +32,8 @@ local EVENT_WEIGHT = 3
 -- Methods that come with a part of a mind.
 -- stylua: ignore
 local PART_OF = {
-  give_note = "notes", notes = "notes", drop_note = "notes", set_schedule = "schedule", schedule = "schedule",
-  talking_with = "conversation", set_tie = "ties", tie = "ties",
+  give_note = "notes", notes = "notes", drop_note = "notes", who_knows = "notes", set_schedule = "schedule",
+  schedule = "schedule", talking_with = "conversation", set_tie = "ties", tie = "ties",
 }
 
 ---@class World Each declared field is here too, under its name.

@@ -35,6 +35,7 @@ function describe.world(world)
     width = math.ceil(world.space.width or 0),
     height = math.ceil(world.space.height or 0),
     seam = world.seam,
+    calendar = world.mechanics and world.mechanics.clock and world.mechanics.clock.calendar(),
     prompts = world.prompts,
     law = world.law,
     kinds = copy.names(world.kinds),

@@ -13,6 +13,7 @@ import { estimate } from "../estimate.js";
 import type { Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, found, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
+import { plotterOf } from "../plotting.js";
 import { numberFlag, runOptions } from "../settings.js";
 import { aborted, addressOf, watchOf, withViewer } from "../viewing.js";
 
@@ -20,7 +21,7 @@ import { aborted, addressOf, watchOf, withViewer } from "../viewing.js";
 async function tell(run: Run, script: string | undefined, flags: Flags, signal: AbortSignal, through?: Watch) {
   const write = flags.json ? note : say;
   const console = script === undefined ? undefined : await Console.open(run, { write, patient: true, through });
-  if (!console) new Narrator(run, { write });
+  if (!console && !flags.progress) new Narrator(run, { write });
   signal.addEventListener("abort", () => console?.interrupt());
   if (!signal.aborted) await console?.play(script!, flags.script!);
 }
@@ -52,6 +53,8 @@ export default async function run(world: string, flags: Flags): Promise<number> 
   const isWatched = flags.watch === true && process.stdout.isTTY;
   if (flags.port !== undefined && !flags.watch) throw new UsageError("--port does nothing without --watch");
   if (flags.watch && flags.json) throw new UsageError("--watch goes on until Ctrl-C, so it cannot go with --json");
+  if (flags.watch && flags.progress) throw new UsageError("--progress cannot go with --watch, which has no end");
+  const plot = plotterOf(flags);
   const options = { ...runOptions(flags, isWatched), replayInputs: flags.from !== undefined && script === undefined };
   if (flags.estimate) return estimate(world, flags, { seeds: [options.seed ?? 1], ticks, params: options.params });
   const signal = interruption();
@@ -59,7 +62,7 @@ export default async function run(world: string, flags: Flags): Promise<number> 
     const run = await found(host, world, options, flags);
     const begin = (watch?: Watch): Promise<void> => tell(run, script, flags, signal, watch);
     const lastTick = ticks ?? (script === undefined ? (run.tape?.lastTick ?? DEFAULT_TICKS) : 0);
-    return resumably(run, lastTick, flags, async () => {
+    const code = await resumably(run, lastTick, flags, async () => {
       if (!isWatched) return begin().then(() => finish(run, lastTick, flags, signal));
       await watched(host, run, options, flags, signal, begin);
       if (run.failure instanceof MindFailed) throw run.failure;
@@ -67,5 +70,7 @@ export default async function run(world: string, flags: Flags): Promise<number> 
       await run.close();
       return reportUnanswered(await host.storedRun(run.id));
     });
+    await plot(host, run.id);
+    return code;
   });
 }

@@ -1,25 +1,24 @@
+import { existsSync } from "node:fs";
+import { parse, type ParsedPath } from "node:path";
 import {
-  csvOf,
-  type Estimate,
   figure,
   money,
   MOST_SWEEP_RUNS,
-  oneLine,
   readLaw,
-  type SweepCell,
+  readSurvey,
   type SweepProgress,
   type SweepResult,
-  table,
-  troublesOf,
+  sweepTableText,
   UsageError,
 } from "../../index.js";
 import { estimate } from "../estimate.js";
 import type { Flags } from "../flags.js";
 import { INTERRUPTED, interruption, withHost } from "../lifecycle.js";
-import { note, say, sayJson, writeOut } from "../output.js";
-import { numberFlag, originOf, runOptions } from "../settings.js";
-
-const LOG_EVERY_MS = 5000;
+import { formatOf, note, say, sayJson, writeOut } from "../output.js";
+import { plotterOf } from "../plotting.js";
+import { progressLine } from "../progress.js";
+import { firstGiven, hostOptions, numberFlag, originOf, pairsOf, runOptions, uniquePairs } from "../settings.js";
+import { describeSweep } from "../sweep-table.js";
 
 function listOf(flag: string, text: string): string[] {
   const items = text.split(",").map((item) => item.trim());
@@ -39,55 +38,41 @@ function seedsOf(text: string): number[] {
   });
 }
 
-/** At a terminal it is one line that is redrawn; in a log, a line now and then. */
-function progressLine(): (progress: SweepProgress) => void {
-  const startedMs = performance.now();
-  let shownMs = -Infinity;
-  return ({ total, done, failed, reused }) => {
-    const [nowMs, left, fresh] = [performance.now(), total - done - failed, done + failed - reused];
+const listsOf = (flag: string, pairs: [string, unknown][]): Record<string, string[]> =>
+  uniquePairs(
+    flag,
+    pairs.map(([name, text]) => [name, listOf(flag, String(text))]),
+  );
+
+/** Without folder or ending, unless that leaves a number, which an object would put first and so make the baseline. */
+const nameOf = ({ name, base }: ParsedPath): string => (/^\d+$/.test(name) ? base : name);
+
+/** Several files or words make an axis. */
+function namedAxis<T>(
+  flag: string,
+  text: string | undefined,
+  read: (item: string) => T,
+): Record<string, T> | undefined {
+  if (!text?.includes(",") || existsSync(text)) return undefined;
+  return uniquePairs(
+    flag,
+    listOf(flag, text).map((item) => [nameOf(parse(item)), read(item)]),
+  );
+}
+
+const lawOf = (item: string): unknown[] | null =>
+  existsSync(item) || !/^(own|none)$/i.test(item) ? readLaw(item) : /^own$/i.test(item) ? null : [];
+
+function progressOf(flags: Flags): (progress: SweepProgress) => void {
+  const show = progressLine(flags);
+  return ({ total, done, failed, reused, share }) => {
     const parts = [
       `${done} of ${total} runs done`,
       reused > 0 && `${reused} from before`,
       failed > 0 && `${failed} failed`,
-      fresh > 0 && left > 0 && `about ${figure(Math.ceil((left * (nowMs - startedMs)) / fresh / 1000))} s to go`,
     ];
-    const line = parts.filter(Boolean).join(", ");
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${line}${left === 0 ? "\n" : ""}`);
-    else if (left === 0 || nowMs - shownMs >= LOG_EVERY_MS) [shownMs] = [nowMs, note(line)];
+    show(parts.filter(Boolean).join(", "), share);
   };
-}
-
-const axesOf = ({ params, model, temperature }: SweepCell): [string, unknown][] =>
-  [...Object.entries(params), ...Object.entries({ model, temperature })].filter(([, value]) => value !== undefined);
-
-const measuresOf = (cells: SweepCell[]): string[] => [
-  ...new Set(cells.flatMap(({ measures }) => Object.keys(measures))),
-];
-
-function counted(counts: Record<string, number>): string {
-  return (
-    Object.entries(counts)
-      .flatMap(([name, count]) => (count > 0 ? [`${oneLine(name, 40)} ${figure(count)}`] : []))
-      .join(", ") || "none"
-  );
-}
-
-function spread(measure: Estimate | undefined, runs: number): string {
-  if (!measure) return "";
-  const { n, mean, high } = measure;
-  return `${figure(mean)}${high === undefined ? "" : ` ± ${figure(high - mean)}`}${n === runs ? "" : ` (of ${n})`}`;
-}
-
-function runsOf({ runs, failed }: SweepCell): string {
-  const spent = runs.filter(({ minds }) => minds?.budgetSpent).length;
-  const notes = [spent > 0 && `${spent} out of budget`, failed.length > 0 && `${failed.length} failed`].filter(Boolean);
-  return `${runs.length}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
-}
-
-/** The columns on spending, of which a sweep with no model has none, and one with no price has no cost. */
-function spendingOf(cells: SweepCell[]): string[] {
-  const tokens = cells.some(({ tokensIn }) => tokensIn > 0) ? ["tokens_in", "tokens_out"] : [];
-  return cells.some(({ cost }) => cost !== undefined) ? [...tokens, "cost"] : tokens;
 }
 
 function billOf({ cells, paid }: SweepResult): string[] {
@@ -99,91 +84,27 @@ function billOf({ cells, paid }: SweepResult): string[] {
   return sentences.length > 0 ? ["", sentences.join(" ")] : [];
 }
 
-function describe({ world, ticks, cells }: SweepResult): string[] {
-  const spending = spendingOf(cells);
-  const spent = ({ tokensIn, tokensOut, cost }: SweepCell): string[] =>
-    [figure(tokensIn), figure(tokensOut), cost === undefined ? "" : money(cost)].slice(0, spending.length);
-  const measures = measuresOf(cells);
-  const rows = cells.map((cell) => [
-    ...axesOf(cell).map(([, value]) => String(value)),
-    runsOf(cell),
-    ...measures.map((name) => spread(cell.measures[name], cell.runs.length)),
-    // With no run to count over, "none" would read as a clean result.
-    ...(cell.runs.length === 0
-      ? []
-      : [counted(cell.outcomes), counted(cell.faults), counted(cell.refusals), figure(cell.defaults), ...spent(cell)]),
-  ]);
-  const heads = [
-    ...axesOf(cells[0]!).map(([name]) => name),
-    "runs",
-    ...measures,
-    "outcomes",
-    "faults",
-    "refusals",
-    "defaults",
-    ...spending.map((name) => name.replace("_", " ")),
-  ];
-  return [
-    `${world} after ${figure(ticks)} ticks: each measure's mean, ± its 95% interval`,
-    "",
-    ...table([heads, ...rows]),
-  ];
-}
-
-function runRows({ cells }: SweepResult): unknown[][] {
-  const spending = spendingOf(cells);
-  const measures = measuresOf(cells);
-  const rows = cells.flatMap((cell) =>
-    cell.runs.map((run) => [
-      run.run,
-      run.seed,
-      ...axesOf(cell).map(([, value]) => (typeof value === "boolean" ? `${value}` : value)),
-      run.tick,
-      run.digest,
-      run.outcome,
-      ...Object.values(troublesOf(run)),
-      `${run.minds?.budgetSpent ?? false}`,
-      ...measures.map((name) => run.measures[name]),
-      ...[run.minds?.tokensIn, run.minds?.tokensOut, run.minds?.cost].slice(0, spending.length),
-    ]),
-  );
-  // A parameter and a measure often share a name.
-  const axes = axesOf(cells[0]!).map(([name]) => (measures.includes(name) ? `set_${name}` : name));
-  return [
-    [
-      "run",
-      "seed",
-      ...axes,
-      "tick",
-      "digest",
-      "outcome",
-      "faults",
-      "refusals",
-      "defaults",
-      "budget_spent",
-      ...measures,
-      ...spending.map((name) => (measures.includes(name) || axes.includes(name) ? `model_${name}` : name)),
-    ],
-    ...rows,
-  ];
-}
-
 export default async function sweep(world: string, flags: Flags): Promise<number> {
   const { live } = runOptions(flags, false);
-  if (flags.temperature !== undefined && !live) throw new UsageError("--temperature does nothing without --live");
-  if (flags.out !== undefined && !/\.csv$/i.test(flags.out))
-    throw new UsageError(`--out takes a .csv file, and got "${flags.out}". For JSON, use --json`);
+  const idle = live ? undefined : firstGiven(flags, ["temperature", "survey"]);
+  if (idle) throw new UsageError(`--${idle} does nothing without --live`);
+  const format = flags.out === undefined ? undefined : formatOf(flags.out, ["csv", "jsonl"] as const);
+  const plot = plotterOf(flags);
   if (flags.queue && flags.server)
     throw new UsageError("--server does nothing in a queued sweep. Give it to each worker");
-  const params = Object.entries(originOf(flags).params ?? {}).map(([name, text]) => [
-    name,
-    listOf("set", String(text)),
-  ]);
+  const single = { ...flags, model: undefined, think: undefined };
+  const presets = namedAxis("thought", flags.thought, (thought) => hostOptions({ ...single, thought }).thought!);
+  const hostFlags = presets ? { ...single, thought: undefined } : single;
+  const laws = namedAxis("law", flags.law, lawOf);
   const design = {
     seeds: seedsOf(flags.seeds ?? "1..10"),
     ticks: numberFlag(flags, "ticks", 1),
-    params: Object.fromEntries(params) as Record<string, string[]>,
-    law: flags.law === undefined ? undefined : readLaw(flags.law),
+    params: listsOf("set", Object.entries(originOf(flags).params ?? {})),
+    think: listsOf("think", pairsOf(flags, "think")),
+    presets,
+    laws,
+    law: laws || flags.law === undefined ? undefined : (lawOf(flags.law) ?? undefined),
+    survey: flags.survey === undefined ? undefined : await readSurvey(flags.survey),
     models: flags.model === undefined ? undefined : listOf("model", flags.model),
     temperatures:
       flags.temperature === undefined
@@ -193,16 +114,26 @@ export default async function sweep(world: string, flags: Flags): Promise<number
           ),
     jobs: numberFlag(flags, "jobs", 1),
   };
-  if (flags.estimate) return estimate(world, { ...flags, model: undefined }, design);
+  if (flags.estimate) return estimate(world, hostFlags, design);
   const { name, queue, fresh } = flags;
   const signal = interruption();
-  const options = { ...design, name, queue, live, fresh, signal, onProgress: progressLine() };
+  const baseline = uniquePairs("baseline", pairsOf(flags, "baseline"));
+  const options = { ...design, baseline, name, queue, live, fresh, signal, onProgress: progressOf(flags) };
   if (flags.queue) note("The runs wait in the queue for `moonvale worker`, on any machine that reaches the database.");
-  const result = await withHost({ ...flags, model: undefined }, (host) => host.sweep(world, options));
+  return withHost(hostFlags, async (host) => {
+    const result = await host.sweep(world, options);
+    if (flags.json) sayJson(result);
+    else say("", ...describeSweep(result), ...billOf(result));
+    if (format) await writeOut(flags.out!, sweepTableText(result, "runs", format));
+    const code = reportEnding(result, flags, signal);
+    if (result.done > 0) await plot(host, result.id);
+    return code;
+  });
+}
 
-  if (flags.json) sayJson(result);
-  else say("", ...describe(result), ...billOf(result));
-  if (flags.out !== undefined) await writeOut(flags.out, await csvOf(runRows(result)));
+/** Gives the exit code. */
+function reportEnding(result: SweepResult, flags: Flags, signal: AbortSignal): number {
+  if (result.done > 0 && !flags.json && flags.db !== ":memory:") note(`Stored as sweep ${result.id}.`);
   const [failure] = result.cells.flatMap(({ failed }) => failed);
   if (failure)
     note(

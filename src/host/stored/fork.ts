@@ -37,9 +37,13 @@ export type ForkOptions = z.input<typeof ForkOptions>;
 
 function changedSetup(launcher: Launcher, setup: Setup, options: ForkOptions): Omit<Setup, "script"> {
   const { world, params = {} } = options;
-  // A file that a changed parameter names is read as it is now.
-  const kept = Object.entries(setup.files).filter(([name]) => !Object.values(params).includes(name));
   const stillNamed = Object.entries(setup.named ?? {}).filter(([param]) => !Object.hasOwn(params, param));
+  const fileOf = ([param]: [string, string]) => setup.origin.params[param];
+  const replaced = Object.entries(setup.named ?? {})
+    .map(fileOf)
+    .filter((name) => !stillNamed.map(fileOf).includes(name));
+  // A file that a changed parameter names is read as it is now, and the user's file that it named is left behind.
+  const kept = Object.entries(setup.files).filter(([name]) => ![...Object.values(params), ...replaced].includes(name));
   return {
     ...setup,
     ...resolveFork(options, supplyOf(launcher.options), setup),
@@ -80,6 +84,31 @@ function checkMovable(past: Past | undefined, before: Setup, after: Setup, { wor
   );
 }
 
+/** Where a fork leaves its parent. `keepsAnswers` says whether the parent's later answers may serve it. */
+interface Parting {
+  parent: string;
+  moment: Moment;
+  recalled: Recalled;
+  keepsAnswers: boolean;
+}
+
+export function forkOpening(launcher: Launcher, id: string, setup: Setup, parting: Parting): Launch["opening"] {
+  const { parent, moment, keepsAnswers } = parting;
+  const { past, stored } = parting.recalled;
+  return async (world) => {
+    const facts = { ...(await launcher.factsOf(id, world.name, setup)), fork: { parent, tick: moment.tick } };
+    const { memories = 0, proposals = 0 } = past ?? {};
+    const extent = {
+      ...moment,
+      setup: past ? stored.id : 0,
+      memories,
+      proposals,
+      lastBody: past ? lastBodyOf(past) : 0,
+    };
+    return forkedRun(launcher.parts.db, facts, extent, textsOf(setup), keepsAnswers);
+  };
+}
+
 async function startFork(
   launcher: Launcher,
   parent: RunRecord,
@@ -89,7 +118,7 @@ async function startFork(
 ): Promise<Run> {
   const { db } = launcher.parts;
   const { tick } = moment;
-  const { stored, setup: before } = recalled;
+  const { setup: before } = recalled;
   const { profiles = {}, replayInputs = true } = options;
   const past = recalled.past && { ...recalled.past, isUnedited: options.world === undefined };
   const later = replayInputs ? await laterInputs(launcher, parent, moment) : [];
@@ -103,18 +132,12 @@ async function startFork(
   const hasSameModels = stableJson(setup.minding.models) === stableJson(before.minding.models);
   const answers = await answersKept(db, parent, setup, past, tick);
   if (!hasSameModels || setup.minding.fresh) answers?.landings.clear();
-  const opening: Launch["opening"] = async (world) => {
-    const facts = { ...(await launcher.factsOf(id, world.name, setup)), fork: { parent: parent.run, tick } };
-    const { memories = 0, proposals = 0 } = past ?? {};
-    const extent = {
-      ...moment,
-      setup: past ? stored.id : 0,
-      memories,
-      proposals,
-      lastBody: past ? lastBodyOf(past) : 0,
-    };
-    return forkedRun(db, facts, extent, textsOf(setup), hasSameModels);
-  };
+  const opening = forkOpening(launcher, id, setup, {
+    parent: parent.run,
+    moment,
+    recalled,
+    keepsAnswers: hasSameModels,
+  });
   const { hz = paceOf(setup), stretchTicks } = options;
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
   const parentParams = past && Object.keys(options.params ?? {}).length > 0 ? before.origin.params : undefined;

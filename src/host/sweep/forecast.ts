@@ -7,13 +7,14 @@ import { parseArgument } from "../../parse.js";
 import { launchRun } from "../../run/launch.js";
 import type { Launcher } from "../launcher.js";
 import type { Setup } from "../setup.js";
-import { Design, founded, pointsOf } from "./plan.js";
+import { Design, pointsOf } from "./design.js";
+import { founded } from "./plan.js";
 
 /** Past these, a run's rest and a model's other cells are taken to be like what was rehearsed. */
 const MOST_CALLS_REHEARSED = 1000;
 const MOST_CELLS_REHEARSED = 8;
 
-const ForecastOptions = Design.omit({ live: true, fresh: true, name: true }).extend({
+const ForecastOptions = Design.omit({ live: true, fresh: true, name: true, baseline: true }).extend({
   seeds: Design.shape.seeds.default([1]),
   /** Runs at once. */
   jobs: z.int().min(1).optional(),
@@ -37,13 +38,14 @@ export interface Forecast {
   sample: { calls: number; tokensIn: number; tokensOut: number; paid: number };
 }
 
-/** `times` is how many times the rehearsed part the whole run is. */
+/** `count` is told, after the run and after its survey, how many times the rehearsed part the whole is. */
 async function rehearse(
   launcher: Launcher,
   rehearsal: Rehearsal,
   setup: Setup,
-  ticks: number,
-): Promise<{ times: number; ending?: Forecast["ending"] }> {
+  { ticks, survey }: Design,
+  count: (times: number) => void,
+): Promise<Forecast["ending"]> {
   const { thought } = setup.minding;
   // One call at a time, so that none is timed while it queues behind another.
   const minding = { ...setup.minding, minds: [], thought: { ...thought, in_flight: 1 } };
@@ -70,8 +72,9 @@ async function rehearse(
       (thought.max_tokens ?? Infinity) / (tokensIn + tokensOut),
     );
     const { tick, outcome } = run;
-    if (outcome !== undefined) return { times: 1, ending: { tick, outcome } };
-    return { times: Math.max(1, Math.min(budget, ticks / tick)) };
+    count(outcome === undefined ? Math.max(1, Math.min(budget, ticks / tick)) : 1);
+    if (survey) await run.survey(survey).then(() => count(1));
+    return outcome === undefined ? undefined : { tick, outcome };
   } finally {
     await run.close();
   }
@@ -102,15 +105,15 @@ export async function forecast(launcher: Launcher, world: string, given: Forecas
     let models!: Models;
     for (let i = 0; i < count; i++) {
       const { setup } = await founded(launcher, world, design, cells[Math.floor(((i + 0.5) * cells.length) / count)]!);
-      const rehearsed = await rehearse(launcher, rehearsal, setup, design.ticks);
-      const times = (rehearsed.times * design.seeds.length * cells.length) / count;
-      ending ??= rehearsed.ending;
+      const ended = await rehearse(launcher, rehearsal, setup, design, (times) => {
+        for (const [model, counted] of rehearsal.counted) {
+          if (!byModel.has(model)) byModel.set(model, nothingCounted());
+          addTo(byModel.get(model)!, counted, (times * design.seeds.length * cells.length) / count);
+        }
+        rehearsal.counted.clear();
+      });
+      ending ??= ended;
       models = setup.minding.models!;
-      for (const [model, counted] of rehearsal.counted) {
-        if (!byModel.has(model)) byModel.set(model, nothingCounted());
-        addTo(byModel.get(model)!, counted, times);
-      }
-      rehearsal.counted.clear();
     }
     for (const [model, counted] of byModel) {
       const price = model ? priceOf(models, model) : (models.embedding?.price ?? { input: 0 });

@@ -1,60 +1,43 @@
 // Lays a sweep out as stored runs that have yet to begin. A run's id comes from all that decides its result, so the
 // same sweep finds its own runs again, on any machine.
-import { createRequire } from "node:module";
 import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
+import { Replay } from "../../minds/replay.js";
 import { withChatModel } from "../../models/connect.js";
-import { changedModels } from "../../models/settings.js";
-import { Params } from "../../models/tape.js";
+import { changedModels, changedThought, thoughtFrom } from "../../models/settings.js";
+import { parseTape } from "../../models/tape.js";
+import { VERSION } from "../../package-root.js";
+import { inParallel } from "../../queue.js";
+import { asksMinds } from "../../run/options.js";
 import { startLoop } from "../../run/start.js";
 import { digestOf, newRun } from "../../store/open-run.js";
 import { discardRuns } from "../../store/removal.js";
 import { runsWithIds } from "../../store/runs.js";
 import { write } from "../../store/sql.js";
 import type { Launcher } from "../launcher.js";
-import { type Setup, textsOf } from "../setup.js";
-import { flawOf } from "./job.js";
-import { inParallel } from "./parallel.js";
+import { type Setup, tapeHeader, textsOf } from "../setup.js";
+import { surveyIdOf } from "../stored/survey.js";
+import { axesOf, baselineAmong, type Design, Point, pointsOf } from "./design.js";
+import { flawOf, Goal } from "./job.js";
 
-export const MOST_RUNS = 100_000;
 const RUNS_IN_A_BATCH = 100;
 
-const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
+const Cell = Point.extend({ runs: z.array(z.object({ seed: z.int(), run: z.string() })) });
+export type Cell = z.infer<typeof Cell>;
 
-const Value = Params.valueType;
+/** A sweep's runs, and all else that its table is made from. */
+export const Plan = Goal.extend({ world: z.string(), cells: z.array(Cell).min(1), baseline: z.int().min(0) }).refine(
+  ({ cells, baseline }) => baseline < cells.length,
+  "the baseline is none of its cells",
+);
+export type Plan = z.infer<typeof Plan>;
 
-export const Design = z.strictObject({
-  seeds: z.array(z.int().min(0)).min(1),
-  ticks: z.int().min(1).default(1000),
-  /** A list of values is an axis. */
-  params: z.record(z.string(), z.union([Value, z.array(Value).min(1)])).default({}),
-  law: z.array(z.unknown()).optional(),
-  /** Whether bodies with a persona ask the model servers. They do so in lockstep, so that load changes no result. */
-  live: z.boolean().optional(),
-  /** Whether every call is made anew, with nothing taken from the cache or put in it. */
-  fresh: z.boolean().optional(),
-  /** Chat models, each for both lines and plans. */
-  models: z.array(z.string().min(1)).min(1).optional(),
-  temperatures: z.array(z.number().min(0)).min(1).optional(),
-  /** Keeps its runs apart from those of an earlier sweep that was otherwise the same. */
-  name: z.string().optional(),
-});
-export type Design = z.infer<typeof Design>;
-
-/** One value from each axis. */
-export interface Point {
-  params: z.infer<typeof Params>;
-  model?: string | undefined;
-  temperature?: number | undefined;
-}
-
-export interface Cell extends Point {
+interface Founded {
+  point: Point;
   world: string;
-  runs: { seed: number; run: string }[];
+  setup: Setup;
 }
-
-export type Founded = Omit<Cell, "runs"> & { setup: Setup };
 
 function refuseRepeats<T>(values: readonly T[], complaint: (value: T) => string): void {
   const seen = new Set<T>();
@@ -65,24 +48,17 @@ function refuseRepeats<T>(values: readonly T[], complaint: (value: T) => string)
   }
 }
 
-export function pointsOf({ seeds, params, models, temperatures }: Design): Point[] {
-  const axes = Object.entries(params).map(([name, values]) => [values].flat().map((value) => ({ [name]: value })));
-  const count = [seeds, models, temperatures, ...axes].reduce((product, axis) => product * (axis?.length ?? 1), 1);
-  if (count > MOST_RUNS) throw new UsageError(`this sweep has ${count} runs, over the limit of ${MOST_RUNS}. Split it`);
-  const combinations = axes.reduce(
-    (some, axis) => some.flatMap((one) => axis.map((value) => ({ ...one, ...value }))),
-    [{}],
-  );
-  return combinations.flatMap((each) =>
-    (models ?? [undefined]).flatMap((model) =>
-      (temperatures ?? [undefined]).map((temperature) => ({ params: each, model, temperature })),
-    ),
-  );
+/** One spelling for each value, so that "8" is 8 and "OFF" is "off". */
+function settledThink(name: string, typed: string | number | boolean): string | number {
+  const { parts, ...settings } = thoughtFrom({ [name]: typed });
+  const [value] = Object.values(parts ?? settings) as (number | boolean | null)[];
+  return typeof value === "boolean" ? (value ? "on" : "off") : (value ?? "none");
 }
 
 /** Founds the world once, which checks the parameters, reads the files and tells "6.0" to be 6. */
 export async function founded(launcher: Launcher, world: string, design: Design, point: Point): Promise<Founded> {
-  const { live, fresh, law, seeds } = design;
+  const { live, fresh, seeds } = design;
+  const law = point.law === undefined ? design.law : (design.laws![point.law] ?? undefined);
   const { model: name, temperature } = point;
   const models =
     name === undefined
@@ -92,11 +68,19 @@ export async function founded(launcher: Launcher, world: string, design: Design,
   const { minding, origin } = setup;
   minding.models &&= changedModels(minding.models, { hero: { temperature }, small: { temperature } });
   minding.lockstep = true;
+  if ((point.think ?? point.preset) !== undefined && !asksMinds(minding))
+    throw new UsageError(`"${point.think ? "think" : "presets"}" does nothing while no mind is asked. Add "live"`);
+  const { in_flight } = minding.thought;
+  const preset = point.preset === undefined ? undefined : design.presets![point.preset];
+  minding.thought = [preset, thoughtFrom(point.think ?? {})].reduce(changedThought, minding.thought);
+  minding.thought.in_flight ??= in_flight;
   const loop = await startLoop({
     ...launcher.basicsOf(setup, "always"),
     id: "",
     scripted: [],
-    openSource: () => undefined,
+    // A tape with nothing on it has the world check the thought settings, and asks no one.
+    openSource: ({ world: { name: called } }) =>
+      asksMinds(minding) ? new Replay(parseTape("", JSON.stringify(tapeHeader(setup, called)))) : undefined,
   });
   await loop.close(true);
   const described = loop.runState.world;
@@ -104,7 +88,12 @@ export async function founded(launcher: Launcher, world: string, design: Design,
   origin.params = Object.fromEntries(
     Object.entries(point.params).map(([param, value]) => [param, valueOf(param) ?? value]),
   );
-  return { ...point, params: origin.params, world: described.name, setup };
+  const think = point.think && Object.entries(point.think).map(([key, value]) => [key, settledThink(key, value)]);
+  return {
+    point: { ...point, params: origin.params, think: think && Object.fromEntries(think) },
+    world: described.name,
+    setup,
+  };
 }
 
 function identityOf(launcher: Launcher, { name, ticks }: Design, setup: Setup, builds: string[]): Promise<string> {
@@ -112,11 +101,11 @@ function identityOf(launcher: Launcher, { name, ticks }: Design, setup: Setup, b
   const files = Object.fromEntries(Object.entries(setup.files).map(([file, { text }]) => [file, text]));
   const minds = Object.values(launcher.options.minds ?? {}).map((mind) => typeof mind === "function" && String(mind));
   return digestOf(
-    stableJson([version, name, ticks, origin.params, origin.law, runtime, minding, minds, files, ...builds]),
+    stableJson([VERSION, name, ticks, origin.params, origin.law, runtime, minding, minds, files, ...builds]),
   );
 }
 
-async function enter(launcher: Launcher, { world, runs }: Cell, setup: Setup, ticks: number): Promise<void> {
+async function enter(launcher: Launcher, { world, setup }: Founded, runs: Cell["runs"], ticks: number): Promise<void> {
   const [db, ids] = [await launcher.store(), runs.map(({ run }) => run)];
   const records = await runsWithIds(db, ids);
   const known = new Set(records.filter((record) => flawOf(record, ticks) === undefined).map(({ run }) => run));
@@ -140,29 +129,42 @@ export async function plan(
   design: Design,
   jobs: number,
   findBuilds: (setup: Setup) => Promise<string[]>,
-): Promise<Cell[]> {
-  const idle = (["models", "temperatures"] as const).find((key) => design[key] && !design.live);
+): Promise<Plan> {
+  if (design.law && design.laws) throw new UsageError('"law" cannot go with "laws". Add it to them, under a name');
+  const idle = (["models", "temperatures", "survey"] as const).find((key) => design[key] && !design.live);
   if (idle) throw new UsageError(`"${idle}" does nothing while no model is asked. Add "live"`);
   refuseRepeats(design.seeds, (seed) => `seed ${seed} is given twice`);
   const points = await inParallel(pointsOf(design), jobs, (point) => founded(launcher, world, design, point));
   refuseRepeats(
-    points.map(({ params, model, temperature }) =>
-      stableJson({ ...params, ...(model && { model }), ...(temperature !== undefined && { temperature }) }),
-    ),
+    points.map(({ point }) => stableJson(axesOf(point))),
     (point) => `the sweep has ${point} twice`,
+  );
+  const baseline = baselineAmong(
+    points.map(({ point }) => point),
+    design.baseline,
   );
   const builds = new Map<Setup, string[]>();
   for (const { setup } of points) builds.set(setup, await findBuilds(setup));
 
   const cells: Cell[] = [];
-  for (const { setup, ...point } of points) {
-    const identity = await identityOf(launcher, design, setup, builds.get(setup)!);
-    const runs = design.seeds.map(async (seed) => ({
-      seed,
-      run: (await digestOf(`${identity} ${seed}`)).slice(0, 12),
-    }));
-    cells.push({ ...point, runs: await Promise.all(runs) });
-    await enter(launcher, cells.at(-1)!, setup, design.ticks);
+  for (const each of points) {
+    const identity = await identityOf(launcher, design, each.setup, builds.get(each.setup)!);
+    const runs = await Promise.all(
+      design.seeds.map(async (seed) => ({ seed, run: (await digestOf(`${identity} ${seed}`)).slice(0, 12) })),
+    );
+    cells.push({ ...each.point, runs });
   }
-  return cells;
+  const seen = new Map<string, Cell>();
+  for (const cell of cells) {
+    const twin = seen.get(cell.runs[0]!.run);
+    if (twin)
+      throw new UsageError(
+        `${stableJson(axesOf(twin))} and ${stableJson(axesOf(cell))} come to the same settings. Leave one out`,
+      );
+    seen.set(cell.runs[0]!.run, cell);
+  }
+  const { ticks, survey: questions } = design;
+  for (const [i, each] of points.entries()) await enter(launcher, each, cells[i]!.runs, ticks);
+  const survey = questions && { id: await surveyIdOf(questions, ticks), questions };
+  return { world: points[0]!.world, ticks, survey, cells, baseline };
 }

@@ -12,10 +12,9 @@ import { callable } from "../../run/options.js";
 import type { Db } from "../../store/database/db.js";
 import type { Postgres } from "../../store/database/postgres.js";
 import { RunTaken } from "../../store/run-log.js";
-import { markRun } from "../../store/runs.js";
 import { failure } from "../../store/sql.js";
 import type { Launcher } from "../launcher.js";
-import { doJob, type Job } from "./job.js";
+import { doJob, Job, markJob } from "./job.js";
 
 const SCHEMA = "moonvale_queue";
 const TASK = "run";
@@ -44,11 +43,12 @@ async function queueOn(db: Db) {
   return { library, shared, utils };
 }
 
-/** A run that is in the queue already is not added again. */
+/** A job that is in the queue already is not added again. */
 export async function enqueue(db: Db, jobs: readonly Job[]): Promise<void> {
   const { utils } = await queueOn(db);
   try {
-    for (const job of jobs) await utils.addJob(TASK, job, { jobKey: job.run, jobKeyMode: "unsafe_dedupe" });
+    for (const job of jobs)
+      await utils.addJob(TASK, job, { jobKey: job.run + (job.survey?.id ?? ""), jobKeyMode: "unsafe_dedupe" });
   } catch (error) {
     throw failure(db, "queue the sweep in", error);
   } finally {
@@ -74,8 +74,6 @@ const WorkOptions = z
   })
   .partial();
 export type WorkOptions = z.input<typeof WorkOptions>;
-
-const Payload = z.object({ run: z.string(), ticks: z.int() });
 
 /**
  * The queue would leave a dead worker's jobs locked for hours. So each worker holds a connection that bears its name,
@@ -125,7 +123,7 @@ class Watch {
 
 function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions, stop: (why: CostLimitReached) => void): Task {
   return async (payload, { job: { attempts } }) => {
-    const job = Payload.parse(payload);
+    const job = Job.parse(payload);
     const { run } = job;
     onJob?.({ run, state: "started" });
     try {
@@ -137,7 +135,7 @@ function taskOf(launcher: Launcher, { signal, onJob }: WorkOptions, stop: (why: 
       if (error instanceof CostLimitReached) stop(error);
       const isFault = !(error instanceof RunTaken || error instanceof CostLimitReached) && error !== signal?.reason;
       const isFinal = isFault && attempts >= MOST_ATTEMPTS;
-      if (isFault) await markRun(launcher.parts.db, run, isFinal ? messageOf(error) : undefined);
+      if (isFault) await markJob(launcher.parts.db, job, isFinal ? messageOf(error) : undefined);
       onJob?.({ run, state: isFinal ? "failed" : "returned", error: signal?.aborted ? undefined : messageOf(error) });
       if (!isFinal) throw error;
     }

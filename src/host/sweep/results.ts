@@ -1,84 +1,94 @@
 // What came of a sweep: its table of estimates, which the store keeps.
+import { MoonvaleError } from "../../errors.js";
 import { stableJson } from "../../json.js";
+import { surveyFigures } from "../../minds/questions.js";
+import { parse } from "../../parse.js";
 import { type Summary, summaryOf } from "../../run/summary.js";
 import { momentAt } from "../../store/history.js";
 import { digestOf } from "../../store/open-run.js";
-import { newestSweeps, noteSweep } from "../../store/sweeps.js";
-import { type RunRecord, runsWithIds } from "../../store/runs.js";
+import { transcriptOf } from "../../store/queries.js";
+import type { RunRecord } from "../../store/runs.js";
+import { answersTo } from "../../store/surveys.js";
+import { newestSweeps, noteSweep, type SweepRecord } from "../../store/sweeps.js";
 import type { Launcher } from "../launcher.js";
 import { Rewind } from "../stored/rewind.js";
-import { flawOf, isDone } from "./job.js";
-import type { Cell, Point } from "./plan.js";
+import { axesOf, type Point } from "./design.js";
+import { statesOf } from "./job.js";
+import { type Cell, Plan } from "./plan.js";
+import { type Estimate, meansOf, pairedDifferences } from "./statistics.js";
 
-export interface Estimate {
-  n: number;
-  mean: number;
-  /** The 95% confidence interval of the mean, by Student's t. One value has none. */
-  low?: number | undefined;
-  high?: number | undefined;
+export const SURVEY_PREFIX = "survey.";
+
+/** `cost` is that of the tokens at the models' prices, whether they were paid for here or came from the cache. */
+interface Spending {
+  tokensIn: number;
+  tokensOut: number;
+  cost?: number | undefined;
 }
 
-const Z = 1.959963984540054;
-const FEW_DEGREES = [12.7062, 4.30265, 3.18245, 2.77645, 2.57058, 2.44691, 2.36462, 2.306, 2.26216];
-
-/** Past the table, Fisher's expansion in 1/degrees is good to three decimals. */
-function tQuantile(degrees: number): number {
-  const terms = [
-    Z,
-    (Z ** 3 + Z) / 4,
-    (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / 96,
-    (3 * Z ** 7 + 19 * Z ** 5 + 17 * Z ** 3 - 15 * Z) / 384,
-  ];
-  return FEW_DEGREES[degrees - 1] ?? terms.reduce((sum, term, power) => sum + term / degrees ** power, 0);
+/** A run's summary, with the results of any survey among its `measures`. */
+export interface SweepRun extends Summary {
+  /** What its survey took. */
+  survey?: (Spending & { unanswered: number }) | undefined;
+  /** A hash of all that its minds proposed and answered, in order. It is absent if that was nothing. */
+  transcript?: string | undefined;
 }
 
-export function estimate(values: readonly number[]): Estimate {
-  const n = values.length;
-  const mean = values.reduce((sum, value) => sum + value, 0) / n;
-  if (n < 2) return { n, mean };
-  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (n - 1);
-  const reach = tQuantile(n - 1) * Math.sqrt(variance / n);
-  return { n, mean, low: mean - reach, high: mean + reach };
-}
-
-/** What came of one point of a sweep. The figures are over its finished runs. */
-export interface SweepCell extends Point {
+/** What came of one point of a sweep. The figures are over its finished runs, and their surveys. */
+export interface SweepCell extends Point, Spending {
+  /** The point's values, by the names of their axes. */
+  axes: ReturnType<typeof axesOf>;
   measures: Record<string, Estimate>;
+  /** Each measure less the baseline's, paired by seed. The baseline itself has none. */
+  differences?: Record<string, Estimate> | undefined;
+  /** Whether it has several seeds and all gave the same transcript, so that they are no replicates. */
+  seedsAlike: boolean;
+  /** Whether each seed gave the transcript that it gave at the baseline. */
+  likeBaseline: boolean;
   /** How many runs ended each way. One that reached its last tick has no outcome. */
   outcomes: Record<string, number>;
   /** Proposals refused by the seam, planned steps refused when due, and steps of habits refused. */
   refusals: { proposals: number; steps: number; habits: number };
   defaults: number;
-  /** By kind, as in a run's summary. */
+  /** By kind, as in a run's summary. `unanswered` counts the survey's answers that were of no use. */
   faults: Record<string, number>;
-  /** In all. `cost` is theirs at the models' prices, whether they were paid for here or came from the cache. */
-  tokensIn: number;
-  tokensOut: number;
-  cost?: number | undefined;
-  runs: Summary[];
+  runs: SweepRun[];
   failed: { seed: number; run: string; error: string }[];
 }
 
-export interface SweepProgress {
+export interface SweepTable {
+  /** What `export` and `plot` know it by. */
+  id: string;
+  world: string;
+  ticks: number;
   total: number;
   done: number;
   failed: number;
-  /** Of those done, how many were already in the database. */
-  reused: number;
-}
-
-export interface SweepResult extends SweepProgress {
-  world: string;
-  ticks: number;
   cells: SweepCell[];
-  /** What the calls that were really made have cost. A queued sweep's are paid by its workers. */
-  paid?: number | undefined;
+  /** The index of the cell that the others are compared with. */
+  baseline: number;
 }
 
 const sum = (values: (number | undefined)[]): number => values.reduce<number>((total, value = 0) => total + value, 0);
 
+/** A cost is known only if that of every part is. */
+export function spendingOf(parts: (Spending | undefined)[]): Spending {
+  const costs = parts.flatMap((part) => (part?.tokensIn ? [part.cost] : []));
+  return {
+    tokensIn: sum(parts.map((part) => part?.tokensIn)),
+    tokensOut: sum(parts.map((part) => part?.tokensOut)),
+    cost: costs.length > 0 && !costs.includes(undefined) ? sum(costs) : undefined,
+  };
+}
+
+function totalsByName(counts: [name: string, count: number][]): Record<string, number> {
+  const totals = new Map<string, number>();
+  for (const [name, count] of counts) if (count > 0) totals.set(name, (totals.get(name) ?? 0) + count);
+  return Object.fromEntries(totals);
+}
+
 /** Someone may have resumed a run past the sweep's end. */
-async function summaryAt(launcher: Launcher, record: RunRecord, tick: number): Promise<Summary> {
+export async function summaryAt(launcher: Launcher, record: RunRecord, tick: number): Promise<Summary> {
   if (record.tick <= tick) return JSON.parse(record.summary!) as Summary;
   const rewind = new Rewind(launcher, record);
   try {
@@ -88,81 +98,128 @@ async function summaryAt(launcher: Launcher, record: RunRecord, tick: number): P
   }
 }
 
-export async function resultOf(launcher: Launcher, cell: Cell, ticks: number): Promise<SweepCell> {
-  const { params, model, temperature } = cell;
-  const ids = cell.runs.map(({ run }) => run);
-  const records = (await runsWithIds(launcher.parts.db, ids)).sort((a, b) => a.seed - b.seed);
-  const [runs, failed]: [Summary[], SweepCell["failed"]] = [[], []];
-  for (const record of records) {
-    const error = isDone(record, ticks) ? flawOf(record, ticks) : record.error;
-    if (error !== undefined) failed.push({ seed: record.seed, run: record.run, error });
-    else if (isDone(record, ticks)) runs.push(await summaryAt(launcher, record, ticks));
-  }
+async function runOf(launcher: Launcher, record: RunRecord, { ticks, survey }: Plan): Promise<SweepRun> {
+  const { db } = launcher.parts;
+  const run: SweepRun = await summaryAt(launcher, record, ticks);
+  if (run.minds) run.transcript = await transcriptOf(db, record.run, ticks);
+  if (!survey) return run;
+  const answers = await answersTo(db, record.run, survey.id);
+  if (answers.length > 0)
+    run.transcript = await digestOf(
+      JSON.stringify([run.transcript, answers.map(({ name, text, choice }) => [name, text, choice])]),
+    );
+  for (const [name, value] of Object.entries(surveyFigures(survey.questions, answers)))
+    run.measures[SURVEY_PREFIX + name] = value;
+  return { ...run, survey: { ...spendingOf(answers), unanswered: answers.filter(({ error }) => error).length } };
+}
 
-  const names = [...new Set(runs.flatMap(({ measures }) => Object.keys(measures)))].sort();
-  const estimates = names.map(
-    (name) => [name, estimate(runs.flatMap(({ measures }) => measures[name] ?? []))] as const,
+async function cellOf(launcher: Launcher, { runs: planned, ...point }: Cell, plan: Plan): Promise<SweepCell> {
+  const states = await statesOf(
+    launcher.parts.db,
+    planned.map(({ run }) => run),
+    plan,
   );
-  const outcomes = new Map<string, number>();
-  for (const { outcome } of runs) if (outcome !== undefined) outcomes.set(outcome, (outcomes.get(outcome) ?? 0) + 1);
-  const faults = new Map<string, number>();
-  for (const [kind, count] of runs.flatMap(({ minds }) => Object.entries(minds?.faults ?? {})))
-    faults.set(kind, (faults.get(kind) ?? 0) + count);
-  const costs = runs.flatMap(({ minds }) => (minds?.tokensIn ? [minds.cost] : []));
+  const runs: SweepRun[] = [];
+  const failed: SweepCell["failed"] = [];
+  for (const { record, isDone, error } of states.sort((a, b) => a.record.seed - b.record.seed)) {
+    if (isDone) runs.push(await runOf(launcher, record, plan));
+    else if (error !== undefined) failed.push({ seed: record.seed, run: record.run, error });
+  }
   const total = (counts: (run: Summary) => Partial<Record<string, number>>): number =>
     sum(runs.flatMap((run) => Object.values(counts(run))));
   return {
-    params,
-    model,
-    temperature,
-    measures: Object.fromEntries(estimates),
-    outcomes: Object.fromEntries(outcomes),
+    ...point,
+    axes: axesOf(point),
+    measures: meansOf(runs),
+    seedsAlike: runs.length > 1 && runs.every(({ transcript }) => transcript && transcript === runs[0]!.transcript),
+    likeBaseline: false,
+    outcomes: totalsByName(runs.flatMap(({ outcome }) => (outcome === undefined ? [] : [[outcome, 1]]))),
     refusals: {
       proposals: total(({ verdicts }) => verdicts.refused),
       steps: total(({ steps }) => steps.refusedWhenDue),
       habits: total(({ steps }) => steps.refusedHabits),
     },
     defaults: sum(runs.map(({ defaults }) => defaults)),
-    faults: Object.fromEntries(faults),
-    tokensIn: sum(runs.map(({ minds }) => minds?.tokensIn)),
-    tokensOut: sum(runs.map(({ minds }) => minds?.tokensOut)),
-    cost: costs.length > 0 && !costs.includes(undefined) ? sum(costs) : undefined,
+    faults: totalsByName(
+      runs.flatMap(({ minds, survey }) => Object.entries({ ...minds?.faults, unanswered: survey?.unanswered ?? 0 })),
+    ),
+    ...spendingOf(runs.flatMap(({ minds, survey }) => [minds, survey])),
     runs,
     failed,
   };
 }
 
-const MOST_LISTED = 50;
-
-type Counted = "faults" | "tokensIn" | "tokensOut";
-
-/** A sweep's result, with one run of each point in place of them all. */
-export interface StoredSweep extends Pick<SweepResult, "world" | "ticks" | "total" | "done" | "failed"> {
-  id: string;
-  endedAt: string;
-  /** A sweep that was stored before faults and tokens were counted has none to show. */
-  cells: (Omit<SweepCell, "runs" | "failed" | Counted> &
-    Partial<Pick<SweepCell, Counted>> & { run?: string | undefined })[];
+export async function tableOf(launcher: Launcher, plan: Plan): Promise<SweepTable> {
+  const cells: SweepCell[] = [];
+  for (const cell of plan.cells) cells.push(await cellOf(launcher, cell, plan));
+  const base = cells[plan.baseline]!;
+  const transcripts = new Map(base.runs.map(({ seed, transcript }) => [seed, transcript]));
+  for (const cell of cells.filter((each) => each !== base)) {
+    cell.differences = pairedDifferences(cell.runs, base.runs);
+    cell.likeBaseline =
+      cell.runs.length > 0 &&
+      cell.runs.every(({ seed, transcript }) => transcript && transcript === transcripts.get(seed));
+  }
+  return {
+    // The same sweep, run again, finished later or given another baseline, takes the place of its earlier result.
+    id: (await digestOf(stableJson([plan.cells, plan.survey?.id]))).slice(0, 12),
+    world: plan.world,
+    ticks: plan.ticks,
+    total: sum(plan.cells.map(({ runs }) => runs.length)),
+    done: sum(cells.map(({ runs }) => runs.length)),
+    failed: sum(cells.map(({ failed }) => failed.length)),
+    cells,
+    baseline: plan.baseline,
+  };
 }
 
-/** The same sweep, run again or finished later, takes the place of its earlier result. */
-export async function keepSweep(launcher: Launcher, result: SweepResult): Promise<void> {
-  const { world, ticks, total, done, failed } = result;
-  const cells = result.cells.map(({ runs, failed: _failed, ...cell }) => ({ ...cell, run: runs[0]?.run }));
-  const points = cells.map(({ params, model, temperature }) => [params, model, temperature]);
-  const first = cells.find(({ run }) => run)?.run;
-  if (first === undefined) return;
-  const id = (await digestOf(stableJson([first, total, points]))).slice(0, 12);
+const MOST_LISTED = 50;
+
+type Newer = "faults" | "tokensIn" | "tokensOut" | "seedsAlike" | "likeBaseline";
+
+/** A sweep's result, with one run of each point in place of them all. */
+export interface StoredSweep extends Omit<SweepTable, "cells" | "baseline"> {
+  endedAt: string;
+  /** A sweep that was stored before faults and tokens were counted has none to show. */
+  cells: (Omit<SweepCell, "runs" | "failed" | Newer> &
+    Partial<Pick<SweepCell, Newer>> & { run?: string | undefined })[];
+}
+
+export async function keepSweep(launcher: Launcher, plan: Plan, table: SweepTable): Promise<void> {
+  const { id, world, ticks, total, done, failed } = table;
+  const cells = table.cells.map(({ runs, failed: _failed, ...cell }) => ({ ...cell, run: runs[0]?.run }));
   // Listed so that removing any of them removes this table too.
-  const runs = result.cells.flatMap((cell) => [...cell.runs, ...cell.failed].map(({ run }) => run));
-  const kept = JSON.stringify({ ticks, total, done, failed, cells, runs });
-  await noteSweep(await launcher.store(), { id, world, endedAt: await launcher.parts.clock(), result: kept });
+  const runs = runsIn(plan);
+  const result = JSON.stringify({ ticks, total, done, failed, cells, runs, plan });
+  await noteSweep(await launcher.store(), { id, world, endedAt: await launcher.parts.clock(), result });
 }
 
 export async function listSweeps(launcher: Launcher): Promise<StoredSweep[]> {
   const records = await newestSweeps(await launcher.store(), MOST_LISTED);
-  return records.map(({ result, ...record }) => {
-    const { runs: _runs, ...table } = JSON.parse(result) as StoredSweep & { runs?: string[] };
-    return { ...table, ...record };
+  const sweeps = records.map(({ result, ...record }) => {
+    const {
+      runs: _runs,
+      plan: _plan,
+      ...table
+    } = JSON.parse(result) as StoredSweep & { runs?: unknown; plan?: unknown };
+    return { ...table, ...record, cells: table.cells.map((cell) => ({ ...cell, axes: axesOf(cell) })) };
   });
+  return sweeps.filter(({ done }) => done > 0);
+}
+
+/** A stored sweep's table, as its runs stand now. */
+export async function storedTable(launcher: Launcher, record: SweepRecord): Promise<SweepTable> {
+  const table = await tableOf(launcher, planOf(record));
+  if (table.done > 0) return table;
+  throw new MoonvaleError(
+    `sweep ${record.id}, of ${record.world}, has none of its ${table.total} runs. Give its command again, to finish it`,
+  );
+}
+
+export const runsIn = ({ cells }: Plan): string[] => cells.flatMap(({ runs }) => runs.map(({ run }) => run));
+
+export function planOf({ id, result }: SweepRecord): Plan {
+  const { plan } = JSON.parse(result) as { plan?: unknown };
+  if (plan) return parse(Plan, plan, `sweep ${id}`);
+  throw new MoonvaleError(`sweep ${id} was stored without a list of its runs. Run it again, or export them one by one`);
 }

@@ -4,20 +4,36 @@ import { MoonvaleError, UsageError } from "../../errors.js";
 import { CostLimitReached } from "../../minds/scheduler.js";
 import { parseArgument } from "../../parse.js";
 import { RunTaken } from "../../store/run-log.js";
-import { markRun, runsWithIds } from "../../store/runs.js";
+import { inParallel } from "../../queue.js";
+import { callable } from "../../run/options.js";
 import type { Launcher } from "../launcher.js";
 import { buildOf } from "../../models/routes.js";
 import { ROLES } from "../../models/settings.js";
 import { allOf } from "../../models/connect.js";
 import { readyModels } from "../../run/launch.js";
 import type { Setup } from "../setup.js";
-import { doJob, flawOf, isDone } from "./job.js";
-import { inParallel } from "./parallel.js";
-import { Design, plan } from "./plan.js";
+import { Design } from "./design.js";
+import { doJob, type Goal, type JobState, markJob, statesOf } from "./job.js";
+import { plan } from "./plan.js";
 import { enqueue, queueParts } from "./queue.js";
-import { keepSweep, resultOf, type SweepCell, type SweepProgress, type SweepResult } from "./results.js";
+import { keepSweep, type SweepTable, tableOf } from "./results.js";
 
 const POLL_MS = 500;
+
+export interface SweepProgress {
+  total: number;
+  done: number;
+  failed: number;
+  /** Of those done, how many were already in the database. */
+  reused: number;
+  /** How much of the whole has been done, with the runs that are under way. It is 1 only at the end. */
+  share: number;
+}
+
+export interface SweepResult extends SweepTable, Pick<SweepProgress, "reused"> {
+  /** What the calls that were really made have cost. A queued sweep's are paid by its workers. */
+  paid?: number | undefined;
+}
 
 const SweepOptions = Design.extend({
   /** Runs at once. By default one for each core or, when live, for each server. */
@@ -26,46 +42,91 @@ const SweepOptions = Design.extend({
   queue: z.boolean().optional(),
   /** Aborting saves the runs under way, and gives the result so far. */
   signal: z.instanceof(AbortSignal).optional(),
-  onProgress: z.custom<(progress: SweepProgress) => void>((value) => typeof value === "function").optional(),
+  onProgress: callable<(progress: SweepProgress) => void>().optional(),
 });
 export type SweepOptions = z.input<typeof SweepOptions>;
 
 interface Sweeping {
   launcher: Launcher;
-  ticks: number;
+  goal: Goal;
   signal: AbortSignal | undefined;
-  settled: (how: "done" | "failed") => void;
+  moved: (run: string, share: number) => void;
+  settled: (run: string, how: "done" | "failed") => void;
 }
 
-async function runHere({ launcher, ticks, signal, settled }: Sweeping, runs: string[], jobs: number): Promise<void> {
+async function runHere(
+  { launcher, goal, signal, moved, settled }: Sweeping,
+  runs: string[],
+  jobs: number,
+): Promise<void> {
   let isOverCost = false;
   await inParallel(runs, jobs, async (run) => {
     if (signal?.aborted || isOverCost) return;
     try {
-      const flaw = await doJob(launcher, { run, ticks }, signal);
-      if (!signal?.aborted) settled(flaw === undefined ? "done" : "failed");
+      const flaw = await doJob(launcher, { run, ...goal }, signal, (share) => moved(run, share));
+      if (!signal?.aborted) settled(run, flaw === undefined ? "done" : "failed");
     } catch (error) {
       if (!(error instanceof MoonvaleError) || error instanceof RunTaken) throw error;
       isOverCost ||= error instanceof CostLimitReached;
-      await markRun(await launcher.store(), run, error.message);
-      settled("failed");
+      await markJob(await launcher.store(), { run, ...goal }, error.message);
+      settled(run, "failed");
     }
   });
 }
 
-async function runOnWorkers({ launcher, ticks, signal, settled }: Sweeping, runs: string[]): Promise<void> {
-  const [{ db, timer }, jobs] = [launcher.parts, runs.map((run) => ({ run, ticks }))];
-  await enqueue(db, jobs);
+async function runOnWorkers({ launcher, goal, signal, moved, settled }: Sweeping, runs: string[]): Promise<void> {
+  const { db, timer } = launcher.parts;
+  await enqueue(
+    db,
+    runs.map((run) => ({ run, ...goal })),
+  );
   for (let left = runs; left.length > 0 && !signal?.aborted;) {
     await timer.sleep(POLL_MS);
-    const records = await runsWithIds(db, left);
+    const states = await statesOf(db, left, goal);
     left = [];
-    for (const record of records) {
-      if (isDone(record, ticks)) settled(flawOf(record, ticks) === undefined ? "done" : "failed");
-      else if (record.status === "failed") settled("failed");
-      else left.push(record.run);
+    for (const { record, isDone, error, share } of states) {
+      if (isDone || error !== undefined) settled(record.run, isDone ? "done" : "failed");
+      else {
+        left.push(record.run);
+        moved(record.run, share);
+      }
     }
   }
+}
+
+/** Tells of each run that settles, and now and then of how far the others have come. */
+function tracker(
+  { parts: { timer } }: Launcher,
+  states: JobState[],
+  onProgress: SweepOptions["onProgress"],
+): Pick<Sweeping, "moved" | "settled"> & { reused: number } {
+  const shares = new Map(states.map(({ record, isDone, share }) => [record.run, isDone ? 1 : share]));
+  const reused = states.filter(({ isDone }) => isDone).length;
+  const counts = { total: states.length, done: reused, failed: 0, reused };
+  let sum = [...shares.values()].reduce((a, b) => a + b, 0);
+  let toldMs = 0;
+  function tell(): void {
+    toldMs = timer.nowMs();
+    const isOver = counts.done + counts.failed === counts.total;
+    onProgress?.({ ...counts, share: isOver ? 1 : Math.min(sum / counts.total, 1 - Number.EPSILON) });
+  }
+  function take(run: string, share: number): void {
+    sum += share - shares.get(run)!;
+    shares.set(run, share);
+  }
+  tell();
+  return {
+    reused,
+    moved(run, share) {
+      take(run, share);
+      if (timer.nowMs() - toldMs >= POLL_MS) tell();
+    },
+    settled(run, how) {
+      take(run, 1);
+      counts[how]++;
+      tell();
+    },
+  };
 }
 
 const usualJobs = ({ servers }: Launcher, { live }: Design): number =>
@@ -79,7 +140,6 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
     throw new UsageError('"maxCost" does nothing in a queued sweep. Give it to each worker');
   if (queue) await queueParts(launcher.parts.db);
   const db = await launcher.store();
-  const { ticks } = design;
   const { meter } = launcher;
   const paidBefore = meter.paid;
   const jobs = wanted ?? usualJobs(launcher, design);
@@ -92,23 +152,22 @@ export async function sweep(launcher: Launcher, world: string, given: SweepOptio
   const planned = await plan(launcher, parseArgument(z.string(), world, "the world"), design, jobs, findBuilds);
 
   // Seed by seed, so that a sweep that is stopped early has as many runs of each point.
-  const ids = design.seeds.flatMap((_, i) => planned.map(({ runs }) => runs[i]!.run));
-  const records = await runsWithIds(db, ids);
-  const reused = new Set(records.filter((record) => isDone(record, ticks)).map(({ run }) => run));
-  for (const { run, status } of records) if (status === "failed" && !reused.has(run)) await markRun(db, run, undefined);
+  const ids = design.seeds.flatMap((_, i) => planned.cells.map(({ runs }) => runs[i]!.run));
+  const goal = { ticks: planned.ticks, survey: planned.survey };
+  const states = await statesOf(db, ids, goal);
+  const undone = new Set(states.filter(({ isDone }) => !isDone).map(({ record }) => record.run));
+  for (const { record, error } of states)
+    if (error !== undefined) await markJob(db, { run: record.run, ...goal }, undefined);
+  // From here on `last-sweep` is this one, even if it is killed.
+  if (undone.size > 0) await keepSweep(launcher, planned, await tableOf(launcher, planned));
 
-  const progress = { total: ids.length, done: reused.size, failed: 0, reused: reused.size };
-  onProgress?.({ ...progress });
-  const settled: Sweeping["settled"] = (how) => (progress[how]++, onProgress?.({ ...progress }));
-  const [sweeping, left] = [{ launcher, ticks, signal, settled }, ids.filter((id) => !reused.has(id))];
+  const { reused, ...tracking } = tracker(launcher, states, onProgress);
+  const sweeping = { launcher, goal, signal, ...tracking };
+  const left = ids.filter((id) => undone.has(id));
   await (queue ? runOnWorkers(sweeping, left) : runHere(sweeping, left, jobs));
 
-  const cells: SweepCell[] = [];
-  for (const cell of planned) cells.push(await resultOf(launcher, cell, ticks));
-  const [done, failed] = [cells.flatMap(({ runs }) => runs).length, cells.flatMap((cell) => cell.failed).length];
-  const isPriced = meter.paid > paidBefore || cells.some(({ cost }) => cost !== undefined);
-  const paid = isPriced && !queue ? meter.paid - paidBefore : undefined;
-  const result = { world: planned[0]!.world, ticks, ...progress, done, failed, cells, paid };
-  await keepSweep(launcher, result);
-  return result;
+  const table = await tableOf(launcher, planned);
+  await keepSweep(launcher, planned, table);
+  const isPriced = meter.paid > paidBefore || table.cells.some(({ cost }) => cost !== undefined);
+  return { ...table, reused, paid: isPriced && !queue ? meter.paid - paidBefore : undefined };
 }

@@ -105,8 +105,8 @@ async function setScene(run: Run, { who, other, lines, news }: Probe): Promise<v
 async function answerTo(run: Run, probe: Probe): Promise<unknown> {
   await setScene(run, probe);
   if (probe.job === "interview") {
-    const options = probe.expect.choice === undefined ? undefined : ["yes", "no"];
-    const { text, choice } = await run.interview(probe.who, probe.question!, { options });
+    const form = probe.expect.choice === undefined ? "text" : "yes/no";
+    const { text, choice } = await run.interview(probe.who, probe.question!, { form });
     return { text, choice };
   }
   let row: LedgerRow | undefined;

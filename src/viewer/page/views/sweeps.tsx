@@ -13,24 +13,18 @@ const [MOST_LINES, MOST_ROWS] = [12, 500];
 type Sweep = Result<"sweeps">[number];
 type Cell = Sweep["cells"][number];
 
-const pointOf = ({ params, model, temperature }: Cell): Record<string, string | number | boolean | undefined> => ({
-  ...params,
-  ...(model !== undefined && { model }),
-  ...(temperature !== undefined && { temperature }),
-});
-
-const valuesOf = ({ cells }: Sweep, axis: string) => [...new Set(cells.map((cell) => pointOf(cell)[axis]))];
+const valuesOf = ({ cells }: Sweep, axis: string) => [...new Set(cells.map((cell) => cell.axes[axis]))];
 const axesOf = (sweep: Sweep): string[] =>
-  Object.keys(pointOf(sweep.cells[0]!)).filter((axis) => valuesOf(sweep, axis).length > 1);
+  Object.keys(sweep.cells[0]!.axes).filter((axis) => valuesOf(sweep, axis).length > 1);
 
 /** A line along one axis for each setting of the others. */
 function linesOf(sweep: Sweep, measure: string, axis: string, categories: string[] | undefined): Line[] {
   const [others, lines] = [axesOf(sweep).filter((each) => each !== axis), new Map<string, Line>()];
   const xOf = (cell: Cell): number =>
-    categories?.indexOf(String(pointOf(cell)[axis] ?? "all runs")) ?? Number(pointOf(cell)[axis]);
+    categories?.indexOf(String(cell.axes[axis] ?? "all runs")) ?? Number(cell.axes[axis]);
   for (const cell of sweep.cells.toSorted((a, b) => xOf(a) - xOf(b))) {
     const estimate = cell.measures[measure];
-    const label = paramsText(Object.fromEntries(others.map((other) => [other, pointOf(cell)[other]]))) || "mean";
+    const label = paramsText(Object.fromEntries(others.map((other) => [other, cell.axes[other]]))) || "mean";
     if (!estimate || (!lines.has(label) && lines.size === MOST_LINES)) continue;
     if (!lines.has(label)) lines.set(label, { label, colour: seriesColour(lines.size), xs: [], ys: [], ranges: [] });
     const { xs, ys, ranges } = lines.get(label)!;
@@ -100,7 +94,7 @@ function Results({ sweep }: { sweep: Sweep }) {
               <tr key={row}>
                 <th scope="row">
                   <a href={cell.run && hrefOf({ run: cell.run })} title="Open its first run">
-                    {paramsText(pointOf(cell)) || "the defaults"}
+                    {paramsText(cell.axes) || "the defaults"}
                   </a>
                 </th>
                 {measures.map((name) => {
