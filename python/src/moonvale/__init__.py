@@ -1,5 +1,6 @@
-"""Moonvale's worlds as reinforcement-learning environments.
+"""Moonvale's worlds as reinforcement-learning environments, and its runs, sweeps and interviews as data frames.
 
+>>> runs = moonvale.sweep("orchard", seeds=range(1, 11), params={"pickers": [2, 6]})
 >>> env = moonvale.Env("survival")
 >>> observation, info = env.reset(seed=1)
 >>> observation, reward, terminated, truncated, info = env.step(env.action_space.sample(info["action_mask"]))
@@ -13,6 +14,7 @@ from moonvale.errors import MoonvaleError, UsageError
 from moonvale.gym import Env, VectorEnv
 from moonvale.lanes import Batch, Episode, Lanes, Options
 from moonvale.spec import Spec, TokenGroup
+from moonvale.study import interview, load, run, sweep
 
 __all__ = [
     "Batch",
@@ -25,6 +27,10 @@ __all__ = [
     "TokenGroup",
     "UsageError",
     "VectorEnv",
+    "interview",
+    "load",
+    "run",
+    "sweep",
 ]
 
 gymnasium.register("moonvale/World-v0", entry_point="moonvale:Env", vector_entry_point="moonvale:VectorEnv")

@@ -46,7 +46,7 @@ def find_command() -> list[str]:
     )
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, os.PathLike):
@@ -86,7 +86,7 @@ class Host:
         if not self._stop.alive:
             raise MoonvaleError("this environment has been closed")
         try:
-            text = json.dumps(request, default=_plain, allow_nan=False).encode()
+            text = json.dumps(request, default=plain, allow_nan=False).encode()
         except (TypeError, ValueError) as error:
             raise UsageError(f"{request['do']}: {error}") from None
         try:
