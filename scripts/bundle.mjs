@@ -1,9 +1,13 @@
 // Replaces two of tsc's files, the command line and the Lua worker, with bundles. Node takes far longer to find and
 // link some 250 modules than a short run takes. The library is left as it is, for its user's own bundler.
-import { readdirSync, rmSync } from "node:fs";
+// Then it gives a page the files that Node reads from the package: Lua, WebAssembly, settings and the bundled worlds.
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "vite";
+import { LUA_WASM } from "../dist/browser/lua-wasm.js";
+import { packOf, SEPARATOR } from "../dist/browser/packs.js";
+import { shrinkLua } from "./shrink-lua.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const [SOURCE, DIST] = [join(ROOT, "src"), join(ROOT, "dist")];
@@ -41,3 +45,28 @@ for (const entry of ["cli/main", "runtime/worker"]) {
     },
   });
 }
+
+for (const fileName of ["bundled", "configs"]) {
+  const lib = { entry: join(SOURCE, "browser", `${fileName}.ts`), formats: ["es"], fileName };
+  const outDir = join(DIST, "browser");
+  await build({ configFile: false, root: ROOT, logLevel: "warn", build: { lib, outDir, emptyOutDir: false } });
+}
+
+const ASSETS = new URL(".", LUA_WASM);
+rmSync(ASSETS, { recursive: true, force: true });
+mkdirSync(ASSETS);
+const wasmoon = import.meta.resolve("wasmoon");
+copyFileSync(new URL("glue.wasm", wasmoon), LUA_WASM);
+copyFileSync(new URL("../LICENSE", wasmoon), new URL("wasmoon-license.txt", ASSETS));
+
+/** All that core/mind/parts.lua may take a fingerprint of. */
+const FINGERPRINTED = /^(mind\.|world\.values\.times$)/;
+
+const packs = new Map();
+const files = readdirSync(join(ROOT, "core"), { recursive: true }).map((file) => file.replaceAll(sep, "/"));
+for (const file of files.filter((each) => each.endsWith(".lua")).sort()) {
+  const name = file.replace(/(\/init)?\.lua$/, "").replaceAll("/", ".");
+  const source = shrinkLua(readFileSync(join(ROOT, "core", file), "utf8"), FINGERPRINTED.test(name));
+  packs.set(packOf(name), [...(packs.get(packOf(name)) ?? []), name, source]);
+}
+for (const [url, parts] of packs) writeFileSync(url, parts.join(SEPARATOR));

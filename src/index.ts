@@ -66,7 +66,7 @@ export type { Clock, Timer } from "./clock.js";
 export type { Db, Row, SqlValue, Statement } from "./store/database/db.js";
 export { allowNet, type Fetch, type FetchRequest, type FetchResponse } from "./scripts/fetch.js";
 export { ollama, openai, service } from "./host/network.js";
-export { type ModelOptions, withChatModel, withoutServers } from "./models/connect.js";
+export { type ModelOptions, withChatModel, withoutServers } from "./models/options.js";
 export type { Forecast, ForecastOptions } from "./host/sweep/forecast.js";
 export { ModelFault, type ModelServer } from "./models/server.js";
 export { postgres, type PostgresOptions } from "./store/database/postgres.js";

@@ -27,7 +27,7 @@ export const webWorkerRuntime: Runtime = {
     const exchange = (message: ToWorker): Promise<Uint8Array> => awaited.next(() => worker.postMessage(message));
     await exchange(memoryBytes).catch((error: unknown) => {
       worker.terminate();
-      throw new MoonvaleError(`wasmoon did not start: ${messageOf(error)}. See "In a browser" in docs/runtimes.md`);
+      throw new MoonvaleError(`wasmoon did not start: ${messageOf(error)}. See docs/browser.md`);
     });
     return { exchange, kill: async () => worker.terminate() };
   },

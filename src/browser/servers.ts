@@ -1,11 +1,9 @@
 // Model servers as a page has them: with no default address and no keys from an environment, and behind CORS.
 import { z } from "zod";
-import { UsageError } from "../errors.js";
-import { type Network, openaiUrl } from "../models/connect.js";
 import type { ServerOptions } from "../models/http.js";
 import { ollama as ollamaAt } from "../models/ollama.js";
 import type { ModelServer } from "../models/server.js";
-import { openai as openaiAt, SERVICE_NAMES, service as serviceOf } from "../models/services.js";
+import { openai as openaiAt, service as serviceOf } from "../models/services.js";
 import { parseArgument } from "../parse.js";
 
 declare const location: { href: string };
@@ -52,15 +50,4 @@ export const service: typeof serviceOf = (name, options = {}) => {
     return send(url, { ...init, headers });
   };
   return { ...serviceOf(name, name === "anthropic" ? { ...options, fetch: asPage } : options), ...ADVICE };
-};
-
-export const PAGE_NETWORK: Network = {
-  serverAt(address, keyVariable) {
-    if (keyVariable !== undefined || SERVICE_NAMES.some((name) => name === address))
-      throw new UsageError(
-        "a page has no environment to take a key from. Use service(name, { key }) or openai(url, { key })",
-      );
-    const url = address.startsWith("/") ? address : openaiUrl(address);
-    return url === undefined ? ollama(address) : openai(url);
-  },
 };

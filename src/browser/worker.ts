@@ -1,10 +1,10 @@
 // The Web Worker that a world runs on. A world never waits on the host, so this needs no shared memory.
-import { LuaWasm } from "wasmoon";
-import wasmUrl from "wasmoon/dist/glue.wasm?url";
 import { messageOf } from "../errors.js";
-import { limitWasmMemory } from "../runtime/memory-limits.js";
+import { WASMOON_MOST_BYTES } from "../runtime/memory-limits.js";
 import { type BootLink, type Handler, OutOfMemory } from "../runtime/runtime.js";
 import { wasmoonBoot } from "../runtime/wasmoon.js";
+import { LUA_WASM, startLua } from "./lua-wasm.js";
+import { ENGINE_PACK, packOf, SEPARATOR } from "./packs.js";
 
 /** The first message is the memory limit. */
 export type ToWorker = number | Uint8Array;
@@ -12,18 +12,49 @@ export type FromWorker = Uint8Array | { failure: string; isOutOfMemory: boolean 
 
 declare const self: { onmessage(event: { data: ToWorker }): void; postMessage(message: FromWorker): void };
 
-const CORE = import.meta.glob("../../core/**/*.lua", {
-  query: "?raw",
-  import: "default",
-  eager: true,
-  exhaustive: true,
-});
+declare class XMLHttpRequest {
+  status: number;
+  responseText: string;
+  open(method: "GET", url: URL, isAsync: false): void;
+  send(): void;
+}
+
+const unfetched = (url: URL): Error => new Error(`${url.href} could not be fetched`);
+
+async function fetched(url: URL): Promise<Response> {
+  const response = await fetch(url).catch(() => undefined);
+  if (!response?.ok) throw unfetched(url);
+  return response;
+}
+
+/** Lua's `require` cannot wait for a promise. A worker may block, and the page goes on. */
+function fetchedAtOnce(url: URL): string {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  try {
+    request.send();
+  } catch {
+    throw unfetched(url);
+  }
+  if (request.status !== 200) throw unfetched(url);
+  return request.responseText;
+}
+
+const packs = new Map<URL, string[]>();
+
+function unpack(url: URL, text: string): void {
+  // Many servers answer for a missing file with the page itself.
+  if (!text.includes(SEPARATOR)) throw unfetched(url);
+  packs.set(url, text.split(SEPARATOR));
+}
 
 const link: BootLink = {
   readCore(name) {
-    const stem = `../../core/${name.replaceAll(".", "/")}`;
-    const source = CORE[`${stem}.lua`] ?? CORE[`${stem}/init.lua`];
-    return source === undefined ? undefined : new TextEncoder().encode(source);
+    const url = packOf(name);
+    if (!packs.has(url)) unpack(url, fetchedAtOnce(url));
+    const pack = packs.get(url)!;
+    const at = pack.indexOf(name);
+    return at < 0 ? undefined : new TextEncoder().encode(pack[at + 1]);
   },
   callHost() {
     throw new Error("only worlds run in a browser, and they have no ports");
@@ -34,8 +65,11 @@ let handle: Handler;
 
 async function answer(message: ToWorker): Promise<Uint8Array> {
   if (typeof message !== "number") return handle(message);
-  limitWasmMemory(message);
-  handle = wasmoonBoot(await LuaWasm.initialize(wasmUrl), link)();
+  const [lua] = await Promise.all([
+    fetched(LUA_WASM).then(async (wasm) => startLua(await wasm.arrayBuffer(), Math.min(message, WASMOON_MOST_BYTES))),
+    fetched(ENGINE_PACK).then(async (pack) => unpack(ENGINE_PACK, await pack.text())),
+  ]);
+  handle = wasmoonBoot(lua, link)();
   return new Uint8Array();
 }
 

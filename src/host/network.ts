@@ -1,6 +1,7 @@
 // Model servers as Node has them: with keys from the environment, and Ollama as the usual one.
 import { UsageError } from "../errors.js";
-import { type Network, openaiUrl, type ServerOption } from "../models/connect.js";
+import { type Network, openaiUrl } from "../models/connect.js";
+import type { ServerOption } from "../models/options.js";
 import type { ServerOptions } from "../models/http.js";
 import { ollama as ollamaAt, ollamaUrl } from "../models/ollama.js";
 import type { ModelServer } from "../models/server.js";

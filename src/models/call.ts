@@ -1,5 +1,4 @@
 // One call on a model, or on anything that answers in a model's place, and the wrappers that go round it.
-import { diffLines } from "diff";
 import { MoonvaleError } from "../errors.js";
 import { jsonIn } from "./answer.js";
 import type { ChatAnswer, ChatCall } from "./server.js";
@@ -76,7 +75,7 @@ export function fromTape(calls: readonly TapedCall[], mismatch: (problem: string
   return async (request) => {
     const call = calls[answered++];
     if (call?.prompt !== request.prompt)
-      throw mismatch("the prompt differs from the tape's", difference(call?.prompt ?? "", request.prompt));
+      throw mismatch("the prompt differs from the tape's", await difference(call?.prompt ?? "", request.prompt));
     const held = nameOf(call.model, call.sampling?.[0]);
     const wanted = nameOf(request.model, request.chat?.temperature);
     if (held !== wanted) throw mismatch(`the tape holds an answer of ${held}, not of ${wanted}`);
@@ -84,7 +83,8 @@ export function fromTape(calls: readonly TapedCall[], mismatch: (problem: string
   };
 }
 
-function difference(recorded: string, asked: string): string {
+async function difference(recorded: string, asked: string): Promise<string> {
+  const { diffLines } = await import("diff");
   return diffLines(`${recorded}\n`, `${asked}\n`)
     .filter((part) => part.added || part.removed)
     .flatMap((part) =>

@@ -11,19 +11,10 @@ import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { append, appendLogprobs, Logprobs, noAnswer } from "./answer.js";
 import { HttpClient, reasonIn } from "./http.js";
+import type { SdkModel } from "./options.js";
 import { type ChatAnswer, type ChatCall, type Embedded, FinalFault, ModelFault, type ModelServer } from "./server.js";
 import type { ThinkingLevel } from "./settings.js";
 import { strictSchema } from "./strict-schema.js";
-
-/** A chat or embedding model from any provider of the AI SDK, version 6 or later. */
-export interface SdkModel {
-  readonly specificationVersion: string;
-  readonly provider: string;
-  readonly modelId: string;
-}
-
-export const isSdkModel = (value: unknown): value is SdkModel =>
-  typeof (value as Partial<SdkModel> | null)?.specificationVersion === "string";
 
 const effortOf = (level: ThinkingLevel): string => (level === "off" ? "none" : level);
 

@@ -1,7 +1,7 @@
 // What a run's options mean, and which go together. Node, a page, a fork and the command line all come here.
 import { z } from "zod";
 import { MoonvaleError, OptionError } from "../errors.js";
-import { ModelOptions, ServerOption } from "../models/connect.js";
+import { ModelOptions, ServerOption } from "../models/options.js";
 import {
   changedModels,
   changedThought,

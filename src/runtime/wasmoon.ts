@@ -1,16 +1,17 @@
 // Lua 5.4 in WebAssembly, through the raw C API: wasmoon's own conversion is slow and loses bytes.
-import type { LuaWasm } from "wasmoon";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
 
-interface CApi {
+export interface CApi {
   HEAPU8: Uint8Array;
   HEAPU32: Uint32Array;
   addFunction(callback: () => number, signature: string): number;
   _malloc(size: number): number;
   _free(pointer: number): void;
+  _luaL_loadstring(L: number, pointer: number): number;
   _luaL_newstate(): number;
   _luaL_openlibs(L: number): void;
   _lua_close(L: number): void;
+  _lua_copy(L: number, from: number, to: number): void;
   _lua_pcallk(L: number, count: number, results: number, handler: number, context: number, then: number): number;
   _lua_pushcclosure(L: number, callback: number, upvalues: number): void;
   _lua_pushlstring(L: number, pointer: number, length: number): void;
@@ -25,8 +26,7 @@ const OUT_OF_MEMORY = 4;
 const decoder = new TextDecoder();
 
 /** Gives a function that boots a new state, in place of the last one. */
-export function wasmoonBoot(lua: LuaWasm, link: BootLink): () => Handler {
-  const c = lua.module as unknown as CApi;
+export function wasmoonBoot(c: CApi, link: BootLink): () => Handler {
   const lengthPointer = c._malloc(4);
   let L = 0;
 
@@ -69,7 +69,10 @@ export function wasmoonBoot(lua: LuaWasm, link: BootLink): () => Handler {
     if (L !== 0) c._lua_close(L);
     L = c._luaL_newstate();
     c._luaL_openlibs(L);
-    lua.luaL_loadstring(L, decoder.decode(link.readCore("host.boot")));
+    push(L, link.readCore("host.boot"));
+    c._luaL_loadstring(L, c._lua_tolstring(L, 1, lengthPointer));
+    c._lua_copy(L, 2, 1);
+    c._lua_settop(L, 1);
     for (const callback of callbacks) c._lua_pushcclosure(L, callback, 0);
     call(callbacks.length);
     return handle;

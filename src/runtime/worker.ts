@@ -5,7 +5,7 @@ import { readCore } from "./core-files.js";
 import { limitByteArrays, limitWasmMemory, OUT_OF_MEMORY_EXIT } from "./memory-limits.js";
 import { ownThreadId } from "./processor-time.js";
 import { type BootLink, type Handler, OutOfMemory } from "./runtime.js";
-import { wasmoonBoot } from "./wasmoon.js";
+import { type CApi, wasmoonBoot } from "./wasmoon.js";
 
 export interface WorkerSetup {
   engine: "wasmoon" | "fengari";
@@ -41,7 +41,7 @@ async function load(): Promise<() => Handler> {
     limitWasmMemory(memoryBytes);
     // Importing it would cost another 20 ms, in which Node reads it through for the names that it exports.
     const { LuaWasm } = createRequire(import.meta.url)("wasmoon") as typeof import("wasmoon");
-    return wasmoonBoot(await LuaWasm.initialize(), link);
+    return wasmoonBoot((await LuaWasm.initialize()).module as unknown as CApi, link);
   }
   limitByteArrays(memoryBytes);
   const { bootFengari } = await import("./fengari.js");

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
 import { Replay } from "../../minds/replay.js";
-import { withChatModel } from "../../models/connect.js";
+import { withChatModel } from "../../models/options.js";
 import { changedModels, changedThought, thoughtFrom } from "../../models/settings.js";
 import { parseTape } from "../../models/tape.js";
 import { VERSION } from "../../package-root.js";
