@@ -1,2 +1,2 @@
-// The development server must not pre-bundle Moonvale, which loads its Lua and its worker through Vite.
-export default { optimizeDeps: { exclude: ["moonvale"], include: ["wasmoon", "fastest-levenshtein", "zod"] } };
+// Moonvale needs no settings. This passes the page's calls on a model to proxy.js.
+export default { server: { proxy: { "/v1": process.env.PROXY_URL ?? "http://127.0.0.1:8787" } } };

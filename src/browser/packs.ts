@@ -15,7 +15,7 @@ const PACKS: [modules: RegExp, pack: URL][] = [
     /^world\.(mechanics\.(clock|conversations|notes|schedules|ties)|sim\.activity|values\.times)$/,
     new URL("./assets/daily-life.txt", import.meta.url),
   ],
-  [/^world\.mechanics\./, new URL("./assets/declarations.txt", import.meta.url)],
+  [/^world\.mechanics\.(?!queries$)/, new URL("./assets/declarations.txt", import.meta.url)],
   [/^world\.views\.(identity|map_scene|scene|senses)/, new URL("./assets/views.txt", import.meta.url)],
   [/^mind\.(?!servers$|tape$)/, new URL("./assets/minds.txt", import.meta.url)],
   [/^unicode/, new URL("./assets/unicode.txt", import.meta.url)],
