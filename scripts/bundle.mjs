@@ -5,7 +5,6 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "vite";
-import { LUA_WASM } from "../dist/browser/lua-wasm.js";
 import { packOf, SEPARATOR } from "../dist/browser/packs.js";
 import { shrinkLua } from "./shrink-lua.mjs";
 
@@ -52,12 +51,12 @@ for (const fileName of ["bundled", "configs"]) {
   await build({ configFile: false, root: ROOT, logLevel: "warn", build: { lib, outDir, emptyOutDir: false } });
 }
 
-const ASSETS = new URL(".", LUA_WASM);
+const ASSETS = join(DIST, "browser", "assets");
 rmSync(ASSETS, { recursive: true, force: true });
 mkdirSync(ASSETS);
 const wasmoon = import.meta.resolve("wasmoon");
-copyFileSync(new URL("glue.wasm", wasmoon), LUA_WASM);
-copyFileSync(new URL("../LICENSE", wasmoon), new URL("wasmoon-license.txt", ASSETS));
+copyFileSync(new URL("glue.wasm", wasmoon), join(ASSETS, "lua.wasm"));
+copyFileSync(new URL("../LICENSE", wasmoon), join(ASSETS, "wasmoon-license.md"));
 
 /** All that core/mind/parts.lua may take a fingerprint of. */
 const FINGERPRINTED = /^(mind\.|world\.values\.times$)/;
@@ -69,4 +68,4 @@ for (const file of files.filter((each) => each.endsWith(".lua")).sort()) {
   const source = shrinkLua(readFileSync(join(ROOT, "core", file), "utf8"), FINGERPRINTED.test(name));
   packs.set(packOf(name), [...(packs.get(packOf(name)) ?? []), name, source]);
 }
-for (const [url, parts] of packs) writeFileSync(url, parts.join(SEPARATOR));
+for (const [pack, parts] of packs) writeFileSync(join(ASSETS, `${pack}.txt`), parts.join(SEPARATOR));

@@ -2,8 +2,6 @@
 // that no world can reach, and it names modules of Node's, of which every bundler warns.
 import type { CApi } from "../runtime/wasmoon.js";
 
-export const LUA_WASM = new URL("./assets/lua.wasm", import.meta.url);
-
 const PAGE_BYTES = 65536;
 
 type Exports = Record<string, (...args: number[]) => number>;

@@ -3,7 +3,7 @@ import { messageOf } from "../errors.js";
 import { WASMOON_MOST_BYTES } from "../runtime/memory-limits.js";
 import { type BootLink, type Handler, OutOfMemory } from "../runtime/runtime.js";
 import { wasmoonBoot } from "../runtime/wasmoon.js";
-import { LUA_WASM, startLua } from "./lua-wasm.js";
+import { startLua } from "./lua-wasm.js";
 import { ENGINE_PACK, packOf, SEPARATOR } from "./packs.js";
 
 /** The first message is the memory limit. */
@@ -15,20 +15,30 @@ declare const self: { onmessage(event: { data: ToWorker }): void; postMessage(me
 declare class XMLHttpRequest {
   status: number;
   responseText: string;
-  open(method: "GET", url: URL, isAsync: false): void;
+  open(method: "GET", url: string, isAsync: false): void;
   send(): void;
 }
 
-const unfetched = (url: URL): Error => new Error(`${url.href} could not be fetched`);
+// As imports, since Vite's development server serves no other file from a package that is linked.
+const ASSETS = import.meta.glob("./assets/*.{txt,wasm}", {
+  query: "?url&no-inline",
+  import: "default",
+  eager: true,
+  exhaustive: true,
+});
+const LUA_WASM = ASSETS["./assets/lua.wasm"]!;
+const urlOf = (pack: string): string => ASSETS[`./assets/${pack}.txt`]!;
 
-async function fetched(url: URL): Promise<Response> {
+const unfetched = (url: string): Error => new Error(`${url} could not be fetched`);
+
+async function fetched(url: string): Promise<Response> {
   const response = await fetch(url).catch(() => undefined);
   if (!response?.ok) throw unfetched(url);
   return response;
 }
 
 /** Lua's `require` cannot wait for a promise. A worker may block, and the page goes on. */
-function fetchedAtOnce(url: URL): string {
+function fetchedAtOnce(url: string): string {
   const request = new XMLHttpRequest();
   request.open("GET", url, false);
   try {
@@ -40,9 +50,9 @@ function fetchedAtOnce(url: URL): string {
   return request.responseText;
 }
 
-const packs = new Map<URL, string[]>();
+const packs = new Map<string, string[]>();
 
-function unpack(url: URL, text: string): void {
+function unpack(url: string, text: string): void {
   // Many servers answer for a missing file with the page itself.
   if (!text.includes(SEPARATOR)) throw unfetched(url);
   packs.set(url, text.split(SEPARATOR));
@@ -50,7 +60,7 @@ function unpack(url: URL, text: string): void {
 
 const link: BootLink = {
   readCore(name) {
-    const url = packOf(name);
+    const url = urlOf(packOf(name));
     if (!packs.has(url)) unpack(url, fetchedAtOnce(url));
     const pack = packs.get(url)!;
     const at = pack.indexOf(name);
@@ -67,7 +77,7 @@ async function answer(message: ToWorker): Promise<Uint8Array> {
   if (typeof message !== "number") return handle(message);
   const [lua] = await Promise.all([
     fetched(LUA_WASM).then(async (wasm) => startLua(await wasm.arrayBuffer(), Math.min(message, WASMOON_MOST_BYTES))),
-    fetched(ENGINE_PACK).then(async (pack) => unpack(ENGINE_PACK, await pack.text())),
+    fetched(urlOf(ENGINE_PACK)).then(async (pack) => unpack(urlOf(ENGINE_PACK), await pack.text())),
   ]);
   handle = wasmoonBoot(lua, link)();
   return new Uint8Array();

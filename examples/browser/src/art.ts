@@ -102,7 +102,7 @@ function lamp(pen: Pen, { x, y }: Point): void {
 export function scenery(pen: Pen, map: HarbourMap): void {
   const cellsOf = (...grounds: string[]): Point[] => map.cells.filter((cell) => grounds.includes(map.groundAt(cell)!));
   const spread = (cells: Point[], colour: string, size: number): void =>
-    cells.forEach(({ x, y }) => box(pen, colour, x - size / 2, y - size / 2, size, size, 0.42 * size));
+    cells.forEach(({ x, y }) => box(pen, colour, x - size / 2, y - size / 2, size, size, 0.3 * size));
 
   box(pen, "#256b8c", -1, -1, map.width + 1, map.height + 1);
   const land = cellsOf("sand", "grass", "path");
@@ -140,8 +140,9 @@ export function wave(pen: Pen, cell: Point, seconds: number): void {
 
 export function shell(pen: Pen, { x, y }: Point, seconds: number): void {
   oval(pen, "#ffffff50", x, y, 0.36 + 0.06 * Math.sin(3 * seconds));
-  polygon(pen, "#d9738c", [x - 0.23, y - 0.04], [x + 0.23, y - 0.04], [x, y + 0.24]);
-  for (const dx of [-0.13, 0.13, 0]) oval(pen, dx ? "#eb8fa5" : "#f7bcc9", x + dx, y - 0.05, 0.11, 0.15);
+  box(pen, "#c9705f", x - 0.1, y + 0.08, 0.2, 0.14, 0.03);
+  for (const rib of [-2, 2, -1, 1, 0])
+    oval(pen, rib % 2 ? "#fbe3d8" : "#e8917d", x + 0.09 * rib, y - 0.06 + 0.015 * rib * rib, 0.08, 0.2 - 0.02 * rib * rib);
 }
 
 export function ferry(pen: Pen, { x, y }: Point): void {

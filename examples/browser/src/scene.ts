@@ -69,7 +69,7 @@ export class Scene {
       art.person(pen, name, place, isWalking ? Math.sin(16 * seconds) : 0, id === you.id && you.bag.lantern > 0);
     }
 
-    const darkness = Math.min(1, Math.max(0, 0.45 + 0.9 * Math.cos(((hour - 0.5) * Math.PI) / 12)));
+    const darkness = Math.min(1, Math.max(0, 0.7 + 0.8 * Math.cos(((hour - 0.5) * Math.PI) / 12)));
     pen.fillStyle = `rgb(24 22 72 / ${0.55 * darkness})`;
     pen.fillRect(-0.5, -0.5, width, height);
     pen.globalCompositeOperation = "lighter";
@@ -77,11 +77,9 @@ export class Scene {
     if (you.bag.lantern > 0) art.glow(pen, this.#places.get(you.id)!, 3, 0.2 + 0.3 * darkness);
     pen.globalCompositeOperation = "source-over";
 
-    for (const { id, name, doing } of people) {
-      const bubble = this.#bubbles.get(id);
-      if (bubble && bubble.until > seconds) this.#label(bubble.words, id, "#fffaf0", "#222b3a");
-      else if (id !== you.id) this.#label(doing === "sleep" ? `${name} · zzz` : name, id, "#121a28b0", "#f3ead8");
-    }
+    for (const { id, name, doing } of villagers) this.#label(doing === "sleep" ? `${name} · zzz` : name, id, "#121a28b0", "#f3ead8");
+    for (const [id, { words, until }] of this.#bubbles)
+      if (until > seconds && this.#places.has(id)) this.#label(words, id, "#fffaf0", "#222b3a");
   }
 
   #label(text: string, body: number, paper: string, ink: string): void {

@@ -1,5 +1,5 @@
 // Keeps a model's key off the page. Vite passes the page's calls on /v1 to this, and this adds the key.
-//   MODEL_URL=https://api.openai.com/v1 MODEL=gpt-4.1-mini MODEL_KEY=… node examples/browser/proxy.js
+//   MODEL_URL=https://api.openai.com/v1 MODEL=gpt-4.1-mini MODEL_KEY=… node examples/browser/proxy.mjs
 // Whoever can reach it spends your money. It listens on this machine alone, so put a login in front before HOST opens it.
 import { createServer } from "node:http";
 import { pipeline } from "node:stream/promises";
