@@ -34,6 +34,8 @@ export { bundledWorlds } from "./files/worlds.js";
 export { parsedJson, stableJson } from "./json.js";
 export type { LuaValue } from "./protocol/codec.js";
 export { LimitError, LuaError } from "./runtime/lua-error.js";
+export type { LuaProfile } from "./runtime/profile.js";
+export { QueryFailed } from "./run/queries.js";
 export type { RuntimeName } from "./runtime/runtimes.js";
 export type { Looks, Portrait, Scene } from "./protocol/scene-messages.js";
 export type { Limits } from "./runtime/vm.js";

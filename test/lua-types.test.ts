@@ -33,11 +33,12 @@ const WORLDS = [
   "survival",
 ];
 const sources = WORLDS.flatMap((world) => textsIn(`worlds/${world}`).map(([name, text]) => [`${world}/${name}`, text]));
-// No bundled world has a door.
+// No bundled world has a door or a query.
 sources.push([
   "gate/world.lua",
   `local it = require("world").new({ name = "gate", space = { type = "grid", width = 2, height = 1 } })
   it:door({ name = "gate", at = { x = 0, y = 0, width = 1, height = 1 } })
+  it:query({ name = "is_lit", answer = {}, run = function() end })
   return it`,
 ]);
 // The town reads a spreadsheet, which only a host can.

@@ -39,7 +39,7 @@ local function script_globals(link)
   function globals.print(...)
     local words = { ... }
     for i = 1, floor(select("#", ...)) do
-      words[i] = tostring(words[i])
+      words[i] = type(words[i]) == "table" and require("pretty")(words[i]) or tostring(words[i])
     end
     link.call("print", concat(words, "\t"))
   end

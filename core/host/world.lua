@@ -17,6 +17,7 @@ local LINES_SENT_SINGLY, BATCH_SECONDS = 50, 0.01
 ---@return table<string, fun(...): any, Fault?>
 return function(link)
   local run, sources, founding ---@type Run, Sources, FoundOptions
+  local profile, on_progress ---@type Profile?, fun()?
   local operations, sendings, sent_at = {}, 0, 0
 
   ---@param lines string[]
@@ -55,20 +56,62 @@ return function(link)
   ---@param work fun(): any
   local function guarded(work)
     sendings = 0
-    local value, fault = guard_run(run, sources, work)
+    local function attempt() return guard_run(run, sources, work) end
+    local value, fault
+    if profile then
+      value, fault = require("sandbox.sampling").profile(profile, link.seconds, attempt)
+    else
+      value, fault = attempt()
+    end
     if fault then return nil, fault end
     return { value = value, report = run:take_report() }
   end
 
   ---@param ticks integer
-  function operations.advance(ticks)
-    local deadline = link.seconds() + STRETCH_SECONDS
-    return guarded(function()
+  ---@param stops { for_queries?: boolean, condition?: string, is_untimed?: boolean } what ends the stretch early
+  function operations.advance(ticks, stops)
+    local deadline = (stops.is_untimed or on_progress) and math.huge or link.seconds() + STRETCH_SECONDS
+    local for_queries, whole_ticks = stops.for_queries, 0
+    local answer, fault = guarded(function()
+      local may_hold = stops.condition and require("world.evaluate").may_hold(run, stops.condition)
       run.changing = true
       run:advance(ticks, function()
         local report = run.report
-        return report.spoken or run.has_asked or (report.rows or 0) >= STRETCH_ROWS or link.seconds() > deadline
+        whole_ticks = whole_ticks + 1
+        if on_progress then on_progress() end
+        if may_hold and may_hold() then report.may_hold = true end
+        return report.spoken
+          or report.may_hold
+          or run.has_asked
+          or for_queries and run:has_queries()
+          or (report.rows or 0) >= STRETCH_ROWS
+          or link.seconds() > deadline
       end)
+    end)
+    if fault then fault.whole_ticks = whole_ticks end
+    return answer, fault
+  end
+
+  ---Starts a profile, or ends it and gives it.
+  ---@param is_on boolean
+  function operations.profile(is_on)
+    local ended = profile
+    profile = is_on and { seconds = 0, functions = {}, lines = {} } or nil
+    local answer, fault = guarded(function() return ended end)
+    profile = answer and profile
+    return answer, fault
+  end
+
+  ---Carries out an operation that once passed the time limit, to find the line that it sticks at.
+  ---@param patience number in seconds
+  ---@param operation string
+  function operations.trap_loop(patience, operation, ...)
+    local arguments, count = { ... }, select("#", ...)
+    return require("sandbox.sampling").trap_loop(patience, link.seconds, function(progress)
+      on_progress = progress
+      local answer, fault = operations[operation](unpack(arguments, 1, count))
+      on_progress = nil
+      return answer, fault
     end)
   end
 

@@ -14,6 +14,7 @@ local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local settings = require("mind.settings")
 local text = require("mind.text")
+local turns = require("world.sim.turns")
 local undo = require("world.sim.undo")
 
 ---@class MindConfig
@@ -315,6 +316,9 @@ function Minds:land(seq, result)
     -- As in training, a policy's body does nothing where it has no step.
     me._held, mind.memory = run.w.tick, result and result.memory or mind.memory
     job = pending.job == "turn" and job or nil
+  elseif me and me._asked and pending.job == "turn" and result and not verdict then
+    -- A mind that returns nothing leaves the question to the habit.
+    if not turns.answer_by_habit(run, me) then agenda:take_default(me) end
   end
   local landing = result
     and me

@@ -1,4 +1,6 @@
 -- Turns an error into a fault that names the user's file and line, wherever in the core it was raised.
+local strings = require("strings")
+
 local getinfo, xpcall, pcall, error = debug.getinfo, xpcall, pcall, error
 local find, match, sub, gsub = string.find, string.match, string.sub, string.gsub
 local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
@@ -14,6 +16,8 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@field body? string
 ---@field others? Fault[] more that were found with it
 ---@field is_refusal? boolean whether the run is as it was, though the fault has a place in the world's files
+---@field callers? { file: string, line: integer, name: string }[] the user's calls that led to it, innermost first
+---@field whole_ticks? integer how many ticks of a stretch had ended before it
 ---@field printed? string[] what the world printed before it, that has not been handed out
 
 ---@class Sources The user's files that have been read.
@@ -21,12 +25,17 @@ local floor, tonumber, tostring, type = math.floor, tonumber, tostring, type
 ---@field origins table<table, string> the data file that each decoded table came from
 ---@field tokens? table<string, Token[]> of the files that have been asked for them
 
+---@class Frame A call of one of the user's functions that is under way.
+---@field file string
+---@field line integer
+---@field defined integer the line that the function begins on, or 0 for a file as it loads
+
 local faults = {}
 
 ---@type Place
 faults.GIVEN = { given = true }
 
-local DEEPEST_FRAME = 40
+local DEEPEST_FRAME, MOST_CALLERS = 40, 10
 
 ---@type Sources
 local sources = { texts = {}, origins = {} }
@@ -45,6 +54,52 @@ function faults.here()
     if sources.texts[file] then return { file = file, line = frame.currentline } end
   end
   return {}
+end
+
+---Innermost first. A function that has ended with `return other()` is no longer among them.
+---@return Frame[]
+function faults.frames()
+  local frames = {}
+  for level = 2, getinfo and 2 * DEEPEST_FRAME or 0 do
+    local frame = getinfo(level, "Sl")
+    if not frame then break end
+    local file = sub(frame.source, 2)
+    if sources.texts[file] then
+      frames[#frames + 1] = { file = file, line = frame.currentline, defined = frame.linedefined or 0 }
+    end
+  end
+  return frames
+end
+
+---@param file string
+---@return string? text none unless it is one of the user's
+function faults.text_of(file) return sources.texts[file] end
+
+---From the source, since Lua knows a function only by the name that its caller used.
+---@param frame Frame
+---@return string
+function faults.function_name(frame)
+  if frame.defined == 0 then return "the file itself" end
+  local line = strings.lines(sources.texts[frame.file])[frame.defined] or ""
+  return match(line, "function%s+([%w_.:]+)")
+    or match(line, "([%w_.]+)%s*=%s*function")
+    or match(line, "([%w_]+)%s*%([^()]*function")
+    or "a function"
+end
+
+---@param frames Frame[]
+---@param first integer
+---@return { file: string, line: integer, name: string }[]
+function faults.callers(frames, first)
+  local callers = {}
+  for i = first, #frames do
+    local frame, last = frames[i], callers[#callers] or {}
+    local is_repeat = frame.file == last.file and frame.line == last.line
+    if not is_repeat and #callers < MOST_CALLERS then
+      callers[#callers + 1] = { file = frame.file, line = frame.line, name = faults.function_name(frame) }
+    end
+  end
+  return callers
 end
 
 ---Where `t` was written: its data file, or else `otherwise`.
@@ -108,6 +163,17 @@ local function locate(thrown)
   return { message = from_core and rest or message, file = place.file, line = place.line }
 end
 
+---@param thrown any
+---@return Fault
+local function trace(thrown)
+  local fault, frames, named = locate(thrown), faults.frames(), 1
+  for i = #frames, 1, -1 do
+    if frames[i].file == fault.file and frames[i].line == fault.line then named = i end
+  end
+  fault.callers = fault.callers or fault.file and faults.callers(frames, named + 1) or nil
+  return fault
+end
+
 ---Runs `work`, and gives either its result or the fault that stopped it.
 ---@generic T
 ---@param known Sources
@@ -118,7 +184,7 @@ function faults.guard(known, work)
   sources, raised = known, nil
   local ok, result
   if xpcall then
-    ok, result = xpcall(work, locate)
+    ok, result = xpcall(work, trace)
   else
     ok, result = pcall(work)
   end
@@ -137,6 +203,9 @@ function faults.attempt(work) return faults.guard(sources, work) end
 
 ---The debug library is gone by the time a world runs. Luerl as it comes has only the last two of these.
 faults.debug = {
+  jit = rawget(_G, "jit"),
+  sethook = debug.sethook,
+  getinfo = getinfo,
   getupvalue = debug.getupvalue,
   setupvalue = debug.setupvalue,
   getmetatable = debug.getmetatable,

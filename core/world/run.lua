@@ -2,13 +2,13 @@
 local Body = require("world.values.body")
 local Constants = require("world.save.constants")
 local api = require("world.sim.api")
-local args = require("world.sim.args")
 local compile_tick = require("world.sim.tick")
 local copy = require("world.values.copy")
 local dead = require("world.sim.dead")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
+local inputs = require("world.sim.inputs")
 local measures = require("world.sim.measures")
 local meters = require("world.sim.meters")
 local plans = require("world.sim.plans")
@@ -33,6 +33,9 @@ local undo = require("world.sim.undo")
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
 ---@field minds? table what the host shows of them
 ---@field questions? table[] those that wait for an answer
+---@field may_hold? boolean whether the stretch ended for the host's condition
+---@field has_queries? boolean whether any wait for the game's answer
+---@field unanswered? table<string, boolean> the queries that got no answer, and whether each had defaults
 ---@field tick? integer
 ---@field outcome? string
 
@@ -170,6 +173,7 @@ function Run:take_report()
   if self.minds then self.minds:take_in(report) end
   self.report, report.tick, report.outcome = state.empty_report(), self.w.tick, self.outcome
   report.questions = self.has_asked and turns.waiting(self) or nil
+  report.has_queries = self:has_queries() or nil
   return report
 end
 
@@ -260,34 +264,31 @@ function Run:state()
   return shown
 end
 
----@param run Run
----@param arg Arg
----@param value any
----@return any value with a name turned into its body or object, and coordinates into a point
-local function resolved(run, arg, value)
-  if arg.type == "body" then return population.named(run, value) end
-  if arg.lookup then
-    local meant, why = arg.lookup:meant(nil, value)
-    return meant or faults.raise(why --[[@as string]])
-  end
-  if arg.type == "point" then return run.world.space:checked_point(value) end
-  for i, item in ipairs(arg.of and value or {}) do
-    value[i] = resolved(run, arg.of, item)
-  end
-  return value
-end
-
 ---@param name string
 ---@param given? table
+---@return any result what the input returned, as plain data
 function Run:send(name, given)
-  local input, shaped = expect.known(self.world.name, "input", name, self.world.input_named), {}
-  local why = args.shape(input.args, given or {}, shaped)
-  if why then faults.raise('input "' .. name .. '": ' .. why) end
-  for _, arg in ipairs(input.args) do
-    shaped[arg.name] = resolved(self, arg, shaped[arg.name])
-  end
+  local input = expect.known(self.world.name, "input", name, self.world.input_named)
+  local values = inputs.read(self, expect.title("input", input), input.args, given)
   begin_change(self)
-  input.run(self.w, shaped)
+  local result = copy.shown(input.run(self.w, values))
+  dead.sweep(self)
+  return result
+end
+
+---What the world has asked of the game, and has had no answer to.
+---@return { name: string, args: table, shown: table }[]
+function Run:queries() return self:has_queries() and self.world.mechanics.queries:waiting() or {} end
+
+---@return boolean
+function Run:has_queries() return self.world.queries[1] ~= nil and self.kept.queries[1] ~= nil end
+
+---@param answers { name: string, args?: table, answer?: table }[]
+function Run:answer_queries(answers)
+  if not self.world.queries[1] then faults.raise(self.world.name .. " has no queries. Declare one with world:query") end
+  local give_them = self.world.mechanics.queries:match(answers)
+  begin_change(self)
+  give_them()
   dead.sweep(self)
 end
 
@@ -345,6 +346,18 @@ function Run:command(who, name, words)
   )
   return copy.data(result)
 end
+
+---@param code string
+---@param is_broken? boolean whether an error has left the world in mid-tick
+---@return Evaluated
+function Run:evaluate(code, is_broken) return require("world.evaluate").once(self, code, is_broken) end
+
+---@param condition string
+---@return Evaluated
+function Run:holds(condition) return require("world.evaluate").holds(self, condition) end
+
+---@return table
+function Run:shapes() return require("world.views.shapes")(self) end
 
 ---@return table
 function Run:describe() return describe.world(self.world) end

@@ -99,6 +99,8 @@ export const COMMANDS = {
       what: "run a world headless, or through a console script",
       Options: {
         "--ticks <n>": "the tick to run to (default: the end of the script or tape, or else 1000)",
+        "--until <lua>": "stop at the first tick at which this Lua expression holds, and say how to view it",
+        "--profile-lua": "show where the time goes, by the world's own functions and lines",
         "--script <file>": "console lines to play",
         "--watch": "at a terminal, serve the viewer and go on at the watched pace until Ctrl-C",
         "--progress": "show the tick and the time left, in place of what happens",
@@ -113,7 +115,7 @@ export const COMMANDS = {
     "play [world]": { what: "walk about a world at an interactive console", Options: { ...DB, ...PORT }, ...NEW_RUN },
     "view [world-or-run]": {
       what: "watch a world, or look through stored runs, in a browser",
-      Options: { ...DB, ...PORT },
+      Options: { "--at <tick>": "the tick of a stored run to open at", ...DB, ...PORT },
       ...NEW_RUN,
     },
     "test [paths...]": {
@@ -137,6 +139,14 @@ export const COMMANDS = {
       Options: AS_JSON,
       World: ORIGIN,
       Lua: LUA,
+    },
+    "types <world>": {
+      what: "write a world's TypeScript types, and keep the editor's definitions for Lua current",
+      Options: {
+        "--out <file>": "the file to write (default: world.d.ts, beside the world)",
+        "--check": "write nothing, and fail if a file is out of date",
+      },
+      World: PARAMS,
     },
   },
   "Stored runs": {
@@ -188,6 +198,11 @@ export const COMMANDS = {
       },
       World: ORIGIN,
       Lua: LUA,
+    },
+    "debug <run> [lua]": {
+      what: "evaluate Lua against a stored run, which stays as it was; with none given, line by line",
+      Options: { "--at <tick>": "when (default: as an error left it, or else at its last tick)", ...DB },
+      Lua: LIMITS,
     },
     "interview <run> [question]": {
       what: "question the bodies of a stored run, which stays as it was",

@@ -6,6 +6,7 @@ import {
   figure,
   type Host,
   type HostOptions,
+  type LuaProfile,
   MindFailed,
   OptionError,
   type Run,
@@ -16,6 +17,7 @@ import {
 import { castFrom, policyFrom } from "./cast.js";
 import type { Flags } from "./flags.js";
 import { headerOf, note, reportError, say, sayJson, withoutQuery } from "./output.js";
+import { describeProfile } from "./profile.js";
 import { progressLine } from "./progress.js";
 import { databaseOf, flagOf, hostOptions, modelsOf } from "./settings.js";
 
@@ -71,9 +73,10 @@ export function interruption(): AbortSignal {
 export const quoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `"${word.replace(/["$`]/g, "\\$&")}"`;
 
+const dbFlag = (flags: Flags): string[] => (flags.db === undefined ? [] : ["--db", databaseOf(flags).label!]);
+
 /** The command that goes on with a run. An address is given without its password or query. */
 function resuming(run: Run, flags: Flags, ticks: number): string {
-  const db = flags.db === undefined ? [] : ["--db", databaseOf(flags).label!];
   const servers = (flags.server ?? []).flatMap((url) => ["--server", withoutQuery(url)]);
   const hasOwnServers = Object.values(modelsOf(flags)).some(
     (role) => typeof role === "object" && role && "server" in role,
@@ -87,7 +90,7 @@ function resuming(run: Run, flags: Flags, ticks: number): string {
     "resume",
     run.id,
     ...(ticks > 0 ? ["--ticks", String(ticks)] : []),
-    ...db,
+    ...dbFlag(flags),
     ...servers,
     ...models,
     ...cost,
@@ -109,7 +112,22 @@ function offerToResume(run: Run, lastTick: number, flags: Flags): void {
     note(`Saved at tick ${run.tick}. To go on: ${resuming(run, flags, lastTick - run.tick)}`);
 }
 
-/** Gives the exit code of `work`. If a mind's failure stops the run, says so, and how to go on to `lastTick`. */
+function offerToDebug(run: Run, flags: Flags): void {
+  const command = (...words: string[]): string => ["moonvale", ...words, ...dbFlag(flags)].map(quoted).join(" ");
+  note(
+    `To read the world as this left it: ${command("debug", run.id)}`,
+    `To go on from tick ${run.tick} once it is mended: ${command("fork", run.id, "--world", "WORLD")}`,
+  );
+}
+
+function reportCondition(run: Run, isMet: boolean, flags: Flags): number {
+  const view = ["moonvale", "view", run.id, "--at", String(run.tick), ...dbFlag(flags)].map(quoted).join(" ");
+  if (isMet) note("", `It first holds at tick ${run.tick}.${flags.db === ":memory:" ? "" : ` To see it: ${view}`}`);
+  else note("", `It has not held by tick ${run.tick}.${run.outcome === undefined ? " Give more --ticks to look further." : ""}`);
+  return Number(!isMet);
+}
+
+/** Gives the exit code of `work`. If a mind or the world stops the run, says so, and how to go on to `lastTick`. */
 export async function resumably(
   run: Run,
   lastTick: number,
@@ -119,10 +137,12 @@ export async function resumably(
   try {
     return await work();
   } catch (error) {
-    if (!(run.failure instanceof MindFailed)) throw error;
+    const canDebug = run.isMendable && flags.db !== ":memory:";
+    if (!(run.failure instanceof MindFailed || canDebug)) throw error;
     await run.close();
     const code = reportError(error);
-    offerToResume(run, lastTick, flags);
+    if (canDebug) offerToDebug(run, flags);
+    else offerToResume(run, lastTick, flags);
     return code;
   }
 }
@@ -134,13 +154,23 @@ export function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSi
     const onStretch = () =>
       show?.(`tick ${figure(run.tick)} of ${figure(lastTick)}`, run.outcome === undefined ? run.tick / lastTick : 1);
     onStretch();
-    const wasClosed = await advanceUnlessAborted(run, Math.max(0, lastTick - run.tick), signal, onStretch);
+    const ticks = Math.max(0, lastTick - run.tick);
+    let isMet = false;
+    let profile: LuaProfile | undefined;
+    const wasClosed = await advanceUnlessAborted(run, ticks, signal, onStretch, async (options) => {
+      const advance = async (): Promise<void> => {
+        if (flags.until === undefined) await run.advance(ticks, options);
+        else isMet = await run.advanceUntil(flags.until, ticks, options);
+      };
+      if (flags.profileLua) profile = await run.profileLua(advance);
+      else await advance();
+    });
     if (!wasClosed) {
       const summary = await run.summary();
       await run.close();
-      if (flags.json) sayJson(summary);
-      else say("", ...describeSummary(summary));
-      if (!signal.aborted) return reportUnanswered(summary);
+      if (flags.json) sayJson({ ...summary, profile });
+      else say("", ...describeSummary(summary), ...(profile ? ["", ...describeProfile(profile)] : []));
+      if (!signal.aborted) return reportUnanswered(summary) || (flags.until === undefined ? 0 : reportCondition(run, isMet, flags));
     }
     offerToResume(run, lastTick, flags);
     return INTERRUPTED;

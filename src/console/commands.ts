@@ -245,6 +245,17 @@ export const COMMANDS: Record<string, Command> = {
     },
   },
 
+  lua: {
+    usage: "lua CODE",
+    what: "run Lua with w at hand, and show its value; a change is recorded as an input",
+    async run({ run, narrator, write }, words, usage) {
+      if (words.isEmpty) throw new UsageError(`write it as: ${usage}`);
+      const { text, is_change } = await run.evaluate(words.rest());
+      if (!is_change || text !== "nil") write(text);
+      if (is_change) narrator.tell("the world is changed");
+    },
+  },
+
   reload: {
     usage: "reload",
     what: "take up the world's files as they are now, and keep its state",

@@ -63,6 +63,7 @@ export class Console {
   /** Where you act only when asked, runs on until you are. Then shows any question that you have not seen. */
   async toNextTurn(): Promise<void> {
     const { run } = this;
+    if (run.isOver) return;
     if (this.options.patient)
       await this.advanceWhile(
         () => run.members.some(({ id, turns, alive }) => id === this.you && turns && alive),

@@ -156,8 +156,10 @@ export interface MindTools {
   stream(this: void, wordsSoFar: string): void;
 }
 
-/** A mind of the user's own. It is scheduled, judged and taped like any other. */
-export type MindFunction = (request: MindRequest, spend: Spend, tools: MindTools) => Step[] | Promise<Step[]>;
+type Decision = Step[] | null | undefined | void;
+
+/** A mind of the user's own. It is scheduled, judged and taped like any other. With no steps, the body keeps to its habit. */
+export type MindFunction = (request: MindRequest, spend: Spend, tools: MindTools) => Decision | Promise<Decision>;
 
 const LATEST_ROWS = 32;
 const Count = z.number().min(0).max(MOST_TOKENS).transform(Math.ceil);
@@ -204,14 +206,15 @@ export async function askForSteps(
   const request = { ...seen, tick: asking.tick, memories: asking.rows.slice(-LATEST_ROWS), ...occasion };
   const send = async () => ({ text: answerText(await decide(structuredClone(request))), ...UNCOUNTED });
   const { answer } = await asking.calls.call({ model: name, prompt: promptOf(request), send });
+  if (answer === "null" || answer === "[]") return {};
   const steps = Steps.safeParse(parsedJson(answer)).data;
-  const why = `the mind "${name}" returned ${answer === "null" ? "nothing" : answer.slice(0, 80)}. Return a list of steps, such as [{ verb: "rest" }]`;
+  const why = `the mind "${name}" returned ${answer.slice(0, 80)}. Return a list of steps, such as [{ verb: "rest" }]`;
   return steps ? { steps } : { unreadable: "malformed", why };
 }
 
 export function functionMind(name: string, decide: MindFunction, timer: Timer, timeoutMs: number): Mind {
   const deadlines = new Set<() => void>();
-  async function decideInTime(request: MindRequest, asking: Asking): Promise<Step[]> {
+  async function decideInTime(request: MindRequest, asking: Asking): Promise<Decision> {
     const spend: Spend = (call) => asking.calls.spend(parseArgument(Tokens, call, "spend"));
     let cancel = (): void => {};
     const late = new Promise<never>((_, reject) => {

@@ -103,6 +103,8 @@ export class Scheduler {
   #owing: readonly number[] = [];
   /** In a replay, how many of the tape's askings and landings are past. */
   #played = 0;
+  /** How many requests had been made before this began. A run that was mended began after its tick's were. */
+  readonly #askedBefore: number;
   #isAbandoned = false;
   #stopWaiting: (() => void) | undefined;
 
@@ -115,6 +117,7 @@ export class Scheduler {
     const { paused = false, stirred = true, holdUntil = 0, failuresInARow = 0 } = saved ?? {};
     this.#state = { paused, stirred, holdUntil, failuresInARow };
     this.tally = new Tally(saved?.counts, run.tick, source.thought);
+    this.#askedBefore = this.tally.counts.requests;
     this.brake = new Brake(timer, run.world.seam.fresh_ticks, run.world.hz);
     if (saved?.brakeMs !== undefined && !source.tape) this.brake.engage(run.tick, saved.brakeMs);
     this.#hasPolicies = Object.values(source.minds).some(({ cadence }) => cadence === "tick");
@@ -195,6 +198,11 @@ export class Scheduler {
     this.#flights = new Map();
     const kept = await this.run.ask("attach_minds", [config, saved?.lua], z.array(z.int()));
     for (const pending of saved?.pending ?? []) if (kept.includes(pending.seq)) await this.#fly(pending, false);
+  }
+
+  /** The world's Lua is to be replaced, and what is in flight must not speak to the new one. `attach` asks again. */
+  detach(): void {
+    this.#flights = new Map(this.#flights);
   }
 
   pause(paused: boolean): void {
@@ -372,7 +380,8 @@ export class Scheduler {
     for (let record; (record = tape.timeline[this.#played]) && record.tick <= run.tick; this.#played++) {
       const flight = this.#flights.get(record.seq);
       if (record.type === "landing" && flight) await this.#land(flight);
-      if (record.type === "landing" || flight || (this.isPaused && record.job !== "turn")) continue;
+      if (record.type === "landing" || flight || record.seq < this.#askedBefore) continue;
+      if (this.isPaused && record.job !== "turn") continue;
       const { seq, id, body, job } = record;
       const [begun] = await this.#lua("begin", z.array(Begun.nullish()), [
         { seq, body: id ?? body, job, is_format_1: id === undefined },

@@ -82,6 +82,10 @@ export const Report = z.object({
   outcome: luaText.optional(),
   spoken: z.boolean().optional(),
   questions: z.array(Question).optional(),
+  may_hold: z.boolean().optional(),
+  has_queries: z.boolean().optional(),
+  /** The queries that got no answer from the game, and whether each had defaults. */
+  unanswered: luaRecord(z.boolean()).optional(),
   events: z.array(WorldEvent),
   arrivals: z.array(Member),
   stumbles: z.array(Stumble),
@@ -147,6 +151,7 @@ export const WorldDescription = z.object({
   fields: z.array(z.string()),
   measures: z.array(z.string()),
   inputs: z.array(z.string()),
+  queries: z.array(z.string()),
   params: z.array(
     z.object({ name: z.string(), what: luaText.optional(), default: scalar.optional(), value: scalar.optional() }),
   ),

@@ -26,6 +26,11 @@ export type Cast = z.infer<typeof Cast>;
 export const Input = z.discriminatedUnion("type", [
   z.object({ type: z.literal("propose"), who: Who, steps: z.unknown() }),
   z.object({ type: z.literal("send"), name: z.string(), args: z.unknown().optional() }),
+  z.object({
+    type: z.literal("answers"),
+    answers: z.array(z.object({ name: z.string(), args: z.unknown(), answer: z.unknown() })),
+  }),
+  z.object({ type: z.literal("eval"), code: z.string() }),
   z.object({ type: z.literal("profile"), who: Who, profile: z.string() }),
   z.object({ type: z.literal("cast"), who: Who, driver: Cast }),
   z.object({ type: z.literal("pass"), who: Who }),

@@ -1,3 +1,4 @@
+import type { AdvanceOptions } from "./loop.js";
 import type { Run } from "./run.js";
 
 /** Long enough for a stretch to end, or for an answer that is nearly done. */
@@ -5,13 +6,14 @@ const GRACE_MS = 1500;
 
 /**
  * Advances until `signal` aborts. A run that is then still waiting for a model is closed, and a resume asks again.
- * Says whether it was.
+ * Says whether it was. `advance` stands in for the run's own.
  */
 export async function advanceUnlessAborted(
   run: Run,
   ticks: number,
   signal: AbortSignal | undefined,
   onStretch?: () => void,
+  advance = (options: AdvanceOptions): Promise<unknown> => run.advance(ticks, options),
 ): Promise<boolean> {
   let closing: Promise<void> | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -21,7 +23,7 @@ export async function advanceUnlessAborted(
   if (signal?.aborted) return false;
   signal?.addEventListener("abort", abandon);
   try {
-    await run.advance(ticks, {
+    await advance({
       until() {
         onStretch?.();
         return signal?.aborted ?? false;

@@ -1,13 +1,16 @@
 import { z } from "zod";
 import type { Timer } from "../clock.js";
-import { MoonvaleError } from "../errors.js";
+import { messageOf, MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
 import { checkCast } from "../minds/scheduler.js";
 import { Verdict } from "../protocol/world-messages.js";
 import { LimitError, LuaError } from "../runtime/lua-error.js";
+import type { WorldVm } from "../runtime/world-vm.js";
 import type { SetupTexts } from "../store/open-run.js";
 import type { Autosave } from "./autosave.js";
+import { Evaluated, unlessFailed } from "./evaluation.js";
 import type { Input, Scripted, Who } from "./inputs.js";
+import { QueryFailed, QueryHandlers } from "./queries.js";
 import type { RunState } from "./state.js";
 
 // After a longer hold-up, such as a wait for a lockstep answer, the world goes on from there rather than rushing.
@@ -63,14 +66,17 @@ export interface RunLoopOptions {
 }
 
 /** A fault that names a tick has left the world half changed. */
-export function isFatal(error: unknown): boolean {
+export function isFatal(error: unknown): error is Error {
   return error instanceof LimitError || (error instanceof LuaError && error.tick !== undefined);
 }
 
-/** Moves a run forward: inputs, then landings and askings, then a stretch of ticks. */
+/** Moves a run forward: inputs and answers to queries, then landings and askings, then a stretch of ticks. */
 export class RunLoop {
   ticks = 0;
   seconds = 0;
+  readonly queries: QueryHandlers;
+  /** After an error, the Lua as the error left it. The run's own then stands at the last whole tick. */
+  failed: WorldVm | undefined;
   readonly #pacer: Pacer;
 
   constructor(
@@ -78,16 +84,22 @@ export class RunLoop {
     readonly options: RunLoopOptions,
   ) {
     this.#pacer = new Pacer(options.timer);
+    this.queries = new QueryHandlers(runState);
   }
 
-  async advance(ticks: number, { hz = this.options.hz, until }: AdvanceOptions): Promise<void> {
+  /** Says whether it stopped because `condition`, a Lua expression, holds. */
+  async advance(ticks: number, { hz = this.options.hz, until }: AdvanceOptions, condition?: string): Promise<boolean> {
     const { runState, options } = this;
     const { scheduler } = runState;
     const from = runState.tick;
     const startedMs = options.timer.nowMs();
     await this.#applyScripted();
-    while (runState.tick < from + ticks && runState.outcome === undefined) {
-      if (this.#waitsOnPlayer()) break;
+    const holds = async (): Promise<boolean> =>
+      condition !== undefined && unlessFailed(await runState.call("holds", [condition], Evaluated), runState.vm).is_true;
+    let isMet = await holds();
+    while (!isMet && runState.tick < from + ticks && runState.outcome === undefined) {
+      if (runState.hasQueries) await this.#answerQueries();
+      if (runState.outcome !== undefined || this.#waitsOnPlayer()) break;
       const due = await this.#pacer.due(hz, until);
       if (due === 0) break;
       await scheduler?.boundary();
@@ -101,15 +113,47 @@ export class RunLoop {
         scheduler?.ticksToBoundary() ?? Infinity,
       );
       const beforeMs = options.timer.nowMs();
-      runState.takeIn(await runState.vm.advance(stretch));
+      const report = await runState.vm.advance(stretch, { for_queries: !this.queries.isEmpty, condition });
+      runState.takeIn(report);
       this.#pacer.ran(runState.tick - tick, hz);
       runState.release();
       await this.#applyScripted();
       await options.autosave?.afterStretch(options.timer.nowMs() - beforeMs);
+      if (report.may_hold || runState.outcome !== undefined) isMet = await holds();
       if (until?.()) break;
     }
     this.ticks += runState.tick - from;
     this.seconds += (options.timer.nowMs() - startedMs) / 1000;
+    return isMet;
+  }
+
+  /** Goes back to the last whole tick, in a new Lua. Where that cannot be done, the run stays as the error left it. */
+  async recover(failure: Error): Promise<void> {
+    const { runState, options } = this;
+    runState.scheduler?.detach();
+    const recovered = await runState.vm.before(failure).catch(() => undefined);
+    if (!recovered) return;
+    this.failed = runState.vm;
+    runState.vm = recovered.vm;
+    if (!recovered.report) return;
+    // The error has brought what those ticks printed.
+    runState.takeIn({ ...recovered.report, printed: [] });
+    await options.autosave?.commit();
+  }
+
+  /** Typed Lua that changes the world is an input. */
+  async evaluate(code: string): Promise<Evaluated> {
+    const evaluated = await this.read("evaluate", [code, this.failed?.hasEnded === false], Evaluated);
+    if (evaluated.is_change) this.#record({ type: "eval", code });
+    return unlessFailed(evaluated, this.runState.vm);
+  }
+
+  /** Calls a method of core/world/run.lua that only looks: after an error, at the world as that left it. */
+  async read<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
+    if (!this.failed || this.failed.hasEnded) return this.runState.call(method, args, schema);
+    const { value, report } = await this.failed.call(method, args, schema);
+    for (const line of report.printed) this.runState.events.emit("print", line);
+    return value;
   }
 
   /** Finishes the tape and frees the Lua. `isWhole` is false when an error stopped the run. */
@@ -117,20 +161,39 @@ export class RunLoop {
     try {
       await this.runState.scheduler?.source.close?.(this.runState.tick, isWhole);
     } finally {
-      await this.runState.vm.close();
+      await Promise.all([this.runState.vm.close(), this.failed?.close()]);
     }
   }
 
   /** An input that throws has changed nothing, and is not recorded. */
   async apply(input: Input): Promise<unknown> {
     const { runState } = this;
-    if (runState.outcome !== undefined)
+    // Whether typed Lua is an input is known only once it has run.
+    if (runState.outcome !== undefined && input.type !== "eval")
       throw new MoonvaleError(`the world has ended (${runState.outcome}), and takes no more input`);
     const result = await this.#carryOut(input);
-    runState.log?.input(runState.tick, input);
-    runState.scheduler?.source.input?.(runState.tick, input);
-    if (input.type === "reload") await this.options.autosave?.changeSetup(result as () => SetupTexts);
+    this.#record(input);
+    if (input.type !== "reload") return result;
+    await this.failed?.close();
+    this.failed = undefined;
+    await this.options.autosave?.changeSetup(result as () => SetupTexts);
     return result;
+  }
+
+  #record(input: Input): void {
+    const { log, scheduler, tick } = this.runState;
+    log?.input(tick, input);
+    scheduler?.source.input?.(tick, input);
+  }
+
+  /** While recorded answers are still to come, the game is not asked for others. */
+  async #answerQueries(): Promise<void> {
+    if (this.queries.isEmpty || this.options.scripted.some(({ input }) => input.type === "answers")) return;
+    const answers = await this.queries.answers();
+    if (!answers) return;
+    await this.apply(answers).catch((cause: unknown) => {
+      throw cause instanceof LuaError && !isFatal(cause) ? new QueryFailed(messageOf(cause), { cause }) : cause;
+    });
   }
 
   #waitsOnPlayer(): boolean {
@@ -157,6 +220,10 @@ export class RunLoop {
         return this.#propose(input);
       case "send":
         return runState.call("send", [input.name, input.args], z.unknown());
+      case "answers":
+        return runState.call("answer_queries", [input.answers], z.unknown());
+      case "eval":
+        return runState.call("evaluate", [input.code], z.unknown());
       case "profile":
         return runState.call("set_profile", [runState.find(input.who) ?? input.who, input.profile], z.unknown());
       case "cast": {

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import type { LuaValue } from "../protocol/codec.js";
 import {
-  type BodyView,
   CommandResult,
   Data,
   Inspection,
@@ -12,7 +11,6 @@ import {
   Note,
   Observation,
   Reading,
-  type Step,
   type Verdict,
   WorldMap,
 } from "../protocol/world-messages.js";
@@ -25,18 +23,21 @@ import type { Recalled } from "../minds/recall.js";
 import type { Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
 import { Queue } from "../queue.js";
+import { type LuaProfile, profileOf, Sampled } from "../runtime/profile.js";
 import type { RunState } from "./state.js";
 import { type AdvanceOptions, type RunLoop, isFatal } from "./loop.js";
-import type { RunEvents } from "./events.js";
+import { Code, EvalFailed, type Evaluated } from "./evaluation.js";
 import { type Cast, Input, Who } from "./inputs.js";
 import { callable } from "./options.js";
 import { type Hearing, hearings, Onlooker, recalled, RunView } from "./onlooker.js";
+import type { RunEvents } from "./events.js";
+import { QueryFailed } from "./queries.js";
 import { type Origin, saveOf } from "./save.js";
 import { figuresOf, type Summary, summaryOf } from "./summary.js";
+import type { ArgsOf, BodyOf, EventsOf, Kind, Part, QueryOf, StepOf, Untyped } from "./world-types.js";
 
 const CLOSING_PATIENCE_MS = 2000;
 
-const Body = z.custom<BodyView>();
 const Ticks = z.int().min(0);
 const Advance = z.strictObject({ hz: z.number().min(0).optional(), until: z.custom<() => boolean>().optional() });
 
@@ -52,8 +53,11 @@ export const SurveyOptions = z
 export type SurveyOptions = z.input<typeof SurveyOptions>;
 export type InterviewOptions = Omit<WrittenQuestion, "question">;
 
-/** One run of a world. Calls on it take effect in the order they were made. */
-export class Run extends RunView {
+/**
+ * One run of a world. Calls on it take effect in the order they were made. `World` is what `moonvale types` writes.
+ * @example const run: Run<Harbour> = await host.found("harbour");
+ */
+export class Run<World = Untyped> extends RunView {
   /** For drawing the run while it advances. */
   readonly onlooker: Onlooker;
   readonly #runState: RunState;
@@ -110,6 +114,11 @@ export class Run extends RunView {
     return this.#closing !== undefined || this.#stopped !== undefined;
   }
 
+  /** Whether an error in the world's files has stopped it, and `reload` would go on from the last whole tick. */
+  get isMendable(): boolean {
+    return this.#closing === undefined && this.#loop.failed !== undefined && this.#loop.options.reload !== undefined;
+  }
+
   /** The bodies that have a name, sight or a mind: all the living, and the latest 2,000 to have died or left. */
   get members(): Member[] {
     return [...this.#runState.members.values()];
@@ -119,39 +128,73 @@ export class Run extends RunView {
    * Listens until the returned function is called.
    * @example run.on("verdict", (row) => console.log(row.name, row.ok));
    */
-  on<Name extends keyof RunEvents>(name: Name, listener: (event: RunEvents[Name]) => void): () => void {
-    return this.#runState.events.on(name, listener);
+  on<Name extends keyof RunEvents>(name: Name, listener: (event: EventsOf<World>[Name]) => void): () => void {
+    return this.#runState.events.on(name, listener as (event: RunEvents[Name]) => void);
+  }
+
+  /**
+   * Answers one of the world's queries, before its next tick, until the returned function is called.
+   * @example run.onQuery("can_see", ({ guard, thief }) => ({ clear: !physics.raycast(guard, thief) }));
+   */
+  onQuery<Name extends keyof Part<World, "queries"> & string>(name: Name, handler: QueryOf<World, Name>): () => void {
+    return this.#loop.queries.add(name, handler);
   }
 
   /** Runs `ticks` ticks, or fewer if the world ends. */
-  advance(ticks: number, options: AdvanceOptions = {}): Promise<void> {
-    return this.#inOrder(async () => {
-      const count = parseArgument(Ticks, ticks, "advance's ticks");
-      const { hz, until } = parseArgument(Advance, options, "advance");
-      try {
-        this.#isAdvancing = true;
-        await this.#loop.advance(count, { hz, until: () => this.#closing !== undefined || (until?.() ?? false) });
-      } catch (error) {
-        throw (this.#stopped = error);
-      } finally {
-        this.#isAdvancing = false;
-      }
-    }).catch((error: unknown) => {
-      if (!(error instanceof Abandoned)) throw error;
-    });
+  async advance(ticks: number, options: AdvanceOptions = {}): Promise<void> {
+    await this.#advance(ticks, options);
+  }
+
+  /**
+   * Runs at most `ticks` ticks, and stops at the first at which a Lua expression holds. Says whether it did.
+   * @example await run.advanceUntil('w:body("Ash").basket > 9', 1000);
+   */
+  async advanceUntil(condition: string, ticks: number, options: AdvanceOptions = {}): Promise<boolean> {
+    return this.#advance(ticks, options, parseArgument(Code, condition, "advanceUntil's condition"));
+  }
+
+  /**
+   * Runs Lua with `w` and `measures` at hand, and gives its value. A look changes nothing, and a change is an input.
+   * @example await run.eval('w:body("Ash").basket');
+   */
+  async eval(code: string): Promise<LuaValue> {
+    return (await this.evaluate(code)).value ?? null;
+  }
+
+  /** @internal */
+  evaluate(code: string): Promise<Evaluated> {
+    const hasState = (): boolean => this.#loop.failed?.hasEnded === false;
+    return this.#inOrder(() => this.#loop.evaluate(parseArgument(Code, code, "eval")), hasState);
+  }
+
+  /**
+   * Says where the world's Lua spent its time while `work` drove the run, which it slows down.
+   * @example const { functions } = await run.profileLua(() => run.advance(1000));
+   */
+  async profileLua(work: () => Promise<unknown>): Promise<LuaProfile> {
+    const runState = this.#runState;
+    const turn = (isOn: boolean) => this.#inOrder(() => runState.ask("profile", [isOn], Sampled.optional()));
+    await turn(true);
+    await work().catch((error: unknown) => turn(false).finally(() => Promise.reject(error)));
+    const sampled = await turn(false);
+    if (!sampled) throw new MoonvaleError("the world was reloaded while it was being profiled. Profile it again");
+    return profileOf(sampled, runState.vm.pathOf);
   }
 
   /**
    * Puts a plan through the seam in a body's name.
    * @example const { ok, why } = await run.propose("Ash", [{ verb: "take", who: "Wren", count: 1 }]);
    */
-  propose(who: Who, steps: Step[]): Promise<Verdict> {
+  propose(who: Who, steps: StepOf<World>[]): Promise<Verdict> {
     return this.#input({ type: "propose", who, steps }) as Promise<Verdict>;
   }
 
-  /** Sends one of the world's declared inputs. */
-  async send(name: string, args: Record<string, unknown> = {}): Promise<void> {
-    await this.#input({ type: "send", name, args });
+  /** Sends one of the world's declared inputs, and gives what that returns. */
+  async send<Name extends keyof Part<World, "inputs"> & string>(
+    name: Name,
+    ...[args]: ArgsOf<World, Name>
+  ): Promise<LuaValue> {
+    return ((await this.#input({ type: "send", name, args: args ?? {} })) ?? null) as LuaValue;
   }
 
   /** Changes which clauses of the law bind a body. */
@@ -187,23 +230,30 @@ export class Run extends RunView {
     await this.#input({ type: "pause", paused });
   }
 
-  /** Loads the world's files as they are now, and keeps the state. If it rejects, the run goes on as it was. */
-  async reload(): Promise<void> {
-    await this.#input({ type: "reload" });
+  /**
+   * Loads the world's files as they are now, and keeps the state: after an error, that of the last whole tick.
+   * If it rejects, the run is as it was.
+   */
+  reload(): Promise<void> {
+    const reload = async (): Promise<void> => {
+      await this.#loop.apply({ type: "reload" });
+      this.#stopped = undefined;
+    };
+    return this.#inOrder(reload, () => this.isMendable);
   }
 
-  body(who: Who): Promise<BodyView> {
-    return this.#about(who, "body", Body);
+  body(who: Who): Promise<BodyOf<World>> {
+    return this.#about(who, "body", z.custom<BodyOf<World>>());
   }
 
   /** Every living body, or those of one kind, in one call. */
-  bodies(kind?: string): Promise<BodyView[]> {
-    return this.#call("bodies", [kind], z.array(Body));
+  bodies<Name extends Kind<World>>(kind?: Name): Promise<BodyOf<World, Name>[]> {
+    return this.#call("bodies", [kind], z.array(z.custom<BodyOf<World, Name>>()));
   }
 
   /** What a mind would be told if this body were asked now. */
   reading(who: Who): Promise<Reading> {
-    return this.#read(() => this.#runState.call("peek", [this.#runState.idOf(who), "reading"], Reading));
+    return this.#read(() => this.#loop.read("peek", [this.#runState.idOf(who), "reading"], Reading));
   }
 
   /** What a body holds to be so, oldest first. */
@@ -221,13 +271,19 @@ export class Run extends RunView {
     return this.#call("inspect", [], Inspection);
   }
 
-  /** A copy of `w.state`. */
-  state(): Promise<Record<string, LuaValue>> {
-    return this.#call("state", [], Data);
+  /** A TypeScript module with the interface that `Run` takes, as `moonvale types` writes it. */
+  async types(): Promise<string> {
+    const { Shapes, typescriptOf } = await import("./typescript.js");
+    return typescriptOf(await this.#call("shapes", [], Shapes));
   }
 
-  measures(): Promise<Record<string, number>> {
-    return this.#call("measures", [], Measures);
+  /** A copy of `w.state`. */
+  state(): Promise<Part<World, "state">> {
+    return this.#call("state", [], Data) as Promise<Part<World, "state">>;
+  }
+
+  measures(): Promise<Part<World, "measures">> {
+    return this.#call("measures", [], Measures) as Promise<Part<World, "measures">>;
   }
 
   /** A hash of the world's whole state. */
@@ -310,9 +366,9 @@ export class Run extends RunView {
     return this.#inOrder(() => summaryOf(this.#loop));
   }
 
-  /** A save slot for `host.load`. An answer in flight is not in it, and is asked for again. */
+  /** A save slot for `host.load`. An answer in flight is asked for again. After an error, it has the last whole tick. */
   save(): Promise<Uint8Array> {
-    return this.#inOrder(() => saveOf(this.#runState, this.#origin));
+    return this.#inOrder(() => saveOf(this.#runState, this.#origin), this.#hasRecovered);
   }
 
   /** @internal Brings the stored tick up to date, which quiet ticks otherwise leave a little behind. */
@@ -347,41 +403,62 @@ export class Run extends RunView {
     }));
   }
 
+  #advance(ticks: number, options: AdvanceOptions, condition?: string): Promise<boolean> {
+    return this.#inOrder(async () => {
+      const count = parseArgument(Ticks, ticks, "advance's ticks");
+      const { hz, until } = parseArgument(Advance, options, "advance");
+      const isDone = (): boolean => this.#closing !== undefined || (until?.() ?? false);
+      try {
+        this.#isAdvancing = true;
+        return await this.#loop.advance(count, { hz, until: isDone }, condition);
+      } catch (error) {
+        if (!(isFatal(error) || error instanceof QueryFailed || error instanceof EvalFailed)) this.#stopped = error;
+        throw error;
+      } finally {
+        this.#isAdvancing = false;
+      }
+    }).catch((error: unknown) => (error instanceof Abandoned ? false : Promise.reject(error)));
+  }
+
   #input(input: Input): Promise<unknown> {
     return this.#inOrder(() => this.#loop.apply(parseArgument(Input, input, input.type)));
   }
 
   #call<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
-    return this.#read(() => this.#runState.call(method, args, schema));
+    return this.#read(() => this.#loop.read(method, args, schema));
   }
 
   #about<T>(who: Who, method: string, schema: z.ZodType<T>, ...args: unknown[]): Promise<T> {
     const runState = this.#runState;
     return this.#read(() =>
-      runState.call(method, [runState.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
+      this.#loop.read(method, [runState.find(parseArgument(Who, who, method)) ?? who, ...args], schema),
     );
   }
 
-  /** A mind may read the run that is waiting for it, so reads do not wait for an `advance` while one is at work. */
+  /** A mind or a query's handler may read the run that waits for it, so reads do not wait while one is at work. */
   #read<T>(work: () => Promise<T>): Promise<T> {
-    return this.#isAdvancing && this.#runState.scheduler?.isInsideMind ? work() : this.#inOrder(work);
+    const isAwaited = this.#loop.queries.isAnswering || this.#runState.scheduler?.isInsideMind;
+    return this.#isAdvancing && isAwaited ? work() : this.#inOrder(work, this.#hasRecovered);
   }
 
-  #inOrder<T>(work: () => Promise<T>): Promise<T> {
+  readonly #hasRecovered = (): boolean => this.#loop.failed !== undefined;
+
+  #inOrder<T>(work: () => Promise<T>, worksAfterError = (): boolean => false): Promise<T> {
     if (this.#closing) return Promise.reject(new MoonvaleError("this run has been closed"));
     return this.#queue.run(async () => {
       // The caller may add a listener just after this call, and must miss nothing.
       await Promise.resolve();
-      if (this.#stopped) throw this.#stopped;
+      if (this.#stopped && !worksAfterError()) throw this.#stopped;
       const { events } = this.#runState;
       events.emitWaiting();
-      const value = await work().catch((error: unknown) => {
-        if (isFatal(error)) this.#stopped ??= error;
+      const value = await work().catch(async (error: unknown) => {
+        if (isFatal(error) && !this.#stopped) await this.#loop.recover(error).finally(() => (this.#stopped = error));
         if (error instanceof MoonvaleError)
           for (const line of error.printed?.splice(0) ?? []) events.emit("print", line);
         throw error;
       });
-      await this.#loop.options.autosave?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
+      if (!this.#stopped)
+        await this.#loop.options.autosave?.commit().catch((error: unknown) => Promise.reject((this.#stopped = error)));
       events.rethrow();
       return value;
     });

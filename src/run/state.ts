@@ -27,10 +27,12 @@ export class RunState implements ScheduledRun {
   readonly events = new Emitter();
   scheduler: Scheduler | undefined;
   questions: Question[] = [];
+  hasQueries = false;
   tick = 0;
   outcome: string | undefined;
   /** The whole streams of the bodies that minds are asked for, and of no others. */
   readonly streams = new Map<number, MemoryRow[]>();
+  readonly #unanswered = new Set<string>();
 
   constructor(
     public vm: WorldVm,
@@ -47,6 +49,7 @@ export class RunState implements ScheduledRun {
 
   takeIn(report: Report): void {
     [this.tick, this.outcome, this.questions] = [report.tick, report.outcome, report.questions ?? []];
+    this.hasQueries = report.has_queries ?? false;
     for (const member of report.arrivals) {
       if (!this.members.has(member.id)) this.log?.body(member.id, member.name);
       // A newcomer has no rows, so none need be looked for.
@@ -73,6 +76,11 @@ export class RunState implements ScheduledRun {
     }
     for (const tracked of report.tracks ?? []) this.log?.tracks(tracked);
     for (const line of report.printed) this.events.emit("print", line);
+    for (const [name, hasDefaults] of Object.entries(report.unanswered ?? {})) {
+      const text = `no game answers the query "${name}", so it ${hasDefaults ? "has its defaults" : "is dropped"}`;
+      if (!this.#unanswered.has(name)) this.tell("notice", { tick: this.tick, text });
+      this.#unanswered.add(name);
+    }
   }
 
   /** Lets go of the rows and the bodies that no one needs now. Called after each stretch. */

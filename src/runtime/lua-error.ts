@@ -9,9 +9,21 @@ const OneFault = z.object({
   tick: z.number().optional(),
   body: luaText.optional(),
   given: z.boolean().optional(),
+  callers: z.array(z.object({ file: luaText, line: z.number(), name: luaText })).optional(),
+  whole_ticks: z.int().optional(),
 });
 export const Fault = OneFault.extend({ others: z.array(OneFault).optional(), printed: z.array(luaText).optional() });
 export type Fault = z.infer<typeof Fault>;
+
+/** Puts the paths that the user knows in place of the names that Lua has for files. */
+export function withPaths(fault: Fault, pathOf: (file: string) => string): Fault {
+  return {
+    ...fault,
+    file: fault.file && pathOf(fault.file),
+    callers: fault.callers?.map((caller) => ({ ...caller, file: pathOf(caller.file) })),
+    others: fault.others?.map((other) => withPaths(other, pathOf)),
+  };
+}
 
 // The first that matches Lua's own message is the likely fix.
 const FIXES: [RegExp, string][] = [
@@ -36,21 +48,29 @@ export class LuaError extends MoonvaleError {
   readonly line: number | undefined;
   readonly tick: number | undefined;
   readonly body: string | undefined;
+  /** The calls in the user's files that led to it, innermost first. */
+  readonly callers: { file: string; line: number; name: string }[];
+  /** @internal How many ticks of its stretch had ended. */
+  readonly wholeTicks: number;
   /** Whether the mistake is in a parameter or level that the caller gave, and not in the world. */
   readonly isUsage: boolean;
 
-  constructor({ message, file, line, tick, body, given = false, others = [], printed = [] }: Fault) {
+  constructor(fault: Fault) {
+    const { message, file, line, tick, body, given = false, callers = [], others = [], printed = [] } = fault;
     const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
     const moment = tick === undefined ? "" : `at tick ${tick}${body === undefined ? "" : `, in the turn of ${body}`}: `;
     const fix = FIXES.find(([pattern]) => pattern.test(message))?.[1];
     const more = others.map((other) => `\n${new LuaError(other).message}`).join("");
-    super(place + moment + message + (fix ? `. ${fix}` : "") + more);
+    const stack = callers.map((caller) => `\n  called from ${caller.file}:${caller.line}, in ${caller.name}`).join("");
+    super(place + moment + message + (fix ? `. ${fix}` : "") + stack + more);
+    this.callers = callers;
+    this.wholeTicks = fault.whole_ticks ?? 0;
     Object.assign(this, { file, line, tick, body, printed });
     this.isUsage = given;
   }
 }
 
-/** Lua went past its limit of time or memory, and was ended. */
+/** Lua went past its limit of time or memory, and was ended. Its `cause` is a `LuaError` if a loop was found. */
 export class LimitError extends MoonvaleError {
   override name = "LimitError";
 

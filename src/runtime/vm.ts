@@ -1,7 +1,7 @@
 import { messageOf, MoonvaleError } from "../errors.js";
 import { decode, encode, type LuaValue } from "../protocol/codec.js";
 import type { Limits } from "./limits.js";
-import { Fault, LimitError, LuaError } from "./lua-error.js";
+import { Fault, LimitError, LuaError, withPaths } from "./lua-error.js";
 import { type LuaState, OutOfMemory, type Runtime } from "./runtime.js";
 import { Watchdog } from "./watchdog.js";
 
@@ -10,6 +10,7 @@ export { DEFAULT_LIMITS, type Limits } from "./limits.js";
 export type Ports = Record<string, (...args: LuaValue[]) => unknown>;
 
 export interface VmOptions {
+  serves: "world" | "script";
   runtime: Runtime;
   limits: Limits;
   ports?: Ports;
@@ -21,6 +22,9 @@ export interface VmOptions {
 
 // A loop that only reads the clock, prints or looks for files is as stuck as one that does nothing.
 const NO_PROGRESS = new Set(["clock", "now", "epoch", "print", "file"]);
+
+export const requestBytes = (operation: string, ...args: unknown[]): Uint8Array =>
+  encode([operation, args.length, ...args]);
 
 /** A Lua state under its limits: requests in, values out, and port calls answered in between. */
 export class Vm {
@@ -51,10 +55,13 @@ export class Vm {
 
   /** One request at a time: the caller awaits each before making the next. */
   async request(operation: string, ...args: unknown[]): Promise<LuaValue> {
-    const message = encode([operation, args.length, ...args]);
+    return this.send(requestBytes(operation, ...args));
+  }
+
+  async send(message: Uint8Array): Promise<LuaValue> {
     // Loading the core is slow on some Luas, and is none of the user's doing, so it is not timed.
     if (!this.#isLoaded) {
-      const kind = encode([operation === "found" ? "world" : "script"]);
+      const kind = encode([this.#options.serves]);
       await (this.#loaded ??= this.#exchange(kind, false).then((answer) => this.#resultOf(answer)));
       this.#isLoaded = true;
     }
@@ -66,8 +73,7 @@ export class Vm {
     if (ok) return result;
     const fault = Fault.parse(result);
     if (fault.message.endsWith("not enough memory")) throw await this.#end(this.#pastLimit("memory"));
-    const located = (each: Fault): Fault => ({ ...each, file: each.file && this.#options.pathOf(each.file) });
-    throw new LuaError({ ...located(fault), others: fault.others?.map(located) });
+    throw new LuaError(withPaths(fault, (file) => this.#options.pathOf(file)));
   }
 
   async close(): Promise<void> {

@@ -88,13 +88,19 @@ export class Watch {
     }
   }
 
-  /** Advances until the world ends, an error stops it, or the viewer closes, and then closes the run. Never rejects. */
+  /**
+   * Advances until the world ends, an error stops it for good, or the viewer closes, and then closes the run. After an
+   * error in the world's files, it waits for them to be mended. Never rejects.
+   */
   async play(): Promise<void> {
     const { run } = this;
     this.isPlayed = true;
     try {
-      while (run.outcome === undefined && !this.#isClosed && !run.isOver) {
-        await this.advance(Number.MAX_SAFE_INTEGER - run.tick, { until: () => run.isOver });
+      while (run.outcome === undefined && !this.#isClosed && (!run.isOver || run.isMendable)) {
+        await this.advance(Number.MAX_SAFE_INTEGER - run.tick, { until: () => run.isOver }).catch((error: unknown) => {
+          if (!run.isMendable) throw error;
+        });
+        if (run.isMendable && !this.trouble?.isFatal) this.#report(run.failure, true);
         await sleep(IDLE_MS);
       }
       // A step from the page can bring out a fault in the world too.
@@ -150,10 +156,11 @@ export class Watch {
   /** Says whether the files are now sound. */
   async #reload(): Promise<boolean> {
     const { run } = this;
+    const isOver = run.isOver && !run.isMendable;
     // One save must not start a run for each that is over, unseen and perhaps asking a model.
-    if (run.isOver && !this.#openRuns.isLatest(this)) return true;
+    if (isOver && !this.#openRuns.isLatest(this)) return true;
     try {
-      if (run.isOver) this.successor = await this.#openRuns.restart(run.id, {});
+      if (isOver) this.successor = await this.#openRuns.restart(run.id, {});
       else await run.reload();
       this.trouble = undefined;
       this.liveStatus.note(`${run.world.name} is reloaded`);

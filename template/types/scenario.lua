@@ -42,7 +42,9 @@
 ---@class Run
 ---@field advance fun(self, ticks: integer, options?: { hz?: number }) Fewer, if the world ends
 ---@field propose fun(self, who: Who, steps: Step[]): Verdict Puts a plan through the seam
----@field send fun(self, input: string, args?: table)
+---@field send fun(self, input: string, args?: table): any Gives what the input returns
+---@field eval fun(self, code: string): any Runs Lua in the world, with `w` at hand
+---@field advance_until fun(self, condition: string, ticks: integer): boolean Stops where a Lua expression first holds
 ---@field console fun(self, lines: string|string[]): string Types at the console, and gives what it printed
 ---@field script fun(self, file: string): string The same, from a file
 ---@field add_player fun(self): integer

@@ -211,6 +211,7 @@
 ---@field dispel fun(self, effect: string, holder?: any)
 ---@field effects fun(self, holder?: any, name?: string): Effect[]
 ---@field delay fun(self, command: string, body?: Body, data?: any, ticks?: integer) Queues it, with a copy of the data
+---@field query fun(self, query: string, args?: table) Asks the game, which answers before the next tick
 ---@field spawn_item fun(self, name: string, at?: Point): Item?
 ---@field consume fun(self, item: Item)
 ---@field items fun(self, at?: Point): Item[] Those on the ground

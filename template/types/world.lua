@@ -52,6 +52,7 @@ function world.fixed(number, decimals) end
 ---@field rule fun(self, declaration: RuleDeclaration) Code that belongs to no body
 ---@field measure fun(self, name: string, read: fun(w: World): number) A number for the log and the summary
 ---@field input fun(self, declaration: InputDeclaration) What an embedding program may send in
+---@field query fun(self, declaration: QueryDeclaration) What the world may ask of the game, with `w:query`
 ---@field command fun(self, declaration: CommandDeclaration) A console command
 ---@field setup fun(self, run: fun(w: World)) Runs at founding, and again for each episode
 ---@field player fun(self, arrive: fun(w: World): Body) Gives the body of the person at the console
@@ -285,7 +286,13 @@ function world.fixed(number, decimals) end
 ---@class InputDeclaration
 ---@field name string
 ---@field args? table<string, Argument>
----@field run fun(w: World, args: table<string, any>)
+---@field run fun(w: World, args: table<string, any>): any What it returns goes back to the sender
+
+---@class QueryDeclaration
+---@field name string
+---@field args? table<string, Argument> What the world asks about
+---@field answer table<string, Argument> What the game gives back. With no game, each has its default
+---@field run fun(w: World, args: table<string, any>, answer: table<string, any>) Runs before the next tick
 
 ---@class CommandDeclaration
 ---@field name string

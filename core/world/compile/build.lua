@@ -40,6 +40,7 @@ local verbs = require("world.sim.verbs")
 ---@field measures Declaration[]
 ---@field inputs Declaration[]
 ---@field input_named table<string, Declaration>
+---@field queries Declaration[]
 ---@field command_named table<string, Declaration>
 ---@field law string[] each clause as a sentence
 ---@field profiles table<string, true>
@@ -103,7 +104,7 @@ local function compile_verb(verb, space)
 end
 
 ---@param world Compiled
----@param owner Declaration a verb or an input
+---@param owner Declaration a verb, an input or a query
 ---@param family string
 local function look_up_names(world, owner, family)
   local has_places = world.mechanics and world.mechanics.places
@@ -114,6 +115,17 @@ local function look_up_names(world, owner, family)
       return require("world.mechanics.named_args")(world.mechanics, owner, family)
     end
   end
+end
+
+---@param world Compiled
+---@param owner Declaration an input or a query
+---@param family string
+---@param key string under which it declares the values that pass to or from the game
+local function compile_values(world, owner, family, key)
+  local values = { name = owner.name, place = owner.place, args = owner[key] }
+  values.args = args.compile(values, expect.title(family, owner))
+  look_up_names(world, values, family)
+  owner[key] = values.args
 end
 
 ---@param written Design
@@ -153,6 +165,7 @@ return function(written, run, problems)
     rules = design.rules,
     measures = design.measures,
     inputs = design.inputs,
+    queries = design.queries,
     command_named = copy.by_name(design.commands),
     setup = design.setup and design.setup.value,
     player = design.player and design.player.value,
@@ -173,9 +186,10 @@ return function(written, run, problems)
   problems:each(world.kinds, function(kind) kinds.give_verbs(kind, world.verb_named) end)
   routines.check_steps(world, problems)
   world.input_named = copy.by_name(world.inputs)
-  problems:each(world.inputs, function(input)
-    input.args = args.compile(input, expect.title("input", input))
-    look_up_names(world, input, "input")
+  problems:each(world.inputs, function(input) compile_values(world, input, "input", "args") end)
+  problems:each(world.queries, function(query)
+    compile_values(world, query, "query", "args")
+    compile_values(world, query, "query", "answer")
   end)
 
   local clauses = design.law and design.law.value or {}

@@ -103,6 +103,9 @@ families.LIST = {
   { name = "rule", key = "rules", rules = { name = "name?", every = "count?", run = "function" } },
   { name = "measure", key = "measures", rules = { name = "name", read = "function" } },
   { name = "input", key = "inputs", rules = { name = "name", args = "table?", run = "function" } },
+  { name = "query", key = "queries", is_sparse = true, rules = {
+    name = "name", args = "table?", answer = "table", run = "function",
+  } },
   { name = "command", key = "commands", rules = {
     name = "name", usage = "string?", what = "string", run = "function",
   } },

@@ -40,6 +40,7 @@ local faults = require("sandbox.faults")
 ---@field schedules? Schedules
 ---@field ties? Ties
 ---@field networks? Network[]
+---@field queries? Queries
 ---@field exits_told? fun(me: Body): string[] the links from where it stands, as it knows them
 ---@field private work table<Moment, function[]>
 ---@field private offered { name: string, value: any, place?: Place }[]
@@ -184,6 +185,7 @@ local function wanted_parts(design, space, of_minds)
     has_writes = has_writes or verb.writes or type(verb.run) == "table"
   end
   local function use(part, is_wanted) parts[#parts + 1] = is_wanted and part or nil end
+  use("queries", design.queries[1])
   use("vision", world.vision or world.layout ~= "declared" or has_settings)
   use("clock", world.clock)
   use("variables", design.variables[1])

@@ -167,7 +167,7 @@ local function bind(mechanics, arg, owner, what)
 end
 
 ---@param mechanics? Mechanics
----@param owner Declaration a verb or an input, with its arguments compiled
+---@param owner Declaration a verb, an input or a query, with its arguments compiled
 ---@param family string
 return function(mechanics, owner, family)
   local places = mechanics and mechanics.places
@@ -176,8 +176,8 @@ return function(mechanics, owner, family)
     local what = expect.title(family, owner) .. ', argument "' .. arg.name .. '"'
     if family == "verb" then check_choice(places, arg, what, owner.place) end
     if args.is_named(arg) then
-      if family == "input" and (arg.within or arg.where) then
-        faults.raise(what .. ": an input has no body, so it takes no `within` or `where`", owner.place, arg.name)
+      if family ~= "verb" and (arg.within or arg.where) then
+        faults.raise(what .. ": it has no body, so it takes no `within` or `where`", owner.place, arg.name)
       end
       if places then
         bind(mechanics --[[@as Mechanics]], arg, owner, what)

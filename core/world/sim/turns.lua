@@ -64,18 +64,27 @@ function turns.take_default(run, me)
   steps.interrupt(run, me)
 end
 
+---@param run Run
+---@param me Body one that has been asked
+---@return boolean has_answered
+function turns.answer_by_habit(run, me)
+  local kind = run.world.kind_named[me.kind]
+  run.acting = me
+  local step = kind.habit and steps.habit_step(run, me, kind, me._asked)
+  if step then
+    me._asked, me._plan = nil, { step, unplanned = true }
+    steps.interrupt(run, me)
+  end
+  run.acting = nil
+  return step and true or false
+end
+
 ---Answers for those whom no mind has answered for: by habit, or else by default.
 ---@param run Run
 function turns.close(run)
   for _, me in ipairs(population.living(run)) do
-    if me._asked then
+    if me._asked and not turns.answer_by_habit(run, me) then
       run.acting = me
-      local kind = run.world.kind_named[me.kind]
-      local step = kind.habit and steps.habit_step(run, me, kind, me._asked)
-      if step then
-        me._asked, me._plan = nil, { step, unplanned = true }
-        steps.interrupt(run, me)
-      end
       turns.take_default(run, me)
     end
   end

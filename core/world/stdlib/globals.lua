@@ -147,7 +147,8 @@ return function(run, print_line)
   function globals.print(...)
     local words = { ... }
     for i = 1, floor(select("#", ...)) do
-      words[i] = text_of(words[i])
+      local is_table = type(words[i]) == "table" and not Body.is(words[i])
+      words[i] = is_table and require("world.values.pretty")(words[i]) or text_of(words[i])
     end
     print_line(concat(words, "\t"))
   end

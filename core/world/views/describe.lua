@@ -45,6 +45,7 @@ function describe.world(world)
     fields = copy.names(world.fields),
     measures = copy.names(world.measures),
     inputs = keys.sorted(world.input_named),
+    queries = copy.names(world.queries),
     params = {},
     verbs = {},
     text_limits = describe.text_limits(world),

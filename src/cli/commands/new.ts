@@ -1,9 +1,8 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { MoonvaleError, UsageError } from "../../index.js";
+import { editorFiles, TEMPLATE } from "../editor.js";
 import { say } from "../output.js";
-
-const TEMPLATE = new URL("../../../template/", import.meta.url);
 
 export default async function create(folder: string): Promise<void> {
   const name = basename(resolve(folder));
@@ -13,7 +12,11 @@ export default async function create(folder: string): Promise<void> {
   try {
     if (existsSync(folder) && readdirSync(folder).length > 0)
       throw new Error("it already holds files. Choose another name");
-    cpSync(TEMPLATE, folder, { recursive: true });
+    for (const file of ["world.lua", "world_test.lua"]) cpSync(join(TEMPLATE, file), join(folder, file));
+    for (const [path, text] of editorFiles(folder)) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+    }
     writeFileSync(entry, readFileSync(entry, "utf8").replace('name = "template"', `name = "${name}"`));
   } catch (error) {
     throw new MoonvaleError(`cannot make ${folder}: ${(error as Error).message}`);

@@ -7,6 +7,7 @@ import {
   describeSummary,
   LimitError,
   LuaError,
+  messageOf,
   MindFailed,
   MoonvaleError,
   type Run,
@@ -82,14 +83,21 @@ async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, fla
   lines.on("close", () => ((isOpen = false), console.interrupt()));
   // Once the prompt has closed, the terminal is the shell's again, and a further Ctrl-C ends even a wait on a model.
   lines.on("SIGINT", () => (isBusy ? ((isBusy = false), console.interrupt()) : lines.close()));
+  const mendable = (error: unknown): void => {
+    if (!run.isMendable) throw error;
+    console.write(messageOf(error), `The world has stopped. \`lua CODE\` reads it. Mend the file and save it, to go on from tick ${run.tick}.`);
+  };
   try {
     while (isOpen && run.outcome === undefined) {
       const line = typed.shift();
       isBusy = line !== undefined;
-      if (line !== undefined) await attempt(console, line);
-      // The answer may come from the keyboard or from the page.
-      else if (console.question) await sleep(ANSWER_POLL_MS);
-      else await watch.advance(1, { until: () => !isOpen || typed.length > 0 }).then(() => console.toNextTurn());
+      if (line !== undefined) await attempt(console, line).catch(mendable);
+      // An answer may come from the keyboard or from the page, and a mended file from the editor.
+      else if (console.question || run.isMendable) await sleep(ANSWER_POLL_MS);
+      else
+        await watch
+          .advance(1, { until: () => !isOpen || typed.length > 0 })
+          .then(() => console.toNextTurn(), mendable);
     }
   } finally {
     lines.close();

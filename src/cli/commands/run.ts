@@ -10,11 +10,11 @@ import {
 } from "../../index.js";
 import type { Watch } from "../../viewer/index.js";
 import { estimate } from "../estimate.js";
-import type { Flags } from "../flags.js";
+import { dashed, type Flags } from "../flags.js";
 import { DEFAULT_TICKS, finish, found, interruption, reportUnanswered, resumably, withHost } from "../lifecycle.js";
 import { note, say } from "../output.js";
 import { plotterOf } from "../plotting.js";
-import { numberFlag, runOptions } from "../settings.js";
+import { firstGiven, numberFlag, runOptions } from "../settings.js";
 import { aborted, addressOf, watchOf, withViewer } from "../viewing.js";
 
 /** Plays the script or, with none, has what happens told. */
@@ -54,6 +54,9 @@ export default async function run(world: string, flags: Flags): Promise<number> 
   if (flags.port !== undefined && !flags.watch) throw new UsageError("--port does nothing without --watch");
   if (flags.watch && flags.json) throw new UsageError("--watch goes on until Ctrl-C, so it cannot go with --json");
   if (flags.watch && flags.progress) throw new UsageError("--progress cannot go with --watch, which has no end");
+  const alone = firstGiven(flags, ["until", "profileLua"]);
+  const other = firstGiven(flags, ["watch", "script", "estimate"]);
+  if (alone && other) throw new UsageError(`${dashed(alone)} cannot go with ${dashed(other)}. Leave one out`);
   const plot = plotterOf(flags);
   const options = { ...runOptions(flags, isWatched), replayInputs: flags.from !== undefined && script === undefined };
   if (flags.estimate) return estimate(world, flags, { seeds: [options.seed ?? 1], ticks, params: options.params });

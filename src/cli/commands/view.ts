@@ -3,7 +3,7 @@ import type { Viewer } from "../../viewer/index.js";
 import type { Flags } from "../flags.js";
 import { found, interruption, withHost } from "../lifecycle.js";
 import { say } from "../output.js";
-import { firstGiven, runOptions } from "../settings.js";
+import { firstGiven, numberFlag, runOptions } from "../settings.js";
 import { aborted, watchOf, withViewer } from "../viewing.js";
 
 /** A stored run has these already, and a world that is started from the page takes none of them. */
@@ -29,14 +29,19 @@ export default async function view(what: string | undefined, flags: Flags): Prom
   await withHost(flags, (host) =>
     withViewer(host, flags, async (viewer) => {
       const isWorld = what !== undefined && !(await isRun(host, what));
+      const tick = numberFlag(flags, "at", 0);
+      if (tick !== undefined && (isWorld || what === undefined))
+        throw new UsageError("--at is for a stored run. Name one, as in: moonvale view last --at 50");
       if (isWorld) await playWorld(host, viewer, what, flags);
       else {
         const idle = firstGiven(flags, WORLD_FLAGS);
         if (idle) throw new UsageError(`--${idle} is for a new run. Name a world, as in: moonvale view village`);
         if (what !== undefined) await viewer.show(what);
       }
+      const stored = tick === undefined ? undefined : await host.storedRun(what!);
+      if (stored && tick! > stored.tick) throw new UsageError(`run ${stored.run} goes only as far as tick ${stored.tick}`);
       say(
-        `The viewer is at ${viewer.url}`,
+        `The viewer is at ${viewer.url}${stored ? `#run=${stored.run}&tick=${tick}` : ""}`,
         `${isWorld ? "The world starts when you open it. " : ""}Press Ctrl-C to stop.`,
       );
       await aborted(signal);

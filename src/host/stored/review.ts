@@ -3,7 +3,10 @@ import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { UsageError } from "../../errors.js";
 import { LuaError } from "../../runtime/lua-error.js";
 import type { Stumble } from "../../protocol/world-messages.js";
-import type { RunLoop } from "../../run/loop.js";
+import { parseArgument } from "../../parse.js";
+import type { LuaValue } from "../../protocol/codec.js";
+import { Code, Evaluated, unlessFailed } from "../../run/evaluation.js";
+import { isFatal, type RunLoop } from "../../run/loop.js";
 import { Queue } from "../../queue.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
@@ -77,6 +80,39 @@ export class Review {
         throw error;
       }
     });
+  }
+
+  /**
+   * Runs Lua against the world at a tick: by default as an error left it, or else at its end. It may only look.
+   * @example await review.eval("w.state", 500);
+   */
+  async eval(code: string, tick?: number): Promise<LuaValue> {
+    return (await this.evaluate(code, tick)).value ?? null;
+  }
+
+  /** @internal */
+  evaluate(code: string, tick?: number): Promise<Evaluated & { printed: string[] }> {
+    return this.#queue.run(async () => {
+      try {
+        const failed = tick === undefined && this.failure !== undefined && (await this.#failAgain());
+        const { vm } = (failed || (await this.#seek(tick ?? (await this.lastTick())))).runState;
+        const { value, report } = await vm.call("evaluate", [parseArgument(Code, code, "eval"), !!failed], Evaluated);
+        if (value.is_change)
+          throw new UsageError("that would change the world, and a stored run stays as it was. Fork it, or play it");
+        return { ...unlessFailed(value, vm), printed: report.printed };
+      } finally {
+        await this.#rewind.close();
+      }
+    });
+  }
+
+  /** Gives nothing if the next tick does not fail, as when an input or a model stopped the run. */
+  async #failAgain(): Promise<RunLoop | undefined> {
+    const loop = await this.#seek(await this.lastTick());
+    const hasFailed = await loop.advance(1, {}).then(() => false, isFatal);
+    if (hasFailed && !loop.runState.vm.hasEnded) return loop;
+    await this.#rewind.close();
+    return undefined;
   }
 
   /** Replays the whole run once, in a Lua of its own, so that every later seek is quick. */

@@ -29,7 +29,7 @@ export interface ScenarioOptions extends Omit<HostOptions, "db"> {
 
 // prettier-ignore
 export const RUN_MEMBERS = [
-  "tick", "outcome", "advance", "propose", "send", "world", "map", "observe", "inspect", "listing", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
+  "tick", "outcome", "advance", "propose", "send", "eval", "advanceUntil", "world", "map", "observe", "inspect", "listing", "cast", "pass", "questions", "setProfile", "addPlayer", "setAway", "setPaused", "willAnswer", "body",
   "bodies", "reading", "state", "measures", "digest", "memories", "notes", "ledger", "recall", "trace", "summary", "save", "close",
 ] as const satisfies (keyof Run)[];
 

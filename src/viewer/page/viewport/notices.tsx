@@ -58,7 +58,7 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
           tone="bad"
           title={trouble.isFatal ? "The run has stopped." : "The saved file was refused."}
         >
-          {trouble.isFatal && "Saving one of the world’s files starts it again."}
+          {trouble.isFatal && "Mend the file and save it to go on."}
           <p class="message">{trouble.message}</p>
           {trouble.excerpt.length > 0 && (
             <pre class="excerpt">
