@@ -21,7 +21,8 @@ if (!executablePath) {
 const [WARM_FRAMES, FRAMES, ANSWER_MS] = [600, 3000, 2000];
 const LOCAL = { host: "127.0.0.1", port: 0 };
 
-const vectorOf = (text) => Array.from({ length: 768 }, (_, i) => Math.fround(Math.sin(text.charCodeAt(i % text.length) * i)));
+const vectorOf = (text) =>
+  Array.from({ length: 768 }, (_, i) => Math.fround(Math.sin(text.charCodeAt(i % text.length) * i)));
 const line = (value) => `${JSON.stringify(value)}\n`;
 
 let answers = 0;
@@ -31,7 +32,9 @@ const model = createServer(async (request, response) => {
   const { input, format, response_format } = await json(request);
   if (input) {
     const vectors = input.map(vectorOf);
-    return response.end(line(isOllama ? { embeddings: vectors } : { data: vectors.map((embedding) => ({ embedding })) }));
+    return response.end(
+      line(isOllama ? { embeddings: vectors } : { data: vectors.map((embedding) => ({ embedding })) }),
+    );
   }
   const { properties } = format ?? response_format.json_schema.schema;
   const text = properties.say ? '{"say":"Aye, and it will be wetter by morning."}' : '{"steps":[{"verb":"drink"}]}';
@@ -52,7 +55,11 @@ const script = `import { found } from ${JSON.stringify(entry)}; window.found = f
 writeFileSync(join(root, "index.html"), `<script type="module">${script}</script>`);
 await build({ root, logLevel: "error", build: { minify: !process.env.PROFILE } });
 const target = `http://127.0.0.1:${model.address().port}`;
-const server = await preview({ root, logLevel: "error", preview: { ...LOCAL, proxy: { "/api": target, "/v1": target } } });
+const server = await preview({
+  root,
+  logLevel: "error",
+  preview: { ...LOCAL, proxy: { "/api": target, "/v1": target } },
+});
 const [address] = server.resolvedUrls.local;
 const browser = await chromium.launch({ executablePath });
 
@@ -62,7 +69,11 @@ async function open(page, servers) {
   await page.evaluate(
     async ([source, servers]) => {
       const named = { name: "slow" };
-      const thinking = servers.length > 0 && { live: true, servers, models: { hero: named, small: named, embedding: named } };
+      const thinking = servers.length > 0 && {
+        live: true,
+        servers,
+        models: { hero: named, small: named, embedding: named },
+      };
       const run = await window.found({ "world.lua": source }, { params: { guests: 48 }, ...thinking });
       run.on("fault", ({ message }) => reportError(new Error(message)));
       window.play = async (frames, isIdle) => {
@@ -99,7 +110,10 @@ async function measure(servers, isIdle = false) {
 }
 
 const idle = await measure([], true);
-const rows = [{ what: "An empty frame: median ms", figure: median(idle) },{ what: "An empty frame: p99 ms", figure: percentile(idle, 0.99) }];
+const rows = [
+  { what: "An empty frame: median ms", figure: median(idle) },
+  { what: "An empty frame: p99 ms", figure: percentile(idle, 0.99) },
+];
 for (const [what, servers] of Object.entries({ "No model": [], Ollama: [address], "OpenAI's protocol": ["/v1"] })) {
   const frames = await measure(servers);
   rows.push(

@@ -54,7 +54,7 @@ export type {
   WorldDescription,
   WorldEvent,
 } from "./protocol/world-messages.js";
-export { MindFailed } from "./minds/scheduler.js";
+export { MindFailed } from "./minds/source.js";
 export type { MindFunction as Mind, MindRequest, MindTools, Spend } from "./minds/mind.js";
 export type { Policy } from "./minds/mind.js";
 export type { PolicyScores } from "./models/tape.js";

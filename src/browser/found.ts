@@ -9,6 +9,7 @@ import { asksMinds, callable, CommonRunOptions, resolveRun, SharedOptions } from
 import { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";
 import { startLoop } from "../run/start.js";
+import type { Untyped } from "../run/world-types.js";
 import { changedLimits } from "../runtime/limits.js";
 import { config } from "./configs.js";
 import { filesOf, type World } from "./files.js";
@@ -32,10 +33,10 @@ const FoundOptions = CommonRunOptions.omit({ fresh: true })
 export type FoundOptions = z.input<typeof FoundOptions>;
 
 /**
- * Founds a world in a Web Worker. Its rows stay in memory.
+ * Founds a world in a Web Worker. Its rows stay in memory. `Types` is what `moonvale types` writes.
  * @example const run = await found({ "world.lua": source }, { minds: { guard: () => [{ verb: "wander" }] } });
  */
-export async function found(world: World, given: FoundOptions = {}): Promise<Run> {
+export async function found<Types = Untyped>(world: World, given: FoundOptions = {}): Promise<Run<Types>> {
   const options = parseArgument(FoundOptions, given, "found");
   const { servers, changes, serverCount } = options.live
     ? (await import("./network.js")).connectPage(options)

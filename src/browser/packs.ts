@@ -15,6 +15,7 @@ const PACKS: [modules: RegExp, pack: string][] = [
   [/^world\.mechanics\.(?!queries$)/, "declarations"],
   [/^world\.views\.(identity|map_scene|scene|senses)/, "views"],
   [/^mind\.(?!servers$|tape$)/, "minds"],
+  [/^(pretty|sandbox\.sampling|world\.(evaluate|views\.shapes))$/, "debugging"],
   [/^unicode/, "unicode"],
   // What only another host runs, though a world may `require` any of it.
   [

@@ -10,8 +10,8 @@ import { inParallel, Queue } from "../queue.js";
 import type { MemoryRow } from "./memory.js";
 import { type Asking, type Calls, runJob } from "./mind.js";
 import { optionsOf, type SurveyQuestion, valueOf } from "./questions.js";
-import { CostLimitReached, type ScheduledRun } from "./scheduler.js";
-import type { Source } from "./source.js";
+import type { ScheduledRun } from "./scheduler.js";
+import { CostLimitReached, type Source } from "./source.js";
 
 /** One body's answer to one question. */
 export const Interview = z.object({

@@ -2,7 +2,7 @@
 // this says when. It acts at a wake, a landing, a spoken line or a question, so the length of a stretch changes nothing.
 import { z } from "zod";
 import type { Timer } from "../clock.js";
-import { hint, MoonvaleError, UsageError } from "../errors.js";
+import { MoonvaleError } from "../errors.js";
 import { messagesOf } from "../models/call.js";
 import type { Ask, Landing, Result, Tape } from "../models/tape.js";
 import { Begun, JobStep, Wanted } from "../protocol/mind-messages.js";
@@ -22,7 +22,16 @@ import { type Asking, type Calls, type Mind, modelMind, resultOf, type WatchedRu
 import { asDocument, textsToEmbed } from "./recall.js";
 import { mismatch } from "./replay.js";
 import type { Pending, SchedulerState } from "./saved.js";
-import type { Answered, Passage, Source } from "./source.js";
+import {
+  Abandoned,
+  type Answered,
+  checkCast,
+  CostLimitReached,
+  MindFailed,
+  type Passage,
+  type Source,
+  Stalled,
+} from "./source.js";
 
 /** What the minds tell those who listen to a run. */
 export interface MindEvents {
@@ -55,20 +64,6 @@ export interface ScheduledRun extends WatchedRun {
   tell<Name extends keyof MindEvents>(name: Name, event: MindEvents[Name]): void;
 }
 
-/** The run was closed while the world waited for an answer. */
-export class Abandoned extends MoonvaleError {}
-
-/** The world was waiting for an answer that could not be had. It stands whole, between two ticks. */
-export class Stalled extends MoonvaleError {}
-
-/** The call for an answer that the world was waiting for has failed. A resume asks for it again. */
-export class MindFailed extends Stalled {
-  override name = "MindFailed";
-}
-
-/** The next call could have passed the host's limit of cost. */
-export class CostLimitReached extends MindFailed {}
-
 interface Flight extends Pending, Passage {
   startedMs: number;
   unembedded: string[];
@@ -76,22 +71,9 @@ interface Flight extends Pending, Passage {
   done: Promise<unknown>;
 }
 
-const HABIT = "habit";
 /** Stands in for a job while many of its body's rows lack vectors, so that the job itself cannot be late. */
 const CATCH_UP = "catch-up";
 const MOST_BACKOFF_WAKES = 8;
-
-/** Refuses to give a body to a mind or a model that the run lacks. */
-export function checkCast(
-  { mind, model, temperature }: Partial<Record<"mind" | "model" | "temperature", unknown>>,
-  source: Source | undefined,
-): void {
-  const minds = [HABIT, ...Object.keys(source?.minds ?? {})];
-  if (typeof mind === "string" && !minds.includes(mind))
-    throw new UsageError(`the host has no mind "${mind}". ${hint(mind, minds)}`);
-  if ((model ?? temperature) !== undefined && !source?.models)
-    throw new UsageError("a body can be given a model only in a run that is live or replayed");
-}
 
 export class Scheduler {
   readonly tally: Tally;

@@ -1,4 +1,6 @@
 // What the scheduler needs of wherever its answers come from. live.ts and replay.ts are the two such places.
+// Its errors are here too, so that a page with no minds can do without the scheduler.
+import { hint, MoonvaleError, UsageError } from "../errors.js";
 import type { ServerUse } from "../models/pool.js";
 import type { Models, Thought } from "../models/settings.js";
 import type { Ask, Landing, Result, Tape } from "../models/tape.js";
@@ -50,4 +52,32 @@ export interface Source {
   expect?(text: string): void;
   input?(tick: number, input: unknown): void;
   close?(tick: number, isWhole: boolean): Promise<void>;
+}
+
+/** The run was closed while the world waited for an answer. */
+export class Abandoned extends MoonvaleError {}
+
+/** The world was waiting for an answer that could not be had. It stands whole, between two ticks. */
+export class Stalled extends MoonvaleError {}
+
+/** The call for an answer that the world was waiting for has failed. A resume asks for it again. */
+export class MindFailed extends Stalled {
+  override name = "MindFailed";
+}
+
+/** The next call could have passed the host's limit of cost. */
+export class CostLimitReached extends MindFailed {}
+
+const HABIT = "habit";
+
+/** Refuses to give a body to a mind or a model that the run lacks. */
+export function checkCast(
+  { mind, model, temperature }: Partial<Record<"mind" | "model" | "temperature", unknown>>,
+  source: Source | undefined,
+): void {
+  const minds = [HABIT, ...Object.keys(source?.minds ?? {})];
+  if (typeof mind === "string" && !minds.includes(mind))
+    throw new UsageError(`the host has no mind "${mind}". ${hint(mind, minds)}`);
+  if ((model ?? temperature) !== undefined && !source?.models)
+    throw new UsageError("a body can be given a model only in a run that is live or replayed");
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.js";
 import type { Tracked } from "../protocol/world-messages.js";
 import { LuaError } from "../runtime/lua-error.js";
-import { Abandoned } from "../minds/scheduler.js";
+import { Abandoned } from "../minds/source.js";
 import type { Timer } from "../clock.js";
 import type { SetupTexts } from "../store/open-run.js";
 import { type RunLog, RunTaken } from "../store/run-log.js";

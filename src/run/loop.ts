@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { messageOf, MoonvaleError } from "../errors.js";
 import { stableJson } from "../json.js";
-import { checkCast } from "../minds/scheduler.js";
+import { checkCast } from "../minds/source.js";
 import { Verdict } from "../protocol/world-messages.js";
 import { LimitError, LuaError } from "../runtime/lua-error.js";
 import type { WorldVm } from "../runtime/world-vm.js";

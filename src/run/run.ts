@@ -14,11 +14,11 @@ import {
   type Verdict,
   WorldMap,
 } from "../protocol/world-messages.js";
-import { Abandoned, Stalled } from "../minds/scheduler.js";
-import { type Interview, survey } from "../minds/interview.js";
+import { Abandoned, Stalled } from "../minds/source.js";
+import type { Interview } from "../minds/interview.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import type { MemoryRow } from "../minds/memory.js";
-import { checkedQuestions, type Questions, type WrittenQuestion } from "../minds/questions.js";
+import type { Questions, WrittenQuestion } from "../minds/questions.js";
 import type { Recalled } from "../minds/recall.js";
 import type { Thought } from "../models/settings.js";
 import { parseArgument } from "../parse.js";
@@ -346,7 +346,9 @@ export class Run<World = Untyped> extends RunView {
    */
   survey(questions: Questions, options: SurveyOptions = {}): Promise<Interview[]> {
     const runState = this.#runState;
-    return this.#inOrder(() => {
+    return this.#inOrder(async () => {
+      const { survey } = await import("../minds/interview.js");
+      const { checkedQuestions } = await import("../minds/questions.js");
       const { who, signal, onProgress } = parseArgument(SurveyOptions, options, "survey");
       return survey(runState, runState.scheduler?.source, {
         bodies: who && [...new Set(who.map((each) => runState.idOf(each)))],

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Timer } from "../clock.js";
 import { MoonvaleError } from "../errors.js";
-import { Scheduler } from "../minds/scheduler.js";
 import type { Source } from "../minds/source.js";
 import type { WorldDescription } from "../protocol/world-messages.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -135,7 +134,7 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
 
     const parts = async (): Promise<string> => (await vm.ask("parts_fingerprint", [], z.string())).value;
     source = await options.openSource({ world, log, parts });
-    runState.scheduler = source && new Scheduler(runState, source, timer, past?.scheduler);
+    runState.scheduler = source && new (await import("../minds/scheduler.js")).Scheduler(runState, source, timer, past?.scheduler);
     runState.takeIn({ ...report, printed: [] });
     if (source?.check) await checkDrivers(runState, source);
     await runState.scheduler?.attach(past?.scheduler);

@@ -142,7 +142,14 @@ export function shell(pen: Pen, { x, y }: Point, seconds: number): void {
   oval(pen, "#ffffff50", x, y, 0.36 + 0.06 * Math.sin(3 * seconds));
   box(pen, "#c9705f", x - 0.1, y + 0.08, 0.2, 0.14, 0.03);
   for (const rib of [-2, 2, -1, 1, 0])
-    oval(pen, rib % 2 ? "#fbe3d8" : "#e8917d", x + 0.09 * rib, y - 0.06 + 0.015 * rib * rib, 0.08, 0.2 - 0.02 * rib * rib);
+    oval(
+      pen,
+      rib % 2 ? "#fbe3d8" : "#e8917d",
+      x + 0.09 * rib,
+      y - 0.06 + 0.015 * rib * rib,
+      0.08,
+      0.2 - 0.02 * rib * rib,
+    );
 }
 
 export function ferry(pen: Pen, { x, y }: Point): void {

@@ -1,5 +1,5 @@
 // The page around the canvas. Words from a player or a model only ever go into `textContent`.
-import type { Snapshot, Stage } from "./game.ts";
+import type { Snapshot, Stage } from "./host.ts";
 
 const NEWS_MS = 6000;
 

@@ -1,6 +1,6 @@
 // The canvas. It draws at the screen's pace, and eases each body towards the cell that the world last gave it.
 import * as art from "./art.ts";
-import type { Snapshot } from "./game.ts";
+import type { Snapshot } from "./host.ts";
 import type { HarbourMap, Point } from "./map.ts";
 
 const CELL_PIXELS = 48;
@@ -77,7 +77,8 @@ export class Scene {
     if (you.bag.lantern > 0) art.glow(pen, this.#places.get(you.id)!, 3, 0.2 + 0.3 * darkness);
     pen.globalCompositeOperation = "source-over";
 
-    for (const { id, name, doing } of villagers) this.#label(doing === "sleep" ? `${name} · zzz` : name, id, "#121a28b0", "#f3ead8");
+    for (const { id, name, doing } of villagers)
+      this.#label(doing === "sleep" ? `${name} · zzz` : name, id, "#121a28b0", "#f3ead8");
     for (const [id, { words, until }] of this.#bubbles)
       if (until > seconds && this.#places.has(id)) this.#label(words, id, "#fffaf0", "#222b3a");
   }

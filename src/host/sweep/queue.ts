@@ -6,7 +6,7 @@ import type { Task, WorkerEvents, WorkerUtils } from "graphile-worker";
 import type pg from "pg";
 import { z } from "zod";
 import { messageOf, MoonvaleError, UsageError } from "../../errors.js";
-import { CostLimitReached } from "../../minds/scheduler.js";
+import { CostLimitReached } from "../../minds/source.js";
 import { parseArgument } from "../../parse.js";
 import { callable } from "../../run/options.js";
 import type { Db } from "../../store/database/db.js";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { MoonvaleError, UsageError } from "../../errors.js";
-import { CostLimitReached } from "../../minds/scheduler.js";
+import { CostLimitReached } from "../../minds/source.js";
 import { parseArgument } from "../../parse.js";
 import { RunTaken } from "../../store/run-log.js";
 import { inParallel } from "../../queue.js";
