@@ -43,6 +43,7 @@ export type {
   Inspection,
   Member,
   Observation,
+  Patch,
   Question,
   Reading,
   Step,

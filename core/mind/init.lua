@@ -14,6 +14,7 @@ local json = require("json")
 local plain = require("world.values.copy")
 local population = require("world.sim.population")
 local read_tape = require("mind.tape")
+local saves = require("mind.saves")
 local servers = require("mind.servers")
 local settings = require("mind.settings")
 local thinking = require("ports.thinking")
@@ -318,14 +319,16 @@ OPTIONS.models, OPTIONS.thought, OPTIONS.tape = "table?", "table?", "string?"
 function mind.found(path, given)
   expect.keys("the options of found", given or {}, OPTIONS)
   local options = plain.shallow(given or {})
-  local tape, saved = options.tape and read_tape(options.tape), opened(options.snapshot)
+  local contents = world.opened(options)
+  local tape = options.tape and read_tape(options.tape)
+  local saved = contents and saves.read(contents) or opened(options.snapshot)
   local header = tape and tape.header
   local config = config_of(options, header)
-  config.seed = saved.seed or header and header.seed or options.seed or 1
+  config.seed = (contents or saved).seed or header and header.seed or options.seed or 1
   options.seed, options.snapshot = config.seed, saved.world
   options.models, options.thought, options.tape = nil, nil, nil
 
-  local run = world.found(path, options, header and header.params)
+  local run = world.found(path, options, header and header.params, contents)
   local scheduler = run:within(function(inner) return Scheduler.new(inner, config, saved, tape) end)
   run.last_tick = tape and tape.last_tick
   for _, name in ipairs({ "advance", "requests", "answer", "memories", "snapshot" }) do
@@ -333,6 +336,16 @@ function mind.found(path, given)
       if self ~= run then error("write run:" .. name .. "(…) with a colon, not a dot", 2) end
       return run:within(function() return scheduler[name](scheduler, first, second, third) end)
     end
+  end
+  local save = run.save
+  function run.save(self)
+    return save(
+      self,
+      run:within(function()
+        scheduler:take_in()
+        return saves.write(scheduler, contents)
+      end)
+    )
   end
   return run
 end

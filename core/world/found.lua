@@ -1,7 +1,9 @@
 -- Loads a world's code in its sandbox, compiles it, and starts a run: from its founding, or from a snapshot.
 local Modules = require("sandbox.modules")
 local Run = require("world.run")
+local baseline = require("world.save.baseline")
 local compile = require("world.compile")
+local copy = require("world.values.copy")
 local declarations = require("world.compile.declare")
 local expect = require("world.values.expect")
 local faults = require("sandbox.faults")
@@ -20,6 +22,7 @@ local world_globals = require("world.stdlib.globals")
 ---@field params? table<string, any>
 ---@field law? table[] clauses in place of the world's own
 ---@field snapshot? string
+---@field saved_params? table<string, any> those that the snapshot's run was given
 ---@field is_unedited? boolean whether the world's files are known to be those that the snapshot was taken with
 ---@field print? fun(lines: string[]) hears of each line that is printed, and may take lines from the list
 ---@field is_unstarted? boolean whether only the compiled world is wanted
@@ -107,7 +110,7 @@ end
 
 ---@param options FoundOptions
 ---@return Run? run, Sources sources, Fault? fault
-return function(options)
+local function found(options)
   local run = { generator = new_generator(options.seed or 1), report = state.empty_report(), opaque = {} }
   local new, declared_by = declarations(function(file)
     local module = string.match(file, "^(.*)%.lua$")
@@ -123,9 +126,27 @@ return function(options)
       faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
     end
     ---@cast declared Declared
+    local saved = options.snapshot and require("world.save.snapshot").open(options.snapshot)
+    options.saved_params = saved and saved.baseline and saved.baseline.params or nil
     run.world = compile(declared, options, run)
-    return options.is_unstarted and run or Run.start(run, declared, options.snapshot, options.is_unedited)
+    if options.is_unstarted then return run end
+
+    ---A new game in the same files, to tell what a patch has changed in `setup`.
+    function run.found_afresh(seed)
+      local afresh = copy.shallow(options)
+      afresh.snapshot, afresh.print, afresh.seed, afresh.params = nil, nil, seed, {}
+      for name, value in next, options.params or {} do
+        afresh.params[name] = rawget(run.world.params, name) ~= nil and value or nil
+      end
+      return found(afresh)
+    end
+    run.baseline = { seed = options.seed or 1, params = options.params or {} }
+    Run.start(run, declared, saved, options.is_unedited)
+    if not saved then baseline.record(run) end
+    return run
   end)
   if fault then fault.printed = run.report.printed end
   return result, run.sources, fault
 end
+
+return found

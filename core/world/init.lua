@@ -16,7 +16,8 @@ local unpack = table.unpack or unpack
 
 local world = {}
 
-world.OPTIONS = { seed = "number?", params = "table?", law = "list?", snapshot = "string?", read = "function?" }
+world.OPTIONS =
+  { seed = "number?", params = "table?", law = "list?", save = "string?", snapshot = "string?", read = "function?" }
 
 local ENDINGS = { lua = true, json = true, tmj = true, tsj = true, tj = true }
 local OTHER_KIND =
@@ -97,19 +98,31 @@ local function fault_text(fault, folder)
   return text
 end
 
----Founds a world, or takes up a snapshot of it. What it gives has the methods of core/world/run.lua, which raise
+---@param options table as for `world.found`
+---@return table? contents of the save that they give
+function world.opened(options)
+  if not options.save then return nil end
+  for _, name in ipairs({ "seed", "snapshot", "tape" }) do
+    if options[name] then error("`" .. name .. "` cannot go with `save`. Leave one out", 0) end
+  end
+  return require("world.save.slot").open(options.save)
+end
+
+---Founds a world, or takes up a save or a snapshot of it. What it gives has the methods of core/world/run.lua, which raise
 ---errors that name the world's file and line. Its `advance` also returns the report of what has happened.
 ---@param path string the world's `.lua` file, or its folder
----@param options? { seed?: integer, params?: table, law?: table[], snapshot?: string, read?: Reader }
+---@param options? table with any of `world.OPTIONS`
 ---@param taped? table the parameters of a tape. They yield to the program's own, and give no leave to read a file
+---@param opened? table what `world.opened` gave for these options
 ---@return table run
-function world.found(path, options, taped)
+function world.found(path, options, taped, opened)
   options = options or {}
   expect.value("the path of a world", path, "string")
   expect.keys("the options of found", options, world.OPTIONS)
   local folder, entry = match(find(path, "%.lua$") and path or path .. "/world.lua", "^(.-)([^/\\]+)$")
   local read, params = options.read or read_file, options.params or {}
-  local values = shallow_copy(taped or {})
+  local saved = opened or world.opened(options) or {}
+  local values = shallow_copy(taped or saved.params or {})
   for name, value in next, params do
     values[name] = value
   end
@@ -119,15 +132,16 @@ function world.found(path, options, taped)
     entry = entry,
     read = own_files(folder, params, read),
     read_core = core_files(read),
-    seed = options.seed,
+    seed = saved.seed or options.seed,
     params = values,
-    law = options.law,
-    snapshot = options.snapshot,
+    law = options.law or saved.law,
+    snapshot = saved.snapshot or options.snapshot,
   })
   if fault then error(fault_text(fault, folder), 0) end
   ---@cast run Run
 
-  local methods = {}
+  local methods = { patch = run.report.patch }
+  run.report.patch = nil
   local function add(name, method)
     methods[name] = function(self, ...)
       if self ~= methods then error("write run:" .. name .. "(…) with a colon, not a dot", 2) end
@@ -147,6 +161,14 @@ function world.found(path, options, taped)
     run.changing = true
     run:advance(ticks)
     return run:take_report()
+  end)
+  add("save", function(_, of_minds)
+    local contents = shallow_copy(saved)
+    contents.seed, contents.params, contents.law = run.baseline.seed, values, options.law or saved.law
+    for key, value in next, of_minds or {} do
+      contents[key] = value
+    end
+    return require("world.save.slot").write(run, contents)
   end)
   return methods
 end

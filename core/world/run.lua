@@ -28,6 +28,7 @@ local undo = require("world.sim.undo")
 ---@field stumbles table[] planned steps that were refused when they came due
 ---@field samples { tick: integer, values: table<string, number> }[]
 ---@field tracks? Tracked[]
+---@field patch? Patch what came of loading a save into a patched world
 ---@field printed string[]
 ---@field rows? integer how many the host will write for those events and tracks
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
@@ -52,6 +53,9 @@ local undo = require("world.sim.undo")
 ---@field park? fun(it: table) with `enter`, what `state.swapper` gave, once something has had to be undone
 ---@field enter? fun(it: table)
 ---@field trail? Trail
+---@field baseline? Baseline
+---@field found_afresh fun(seed: integer): Run?, Sources, Fault?
+---@field is_migrating? boolean
 ---@field minds? Minds
 ---@field kept table the state of the world's mechanics, each under a key of its own
 ---@field counts table
@@ -72,7 +76,7 @@ Run.__index = Run
 
 ---@param run table with `world`, `generator` and `report`
 ---@param declared Declared
----@param saved? string a snapshot to go on from
+---@param saved? table an opened snapshot to go on from
 ---@param is_unedited? boolean whether the world is known to be the one that it was taken of
 ---@return Run
 function Run.start(run, declared, saved, is_unedited)

@@ -127,6 +127,7 @@ export const COMMANDS = {
       Options: {
         "--ticks <n>": "how long each trial runs (default: 200)",
         "--runtimes <names>": "the runtimes to compare, with commas between, or all (default: wasmoon,fengari)",
+        "--saves <folder>": "load each save there, and say what a patch does to it",
         ...AS_JSON,
       },
       World: ORIGIN,

@@ -77,7 +77,22 @@ export const Tracked = z
 /** What `w:ask` has put to a body. */
 export const Question = z.object({ body: z.int(), text: luaText, verbs: z.array(z.string()), retries: z.int() });
 
+/** What came of loading a save into a patched world. Each line is a sentence for the world's author. */
+export const Patch = z.object({
+  /** The version of the world that made the save. */
+  from: z.int(),
+  to: z.int(),
+  /** What the load changed by itself, to fit the save in. */
+  adjusted: z.array(luaText),
+  /** What the patch changed, and the save does not have. */
+  missed: z.array(luaText),
+  /** What the save has, and the world no longer has a place for. */
+  lost: z.array(luaText),
+});
+export type Patch = z.infer<typeof Patch>;
+
 export const Report = z.object({
+  patch: Patch.optional(),
   tick: z.int(),
   outcome: luaText.optional(),
   spoken: z.boolean().optional(),

@@ -15,6 +15,7 @@ import {
   type Step,
   type Verdict,
   WorldMap,
+  type Patch,
 } from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/scheduler.js";
 import { type Interview, survey } from "../minds/interview.js";
@@ -87,6 +88,11 @@ export class Run extends RunView {
 
   get seed(): number {
     return this.#origin.seed;
+  }
+
+  /** What came of loading its save, or of its latest reload, if the world had been patched. */
+  get patch(): Patch | undefined {
+    return this.#runState.patch;
   }
 
   /** The tape that this run replays, if it does. */

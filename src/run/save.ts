@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
 import { decode, encode } from "../protocol/codec.js";
+import type { Patch } from "../protocol/world-messages.js";
 import { LuaError } from "../runtime/lua-error.js";
 import { Snapshot, type WorldVm } from "../runtime/world-vm.js";
 import { LedgerRow } from "../minds/ledger.js";
@@ -114,6 +115,10 @@ export function decodeSave(bytes: Uint8Array): Save {
   const { rows, ledger, forgotten, ...state } = decodeAs("save", Slot, isChecked ? body : bytes);
   return { ...state, memories: rows.length, proposals: ledger.length, contents: { rows, ledger, forgotten } };
 }
+
+/** A patch's report as it is printed, the gravest first. */
+export const linesOf = (patch: Patch | undefined): string[] =>
+  (["lost", "missed", "adjusted"] as const).flatMap((list) => patch?.[list].map((text) => `${list}: ${text}`) ?? []);
 
 export const encodeSnapshot = (state: RunSnapshot): Uint8Array => encode([MARKS.snapshot, VERSION, state]);
 

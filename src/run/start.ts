@@ -14,7 +14,7 @@ import { Autosave } from "./autosave.js";
 import type { Scripted } from "./inputs.js";
 import { RunLoop } from "./loop.js";
 import { Roster } from "./roster.js";
-import type { Origin, Past } from "./save.js";
+import { linesOf, type Origin, type Past } from "./save.js";
 import { RunState } from "./state.js";
 import { Written } from "./written.js";
 
@@ -43,6 +43,8 @@ async function reload(runState: RunState, origin: Founding, openVm: () => WorldV
     [runState.vm, runState.world] = [vm, world];
     runState.takeIn(report);
     await runState.scheduler?.attach(minds);
+    runState.patch = report.patch;
+    for (const text of linesOf(report.patch)) runState.events.emit("notice", { tick: report.tick, text });
   } catch (error) {
     await vm.close();
     // As a plain error, since one with a tick or a limit would stop the run.
@@ -140,6 +142,8 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
     if (source?.check) await checkDrivers(runState, source);
     await runState.scheduler?.attach(past?.scheduler);
     if (!source && past?.vm) await runState.ask("detach_minds", [], z.unknown());
+    runState.patch = report.patch;
+    for (const text of linesOf(report.patch)) runState.events.emitLater("notice", { tick: report.tick, text });
     if (source?.notice) runState.events.emitLater("notice", { tick: report.tick, text: source.notice });
 
     const autosave = log && new Autosave(runState, log, timer, options.texts);

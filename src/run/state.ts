@@ -3,6 +3,7 @@ import { hint, MoonvaleError } from "../errors.js";
 import {
   Inspection,
   type Member,
+  type Patch,
   type Question,
   Reading,
   type Report,
@@ -29,6 +30,7 @@ export class RunState implements ScheduledRun {
   questions: Question[] = [];
   tick = 0;
   outcome: string | undefined;
+  patch: Patch | undefined;
   /** The whole streams of the bodies that minds are asked for, and of no others. */
   readonly streams = new Map<number, MemoryRow[]>();
 

@@ -53,6 +53,7 @@ function world.fixed(number, decimals) end
 ---@field measure fun(self, name: string, read: fun(w: World): number) A number for the log and the summary
 ---@field input fun(self, declaration: InputDeclaration) What an embedding program may send in
 ---@field command fun(self, declaration: CommandDeclaration) A console command
+---@field migration fun(self, declaration: MigrationDeclaration) Brings older saves up to a version
 ---@field setup fun(self, run: fun(w: World)) Runs at founding, and again for each episode
 ---@field player fun(self, arrive: fun(w: World): Body) Gives the body of the person at the console
 ---@field job fun(self, declaration: JobDeclaration) Something that a model is asked for, or a change to a built-in job
@@ -86,6 +87,7 @@ function world.fixed(number, decimals) end
 ---@field space SpaceSettings|fun(params: table): SpaceSettings
 ---@field params? table<string, number|string|boolean|Parameter> Set with `--set`, read as `w.params.<name>`
 ---@field state? table The first value of `w.state`
+---@field version? integer Raise it for a patch that needs a migration. It starts at 1
 ---@field hz? integer Ticks a second when watched
 ---@field measure_every? integer Ticks between logged measures
 ---@field seam? SeamSettings
@@ -281,6 +283,25 @@ function world.fixed(number, decimals) end
 ---@field name? string
 ---@field every? integer
 ---@field run fun(w: World)
+
+---@class MigrationDeclaration
+---@field name? string
+---@field to integer The version that it brings a save to
+---@field run? fun(save: Save) Edits the save as data, before anything in it is checked
+---@field after? fun(w: World) Runs once the save is in the world, after every migration's `run`
+
+---@alias SavedFamily "kind"|"item"|"verb"|"field"|"variable"|"effect"|"delayed"|"affordance"|"place"|"ground"|"network"
+
+---@class Save
+---@field state table Its `w.state`
+---@field tick integer
+---@field body fun(self, name: string): Body? One body, living or dead
+---@field bodies fun(self, kind?: string): Body[] The living and the dead
+---@field rename fun(self, family: SavedFamily, old: string, new: string) Follows a declaration that has been renamed
+---@field drop fun(self, family: SavedFamily, name: string) Forgets all that the save holds of a declaration
+---@field rename_key fun(self, owner: string, old: string, new: string) In a kind, or in "w.state". A key may be a path, as in "bag.coins"
+---@field drop_key fun(self, owner: string, key: string)
+---@field shift fun(self, ...: number) Moves everything, for a map that has grown to the west or north
 
 ---@class InputDeclaration
 ---@field name string

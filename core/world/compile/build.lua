@@ -17,6 +17,8 @@ local verbs = require("world.sim.verbs")
 ---@field name string
 ---@field what? string
 ---@field design Design what it was compiled from
+---@field version integer
+---@field migrations Declaration[] oldest first
 ---@field hz integer
 ---@field measure_every integer
 ---@field seam { max_steps: integer, horizon_ticks: integer, fresh_ticks: integer }
@@ -116,6 +118,27 @@ local function look_up_names(world, owner, family)
   end
 end
 
+---@param design Design
+---@param problems Problems
+---@return Declaration[]
+local function ordered_migrations(design, problems)
+  local taken = {}
+  local migrations = problems:each(design.migrations, function(migration)
+    local function refuse(why) faults.raise(expect.title("migration", migration) .. why, migration.place) end
+    if migration.to == 1 then refuse(" would never run, since a world starts at version 1. Count from 2") end
+    if migration.to > (design.world.version or 1) then
+      refuse(" would never run. Give world.new version = " .. expect.show(migration.to))
+    end
+    if not (migration.run or migration.after) then refuse(" does nothing. Give it `run` or `after`") end
+    if taken[migration.to] then
+      refuse(" is the second to version " .. expect.show(migration.to) .. ". Join the two")
+    end
+    taken[migration.to] = true
+  end)
+  table.sort(migrations, function(a, b) return a.to < b.to end)
+  return migrations
+end
+
 ---@param written Design
 ---@param run Run
 ---@param problems Problems
@@ -137,6 +160,8 @@ return function(written, run, problems)
     name = declared.name,
     what = declared.what,
     design = written,
+    version = math.floor(declared.version or 1),
+    migrations = ordered_migrations(design, problems),
     hz = declared.hz,
     measure_every = declared.measure_every,
     seam = try(function() return settings(declared, "seam", SEAM) end) or SEAM,

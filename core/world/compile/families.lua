@@ -1,4 +1,5 @@
 -- Everything that a world may declare: each family's keys, with their rules and defaults.
+local numbers = require("numbers")
 
 ---@class Family
 ---@field name string the method that declares one
@@ -19,7 +20,7 @@ families.WORLD = {
   name = "string", what = "string?", space = "table|function", params = "table?", state = "table?",
   hz = "count?", measure_every = "count?", seam = "table?", witness = "table?", prompts = "table?",
   level = "string?", moves = "boolean?", clock = "table?", vision = "table?", layout = "string|function?",
-  difficulty = "size?", parts = "table|function?",
+  difficulty = "size?", parts = "table|function?", version = "count?",
 }
 families.WORLD_DEFAULTS = { hz = 10, measure_every = 100, moves = false, layout = "declared", difficulty = 1 }
 
@@ -29,6 +30,12 @@ families.WORLD_DEFAULTS = { hz = 10, measure_every = 100, moves = false, layout 
 local function joined(a, b)
   if type(b) == "table" then b = b[1] end
   return type(a) == "string" and type(b) == "string" and a .. "_" .. b or nil
+end
+
+---@param migration table
+---@return string?
+local function version_named(migration)
+  return numbers.is_whole(migration.to) and "to version " .. numbers.text(migration.to) or nil
 end
 
 ---@type Family[]
@@ -133,6 +140,9 @@ families.LIST = {
   } },
   { name = "ground", key = "grounds", is_sparse = true, rules = {
     name = "filled", cost = "count", at = "table|string?", glyph = "string?", colour = "string?",
+  } },
+  { name = "migration", key = "migrations", is_sparse = true, named = version_named, rules = {
+    name = "string?", to = "count", run = "function?", after = "function?",
   } },
   { name = "level", key = "levels" },
   { name = "inventory", key = "inventory", single = true, defaults = { slots = 1, most = 100 }, rules = {

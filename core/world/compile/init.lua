@@ -85,6 +85,10 @@ return function(declared, options, run)
     end
     local own = copy.shallow(given)
     if all[1] or given.level and not (world.params or {}).level then own.level = nil end
+    -- A save hands on the parameters that it was given, and a patch may have taken some away.
+    for name, value in next, options.saved_params or {} do
+      if own[name] == value and (design.world.params or {})[name] == nil then own[name] = nil end
+    end
     design.params, design.declared_params = resolve_params(design.world, own, level, all)
     if options.law then design.law = { value = options.law, place = NOWHERE } end
     return build(design, level == chosen and run or {}, problems)

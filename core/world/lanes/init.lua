@@ -44,6 +44,8 @@ end
 ---@return table<string, function>
 return function(run)
   local world, w = run.world, run.w
+  -- Each lane has a founding of its own.
+  run.baseline = nil
   local park, enter = state.swapper(run)
   local methods, all, out = {}, {}, {} ---@type table<string, function>, Lane[], number[]
   local chosen, writers, propose, last_tick ---@type Learner[], table<string, Writer>, function, number

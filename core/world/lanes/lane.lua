@@ -49,7 +49,7 @@ end
 ---@param saved table
 function lane.load(it, run, saved)
   state.clear(run)
-  restore(run, saved.snapshot)
+  restore(run, snapshot.open(saved.snapshot))
   it.first_seed, it.episode, it.learners = saved.first_seed, saved.episode, {}
   for i, id in ipairs(saved.learners) do
     it.learners[i] = id and run.by_id[id]

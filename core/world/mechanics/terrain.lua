@@ -9,6 +9,8 @@ local terrain = require("world.space.terrain")
 ---@class MapChanges
 ---@field grounds Declaration[] those that were declared, and those of a Tiled map
 ---@field swing fun(door: Landmark, is_open: boolean)
+---@field restore fun() makes the map what `kept` says that it is
+---@field is_movable fun(cell: integer): any whether a wall there is a door, or of the run's own making
 
 local HIGHEST_COST = 100
 
@@ -93,7 +95,7 @@ return function(mechanics)
       set_wall(cell, not is_open)
     end
   end
-  mechanics.map = { grounds = grounds, swing = swing }
+  mechanics.map = { grounds = grounds, swing = swing } ---@diagnostic disable-line: missing-fields
 
   local function cell_of(method, written)
     expect.value(method .. ": the first argument", written, "table")
@@ -122,7 +124,7 @@ return function(mechanics)
   end)
 
   -- The order counts for nothing, since each cell is set once. A ground that an edit has dropped is plain floor.
-  mechanics:on("prepare", function()
+  function mechanics.map.restore()
     local kept = run.kept.terrain
     if not kept then return end
     for cell, is_wall in next, kept.walls do
@@ -134,7 +136,9 @@ return function(mechanics)
     for cell, door in next, door_at do
       terrain.set_wall(space, cell, not door.object.open)
     end
-  end)
+  end
+  function mechanics.map.is_movable(cell) return door_at[cell] or run.kept.terrain and run.kept.terrain.walls[cell] end
+  mechanics:on("prepare", mechanics.map.restore)
   mechanics:on("draw", function(draw)
     for cell, ground in next, space.terrain.grounds do
       if not space.walls[cell] then

@@ -1,9 +1,10 @@
 -- A run's state as bytes, or the reason that no bytes could stand for it. restore.lua reads them back.
+local baseline = require("world.save.baseline")
 local codec = require("codec")
+local declared = require("world.save.declared")
 local faults = require("sandbox.faults")
 local flat_state = require("world.save.flat_state")
 local gaps = require("world.save.gaps")
-local keys = require("keys")
 local measures = require("world.sim.measures")
 local state = require("world.sim.state")
 
@@ -17,7 +18,7 @@ local math_type = math.type or type
 ---@field length? integer what `#` gave, for a list with gaps
 ---@field packed? string[] a field's cells, in place of `list`
 
-local snapshot = { VERSION = 2 }
+local snapshot = { VERSION = 3 }
 
 local CELLS_IN_A_PIECE = 4096
 
@@ -85,16 +86,6 @@ local function prepare(run, flat)
   end
 end
 
----@param world Compiled
----@return table names what the world declares, so that a load can tell a new field from one that was cleared
-function snapshot.declared_in(world)
-  local kinds = {}
-  for _, kind in ipairs(world.kinds) do
-    kinds[kind.name] = kind.state_names
-  end
-  return { kinds = kinds, state = (keys.split(world.state)) }
-end
-
 ---@param run Run
 ---@param doubt "refuse"|"allow"|"ignore" a list whose length may be lost; "allow" refuses only a plain case
 ---@return string? bytes, Fault? obstacle
@@ -109,7 +100,8 @@ function snapshot.attempt(run, doubt)
   end
   local saved = state.saved(run, "beside")
   saved.version, saved.world, saved.space = snapshot.VERSION, run.world.name, run.world.space.text
-  saved.declared, saved.modules = snapshot.declared_in(run.world), run.constants.late_modules
+  saved.declared, saved.modules = declared.bytes(run), run.constants.late_modules
+  saved.world_version, saved.baseline = run.world.version, run.baseline
   saved.sample, saved.nodes = measures.unrepeatable(run), flat.nodes
   return codec.encode(saved)
 end
@@ -117,6 +109,7 @@ end
 ---@param run Run
 ---@return string bytes
 function snapshot.take(run)
+  baseline.hash_files(run)
   local bytes, obstacle = snapshot.attempt(run, "allow")
   if bytes then return bytes end
   ---@cast obstacle Fault
@@ -127,6 +120,16 @@ function snapshot.take(run)
     is_refusal = true,
   })
   return ""
+end
+
+---@param bytes string
+---@return table saved for restore.lua
+function snapshot.open(bytes)
+  local saved = codec.decode(bytes)
+  if type(saved) ~= "table" or type(saved.version) ~= "number" or saved.version > snapshot.VERSION then
+    faults.raise("this snapshot is in no format that this Moonvale knows. If a newer one made it, upgrade to open it")
+  end
+  return saved
 end
 
 return snapshot

@@ -40,7 +40,7 @@ end
 ---@protected
 function Cartesian:settle(body, uniform)
   -- A wall may have been built, or a door closed, where a body already stood.
-  if body._cell and self.run.kept.terrain then return end
+  if body._cell and self.walls then return end
   local point, drawn = {}, false
   for _ = 1, self.walls and TRIES * self.cells or 1 do
     for i, axis in ipairs(self.axes) do

@@ -42,6 +42,8 @@ function reserved.guard(run)
       faults.raise("w.params cannot be changed. Keep what changes in w.state")
     end
     if not Body.is(t) or key == "persona" and t.persona then return t end
+    -- A migration edits bodies that are in no index yet.
+    if run.is_migrating and key ~= "id" and key ~= "alive" then return t end
     local advice = ADVICE[key]
     for _, axis in ipairs(run.world.space.axes) do
       if axis == key then advice = how_to_move(run.world.space) end

@@ -12,6 +12,7 @@ export default async function check(world: string, flags: Flags): Promise<number
     ...originOf(flags),
     limits: hostOptions(flags).limits,
     ticks: numberFlag(flags, "ticks", 1),
+    saves: flags.saves,
     runtimes: names?.includes("all") ? "all" : names,
   });
   return reportFindings(findings, flags.json);

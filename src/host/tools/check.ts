@@ -1,10 +1,13 @@
 // Finds what would keep a world's runs from being repeated, by running it in ways that must agree.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { MoonvaleError, UsageError } from "../../errors.js";
 import { stableJson } from "../../json.js";
 import { DEFAULT_LIMITS } from "../../runtime/limits.js";
 import { LuaError } from "../../runtime/lua-error.js";
 import { RUNTIME_NAMES } from "../../runtime/runtimes.js";
 import type { Run } from "../../run/run.js";
+import { decodeSave, linesOf } from "../../run/save.js";
 import { Host } from "../host.js";
 import type { HostOptions, RunOptions } from "../options.js";
 import type { Finding } from "../../models/routes.js";
@@ -15,6 +18,8 @@ export interface CheckOptions extends Pick<RunOptions, "seed" | "params">, Pick<
   ticks?: number | undefined;
   /** The first is held against a save of itself, and against each of the others. wasmoon and fengari by default. */
   runtimes?: string[] | "all" | undefined;
+  /** A folder of saves from earlier versions. Each is loaded, run and saved again. */
+  saves?: string | undefined;
 }
 
 const CHECK_TICKS = 200;
@@ -116,6 +121,46 @@ async function checkSave(
   }
 }
 
+function savesIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`there is no folder ${folder}. Name one that holds saves, as run.save() gives them`);
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => !/(^|[\\/])\.|\.(md|txt)$/i.test(name))
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  if (files.length === 0) throw new UsageError(`${folder} holds no saves. Write what run.save() gives to a file there`);
+  return files.sort();
+}
+
+/** A save fails if it does not load, run and save again, or if it loses something that no migration has dropped. */
+async function checkOldSave(
+  file: string,
+  world: string,
+  options: HostOptions,
+  trial: Pick<RunOptions, "params"> & { ticks: number },
+): Promise<Finding> {
+  let host: Host | undefined;
+  try {
+    const bytes = readFileSync(file);
+    // The game's own minds are not here, so their bodies keep to their habits.
+    const minds = Object.fromEntries(decodeSave(bytes).minds.map((name) => [name, () => []]));
+    host = new Host({ ...options, minds });
+    const run = await host.load(bytes, { world, params: trial.params });
+    const [{ patch }, loadedAt] = [run, run.tick];
+    if (run.outcome === undefined) await run.setPaused(true);
+    await run.advance(trial.ticks);
+    await run.save();
+    const from = patch && patch.from !== patch.to ? ` from version ${patch.from}` : "";
+    const lines = [`${file} loads${from} and runs ${run.tick - loadedAt} ticks`, ...linesOf(patch)];
+    return { ok: !patch?.lost.length, text: lines.join("\n      ") };
+  } catch (error) {
+    if (!(error instanceof MoonvaleError)) throw error;
+    return { ok: false, text: `${file}: ${error.message}` };
+  } finally {
+    await host?.close();
+  }
+}
+
 /** Rejects if the world declares a brain or a training that could not be trained. */
 async function checkLearning(trial: Run, world: string): Promise<void> {
   const files = worldFiles(entryOf(world, process.cwd()));
@@ -129,13 +174,15 @@ async function checkLearning(trial: Run, world: string): Promise<void> {
  * @example const findings = await checkWorld("orchard.lua", { ticks: 500 });
  */
 export async function checkWorld(world: string, options: CheckOptions = {}): Promise<Finding[]> {
-  const { ticks = CHECK_TICKS, runtimes: named = ["wasmoon", "fengari"], limits, ...origin } = options;
+  const { ticks = CHECK_TICKS, runtimes: named = ["wasmoon", "fengari"], limits, saves, ...origin } = options;
+  const oldSaves = saves === undefined ? [] : savesIn(saves);
   const runtimes = named === "all" ? RUNTIME_NAMES : named;
   if (runtimes.length === 0) throw new UsageError('name at least one runtime, or "all"');
-  const hosts = runtimes.map((runtime) => {
+  const hostOptions = runtimes.map((runtime) => {
     const timeMs = limits?.timeMs ?? DEFAULT_LIMITS.timeMs * (SLOWNESS[runtime] ?? 1);
-    return new Host({ runtime, limits: { ...limits, timeMs } });
+    return { runtime, limits: { ...limits, timeMs } };
   });
+  const hosts = hostOptions.map((each) => new Host(each));
   const first = hosts[0]!;
   try {
     const trial = await first.found(world, origin);
@@ -152,7 +199,9 @@ export async function checkWorld(world: string, options: CheckOptions = {}): Pro
 
     // Half of what the trial ran, since a save made after an ending would show nothing.
     findings.push(await checkSave(first, world, origin, Math.floor(trial.tick / 2), ticks));
-    return [...findings, ...(await comparisons)];
+    findings.push(...(await comparisons));
+    for (const file of oldSaves) findings.push(await checkOldSave(file, world, hostOptions[0]!, { ...origin, ticks }));
+    return findings;
   } finally {
     await Promise.all(hosts.map((host) => host.close()));
   }
