@@ -45,6 +45,7 @@ export type {
   Inspection,
   Member,
   Observation,
+  Patch,
   Question,
   Reading,
   Step,

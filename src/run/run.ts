@@ -13,6 +13,7 @@ import {
   Reading,
   type Verdict,
   WorldMap,
+  type Patch,
 } from "../protocol/world-messages.js";
 import { Abandoned, Stalled } from "../minds/source.js";
 import type { Interview } from "../minds/interview.js";
@@ -91,6 +92,11 @@ export class Run<World = Untyped> extends RunView {
 
   get seed(): number {
     return this.#origin.seed;
+  }
+
+  /** What came of loading its save, or of its latest reload, if the world had been patched. */
+  get patch(): Patch | undefined {
+    return this.#runState.patch;
   }
 
   /** The tape that this run replays, if it does. */
