@@ -6,7 +6,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "vite";
 import { packOf, SEPARATOR } from "../dist/browser/packs.js";
-import { shrinkLua } from "./shrink-lua.mjs";
+import { shrinkModule } from "./shrink-lua.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const [SOURCE, DIST] = [join(ROOT, "src"), join(ROOT, "dist")];
@@ -58,14 +58,11 @@ const wasmoon = import.meta.resolve("wasmoon");
 copyFileSync(new URL("glue.wasm", wasmoon), join(ASSETS, "lua.wasm"));
 copyFileSync(new URL("../LICENSE", wasmoon), join(ASSETS, "wasmoon-license.md"));
 
-/** All that core/mind/parts.lua may take a fingerprint of. */
-const FINGERPRINTED = /^(mind\.|world\.values\.times$)/;
-
 const packs = new Map();
 const files = readdirSync(join(ROOT, "core"), { recursive: true }).map((file) => file.replaceAll(sep, "/"));
 for (const file of files.filter((each) => each.endsWith(".lua")).sort()) {
   const name = file.replace(/(\/init)?\.lua$/, "").replaceAll("/", ".");
-  const source = shrinkLua(readFileSync(join(ROOT, "core", file), "utf8"), FINGERPRINTED.test(name));
+  const source = shrinkModule(name, readFileSync(join(ROOT, "core", file), "utf8"));
   packs.set(packOf(name), [...(packs.get(packOf(name)) ?? []), name, source]);
 }
 for (const [pack, parts] of packs) writeFileSync(join(ASSETS, `${pack}.txt`), parts.join(SEPARATOR));

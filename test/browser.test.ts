@@ -16,6 +16,7 @@ import { bundledWorlds } from "../src/files/worlds.js";
 import { Console } from "../src/index.js";
 import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
+import { LOCAL, strictLogger } from "./support/game.js";
 import { standIn } from "./support/hosted-services.js";
 import { needs } from "./support/needs.js";
 import { freshTape, plainReplay } from "./support/plain-lua.js";
@@ -26,7 +27,6 @@ import { exported, hasTiled, INN, INN_WORLD } from "./support/tiled.js";
 declare const moonvale: typeof Entry;
 
 const test = needs("Chromium", executablePath !== undefined);
-const LOCAL = { host: "127.0.0.1", port: 0 };
 
 let [root, browser, server] = [] as unknown as [string, Browser, PreviewServer];
 
@@ -34,23 +34,18 @@ beforeAll(async () => {
   if (!executablePath) return;
   root = mkdtempSync(join(tmpdir(), "moonvale-page-"));
   const installed = join(root, "node_modules", "moonvale");
-  for (const part of ["package.json", "dist", "core", "worlds", "configs"]) {
+  for (const part of ["package.json", "dist"]) {
     cpSync(join(ROOT, part), join(installed, part), { recursive: true });
   }
-  // The development server serves no file from outside its root, as wasmoon's .wasm would be behind a link.
   for (const name of Object.keys(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).dependencies)) {
-    const source = join(ROOT, "node_modules", name);
     const target = join(root, "node_modules", name);
     mkdirSync(dirname(target), { recursive: true });
-    if (name === "wasmoon") cpSync(source, target, { recursive: true, dereference: true });
-    else symlinkSync(source, target, "junction");
+    symlinkSync(join(ROOT, "node_modules", name), target, "junction");
   }
-  cpSync(join(ROOT, "examples", "browser"), root, { recursive: true });
   const script = `import * as moonvale from "moonvale/browser"; window.moonvale = moonvale;`;
-  writeFileSync(join(root, "bare.html"), `<link rel="icon" href="data:,"><script type="module">${script}</script>`);
+  writeFileSync(join(root, "index.html"), `<link rel="icon" href="data:,"><script type="module">${script}</script>`);
 
-  const input = ["index.html", "bare.html"].map((page) => join(root, page));
-  await build({ root, logLevel: "error", build: { rolldownOptions: { input } } });
+  await build({ root, logLevel: "error" });
   server = await preview({ root, logLevel: "error", preview: LOCAL });
   browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
 });
@@ -68,7 +63,6 @@ interface Origins {
 
 /** The page may call its own origin and `modelServer`, and nothing else. */
 async function open(
-  path: string,
   { base = server.resolvedUrls!.local[0]!, modelServer = base }: Origins = {},
 ): Promise<Page> {
   const page = await browser.newPage();
@@ -86,26 +80,51 @@ async function open(
     await page.close();
     expect(strays).toEqual([]);
   });
-  await page.goto(base + path);
+  await page.goto(base);
   return page;
 }
 
-async function expectExampleToRun(page: Page): Promise<void> {
-  await page.getByText(/Wren took 1 apple/).waitFor({ timeout: 60_000 });
+/** Runs the first example of docs/browser.md. */
+async function expectManualToRun(page: Page): Promise<void> {
+  const manual = readFileSync(join(ROOT, "docs", "browser.md"), "utf8");
+  const [, source] = /^```lua world\n([^]*?)^```$/m.exec(manual)!;
+  const code = /^```js\n([^]*?)^```$/m.exec(manual)![1]!.replace(/^import .*/gm, "");
+  const logged = page.waitForEvent("console", (line) => line.type() === "log");
+  await page.evaluate(`(async ({ found }, source) => { ${code} })(moonvale, ${JSON.stringify(source)})`);
+  expect((await logged).text()).toMatch(/^Bram has walked [1-9]/);
   expect(await page.evaluate("crossOriginIsolated")).toBe(false);
 }
 
-test("the example runs with a mind that the page supplies", async () => expectExampleToRun(await open("")));
+test("the manual's example runs, with a mind that the page supplies", async () => expectManualToRun(await open()));
 
-test("it runs under Vite's development server too", async () => {
-  const dev = await createServer({ root, logLevel: "error", server: { ...LOCAL, hmr: false } });
-  onTestFinished(() => dev.close());
-  await dev.listen();
-  await expectExampleToRun(await open("", { base: dev.resolvedUrls!.local[0] }));
+const RELEASED = { exclude: ["moonvale"], include: ["wasmoon", "fastest-levenshtein", "zod"] };
+for (const [settings, optimizeDeps] of Object.entries({ "no settings": {}, "the settings that 0.2.0 needed": RELEASED }))
+  test(`it runs under Vite's development server too, with ${settings}`, async () => {
+    const dev = await createServer({ root, customLogger: strictLogger(), optimizeDeps, server: LOCAL });
+    onTestFinished(() => dev.close());
+    await dev.listen();
+    await expectManualToRun(await open({ base: dev.resolvedUrls!.local[0] }));
+  });
+
+test("a tape's prompts are compared in the page, whose Lua has the same fingerprint as Node's", async () => {
+  const tape = readFileSync(await freshTape(), "utf8").replace(/"prompt":"/, "$&Altered. ");
+  const replaying = (await open()).evaluate(async (tape) => {
+    const run = await moonvale.found("village", { tape, replayInputs: true });
+    await run.advance(run.tape!.lastTick);
+  }, tape);
+  await expect(replaying).rejects.toThrow(/the prompt differs from the tape's[^]*Altered/);
+});
+
+test("a pack of Lua that cannot be fetched is named", async () => {
+  const page = await open();
+  await page.context().route(/graphs-.*\.txt/, (route) => route.fulfill({ body: "<!doctype html>" }));
+  const source = 'return require("world").new({ name = "net", space = { type = "graph", nodes = { "a" } } })';
+  const founding = page.evaluate((world) => moonvale.found(world).then(String, String), { "world.lua": source });
+  expect(await founding).toMatch(/graphs-.*\.txt could not be fetched/);
 });
 
 test("every bundled world gives Node's digest and rows", async () => {
-  const [page, host] = [await open("bare.html"), await testHost()];
+  const [page, host] = [await open(), await testHost()];
   for (const world of bundledWorlds()) {
     const inNode = await host.found(world, { seed: 5 });
     await inNode.advance(100);
@@ -120,7 +139,7 @@ test("every bundled world gives Node's digest and rows", async () => {
 
 const withTiled = needs("Chromium and Tiled", executablePath !== undefined && hasTiled);
 withTiled("a Tiled map with packed layers gives Node's digest", async () => {
-  const page = await open("bare.html");
+  const page = await open();
   const host = await testHost();
   for (const format of ["gzip", "zstd"] as const) {
     const files = { ...(await exported(INN, format)), "world.lua": INN_WORLD };
@@ -136,7 +155,7 @@ withTiled("a Tiled map with packed layers gives Node's digest", async () => {
 });
 
 test("the bandit tape replays as in Node, and a save made in the page loads there", async () => {
-  const [page, host, from] = [await open("bare.html"), await testHost(), join(ROOT, "exemplars", "bandit.tape")];
+  const [page, host, from] = [await open(), await testHost(), join(ROOT, "exemplars", "bandit.tape")];
   const inNode = await host.found("village", { from, replayInputs: true });
   await inNode.advance(300);
   const [digest, ledger, save] = await page.evaluate(
@@ -154,7 +173,7 @@ test("the bandit tape replays as in Node, and a save made in the page loads ther
 
 const withLuaJit = needs("Chromium and luajit", executablePath !== undefined && !runtimeNamed("luajit").whyMissing?.());
 withLuaJit("a shipped tape and a fresh one each give one digest in Node, in the page and on bare LuaJIT", async () => {
-  const page = await open("bare.html");
+  const page = await open();
   const host = await testHost();
   for (const from of [join(ROOT, "exemplars", "rumour.tape"), await freshTape()]) {
     const inNode = await host.found("village", { from, replayInputs: true });
@@ -173,7 +192,7 @@ withLuaJit("a shipped tape and a fresh one each give one digest in Node, in the 
 });
 
 test("errors and limits are as clear as in Node, and the page lives on", async () => {
-  const page = await open("bare.html");
+  const page = await open();
   const failure = (world: Entry.World, options: Entry.FoundOptions = {}): Promise<string> =>
     page.evaluate(([a, b]) => moonvale.found(a, b).then(String, String), [world, options] as const);
   const growing = 'local s = "x" while true do s = s .. s end';
@@ -211,7 +230,7 @@ async function modelServer({ allowsPages = true, heard = Promise.resolve() } = {
 test("a villager talks through a model server as in Node, with his line streamed and his rows embedded", async () => {
   let hear = (): void => {};
   const { url, calls } = await modelServer({ heard: new Promise((resolve) => (hear = resolve)) });
-  const page = await open("bare.html", { modelServer: url });
+  const page = await open({ modelServer: url });
   await page.exposeFunction("hear", hear);
   const script = "go 10 2\nsay Rusk Have you any food?\nwait 40";
 
@@ -247,7 +266,7 @@ test("a villager talks through a model server as in Node, with his line streamed
 
 test("a page asks a hosted service, with a key that it is given", async () => {
   const stand = standIn("anthropic");
-  const page = await open("bare.html");
+  const page = await open();
   await page.exposeFunction("send", async (url: string, init: RequestInit) => (await stand.fetch(url, init)).text());
   const summary = await page.evaluate(async (key) => {
     const { send } = globalThis as unknown as { send(this: void, url: unknown, init: object): Promise<string> };
@@ -265,7 +284,7 @@ test("a page asks a hosted service, with a key that it is given", async () => {
 
 test("a page has no default server, and is told of one that refuses its origin", async () => {
   const { url } = await modelServer({ allowsPages: false });
-  const page = await open("bare.html", { modelServer: url });
+  const page = await open({ modelServer: url });
   const failure = (options: Entry.FoundOptions): Promise<string> =>
     page.evaluate((given) => moonvale.found("village", given).then(String, String), options);
   expect(await failure({ live: true })).toContain('"live" needs "servers"');

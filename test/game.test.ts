@@ -22,7 +22,7 @@ const ASKED = "Maren has asked you";
 
 /** Gives a function that undoes the edit. */
 function edit(root: string, file: string, old: string | RegExp, replacement: string): () => void {
-  const path = join(root, "world", file);
+  const path = join(root, file);
   const before = readFileSync(path, "utf8");
   expect(before).toMatch(old);
   writeFileSync(path, before.replaceAll(old, replacement));
@@ -39,7 +39,7 @@ async function built(root: string): Promise<Map<string, string[]>> {
         if (chunk.type === "chunk") modules.set(`/${chunk.fileName}`, chunk.moduleIds);
     },
   };
-  await build({ root, customLogger: strictLogger(), plugins: [listing], worker: { plugins: () => [listing] } });
+  await build({ root, logLevel: "warn", customLogger: strictLogger(), plugins: [listing], worker: { plugins: () => [listing] } });
   return modules;
 }
 
@@ -94,10 +94,11 @@ inChromium("with no model, Moonvale is at most 300 kB of the page, and what the 
   const ours = fetched.filter((url) => !isGames(url));
   const sizes = Object.fromEntries(ours.map((url) => [url, gzipSync(readFileSync(join(root, "dist", url))).length]));
   const bytes = Object.values(sizes).reduce((sum, size) => sum + size);
-  expect(bytes, JSON.stringify(sizes, null, 1)).toBeLessThanOrEqual(Number(process.env.MOST ?? 300_000));
+console.log(bytes,sizes);
+  expect(bytes, JSON.stringify(sizes, null, 1)).toBeLessThanOrEqual(300_000);
 
   const packs = ours.flatMap((url) => /([\w-]+)-[\w-]{8}\.(?:txt|wasm)$/.exec(url)?.[1] ?? []);
-  expect(packs.sort()).toEqual(["daily-life", "engine", "lua", "places", "tiled"]);
+  expect(packs.sort()).toEqual(["daily-life", "engine", "loading", "lua", "places", "tiled"]);
   const unused = /ai-sdk|ollama|\/diff\/|csv|fflate|fzstd|\/console\/|bundled|\/(scheduler|live|replay|pool|http)\.js/;
   expect(modulesIn(ours)).toContainEqual(expect.stringContaining("run/run.js"));
   expect(modulesIn(ours).filter((id) => unused.test(id))).toEqual([]);
@@ -105,13 +106,14 @@ inChromium("with no model, Moonvale is at most 300 kB of the page, and what the 
 
 inChromium("the quest is begun in the first version, saved, and finished in the second", async () => {
   const root = copyGame(project());
-  // The first version had no Odo and no buns, and kept its stage under another name.
+  // The first version had no Odo and no buns, and kept its coins under another name.
   const patches = [
-    edit(root, "world.lua", "version = 2,", ""),
-    edit(root, "world.lua", /harbour:migration\(\{[^]*?\n\}\)/g, ""),
-    edit(root, "world.lua", ', "Odo" }', " }"),
-    edit(root, "world.lua", " bun = 0,", ""),
-    edit(root, "world.lua", "state = { coins = 3,", "state = { coins = 3,"),
+    edit(root, "world/world.lua", "version = 2,", ""),
+    edit(root, "world/world.lua", /harbour:migration\(\{[^]*?\n\}\)/g, ""),
+    edit(root, "world/world.lua", ', "Odo" }', " }"),
+    edit(root, "world/world.lua", " bun = 0,", ""),
+    edit(root, "world/world.lua", "coins = 3", "purse = 3"),
+    ...["world/shop.lua", "world/quest.lua", "src/panels.ts"].map((file) => edit(root, file, ".coins", ".purse")),
   ];
   await built(root);
   const { address } = await served(root);
@@ -234,10 +236,10 @@ inChromium("Vite's development server runs it with no warning, and an edit to it
   const root = copyGame(project());
   const game = await Playing.at(await devServer(root));
   await game.press("Maren", ASKED);
-  edit(root, "people.lua", "local people = {}", "local people = = {}");
+  edit(root, "world/people.lua", "local people = {}", "local people = = {}");
   await game.sees("people.lua:4: syntax error");
   await game.press("Maren", "Oil first.");
-  edit(root, "people.lua", /= = \{\}([^]*)Oil first\./g, "= {}$1Oil, and be quick.");
+  edit(root, "world/people.lua", /= = \{\}([^]*)Oil first\./g, "= {}$1Oil, and be quick.");
   await game.sees("Reloaded.");
   await game.press("Maren", "Oil, and be quick.");
 });

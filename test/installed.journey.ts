@@ -10,7 +10,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { type Finished, node, ROOT } from "./support/scratch.js";
+import { executablePath } from "../scripts/chromium.mjs";
+import { copyGame, devServer, Playing } from "./support/game.js";
+import { needs } from "./support/needs.js";
+import { type Finished, node, ROOT, scratch } from "./support/scratch.js";
 
 const FROM = process.env.INSTALL_FROM;
 const EXAMPLES = join(ROOT, "..", "shared", "examples");
@@ -70,6 +73,17 @@ test("the viewer serves its page, and all that the page names", async () => {
   for (const part of parts) expect((await fetch(part)).status, part.href).toBe(200);
   viewer.kill("SIGINT");
   expect(await once(viewer, "exit")).toEqual([0, null]);
+});
+
+const inChromium = needs("Chromium", executablePath !== undefined);
+inChromium("the example game runs under Vite's development server, with no warning", async () => {
+  // Vite cannot serve from under a #.
+  const root = scratch();
+  cpSync(join(cwd, "node_modules"), join(root, "node_modules"), { recursive: true });
+  const game = await Playing.at(await devServer(copyGame(root)));
+  await game.press("Maren", "Maren has asked you");
+  await game.press("Save", "Saved.");
+  await game.press("Load", "Loaded.");
 });
 
 test("a policy trains and is scored", async () => {

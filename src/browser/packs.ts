@@ -16,10 +16,11 @@ const PACKS: [modules: RegExp, pack: string][] = [
   [/^world\.views\.(identity|map_scene|scene|senses)/, "views"],
   [/^mind\.(?!servers$|tape$)/, "minds"],
   [/^(pretty|sandbox\.sampling|world\.(evaluate|views\.shapes))$/, "debugging"],
+  [/^world\.save\.(defaults|migration|missed|names|patch|refit|relocate|restore|unflatten)$/, "loading"],
   [/^unicode/, "unicode"],
   // What only another host runs, though a world may `require` any of it.
   [
-    /^(agent|arock-log|calendar|host\.s|mind|ports|scenario|tablua(?!\.statements$)|world$|world\.(forking|lanes|save\.trail))/,
+    /^(agent|arock-log|calendar|host\.s|mind|ports|scenario|tablua(?!\.statements$)|world$|world\.(forking|lanes|save\.(slot|trail)))/,
     "rest",
   ],
 ];

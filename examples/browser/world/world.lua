@@ -11,6 +11,7 @@ local map = world.tiled("harbour.tmj")
 
 local harbour = world.new({
   name = "harbour",
+  version = 2,
   what = "The place is Gull Harbour, a small fishing village.",
   params = { scripted = { default = true, what = "whether villagers answer from a script, for want of a model" } },
   space = { type = "grid", map = map },
@@ -70,6 +71,13 @@ harbour:setup(function(w)
     people.spawn(w, name)
   end
 end)
+
+-- Version 1 had no Odo, and called the coins a purse. A save's bag gains its buns with no help.
+harbour:migration({
+  to = 2,
+  run = function(save) save:rename_key("traveller", "purse", "coins") end,
+  after = function(w) people.spawn(w, "Odo") end,
+})
 
 harbour:player(
   function(w) return w:spawn("traveller", { name = "you", called = "the traveller" }, marks("start")[1]) end
