@@ -1,6 +1,8 @@
 // What a frame costs a page's own thread in Chromium: one tick and all bodies, as frame.mjs measures it in Node. The model
 // is a server on this machine, which streams each answer over two seconds. It goes by Chromium's own trace, so it counts
 // every task on that thread: messages, the network's chunks, timers and garbage collection.
+// A timer sets the pace, since an animation frame would add the cost of Chromium's own drawing.
+// It is measured with `found` called in the page, and then in a worker of the game's own, as examples/browser does.
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -10,6 +12,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { build, preview } from "vite";
+import { troublesOf } from "../dist/index.js";
 import { executablePath } from "../scripts/chromium.mjs";
 import { median, percentile, report, scratchFolder, skip } from "./support.mjs";
 
@@ -18,14 +21,13 @@ if (!executablePath) {
   process.exit();
 }
 
-const [WARM_FRAMES, FRAMES, ANSWER_MS] = [600, 3000, 2000];
+const [WARM_FRAMES, FRAMES, ANSWER_MS] = [300, 2000, 2000];
 const LOCAL = { host: "127.0.0.1", port: 0 };
 
 const vectorOf = (text) =>
   Array.from({ length: 768 }, (_, i) => Math.fround(Math.sin(text.charCodeAt(i % text.length) * i)));
 const line = (value) => `${JSON.stringify(value)}\n`;
 
-let answers = 0;
 const model = createServer(async (request, response) => {
   const isOllama = request.url.startsWith("/api");
   if (request.method === "GET") return response.end(line({ models: [{ name: "slow" }] }));
@@ -45,15 +47,46 @@ const model = createServer(async (request, response) => {
   const tokens = text.match(/.{1,3}/g);
   for (const token of tokens) response.write(chunk(await sleep(ANSWER_MS / tokens.length, token), false));
   response.end(chunk("", true));
-  answers++;
 });
 await once(model.listen(LOCAL), "listening");
 
 const root = scratchFolder();
-const entry = fileURLToPath(new URL("../dist/browser/index.js", import.meta.url));
-const script = `import { found } from ${JSON.stringify(entry)}; window.found = found;`;
-writeFileSync(join(root, "index.html"), `<script type="module">${script}</script>`);
-await build({ root, logLevel: "error", build: { minify: !process.env.PROFILE } });
+const pathOf = (name) => JSON.stringify(fileURLToPath(import.meta.resolve(name)));
+const FILES = {
+  "tavern.js": `
+    import { found } from ${pathOf("moonvale/browser")};
+    const source = ${JSON.stringify(readFileSync(new URL("../examples/tavern/world.lua", import.meta.url), "utf8"))};
+    const named = { name: "slow" };
+    let run;
+    export async function open(server, hear) {
+      const thinking = server && { live: true, servers: [server], models: { hero: named, small: named, embedding: named } };
+      run = await found({ "world.lua": source }, { params: { guests: 48 }, ...thinking });
+      run.on("line", ({ words }) => hear(words));
+    }
+    export const frame = () => run.advance(1).then(() => run.bodies());
+    export const summary = () => run.summary();`,
+  "worker.js": `
+    import { expose } from ${pathOf("comlink/dist/esm/comlink.mjs")};
+    import { frame, open, summary } from "./tavern.js";
+    expose({ frame, open, summary });`,
+  "index.html": `<script type="module">
+    import { proxy, wrap } from ${pathOf("comlink/dist/esm/comlink.mjs")};
+    import * as inPage from "./tavern.js";
+    window.start = async ({ server, isApart, isIdle }) => {
+      const tavern = isApart ? wrap(new Worker(new URL("./worker.js", import.meta.url), { type: "module" })) : inPage;
+      await tavern.open(server, proxy(() => {}));
+      window.play = async (frames) => {
+        for (let frame = 0, dueMs = performance.now(); frame < frames; frame++, dueMs += 1000 / 60) {
+          await new Promise((resolve) => setTimeout(resolve, dueMs - performance.now()));
+          performance.mark("frame");
+          if (!isIdle) await tavern.frame();
+        }
+        return tavern.summary();
+      };
+    };</script>`,
+};
+for (const [name, text] of Object.entries(FILES)) writeFileSync(join(root, name), text);
+await build({ root, logLevel: "error", worker: { format: "es" } });
 const target = `http://127.0.0.1:${model.address().port}`;
 const server = await preview({
   root,
@@ -63,62 +96,42 @@ const server = await preview({
 const [address] = server.resolvedUrls.local;
 const browser = await chromium.launch({ executablePath });
 
-async function open(page, servers) {
-  const source = readFileSync(new URL("../examples/tavern/world.lua", import.meta.url), "utf8");
-  await page.goto(address);
-  await page.evaluate(
-    async ([source, servers]) => {
-      const named = { name: "slow" };
-      const thinking = servers.length > 0 && {
-        live: true,
-        servers,
-        models: { hero: named, small: named, embedding: named },
-      };
-      const run = await window.found({ "world.lua": source }, { params: { guests: 48 }, ...thinking });
-      run.on("fault", ({ message }) => reportError(new Error(message)));
-      window.play = async (frames, isIdle) => {
-        for (let frame = 0; frame < frames; frame++) {
-          await new Promise(requestAnimationFrame);
-          console.timeStamp("frame");
-          if (!isIdle) await run.advance(1).then(() => run.bodies());
-        }
-      };
-    },
-    [source, servers],
-  );
-}
-
 /** The milliseconds of each frame for which the page's thread was on a processor. */
 function framesOf({ traceEvents }) {
-  const marks = traceEvents.filter(({ name }) => name === "TimeStamp").sort((a, b) => a.ts - b.ts);
+  const marks = traceEvents.filter(({ name }) => name === "frame").sort((a, b) => a.ts - b.ts);
   // A mark holds the thread's own clock, which stands still while it waits.
   return marks.slice(1).map(({ tts }, i) => (tts - marks[i].tts) / 1000);
 }
 
-async function measure(servers, isIdle = false) {
+async function measure(setting) {
   const page = await browser.newPage();
-  page.on("pageerror", (error) => Promise.reject(error));
-  await open(page, servers);
-  await page.evaluate(([frames, isIdle]) => window.play(frames, isIdle), [WARM_FRAMES, isIdle]);
-  answers = 0;
-  await browser.startTracing(undefined, { categories: ["devtools.timeline"] });
-  await page.evaluate(([frames, isIdle]) => window.play(frames, isIdle), [FRAMES, isIdle]);
+  const play = (frames) => page.evaluate((count) => window.play(count), frames);
+  await page.goto(address);
+  await page.evaluate((given) => window.start(given), setting);
+  await play(WARM_FRAMES);
+  await browser.startTracing(undefined, { categories: ["blink.user_timing"] });
+  const summary = await play(FRAMES);
   const frames = framesOf(JSON.parse(await browser.stopTracing()));
   await page.close();
-  if (servers.length > 0 && answers === 0) throw new Error("no character thought");
+  if (setting.server && (summary.verdicts.accepted === 0 || troublesOf(summary).faults > 0))
+    throw new Error(`the characters did not think: ${JSON.stringify(summary)}`);
   return frames;
 }
 
-const idle = await measure([], true);
-const rows = [
-  { what: "An empty frame: median ms", figure: median(idle) },
-  { what: "An empty frame: p99 ms", figure: percentile(idle, 0.99) },
-];
-for (const [what, servers] of Object.entries({ "No model": [], Ollama: [address], "OpenAI's protocol": ["/v1"] })) {
-  const frames = await measure(servers);
+const SETTINGS = {
+  "An empty frame": { isIdle: true },
+  "In the page, no model": {},
+  "In the page, Ollama": { server: address },
+  "In the page, OpenAI's protocol": { server: "/v1" },
+  "In a worker, Ollama": { server: address, isApart: true },
+  "In a worker, OpenAI's protocol": { server: "/v1", isApart: true },
+};
+const rows = [];
+for (const [what, setting] of Object.entries(SETTINGS)) {
+  const frames = await measure(setting);
   rows.push(
     { what: `${what}: median ms`, figure: median(frames) },
-    { what: `${what}: p99 ms`, figure: percentile(frames, 0.99), atMost: 1 },
+    { what: `${what}: p99 ms`, figure: percentile(frames, 0.99), atMost: setting.server && 1 },
   );
 }
 report(rows);

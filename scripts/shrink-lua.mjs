@@ -57,6 +57,8 @@ export function shrinkModule(name, source) {
   // The others are there for a world to require, and then count as its own code.
   if (!isFingerprinted && /^(host|sandbox|world)\./.test(name)) rename(localsIn(tokens));
   const shrunk = tokens.map(({ text, gap }, i) => {
+    // The fingerprint leaves out the rest of a line after any comment.
+    if (isFingerprinted && gap.includes("--[[")) return gap + text;
     const isApart = isFingerprinted ? gap !== "" : WOULD_JOIN.test(tokens[i - 1]?.text.at(-1) + text[0]);
     return (gap.replace(/[^\n]/g, "") || (isApart ? " " : "")) + text;
   });

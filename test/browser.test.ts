@@ -62,9 +62,7 @@ interface Origins {
 }
 
 /** The page may call its own origin and `modelServer`, and nothing else. */
-async function open(
-  { base = server.resolvedUrls!.local[0]!, modelServer = base }: Origins = {},
-): Promise<Page> {
+async function open({ base = server.resolvedUrls!.local[0]!, modelServer = base }: Origins = {}): Promise<Page> {
   const page = await browser.newPage();
   const strays: string[] = [];
   page.on("pageerror", (error) => strays.push(error.message));
@@ -98,7 +96,10 @@ async function expectManualToRun(page: Page): Promise<void> {
 test("the manual's example runs, with a mind that the page supplies", async () => expectManualToRun(await open()));
 
 const RELEASED = { exclude: ["moonvale"], include: ["wasmoon", "fastest-levenshtein", "zod"] };
-for (const [settings, optimizeDeps] of Object.entries({ "no settings": {}, "the settings that 0.2.0 needed": RELEASED }))
+for (const [settings, optimizeDeps] of Object.entries({
+  "no settings": {},
+  "the settings that 0.2.0 needed": RELEASED,
+}))
   test(`it runs under Vite's development server too, with ${settings}`, async () => {
     const dev = await createServer({ root, customLogger: strictLogger(), optimizeDeps, server: LOCAL });
     onTestFinished(() => dev.close());

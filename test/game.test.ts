@@ -39,7 +39,13 @@ async function built(root: string): Promise<Map<string, string[]>> {
         if (chunk.type === "chunk") modules.set(`/${chunk.fileName}`, chunk.moduleIds);
     },
   };
-  await build({ root, logLevel: "warn", customLogger: strictLogger(), plugins: [listing], worker: { plugins: () => [listing] } });
+  await build({
+    root,
+    logLevel: "warn",
+    customLogger: strictLogger(),
+    plugins: [listing],
+    worker: { plugins: () => [listing] },
+  });
   return modules;
 }
 
@@ -52,7 +58,11 @@ async function served(root: string): Promise<{ address: string; sent: { url: str
   const address = await listening(async (request, response) => {
     const { method, url = "", headers } = request;
     const body = method === "POST" ? await text(request) : undefined;
-    const reply = await fetch(new URL(url, inner), { method, body, headers: { "content-type": `${headers["content-type"]}` } });
+    const reply = await fetch(new URL(url, inner), {
+      method,
+      body,
+      headers: { "content-type": `${headers["content-type"]}` },
+    });
     const chunks = [Buffer.from(JSON.stringify([...reply.headers]))];
     sent.push({ url, chunks });
     response.writeHead(reply.status, { "content-type": reply.headers.get("content-type")! });
@@ -77,32 +87,35 @@ test("its types are those that its world gives", async () => {
   expect(readFileSync(join(GAME, "world", "types.ts"), "utf8")).toBe(await run.types());
 });
 
-inChromium("with no model, Moonvale is at most 300 kB of the page, and what the game does not use stays behind", async () => {
-  const root = copyGame(project());
-  const modules = await built(root);
-  const { address, sent } = await served(root);
-  const game = await Playing.at(address);
-  await game.press("Maren", ASKED);
-  await game.press("Save", "Saved.");
-  await game.press("Load", "Loaded.");
+inChromium(
+  "with no model, Moonvale is at most 300 kB of the page, and what the game does not use stays behind",
+  async () => {
+    const root = copyGame(project());
+    const modules = await built(root);
+    const { address, sent } = await served(root);
+    const game = await Playing.at(address);
+    await game.press("Maren", ASKED);
+    await game.press("Save", "Saved.");
+    await game.press("Load", "Loaded.");
 
-  // The page's own script has nothing of Moonvale's. The game's worker is counted, though a little of it is the game's.
-  const isGames = (url: string): boolean => /^\/$|\.css$|\/index-[\w-]+\.js$/.test(url);
-  const fetched = [...new Set(sent.map(({ url }) => url.replace(/\?.*/, "")))];
-  const modulesIn = (urls: string[]): string[] => urls.flatMap((url) => modules.get(url) ?? []);
-  expect(modulesIn(fetched.filter(isGames)).filter((id) => /dist[\\/](?!esm)|zod/.test(id))).toEqual([]);
-  const ours = fetched.filter((url) => !isGames(url));
-  const sizes = Object.fromEntries(ours.map((url) => [url, gzipSync(readFileSync(join(root, "dist", url))).length]));
-  const bytes = Object.values(sizes).reduce((sum, size) => sum + size);
-console.log(bytes,sizes);
-  expect(bytes, JSON.stringify(sizes, null, 1)).toBeLessThanOrEqual(300_000);
+    // The page's own script has nothing of Moonvale's. The game's worker is counted, though a little of it is the game's.
+    const isGames = (url: string): boolean => /^\/$|\.css$|\/index-[\w-]+\.js$/.test(url);
+    const fetched = [...new Set(sent.map(({ url }) => url.replace(/\?.*/, "")))];
+    const modulesIn = (urls: string[]): string[] => urls.flatMap((url) => modules.get(url) ?? []);
+    expect(modulesIn(fetched.filter(isGames)).filter((id) => /dist[\\/](?!esm)|zod/.test(id))).toEqual([]);
+    const ours = fetched.filter((url) => !isGames(url));
+    const sizes = Object.fromEntries(ours.map((url) => [url, gzipSync(readFileSync(join(root, "dist", url))).length]));
+    const bytes = Object.values(sizes).reduce((sum, size) => sum + size);
+    expect(bytes, JSON.stringify(sizes, null, 1)).toBeLessThanOrEqual(300_000);
 
-  const packs = ours.flatMap((url) => /([\w-]+)-[\w-]{8}\.(?:txt|wasm)$/.exec(url)?.[1] ?? []);
-  expect(packs.sort()).toEqual(["daily-life", "engine", "loading", "lua", "places", "tiled"]);
-  const unused = /ai-sdk|ollama|\/diff\/|csv|fflate|fzstd|\/console\/|bundled|\/(scheduler|live|replay|pool|http)\.js/;
-  expect(modulesIn(ours)).toContainEqual(expect.stringContaining("run/run.js"));
-  expect(modulesIn(ours).filter((id) => unused.test(id))).toEqual([]);
-});
+    const packs = ours.flatMap((url) => /([\w-]+)-[\w-]{8}\.(?:txt|wasm)$/.exec(url)?.[1] ?? []);
+    expect(packs.sort()).toEqual(["daily-life", "engine", "loading", "lua", "places", "tiled"]);
+    const unused =
+      /ai-sdk|ollama|\/diff\/|csv|fflate|fzstd|\/console\/|bundled|\/(scheduler|live|replay|pool|http)\.js/;
+    expect(modulesIn(ours)).toContainEqual(expect.stringContaining("run/run.js"));
+    expect(modulesIn(ours).filter((id) => unused.test(id))).toEqual([]);
+  },
+);
 
 inChromium("the quest is begun in the first version, saved, and finished in the second", async () => {
   const root = copyGame(project());
@@ -140,10 +153,13 @@ inChromium("the quest is begun in the first version, saved, and finished in the 
   await game.press("Odo", "Try the end of the pier.");
   await game.walkTo(31, 10);
   const isDone = game.page.getByText("The ferry is coming in.");
-  await vi.waitUntil(async () => {
-    await game.page.locator("#raise").dispatchEvent("click");
-    return isDone.isVisible();
-  }, { timeout: 60_000, interval: 200 });
+  await vi.waitUntil(
+    async () => {
+      await game.page.locator("#raise").dispatchEvent("click");
+      return isDone.isVisible();
+    },
+    { timeout: 60_000, interval: 200 },
+  );
   await game.sees("10 coins, lantern × 1, oil × 1");
 });
 
@@ -154,41 +170,44 @@ async function proxyTo(url: string): Promise<string> {
   return /http:\S+/.exec(String(await once(proxy.stdout, "data")))![0];
 }
 
-inChromium("a reply streams in through the proxy as text, it grants the quest, and the key never reaches the page", async () => {
-  let finish = (): void => {};
-  const seen = new Promise<void>((resolve) => (finish = resolve));
-  const calls = new Set<string>();
-  const service = await listening(async (request, response) => {
-    const { model, response_format } = (await json(request)) as { model: string; response_format: object };
-    calls.add(`${model} ${request.headers.authorization}`);
-    const write = (content: string, finish_reason?: string): boolean =>
-      response.write(`data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\n\n`);
-    response.writeHead(200, { "content-type": "text/event-stream", "x-echo": KEY });
-    if (JSON.stringify(response_format).includes("ask_for_help")) {
-      write('{"say":"A <b>dark</b> night');
-      await seen;
-      write(' for a ferry.","then":"stay","with":{"verb":"ask_for_help","who":"the traveller"}}', "stop");
-    } else write('{"intent":"say nothing","say":"Hm."}', "stop");
-    response.end();
-  });
-  vi.stubEnv("PROXY_URL", await proxyTo(`${service}/v1`));
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const root = copyGame(project());
-  await built(root);
-  const { address, sent } = await served(root);
-  const game = await Playing.at(address);
-  await game.page.getByLabel("Voices").selectOption("proxy");
-  await game.press("Use", "The voices have changed.");
-  await game.press("Maren", "A <b>dark</b> night");
-  expect(await game.page.locator("#reply").textContent()).toBe("A <b>dark</b> night");
-  finish();
-  await game.sees("A <b>dark</b> night for a ferry.");
-  await game.sees(ASKED);
+inChromium(
+  "a reply streams in through the proxy as text, it grants the quest, and the key never reaches the page",
+  async () => {
+    let finish = (): void => {};
+    const seen = new Promise<void>((resolve) => (finish = resolve));
+    const calls = new Set<string>();
+    const service = await listening(async (request, response) => {
+      const { model, response_format } = (await json(request)) as { model: string; response_format: object };
+      calls.add(`${model} ${request.headers.authorization}`);
+      const write = (content: string, finish_reason?: string): boolean =>
+        response.write(`data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\n\n`);
+      response.writeHead(200, { "content-type": "text/event-stream", "x-echo": KEY });
+      if (JSON.stringify(response_format).includes("ask_for_help")) {
+        write('{"say":"A <b>dark</b> night');
+        await seen;
+        write(' for a ferry.","then":"stay","with":{"verb":"ask_for_help","who":"the traveller"}}', "stop");
+      } else write('{"intent":"say nothing","say":"Hm."}', "stop");
+      response.end();
+    });
+    vi.stubEnv("PROXY_URL", await proxyTo(`${service}/v1`));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const root = copyGame(project());
+    await built(root);
+    const { address, sent } = await served(root);
+    const game = await Playing.at(address);
+    await game.page.getByLabel("Voices").selectOption("proxy");
+    await game.press("Use", "The voices have changed.");
+    await game.press("Maren", "A <b>dark</b> night");
+    expect(await game.page.locator("#reply").textContent()).toBe("A <b>dark</b> night");
+    finish();
+    await game.sees("A <b>dark</b> night for a ferry.");
+    await game.sees(ASKED);
 
-  expect([...calls]).toEqual([`the-real-model Bearer ${KEY}`]);
-  const received = sent.map(({ chunks }) => Buffer.concat(chunks).toString()).join("\n");
-  expect([received.includes("for a ferry."), received.includes(KEY)]).toEqual([true, false]);
-});
+    expect([...calls]).toEqual([`the-real-model Bearer ${KEY}`]);
+    const received = sent.map(({ chunks }) => Buffer.concat(chunks).toString()).join("\n");
+    expect([received.includes("for a ferry."), received.includes(KEY)]).toEqual([true, false]);
+  },
+);
 
 test("the proxy chooses the model and the price, takes only its one call, and passes on no refusal", async () => {
   const asked: unknown[] = [];
@@ -214,12 +233,16 @@ test("the proxy chooses the model and the price, takes only its one call, and pa
 inChromium("with Ollama, the quest goes on though the model only ever talks", async () => {
   let answers = 0;
   const fake = fakeOllama(({ format }) =>
-    chatReply(JSON.stringify(format).includes("ask_for_help") ? { say: `Answer ${++answers}.` } : { intent: "say nothing" }),
+    chatReply(
+      JSON.stringify(format).includes("ask_for_help") ? { say: `Answer ${++answers}.` } : { intent: "say nothing" },
+    ),
   );
   const ollama = await listening(async (request, response) => {
     response.setHeader("access-control-allow-origin", "*").setHeader("access-control-allow-headers", "*");
     if (request.method === "OPTIONS") return response.end();
-    return response.end(await (await fake.fetch(`http://127.0.0.1${request.url}`, { body: await text(request) })).text());
+    return response.end(
+      await (await fake.fetch(`http://127.0.0.1${request.url}`, { body: await text(request) })).text(),
+    );
   });
   const game = await Playing.at(await devServer(copyGame(project())), ollama);
   await game.page.getByLabel("Voices").selectOption("ollama");
@@ -232,14 +255,17 @@ inChromium("with Ollama, the quest goes on though the model only ever talks", as
   expect(JSON.stringify(fake.chats())).toContain("Can I help?");
 });
 
-inChromium("Vite's development server runs it with no warning, and an edit to its Lua changes the running game", async () => {
-  const root = copyGame(project());
-  const game = await Playing.at(await devServer(root));
-  await game.press("Maren", ASKED);
-  edit(root, "world/people.lua", "local people = {}", "local people = = {}");
-  await game.sees("people.lua:4: syntax error");
-  await game.press("Maren", "Oil first.");
-  edit(root, "world/people.lua", /= = \{\}([^]*)Oil first\./g, "= {}$1Oil, and be quick.");
-  await game.sees("Reloaded.");
-  await game.press("Maren", "Oil, and be quick.");
-});
+inChromium(
+  "Vite's development server runs it with no warning, and an edit to its Lua changes the running game",
+  async () => {
+    const root = copyGame(project());
+    const game = await Playing.at(await devServer(root));
+    await game.press("Maren", ASKED);
+    edit(root, "world/people.lua", "local people = {}", "local people = = {}");
+    await game.sees("people.lua:4: syntax error");
+    await game.press("Maren", "Oil first.");
+    edit(root, "world/people.lua", /= = \{\}([^]*)Oil first\./g, "= {}$1Oil, and be quick.");
+    await game.sees("Reloaded.");
+    await game.press("Maren", "Oil, and be quick.");
+  },
+);
