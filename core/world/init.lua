@@ -92,7 +92,14 @@ local function fault_text(fault, folder)
   local moment = fault.tick and "at tick " .. numbers.text(fault.tick) .. turn .. ": "
   local text = (place or "") .. (moment or "") .. fault.message
   for _, caller in ipairs(fault.callers or {}) do
-    text = text .. "\n  called from " .. folder .. caller.file .. ":" .. numbers.text(caller.line) .. ", in " .. caller.name
+    text = text
+      .. "\n  called from "
+      .. folder
+      .. caller.file
+      .. ":"
+      .. numbers.text(caller.line)
+      .. ", in "
+      .. caller.name
   end
   for _, other in ipairs(fault.others or {}) do
     text = text .. "\n" .. fault_text(other, folder)

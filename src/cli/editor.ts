@@ -21,7 +21,10 @@ export function editorFiles(folder: string): Map<string, string> {
   const installed = installedTypes(resolve(folder));
   if (!existsSync(settings)) {
     const library = installed ? relative(folder, installed).replaceAll(sep, "/") : "types";
-    files.set(settings, readFileSync(join(TEMPLATE, ".luarc.json"), "utf8").replace('"types"', JSON.stringify(library)));
+    files.set(
+      settings,
+      readFileSync(join(TEMPLATE, ".luarc.json"), "utf8").replace('"types"', JSON.stringify(library)),
+    );
   }
   const copy = join(folder, "types");
   const hasCopy = existsSync(join(copy, "w.lua")) || (!installed && files.has(settings));

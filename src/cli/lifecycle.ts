@@ -123,7 +123,11 @@ function offerToDebug(run: Run, flags: Flags): void {
 function reportCondition(run: Run, isMet: boolean, flags: Flags): number {
   const view = ["moonvale", "view", run.id, "--at", String(run.tick), ...dbFlag(flags)].map(quoted).join(" ");
   if (isMet) note("", `It first holds at tick ${run.tick}.${flags.db === ":memory:" ? "" : ` To see it: ${view}`}`);
-  else note("", `It has not held by tick ${run.tick}.${run.outcome === undefined ? " Give more --ticks to look further." : ""}`);
+  else
+    note(
+      "",
+      `It has not held by tick ${run.tick}.${run.outcome === undefined ? " Give more --ticks to look further." : ""}`,
+    );
   return Number(!isMet);
 }
 
@@ -170,7 +174,8 @@ export function finish(run: Run, lastTick: number, flags: Flags, signal: AbortSi
       await run.close();
       if (flags.json) sayJson({ ...summary, profile });
       else say("", ...describeSummary(summary), ...(profile ? ["", ...describeProfile(profile)] : []));
-      if (!signal.aborted) return reportUnanswered(summary) || (flags.until === undefined ? 0 : reportCondition(run, isMet, flags));
+      if (!signal.aborted)
+        return reportUnanswered(summary) || (flags.until === undefined ? 0 : reportCondition(run, isMet, flags));
     }
     offerToResume(run, lastTick, flags);
     return INTERRUPTED;

@@ -15,6 +15,9 @@ export function describeProfile({ seconds, functions, lines }: LuaProfile): stri
     "",
     ...table([["   own", " total", "function", ""], ...byFunction]),
     "",
-    ...table([["   own", "line"], ...lines.slice(0, MOST_ROWS).map((each) => [share(each.ownSeconds), `${each.file}:${each.line}`])]),
+    ...table([
+      ["   own", "line"],
+      ...lines.slice(0, MOST_ROWS).map((each) => [share(each.ownSeconds), `${each.file}:${each.line}`]),
+    ]),
   ];
 }

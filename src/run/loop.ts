@@ -95,7 +95,8 @@ export class RunLoop {
     const startedMs = options.timer.nowMs();
     await this.#applyScripted();
     const holds = async (): Promise<boolean> =>
-      condition !== undefined && unlessFailed(await runState.call("holds", [condition], Evaluated), runState.vm).is_true;
+      condition !== undefined &&
+      unlessFailed(await runState.call("holds", [condition], Evaluated), runState.vm).is_true;
     let isMet = await holds();
     while (!isMet && runState.tick < from + ticks && runState.outcome === undefined) {
       if (runState.hasQueries) await this.#answerQueries();

@@ -51,7 +51,10 @@ const membersOf = (values: Record<string, LuaValue>): Member[] =>
 /** The file stands alone, so that a page's project needs none of Node's types. */
 export function typescriptOf(shapes: z.infer<typeof Shapes>): string {
   const words = shapes.name.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const name = `${words.map((word) => word[0]!.toUpperCase() + word.slice(1)).join("")}World`.replace(/^(?=\p{N})/u, "_");
+  const name = `${words.map((word) => word[0]!.toUpperCase() + word.slice(1)).join("")}World`.replace(
+    /^(?=\p{N})/u,
+    "_",
+  );
   const coordinate = (axis: string): Member => [axis, axis === "node" ? "string | number" : "number"];
   const given: Record<string, string> = {
     body: "string | number",
@@ -60,12 +63,17 @@ export function typescriptOf(shapes: z.infer<typeof Shapes>): string {
     integer: "number",
     text: "string",
   };
-  const shown = { ...given, body: `${name}["bodies"][keyof ${name}["bodies"]]`, point: inline(shapes.axes.map(coordinate)) };
+  const shown = {
+    ...given,
+    body: `${name}["bodies"][keyof ${name}["bodies"]]`,
+    point: inline(shapes.axes.map(coordinate)),
+  };
   const valueType = (arg: Pick<Arg, "type" | "options" | "of">, types: typeof given): string => {
     if (arg.of) return listOf(valueType(arg.of, types));
     return arg.type === "choice" ? union(arg.options!.map(quoted)) : (types[arg.type] ?? arg.type);
   };
-  const toGive = (args: Arg[]): Member[] => args.map((arg) => [arg.name, valueType(arg, given), arg.default !== undefined]);
+  const toGive = (args: Arg[]): Member[] =>
+    args.map((arg) => [arg.name, valueType(arg, given), arg.default !== undefined]);
   const toRead = (args: Arg[]): Member[] => args.map((arg) => [arg.name, valueType(arg, shown)]);
 
   const optionalTexts = ["doing", "called", "profile", "persona", "mind", "model"];
@@ -80,15 +88,36 @@ export function typescriptOf(shapes: z.infer<typeof Shapes>): string {
     ["player", "boolean", true],
     ["away", "boolean", true],
   ]);
-  const steps = shapes.verbs.map((verb) => inline([["verb", quoted(verb.name)], ...toGive(verb.args), ["reason", "string", true]]));
+  const steps = shapes.verbs.map((verb) =>
+    inline([["verb", quoted(verb.name)], ...toGive(verb.args), ["reason", "string", true]]),
+  );
   const world = block([
-    ["bodies", block(shapes.kinds.map((kind) => [kind.name, `Body & ${inline([["kind", quoted(kind.name)], ...membersOf(kind.state)])}`]))],
+    [
+      "bodies",
+      block(
+        shapes.kinds.map((kind) => [
+          kind.name,
+          `Body & ${inline([["kind", quoted(kind.name)], ...membersOf(kind.state)])}`,
+        ]),
+      ),
+    ],
     ["state", block(membersOf(shapes.state))],
     ["measures", block(shapes.measures.map((measure) => [measure, "number"]))],
     ["events", union([...shapes.events.map(quoted), ...(shapes.has_other_events ? ["(string & {})"] : [])])],
     ["steps", steps.map((step) => `\n  | ${step}`).join("") || "never"],
     ["inputs", block(shapes.inputs.map((input) => [input.name, inline(toGive(input.args))]))],
-    ["queries", block(shapes.queries.map((query) => [query.name, block([["args", inline(toRead(query.args))], ["answer", inline(toGive(query.answer))]])]))],
+    [
+      "queries",
+      block(
+        shapes.queries.map((query) => [
+          query.name,
+          block([
+            ["args", inline(toRead(query.args))],
+            ["answer", inline(toGive(query.answer))],
+          ]),
+        ]),
+      ),
+    ],
   ]);
   const head = "// Written by `moonvale types`. After a change to the world, run that again.";
   return `${head}\n\ninterface Body ${body}\n\nexport interface ${name} ${world.replaceAll(": \n", ":\n")}\n`;

@@ -16,9 +16,7 @@ interface AnyWorld {
   queries: Record<string, { args: any; answer: object | undefined | void }>;
 }
 
-export type Part<World, Key extends keyof AnyWorld> = 0 extends 1 & World
-  ? AnyWorld[Key]
-  : World[Key & keyof World];
+export type Part<World, Key extends keyof AnyWorld> = 0 extends 1 & World ? AnyWorld[Key] : World[Key & keyof World];
 
 export type Kind<World> = keyof Part<World, "bodies"> & string;
 export type BodyOf<World, Name extends Kind<World> = Kind<World>> = Part<World, "bodies">[Name];

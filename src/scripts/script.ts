@@ -119,7 +119,13 @@ export class Script {
     if (taken) throw new UsageError(`a port cannot be named "${taken}". Choose another name`);
     this.#values = { ollama_url: host.ollamaUrl };
     this.#public = Object.keys(shared);
-    this.vm = new Vm({ ...host, serves: "script", ports: { ...shared, ...own, ...ports }, pathOf, doing: () => `in ${pathOf(name)}` });
+    this.vm = new Vm({
+      ...host,
+      serves: "script",
+      ports: { ...shared, ...own, ...ports },
+      pathOf,
+      doing: () => `in ${pathOf(name)}`,
+    });
   }
 
   async run(args: unknown[]): Promise<LuaValue> {

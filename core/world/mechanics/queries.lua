@@ -76,7 +76,9 @@ function Queries:match(answers)
     local query = expect.known(run.world.name, "query", given.name, self.named)
     local what = expect.title("query", query)
     local pending = table.remove(by_key[key_of(given)] or {})
-    if not pending then faults.raise(what .. " is not waiting for an answer about " .. json.encode(given.args or {})) end
+    if not pending then
+      faults.raise(what .. " is not waiting for an answer about " .. json.encode(given.args or {}))
+    end
     values[pending] = inputs.read(run, "the answer to " .. what, query.answer, given.answer)
   end
   return function()
@@ -125,9 +127,11 @@ return function(mechanics)
   mechanics:on("prepare", function()
     run.kept.queries = run.kept.queries or {}
     -- A save may hold a query that a patch has since changed.
-    queries:take(function(pending)
-      return not (queries.named[pending.name] and args.refit(queries.named[pending.name].args, pending.args))
-    end)
+    queries:take(
+      function(pending)
+        return not (queries.named[pending.name] and args.refit(queries.named[pending.name].args, pending.args))
+      end
+    )
   end)
   mechanics:on("before", function()
     if run.kept.queries[1] then queries:give_defaults() end

@@ -29,7 +29,7 @@ end
 ---@param given? table
 ---@return table
 function inputs.read(run, what, declared, given)
-  if type(given or {}) ~= "table" then faults.raise(what .. " must be a table of values by name") end
+  if given ~= nil and type(given) ~= "table" then faults.raise(what .. " must be a table of values by name") end
   local shaped = {}
   local why = args.shape(declared, given or {}, shaped)
   if why then faults.raise(what .. ": " .. why) end

@@ -15,7 +15,10 @@ export default async function debug(name: string, code: string | undefined, flag
   return withHost(flags, async (host) => {
     const review = await host.review(name);
     if (code !== undefined) return show(review, code, at).then(() => 0);
-    const moment = at === undefined && review.failure ? `as this left it: ${review.failure}` : `at tick ${at ?? (await review.lastTick())}`;
+    const moment =
+      at === undefined && review.failure
+        ? `as this left it: ${review.failure}`
+        : `at tick ${at ?? (await review.lastTick())}`;
     note(`The world ${moment}`, "Type Lua, such as w.state or w:bodies(), and quit to leave.");
     const lines = createInterface({ input: process.stdin, ...(process.stdin.isTTY && { output: process.stdout }) });
     let hasFailed = false;

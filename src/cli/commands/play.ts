@@ -85,7 +85,10 @@ async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, fla
   lines.on("SIGINT", () => (isBusy ? ((isBusy = false), console.interrupt()) : lines.close()));
   const mendable = (error: unknown): void => {
     if (!run.isMendable) throw error;
-    console.write(messageOf(error), `The world has stopped. \`lua CODE\` reads it. Mend the file and save it, to go on from tick ${run.tick}.`);
+    console.write(
+      messageOf(error),
+      `The world has stopped. \`lua CODE\` reads it. Mend the file and save it, to go on from tick ${run.tick}.`,
+    );
   };
   try {
     while (isOpen && run.outcome === undefined) {
@@ -95,9 +98,7 @@ async function playAtKeyboard(run: Run, viewer: Viewer, options: RunOptions, fla
       // An answer may come from the keyboard or from the page, and a mended file from the editor.
       else if (console.question || run.isMendable) await sleep(ANSWER_POLL_MS);
       else
-        await watch
-          .advance(1, { until: () => !isOpen || typed.length > 0 })
-          .then(() => console.toNextTurn(), mendable);
+        await watch.advance(1, { until: () => !isOpen || typed.length > 0 }).then(() => console.toNextTurn(), mendable);
     }
   } finally {
     lines.close();

@@ -19,7 +19,9 @@ export default async function types(world: string, flags: Flags): Promise<number
   const folder = existsSync(join(world, "world.lua")) ? world : basename(world) === "world.lua" && dirname(world);
   const out = flags.out ?? (folder ? join(folder, "world.d.ts") : `${world.replace(/\.lua$/i, "")}.d.ts`);
   if (existsSync(out) && !MARK.test(readText(out)))
-    throw new UsageError(`${out} was not written by this command, so it is left as it is. Name another file with --out`);
+    throw new UsageError(
+      `${out} was not written by this command, so it is left as it is. Name another file with --out`,
+    );
 
   const files = new Map([[out, typescript], ...(folder ? editorFiles(folder) : [])]);
   const stale = [...files].filter(([path, text]) => !existsSync(path) || essence(readText(path)) !== essence(text));

@@ -39,7 +39,8 @@ export default async function view(what: string | undefined, flags: Flags): Prom
         if (what !== undefined) await viewer.show(what);
       }
       const stored = tick === undefined ? undefined : await host.storedRun(what!);
-      if (stored && tick! > stored.tick) throw new UsageError(`run ${stored.run} goes only as far as tick ${stored.tick}`);
+      if (stored && tick! > stored.tick)
+        throw new UsageError(`run ${stored.run} goes only as far as tick ${stored.tick}`);
       say(
         `The viewer is at ${viewer.url}${stored ? `#run=${stored.run}&tick=${tick}` : ""}`,
         `${isWorld ? "The world starts when you open it. " : ""}Press Ctrl-C to stop.`,
