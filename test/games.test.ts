@@ -25,11 +25,8 @@ it:query({
 })`;
 const asker = (): string => worldWith(ASKER, "state = { sum = 0, longest = 0 }");
 
-function rolling(run: Run): { calls: number } {
-  const count = { calls: 0 };
-  run.onQuery("roll", async ({ who }) => ({ pips: ((++count.calls * 5 + who.id) % 6) + 1.1 }));
-  return count;
-}
+const rolling = (run: Run) =>
+  run.onQuery("roll", async ({ who, asked }) => ({ pips: ((asked * 5 + who.id) % 6) + 1.1 }));
 
 describe("a query", () => {
   test("is answered by the next tick, whatever the stretch and however the run is advanced", async () => {
@@ -54,7 +51,7 @@ describe("a query", () => {
     );
   });
 
-  test("replays from a tape, a fork and a save, with no game or with another", async () => {
+  test("replays from a tape or in a fork, whatever game is attached, and waits in a save", async () => {
     const host = await testHost({ minds: { idle: () => [] } });
     const [world, tape] = [asker(), join(scratch(), "run.tape")];
     const run = await host.found(world, { record: tape, lockstep: true });
@@ -73,8 +70,9 @@ describe("a query", () => {
     expect([await replay.digest(), await fork.digest()]).toEqual([digest, digest]);
 
     const loaded = await host.load(save, { world });
+    rolling(loaded);
     await loaded.advance(25);
-    expect(await loaded.digest()).not.toBe(digest);
+    expect(await loaded.digest()).toBe(digest);
   });
 
   on("lua5.4")("replays in plain Lua, which can also answer one", async () => {

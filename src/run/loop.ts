@@ -78,6 +78,7 @@ export class RunLoop {
   /** After an error, the Lua as the error left it. The run's own then stands at the last whole tick. */
   failed: WorldVm | undefined;
   readonly #pacer: Pacer;
+  #answeredAt: number | undefined;
 
   constructor(
     readonly runState: RunState,
@@ -183,13 +184,15 @@ export class RunLoop {
 
   #record(input: Input): void {
     const { log, scheduler, tick } = this.runState;
+    if (input.type === "answers") this.#answeredAt = tick;
     log?.input(tick, input);
     scheduler?.source.input?.(tick, input);
   }
 
-  /** While recorded answers are still to come, the game is not asked for others. */
+  /** The game is asked once a tick, and not while recorded answers are still to come. */
   async #answerQueries(): Promise<void> {
-    if (this.queries.isEmpty || this.options.scripted.some(({ input }) => input.type === "answers")) return;
+    if (this.queries.isEmpty || this.#answeredAt === this.runState.tick) return;
+    if (this.options.scripted.some(({ input }) => input.type === "answers")) return;
     const answers = await this.queries.answers();
     if (!answers) return;
     await this.apply(answers).catch((cause: unknown) => {
