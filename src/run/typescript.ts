@@ -1,7 +1,7 @@
 // Writes a world's declarations as a TypeScript interface, which world-types.ts reads.
 import { z } from "zod";
 import type { LuaValue } from "../protocol/codec.js";
-import { luaText } from "../protocol/shapes.js";
+import { luaRecord, luaText } from "../protocol/shapes.js";
 import { Data } from "../protocol/world-messages.js";
 
 const Item = z.object({ type: z.string(), options: z.array(z.unknown()).optional() });
@@ -12,7 +12,7 @@ const Signature = z.object({ name: z.string(), args: z.array(Arg) });
 export const Shapes = z.object({
   name: luaText,
   axes: z.array(z.string()),
-  kinds: z.array(z.object({ name: z.string(), state: Data })),
+  kinds: z.array(z.object({ name: z.string(), fields: luaRecord(z.array(z.custom<LuaValue>())) })),
   state: Data,
   measures: z.array(z.string()),
   events: z.array(luaText),
@@ -47,6 +47,11 @@ const membersOf = (values: Record<string, LuaValue>): Member[] =>
   Object.keys(values)
     .sort()
     .map((key) => [key, typeOf(values[key]!)]);
+
+const fieldsOf = (fields: Record<string, LuaValue[]>): Member[] =>
+  Object.keys(fields)
+    .sort()
+    .map((key) => [key, union(fields[key]!.map(typeOf))]);
 
 /** The file stands alone, so that a page's project needs none of Node's types. */
 export function typescriptOf(shapes: z.infer<typeof Shapes>): string {
@@ -97,7 +102,7 @@ export function typescriptOf(shapes: z.infer<typeof Shapes>): string {
       block(
         shapes.kinds.map((kind) => [
           kind.name,
-          `Body & ${inline([["kind", quoted(kind.name)], ...membersOf(kind.state)])}`,
+          `Body & ${inline([["kind", quoted(kind.name)], ...fieldsOf(kind.fields)])}`,
         ]),
       ),
     ],

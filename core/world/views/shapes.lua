@@ -5,6 +5,7 @@ local keys = require("keys")
 local tokens = require("world.values.tokens")
 
 local ENGINE_EVENTS = { "death", "decision", "note", "sighting" }
+local MOST_BODIES = 100
 
 ---Events are not declared, so their names are read from each call of `w:event`.
 ---@param run Run
@@ -45,14 +46,18 @@ local function signatures(list, ...)
   return described
 end
 
----@param state table
----@return table
-local function first_values(state)
-  local values = {}
-  for key, value in next, state do
-    values[key] = copy.shown(value)
+---A field that starts as `false` often holds something else by the time that `setup` has run.
+---@param kind Kind
+---@return table<string, any[]> values of each field: its first, and those that some bodies now have
+local function fields_of(kind)
+  local fields = {}
+  for name, first in next, kind.state do
+    fields[name] = { copy.shown(first) }
+    for i = 1, math.min(#kind.bodies, MOST_BODIES) do
+      fields[name][#fields[name] + 1] = copy.shown(kind.bodies[i][name])
+    end
   end
-  return values
+  return fields
 end
 
 ---@param run Run
@@ -60,7 +65,7 @@ end
 return function(run)
   local world, kinds = run.world, {}
   for i, kind in ipairs(world.kinds) do
-    kinds[i] = { name = kind.name, state = first_values(kind.state) }
+    kinds[i] = { name = kind.name, fields = fields_of(kind) }
   end
   local events, has_other_events = events_of(run)
   return {
@@ -68,7 +73,7 @@ return function(run)
     axes = world.space.axes,
     kinds = kinds,
     -- What `setup` adds is there in every run, though it is not declared.
-    state = first_values(run.w.state),
+    state = run:state(),
     measures = copy.names(world.measures),
     events = events,
     has_other_events = has_other_events,
