@@ -18,7 +18,7 @@ import { runtimeNamed } from "../src/runtime/runtimes.js";
 import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
 import { standIn } from "./support/hosted-services.js";
 import { needs } from "./support/needs.js";
-import { freshTape, plainReplay } from "./support/plain-lua.js";
+import { freshTape, plainReplay, plainSave } from "./support/plain-lua.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
 import { exported, hasTiled, INN, INN_WORLD } from "./support/tiled.js";
 
@@ -153,6 +153,26 @@ test("the bandit tape replays as in Node, and a save made in the page loads ther
 });
 
 const withLuaJit = needs("Chromium and luajit", executablePath !== undefined && !runtimeNamed("luajit").whyMissing?.());
+withLuaJit("a save goes from Node to the page, to bare LuaJIT, and back to the page", async () => {
+  const [page, run] = [await open("bare.html"), await (await testHost()).found("orchard")];
+  const playOn = (bytes: Uint8Array) =>
+    page.evaluate(
+      async (save) => {
+        const loaded = await moonvale.found("orchard", { save: Uint8Array.from(save) });
+        await loaded.advance(20);
+        return { digest: await loaded.digest(), rows: await loaded.memories(), save: [...(await loaded.save())] };
+      },
+      [...bytes],
+    );
+  await run.advance(20);
+  const first = await playOn(await run.save());
+  const last = await playOn(
+    (await plainSave("luajit", "mind", "worlds/orchard", Uint8Array.from(first.save), 20)).save,
+  );
+  await run.advance(60);
+  expect([last.digest, last.rows]).toEqual([await run.digest(), await run.memories()]);
+});
+
 withLuaJit("a shipped tape and a fresh one each give one digest in Node, in the page and on bare LuaJIT", async () => {
   const page = await open("bare.html");
   const host = await testHost();

@@ -321,10 +321,10 @@ function mind.found(path, given)
   local options = plain.shallow(given or {})
   local contents = world.opened(options)
   local tape = options.tape and read_tape(options.tape)
-  local saved = contents and saves.read(contents) or opened(options.snapshot)
+  local saved = options.save and saves.read(contents) or opened(options.snapshot)
   local header = tape and tape.header
   local config = config_of(options, header)
-  config.seed = (contents or saved).seed or header and header.seed or options.seed or 1
+  config.seed = contents.seed or saved.seed or header and header.seed or options.seed or 1
   options.seed, options.snapshot = config.seed, saved.world
   options.models, options.thought, options.tape = nil, nil, nil
 
@@ -338,14 +338,9 @@ function mind.found(path, given)
     end
   end
   local save = run.save
-  function run.save(self)
-    return save(
-      self,
-      run:within(function()
-        scheduler:take_in()
-        return saves.write(scheduler, contents)
-      end)
-    )
+  function run.save(...)
+    run:within(function() saves.write(scheduler, contents) end)
+    return save(...)
   end
   return run
 end

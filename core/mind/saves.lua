@@ -44,10 +44,10 @@ end
 
 ---Calls and tokens are counted only by a host, so those stay as they were.
 ---@param scheduler Scheduler
----@param earlier? table the contents of the save that the run came from
----@return table contents the `rows` and `scheduler` of a save
-function saves.write(scheduler, earlier)
-  local state, before, pending = scheduler.state, earlier and earlier.scheduler or NONE, {}
+---@param contents table those of the save that the run came from, whose `rows` and `scheduler` are replaced
+function saves.write(scheduler, contents)
+  scheduler:take_in()
+  local state, before, pending = scheduler.state, contents.scheduler or NONE, {}
   for i, seq in ipairs(keys.sorted(scheduler.minds.pending)) do
     pending[i] = plain.shallow(state.flights[seq])
     pending[i].name, pending[i].thinking = nil, nil
@@ -55,17 +55,15 @@ function saves.write(scheduler, earlier)
   local counts = plain.shallow(before.counts or { catchUps = 0, calls = 0, tokensIn = 0, tokensOut = 0, faults = {} })
   counts.requests, counts.landings, counts.drops =
     state.asked, state.asked - #pending, scheduler.minds.agenda.shared.drops
-  return {
-    rows = rows_of(scheduler.memory),
-    scheduler = {
-      counts = counts,
-      paused = before.paused or false,
-      stirred = state.stirred,
-      holdUntil = state.hold_until,
-      failuresInARow = state.failures,
-      pending = pending,
-      lua = scheduler.minds:state(),
-    },
+  contents.rows = rows_of(scheduler.memory)
+  contents.scheduler = {
+    counts = counts,
+    paused = before.paused or false,
+    stirred = state.stirred,
+    holdUntil = state.hold_until,
+    failuresInARow = state.failures,
+    pending = pending,
+    lua = scheduler.minds:state(),
   }
 end
 

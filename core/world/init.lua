@@ -99,21 +99,21 @@ local function fault_text(fault, folder)
 end
 
 ---@param options table as for `world.found`
----@return table? contents of the save that they give
+---@return table contents of the save that they give, if they give one
 function world.opened(options)
-  if not options.save then return nil end
+  if not options.save then return {} end
   for _, name in ipairs({ "seed", "snapshot", "tape" }) do
     if options[name] then error("`" .. name .. "` cannot go with `save`. Leave one out", 0) end
   end
   return require("world.save.slot").open(options.save)
 end
 
----Founds a world, or takes up a save or a snapshot of it. What it gives has the methods of core/world/run.lua, which raise
----errors that name the world's file and line. Its `advance` also returns the report of what has happened.
+---Founds a world, or takes up a save or a snapshot of it. What it gives has the methods of core/world/run.lua,
+---which raise errors that name the world's file and line. Its `advance` also returns the report of what has happened.
 ---@param path string the world's `.lua` file, or its folder
 ---@param options? table with any of `world.OPTIONS`
 ---@param taped? table the parameters of a tape. They yield to the program's own, and give no leave to read a file
----@param opened? table what `world.opened` gave for these options
+---@param opened? table what `world.opened` gave for these options. `run:save()` writes what it then holds
 ---@return table run
 function world.found(path, options, taped, opened)
   options = options or {}
@@ -121,7 +121,7 @@ function world.found(path, options, taped, opened)
   expect.keys("the options of found", options, world.OPTIONS)
   local folder, entry = match(find(path, "%.lua$") and path or path .. "/world.lua", "^(.-)([^/\\]+)$")
   local read, params = options.read or read_file, options.params or {}
-  local saved = opened or world.opened(options) or {}
+  local saved = opened or world.opened(options)
   local values = shallow_copy(taped or saved.params or {})
   for name, value in next, params do
     values[name] = value
@@ -162,13 +162,10 @@ function world.found(path, options, taped, opened)
     run:advance(ticks)
     return run:take_report()
   end)
-  add("save", function(_, of_minds)
-    local contents = shallow_copy(saved)
-    contents.seed, contents.params, contents.law = run.baseline.seed, values, options.law or saved.law
-    for key, value in next, of_minds or {} do
-      contents[key] = value
-    end
-    return require("world.save.slot").write(run, contents)
+  add("save", function(_, path_given)
+    if path_given ~= nil then faults.raise("run:save() takes nothing. It gives bytes, for you to write to a file") end
+    saved.seed, saved.params, saved.law = run.baseline.seed, values, options.law or saved.law
+    return require("world.save.slot").write(run, saved)
   end)
   return methods
 end

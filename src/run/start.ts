@@ -131,6 +131,8 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
       : vm.found({ ...origin, snapshot: past?.snapshot, isUnedited: past?.isUnedited }));
     if (options.parentParams) await vm.checkEffect(options.parentParams);
     const log = await options.openLog?.(world, report.tick);
+    // The first name that the log is given stays, and a migration may have changed the save's.
+    for (const { id: body, name } of report.patch ? report.arrivals : []) log?.body(body, name);
     const written = writtenOf(past, report.tick, log, options.archive);
     const runState = new RunState(vm, world, log, origin.seed, new Roster(past), written);
     runState.tick = report.tick;

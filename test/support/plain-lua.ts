@@ -21,6 +21,29 @@ export async function plainReplay(runtime: string, world: string, tape: string):
   return JSON.parse(await plain(runtime, "test/support/plain-replay.lua", world, tape));
 }
 
+interface PlainSave {
+  /** The digests as it was loaded, and after the ticks. */
+  loaded: string;
+  digest: string;
+  /** How many requests were made again. */
+  requests: number;
+  patch?: object;
+  save: Uint8Array;
+}
+
+/** Goes on from a save, or from a founding, with `require(module)`, and saves again. */
+export async function plainSave(
+  runtime: string,
+  module: "world" | "mind",
+  world: string,
+  save: Uint8Array | undefined,
+  ticks: number,
+): Promise<PlainSave> {
+  const file = save ? [join(scratch({ save }), "save")] : [];
+  const printed = JSON.parse(await plain(runtime, "test/support/plain-save.lua", module, world, `${ticks}`, ...file));
+  return { ...printed, save: Buffer.from(printed.save, "hex") };
+}
+
 /** A new tape of the village of three, with talk, reflections, a failed call and a mind of the host's own. */
 export async function freshTape(): Promise<string> {
   const tape = join(scratch(), "fresh.tape");

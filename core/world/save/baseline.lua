@@ -4,6 +4,7 @@ local codec = require("codec")
 local digest = require("world.values.digest")
 local faults = require("sandbox.faults")
 local keys = require("keys")
+local numbers = require("numbers")
 local outline = require("world.save.outline")
 local population = require("world.sim.population")
 
@@ -59,7 +60,7 @@ function baseline.values_of(run, me)
   end
   values.id, values.alive, values.kind = nil, nil, nil
   for i, block in ipairs(me._usual or NONE) do
-    blocks[i] = string.format("%s at %s from %g", block.activity, block.place, block.hour)
+    blocks[i] = block.activity .. " at " .. block.place .. " from " .. numbers.text(block.hour)
   end
   for i, note in ipairs(me._notes or NONE) do
     notes[i] = note.text
@@ -108,7 +109,7 @@ function baseline.totals(run)
     for i = 1, count, math.ceil(count / MOST_CELLS) do
       sum = sum + field.cells[i]
     end
-    totals.field[field.name] = string.format("%.9g", sum)
+    totals.field[field.name] = numbers.text(sum, 9)
   end
   for _, affordance in ipairs(world.mechanics and world.mechanics.deployed or NONE) do
     local sites, places = kept.sites[affordance.name], {}

@@ -37,7 +37,8 @@ local function compare_bodies(loading, new, note)
         note(name .. " has another persona in a new game than in the save", is.persona)
       end
       local is_comparable = type(was) == "table" and not (was["(brief)"] or is["(brief)"])
-      for _, difference in ipairs(is_comparable and outline.differences(was, is, baseline.values_of(run, me)) or NONE) do
+      local found = is_comparable and outline.differences(was, is, baseline.values_of(run, me)) or NONE
+      for _, difference in ipairs(found) do
         local is_told = difference.path == ".persona" or (loading.told[me] or NONE)[difference.path]
         if not is_told then note(patch.sentence(name, difference)) end
       end

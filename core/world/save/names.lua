@@ -4,6 +4,7 @@ local Heap = require("world.values.heap")
 local copy = require("world.values.copy")
 local faults = require("sandbox.faults")
 local keys = require("keys")
+local numbers = require("numbers")
 
 local find, gsub, match, next, type = string.find, string.gsub, string.match, next, type
 
@@ -233,14 +234,14 @@ function names.follow_landmarks(loading)
     local site = landmark.own_name
     for _, axis in ipairs(space.axes) do
       local value = landmark.at[axis]
-      site = site .. " " .. (type(value) == "number" and string.format("%.14g", value) or tostring(value))
+      site = site .. " " .. (type(value) == "number" and numbers.text(value) or tostring(value))
     end
     return site
   end
   for _, name in ipairs(keys.sorted(new)) do
     name_at[site_of(new[name])] = name
   end
-  local renamed, is_taken = {}, {}
+  local renamed, is_taken, was_declared = {}, {}, copy.shallow(old)
   for _, name in ipairs(keys.sorted(old)) do
     local site = site_of(old[name])
     local now = name_at[site]
@@ -250,8 +251,10 @@ function names.follow_landmarks(loading)
     end
   end
   if not next(renamed) then return end
-  local function new_name(name) return renamed[name] or is_taken[name] and old[name] and name .. " (as it was)" or name end
-  FAMILIES.place.each(loading, new_name)
+  FAMILIES.place.each(loading, function(name)
+    local is_displaced = is_taken[name] and was_declared[name]
+    return renamed[name] or is_displaced and name .. " (as it was)" or name
+  end)
 end
 
 ---Drops what bears a name that the world no longer has, and reports it. A body is too much to lose without a word.
