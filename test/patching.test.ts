@@ -376,6 +376,52 @@ test("a wall that the run built stays where it was on a wider map", async () => 
   expect(await seen(run)).toEqual([false, true, true]);
 });
 
+describe("a map that grows", () => {
+  const HUT = ["......", ".####.", ".#H.#.", ".#..#.", ".##.#."];
+  const hut = (rows: string[], x: number, y: number, more = ""): string =>
+    worldOf(
+      `${mapOf(...rows).replace(/ }$/, ', legend = { H = "hut" } }')}${more && ", version = 2"}`,
+      ann("", `x = ${x}, y = ${y}`) + more,
+    );
+  const MOVED = [".........", ...HUT.map((row) => `..${row}.`)];
+
+  test.each([
+    ["to the east and south leaves Ann", [...HUT.map((row) => `${row}..`), "........"], 3, 3, ""],
+    ["to the west and north takes Ann along", MOVED, 5, 4, ""],
+    ["takes Ann the rest of the way that a migration began", MOVED, 5, 4, migration("save:shift(0, 1)")],
+  ])("%s, in her hut", async (_, rows, x, y, more) => {
+    const run = await patched(hut(HUT, 3, 3), hut(rows, x, y, more));
+    expect([await run.body("Ann"), run.patch]).toMatchObject([{ x, y }, { missed: [] }]);
+  });
+
+  test("moves nothing if a migration says so, and the report says what was left behind", async () => {
+    const run = await patched(hut(HUT, 0, 0), hut(MOVED, 0, 0, migration("save:shift(0, 0)")));
+    expect(await run.body("Ann")).toMatchObject({ x: 0, y: 0 });
+    expect(run.patch!.missed).toEqual([expect.stringContaining("the patch moves hut")]);
+  });
+
+  test("does not take a room that is only longer for one that has moved", async () => {
+    const room = (width: number): string[] => [
+      "#".repeat(width),
+      ...["H", ".", "."].map((first) => `#${first.padEnd(width - 2, ".")}#`),
+      "#".repeat(width),
+    ];
+    expect(await (await patched(hut(room(6), 2, 2), hut(room(9), 2, 2))).body("Ann")).toMatchObject({ x: 2, y: 2 });
+  });
+});
+
+test("what many bodies miss is one line", async () => {
+  const source = (job: string): string =>
+    worldOf(
+      GRID,
+      `it:kind({ name = "folk", state = { job = "" } })
+       it:setup(function(w) for i = 1, 6 do w:spawn("folk", { name = "F" .. i, job = "${job}" }) end end)`,
+    );
+  expect((await patched(source("cook"), source("chef"))).patch!.missed).toEqual([
+    'F1.job now starts as "chef", and the save has "cook". It differs too for F2, F3, F4 and 2 more',
+  ]);
+});
+
 describe("a renamed kind and a new persona", () => {
   const BEFORE = worldOf(
     GRID,

@@ -3,6 +3,7 @@
 local codec = require("codec")
 local copy = require("world.values.copy")
 local outline = require("world.save.outline")
+local resize = require("world.space.resize")
 
 ---@class Declarations
 ---@field state? table an outline of the first `w.state`
@@ -11,6 +12,7 @@ local outline = require("world.save.outline")
 ---@field tags table<string, table<string, true>> by item
 ---@field variables table<string, { form: string, is_persistent: boolean }>
 ---@field landmarks table<string, { own_name: string, at: Point }> by full name
+---@field walls? string a sample of the map
 ---@field is_partial? boolean whether it is from a format that did not say what is inside a table
 
 local declared = {}
@@ -30,6 +32,7 @@ function declared.by(world)
     all.kinds[kind.name] = outline.of(kind.state)
   end
   if not mechanics then return all end
+  all.walls = space.drawn and resize.sample_walls(space --[[@as Shape]])
   for _, affordance in ipairs(mechanics.deployed or {}) do
     if type(affordance.at) == "table" then
       all.sites[affordance.name] = {}

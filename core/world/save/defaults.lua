@@ -64,6 +64,9 @@ function defaults.report(loading)
     loading.told[held] = told
     for _, difference in ipairs(outline.differences(old, declared, values)) do
       local lines, text = holders[difference.type == "gone" and "lost" or "missed"], patch.sentence(owner, difference)
+      if loading.old.is_partial then
+        text = "the save lacks " .. owner .. difference.path .. ", and is too old to say whether it was cleared"
+      end
       lines[text], told[difference.path] = lines[text] or {}, true
       if Body.is(held) then table.insert(lines[text], Body.name(held)) end
     end

@@ -5,6 +5,7 @@ local faults = require("sandbox.faults")
 local keys = require("keys")
 local names = require("world.save.names")
 local outline = require("world.save.outline")
+local relocate = require("world.save.relocate")
 local spelling = require("spelling")
 
 local migration = {}
@@ -97,33 +98,18 @@ local function rename_key(loading, method, owner, old, new)
 end
 
 ---@param loading Loading
----@param offset number[]
+---@param offset any[]
 local function shift(loading, offset)
-  local space, kept = loading.run.world.space, loading.run.kept
+  local space = loading.run.world.space
   if not space.size or space.is_one_room then faults.raise("save:shift needs a grid or a continuous space") end
   if #offset ~= #space.axes then
     faults.raise("save:shift takes a number for each of " .. table.concat(space.axes, ", "))
   end
-  local lists = { loading.bodies, kept.items and kept.items.list or NONE }
-  for _, by_name in ipairs({ kept.sites or NONE, loading.old.sites }) do
-    for _, sites in next, by_name do
-      lists[#lists + 1] = sites
-    end
-  end
-  for _, landmark in next, loading.old.landmarks do
-    lists[#lists + 1] = { landmark.at }
-  end
   for i, axis in ipairs(space.axes) do
     expect.value("save:shift: " .. axis, offset[i], space.cells and "integer" or "number")
-    local by = space.cells and math.floor(offset[i]) or offset[i]
-    loading.offset = loading.offset or {}
-    loading.offset[i] = (loading.offset[i] or 0) + by
-    for _, list in ipairs(lists) do
-      for _, point in ipairs(list) do
-        point[axis] = point[axis] + by
-      end
-    end
+    if space.cells then offset[i] = math.floor(offset[i]) end
   end
+  relocate.shift(loading, offset)
 end
 
 ---@param loading Loading

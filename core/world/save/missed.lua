@@ -9,6 +9,15 @@ local patch = require("world.save.patch")
 
 local NONE = {}
 
+---@class Miss
+---@field text string
+---@field key string the same for another seed, unless the difference is luck
+---@field body? string with `path`, for one that many bodies may share
+---@field path? string
+
+---@alias Noting fun(text: string, value?: any, body?: string, path?: string) with the value, if the text lacks it
+
+local MOST_SEEDS = 5
 local COUNTED = {
   kind = 'the number of unnamed bodies of kind "%s"',
   item = 'the number of items "%s"',
@@ -21,7 +30,7 @@ local COUNTED = {
 
 ---@param loading Loading
 ---@param new Start
----@param note fun(text: string, value?: any)
+---@param note Noting
 local function compare_bodies(loading, new, note)
   local run, old, by_name = loading.run, loading.start and loading.start.bodies, {}
   for _, body in next, run.by_id do
@@ -40,7 +49,7 @@ local function compare_bodies(loading, new, note)
       local found = is_comparable and outline.differences(was, is, baseline.values_of(run, me)) or NONE
       for _, difference in ipairs(found) do
         local is_told = difference.path == ".persona" or (loading.told[me] or NONE)[difference.path]
-        if not is_told then note(patch.sentence(name, difference)) end
+        if not is_told then note(patch.sentence(name, difference), nil, name, difference.path) end
       end
     end
   end
@@ -53,7 +62,7 @@ end
 
 ---@param loading Loading
 ---@param new Start
----@param note fun(text: string, value?: any)
+---@param note Noting
 local function compare_personas(loading, new, note)
   local run, held = loading.run, {}
   for _, body in next, run.by_id do
@@ -70,7 +79,7 @@ end
 ---A total that a migration has changed is taken to have been seen to.
 ---@param loading Loading
 ---@param new Start
----@param note fun(text: string, value?: any)
+---@param note Noting
 local function compare_totals(loading, new, note)
   local held = baseline.totals(loading.run)
   for _, family in ipairs(keys.sorted(new.totals)) do
@@ -97,10 +106,12 @@ end
 
 ---@param loading Loading
 ---@param fresh Run
----@return { text: string, key: string }[]
+---@return Miss[]
 local function differences(loading, fresh)
   local run, old, new, found = loading.run, loading.start, codec.decode(fresh.baseline.start), {}
-  local function note(text, value) found[#found + 1] = { text = text, key = text .. tostring(value) } end
+  local function note(text, value, body, path)
+    found[#found + 1] = { text = text, key = text .. tostring(value), body = body, path = path }
+  end
   compare_bodies(loading, new, note)
   if not old then return found end
   compare_personas(loading, new, note)
@@ -115,6 +126,49 @@ local function differences(loading, fresh)
   return found
 end
 
+---Any edit can change what the generator gives to whom. What also differs from one seed to the next is only luck.
+---@param loading Loading
+---@param found Miss[]
+---@return Miss[]
+local function without_luck(loading, found)
+  for seed = 1, MOST_SEEDS do
+    local other = found[1] and seed ~= loading.run.baseline.seed and loading.run.found_afresh(seed)
+    if other then
+      local recurs, kept = {}, {}
+      for _, miss in ipairs(differences(loading, other)) do
+        recurs[miss.key] = true
+      end
+      for _, miss in ipairs(found) do
+        if recurs[miss.key] then kept[#kept + 1] = miss end
+      end
+      if #kept == #found then break end
+      found = kept
+    end
+  end
+  return found
+end
+
+---What many bodies lack in the same place is one line, and comes after the rest.
+---@param lines string[]
+---@param found Miss[]
+local function add_lines(lines, found)
+  local groups = {}
+  for _, miss in ipairs(found) do
+    local group = miss.path and groups[miss.path]
+    if not miss.path then
+      lines[#lines + 1] = miss.text
+    elseif not group then
+      groups[miss.path] = { text = miss.text, last = miss.body }
+    elseif group.last ~= miss.body then
+      group.last, group[#group + 1] = miss.body, miss.body
+    end
+  end
+  for _, path in ipairs(keys.sorted(groups)) do
+    local group = groups[path]
+    lines[#lines + 1] = group.text .. (group[1] and ". It differs too for " .. patch.listed(group) or "")
+  end
+end
+
 ---Also gives the run the baseline of the patched world, for the next patch to be held against.
 ---@param loading Loading
 return function(loading)
@@ -126,14 +180,5 @@ return function(loading)
     return table.insert(missed, "a new game fails, so none could be compared with the save: " .. place .. fault.message)
   end
   run.baseline.start, run.baseline.files = fresh.baseline.start, fresh.baseline.files
-  local found = differences(loading, fresh)
-  -- Any edit can change what the generator gives to whom. What also differs from one seed to the next is only luck.
-  local other = found[1] and run.found_afresh(run.baseline.seed == 1 and 2 or 1)
-  local is_certain = {}
-  for _, difference in ipairs(other and differences(loading, other) or found) do
-    is_certain[difference.key] = true
-  end
-  for _, difference in ipairs(found) do
-    if is_certain[difference.key] then missed[#missed + 1] = difference.text end
-  end
+  add_lines(missed, without_luck(loading, differences(loading, fresh)))
 end

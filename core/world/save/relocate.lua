@@ -12,6 +12,58 @@ local relocate = {}
 
 local NONE = {}
 
+---Moves all that has coordinates. What is kept by cell follows in `relocate.things`.
+---@param loading Loading
+---@param offset number[]
+function relocate.shift(loading, offset)
+  local kept = loading.run.kept
+  local lists = { loading.bodies, kept.items and kept.items.list or NONE, (loading.start or NONE).bodies }
+  for _, by_name in ipairs({ kept.sites or NONE, loading.old.sites }) do
+    for _, sites in next, by_name do
+      lists[#lists + 1] = sites
+    end
+  end
+  for _, landmark in next, loading.old.landmarks do
+    lists[#lists + 1] = { landmark.at }
+  end
+  loading.offset = loading.offset or {}
+  for i, axis in ipairs(loading.run.world.space.axes) do
+    loading.offset[i] = (loading.offset[i] or 0) + offset[i]
+    for _, list in ipairs(lists) do
+      for _, point in next, list do
+        if type(point) == "table" and type(point[axis]) == "number" then point[axis] = point[axis] + offset[i] end
+      end
+    end
+  end
+end
+
+---A map that has grown to the west or north has moved what was on it. Its walls say how far.
+---@param loading Loading
+function relocate.follow_map(loading)
+  local space, done = loading.run.world.space, loading.offset
+  local is_held_still = done and done[1] == 0 and done[2] == 0
+  if not (loading.old.walls and space.drawn) or loading.saved.space == space.text or is_held_still then return end
+  done = done or { 0, 0 }
+  local x, y = resize.offset_of(space --[[@as Shape]], loading.saved.space, loading.old.walls, done)
+  if not (x and y) then return end
+  relocate.shift(loading, { x - done[1], y - done[2] })
+  local text = "the old map is now at " .. expect.show(x) .. "," .. expect.show(y) .. ", and all on it has moved along"
+  table.insert(loading.patch.adjusted, text .. ". Coordinates in the world's own state have not")
+end
+
+---Where walls do not tell, places that have moved may mean that the rest should have.
+---@param loading Loading
+local function note_moved_places(loading)
+  local space, moved = loading.run.world.space, {}
+  for _, name in ipairs(space.size and keys.sorted(loading.old.landmarks) or NONE) do
+    local new = loading.new.landmarks[name]
+    if new and not outline.is_same(new.at, loading.old.landmarks[name].at) then moved[#moved + 1] = name end
+  end
+  if not moved[1] then return end
+  local text = "the patch moves " .. patch.listed(moved) .. ", and whoever was there has stayed behind. "
+  table.insert(loading.patch.missed, text .. "If the whole map has moved, use save:shift in a migration")
+end
+
 ---@param t? table by cell
 ---@param new_cell fun(cell: integer): integer?
 ---@return table?
@@ -33,6 +85,7 @@ local function resize_space(loading)
     table.insert(loading.patch.adjusted, "the space was " .. old_text .. ". It is now " .. space.text .. corner)
   end
   loading.is_resized = true
+  note_moved_places(loading)
   for _, body in ipairs(loading.bodies) do
     body._slowed, body._slowed_at, body._toward, body._spent = nil, nil, nil, nil
     body._surveyed = nil

@@ -165,6 +165,7 @@ return function(run, saved, is_unedited)
     world.kind_named[names.DROPPED] = { name = names.DROPPED, bodies = {}, sight = 0, state = NONE } --[[@as Kind]]
   end
 
+  relocate.follow_map(loading)
   names.follow_landmarks(loading)
   names.drop_unknown(loading)
   names.replace_stand_ins(loading)
