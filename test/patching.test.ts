@@ -98,6 +98,8 @@ describe("with no migration", () => {
       );
     expect(await seen(await patched(source("..c.c"), source("c.c.c")))).toEqual([9, 0, 9, 2]);
     expect(await seen(await patched(source("..c.."), source("c.c.c")))).toEqual([9, 0, 9, 2]);
+    expect(await seen(await patched(source("c.c.c.."), source("..c.c.c")))).toEqual([9, 9, 0, 6]);
+    await expect(patched(source("c.c.c.c"), source("..c.c.c"))).rejects.toThrow(/refers to the object .*chest 1/);
   });
 
   test("items gain tags, one in a slot that has gone is put down, and a variable may become persistent", async () => {
@@ -239,6 +241,26 @@ describe("a migration", () => {
       "affordance delayed effect field ground item network variable",
     );
     await run.advance(5);
+  });
+
+  test("does not rename one thing over another", async () => {
+    const fields = 'it:field({ name = "a", initial = 1 }) it:field({ name = "b", initial = 2 })';
+    const after = worldOf(V2, fields + migration('save:rename("field", "a", "b")'));
+    await expect(patched(worldOf(GRID, fields), after)).rejects.toThrow('the save has both "a" and "b"');
+  });
+
+  test("replaces a function that has gone, and moves a body off a node that has", async () => {
+    const source = (name: string, head = "", more = ""): string =>
+      worldOf(
+        `{ type = "graph", nodes = { "hall", "${name}" } }, ${head}`,
+        `local function ${name}() return "${name}" end ${ann("mood = false", `node = "${name}", mood = ${name}`)}
+         ${look('w:body("Ann").mood(), w:body("Ann").node')} ${more}`,
+      );
+    const loaded = (code: string) => patched(source("idle"), source("calm", "version = 2", migration(code)));
+    const [mood, node] = ['save:body("Ann").mood = calm ', 'save:body("Ann").node = "calm" '];
+    await expect(loaded(mood)).rejects.toThrow("Ann at idle, which this world lacks. Set its node in a migration");
+    await expect(loaded(node)).rejects.toThrow("the save refers to world.lua:idle");
+    expect(await seen(await loaded(mood + node))).toEqual(["calm", "calm"]);
   });
 
   test("runs once, in order of version, and only for saves that are older", async () => {
@@ -477,4 +499,16 @@ test("check fails a save that loses a key, until a migration drops it", async ()
   const last = async (source: string) => (await checkWorld(folderOf(source), options)).at(-1);
   expect(await last(worldOf(GRID, ann()))).toEqual({ ok: false, text: expect.stringContaining("lost: folk.coins") });
   expect(await last(worldOf(V2, ann() + migration('save:drop_key("folk", "coins")')))).toMatchObject({ ok: true });
+});
+
+test("check takes a save of a game that has ended, and one that waits for its player", async () => {
+  const rest = `it:kind({ name = "folk", turns = true }) it:verb({ name = "bid" })
+    it:rule({ run = function(w) if w:body("you") then w:ask(w:body("you"), { verbs = "bid", text = "Bid." }) else w:finish({ outcome = "over" }) end end })`;
+  const [host, world] = [await testHost(), folderOf(worldOf(GRID, rest))];
+  const [ended, waiting] = [await host.found(world), await host.found(world)];
+  await waiting.addPlayer();
+  await Promise.all([ended.advance(1), waiting.advance(1)]);
+  const saves = scratch({ ended: await ended.save(), waiting: await waiting.save() });
+  const passed = { ok: true, text: expect.stringContaining("loads and runs") };
+  expect((await checkWorld(world, { saves, ticks: 3, runtimes: ["wasmoon"] })).slice(-2)).toEqual([passed, passed]);
 });

@@ -20,6 +20,8 @@ local names = {}
 names.DROPPED = "(dropped)"
 
 local DROPPED, NONE = names.DROPPED, {}
+-- Marks the state of a place or an object whose full name has gone to another.
+local DISPLACED = "(displaced) "
 local OBJECT = '^the object "(.*)"$'
 
 ---@param t? table whose keys are names
@@ -36,6 +38,9 @@ local function rename_keys(t, new_name, is_trace)
   end
   table.sort(moved, function(a, b) return a[1] < b[1] end)
   for _, move in ipairs(moved) do
+    if t[move[2]] ~= nil and not is_trace then
+      faults.raise('the save has both "' .. move[1] .. '" and "' .. move[2] .. '". Drop or rename the second first')
+    end
     if move[2] ~= DROPPED then t[move[2]] = move[3] end
   end
 end
@@ -113,7 +118,7 @@ FAMILIES.item = {
       local item, nth = match(rule, "^(.*)( %d+)$")
       item = new_name(item, true)
       return item == DROPPED and item or item .. nth
-    end)
+    end, true)
   end,
 }
 FAMILIES.variable = {
@@ -223,7 +228,18 @@ function names.rename(loading, family, old, new)
       ticks[new], ticks[old] = (ticks[new] or 0) + ticks[old], nil
     end
   end
-  rename_keys(loading.start and loading.start.totals[family], whole)
+  rename_keys(loading.start and loading.start.totals[family], whole, true)
+end
+
+---@param landmarks table<string, { own_name: string }>
+---@param is_matched table<string, any>
+---@return table<string, string|false> by own name, the full name of the one with no match, or false for several
+local function strays(landmarks, is_matched)
+  local found = {}
+  for name, landmark in next, landmarks do
+    if not is_matched[name] then found[landmark.own_name] = found[landmark.own_name] == nil and name end
+  end
+  return found
 end
 
 ---Full names are numbered, so a second chest makes "chest" into "chest 1". Each keeps its state, by where it stands.
@@ -241,20 +257,29 @@ function names.follow_landmarks(loading)
   for _, name in ipairs(keys.sorted(new)) do
     name_at[site_of(new[name])] = name
   end
-  local renamed, is_taken, was_declared = {}, {}, copy.shallow(old)
-  for _, name in ipairs(keys.sorted(old)) do
-    local site = site_of(old[name])
-    local now = name_at[site]
-    if now and not (new[name] and site_of(new[name]) == site) then
-      renamed[name], is_taken[now] = now, true
-      table.insert(loading.patch.adjusted, '"' .. name .. '" is now called "' .. now .. '"')
+  local now_called, is_taken = {}, {}
+  for name, landmark in next, old do
+    local site = site_of(landmark)
+    now_called[name] = new[name] and site_of(new[name]) == site and name or name_at[site]
+    is_taken[now_called[name] or false] = true
+  end
+  -- If all of a name but one have stayed, the one that is left has moved.
+  local left, arrived = strays(old, now_called), strays(new, is_taken)
+  for own_name, name in next, left do
+    if name and arrived[own_name] then
+      now_called[name], is_taken[arrived[own_name]] = arrived[own_name], true
     end
   end
-  if not next(renamed) then return end
-  FAMILIES.place.each(loading, function(name)
-    local is_displaced = is_taken[name] and was_declared[name]
-    return renamed[name] or is_displaced and name .. " (as it was)" or name
-  end)
+  local renamed = {}
+  for _, name in ipairs(keys.sorted(old)) do
+    if now_called[name] and now_called[name] ~= name then
+      table.insert(loading.patch.adjusted, '"' .. name .. '" is now called "' .. now_called[name] .. '"')
+      renamed[name] = now_called[name]
+    elseif not now_called[name] and is_taken[name] then
+      renamed[name] = DISPLACED .. name
+    end
+  end
+  if next(renamed) then FAMILIES.place.each(loading, function(name) return renamed[name] or name end) end
 end
 
 ---Drops what bears a name that the world no longer has, and reports it. A body is too much to lose without a word.
@@ -264,7 +289,7 @@ function names.drop_unknown(loading)
     local declared, unknown = FAMILIES[family].declared(loading.run.world), {}
     FAMILIES[family].each(loading, function(name, is_trace)
       if declared[name] or is_trace or name == DROPPED then return name end
-      unknown[name] = true
+      unknown[find(name, DISPLACED, 1, true) and string.sub(name, #DISPLACED + 1) or name] = true
       return DROPPED
     end)
     for _, name in ipairs(keys.sorted(unknown)) do
