@@ -60,7 +60,7 @@ copyFileSync(new URL("../LICENSE", wasmoon), join(ASSETS, "wasmoon-license.md"))
 
 const packs = new Map();
 const files = readdirSync(join(ROOT, "core"), { recursive: true }).map((file) => file.replaceAll(sep, "/"));
-for (const file of files.filter((each) => each.endsWith(".lua")).sort()) {
+for (const file of files.filter((each) => each.endsWith(".lua")).sort((a, b) => (a < b ? -1 : 1))) {
   const name = file.replace(/(\/init)?\.lua$/, "").replaceAll("/", ".");
   const source = shrinkModule(name, readFileSync(join(ROOT, "core", file), "utf8"));
   packs.set(packOf(name), [...(packs.get(packOf(name)) ?? []), name, source]);

@@ -84,7 +84,7 @@ async function listening(answer: (...args: Parameters<RequestListener>) => Promi
 
 test("its types are those that its world gives", async () => {
   const run = await (await testHost()).found(join(GAME, "world"));
-  expect(readFileSync(join(GAME, "world", "types.ts"), "utf8")).toBe(await run.types());
+  expect(readFileSync(join(GAME, "world", "world.d.ts"), "utf8")).toBe(await run.types());
 });
 
 inChromium(

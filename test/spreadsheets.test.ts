@@ -111,7 +111,7 @@ test("whatever a spreadsheet writes comes back, with any separator and decimal m
 
 test("a browser reads a table as Node does", async () => {
   const text = "name;age\nZoë;1,5";
-  const page = await filesOf({ "world.lua": "", "people.CSV": text });
+  const page = filesOf({ "world.lua": "", "people.CSV": text });
   expect([page.names, await page.read("people.CSV")]).toEqual([["world.lua", "people.CSV"], csvAsJson(text, parse)]);
 });
 

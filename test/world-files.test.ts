@@ -144,7 +144,7 @@ describe("a data file that exists", () => {
   });
 
   test("is found in a browser by any spelling of its name, or refused for its kind", async () => {
-    const page = await filesOf({ "world.lua": "", "./maps/a.tmj": "{}", "b.yaml": "n: 5" });
+    const page = filesOf({ "world.lua": "", "./maps/a.tmj": "{}", "b.yaml": "n: 5" });
     for (const name of ["maps/a.tmj", "./maps//a.tmj", "lib/../maps/a.tmj"]) expect(await page.read(name)).toBe("{}");
     await expect(page.read("b.yaml")).rejects.toThrow("must be JSON");
   });

@@ -2,7 +2,6 @@
 // this says when. It acts at a wake, a landing, a spoken line or a question, so the length of a stretch changes nothing.
 import { z } from "zod";
 import type { Timer } from "../clock.js";
-import { MoonvaleError } from "../errors.js";
 import { messagesOf } from "../models/call.js";
 import type { Ask, Landing, Result, Tape } from "../models/tape.js";
 import { Begun, JobStep, Wanted } from "../protocol/mind-messages.js";

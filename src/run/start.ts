@@ -138,7 +138,8 @@ export async function startLoop(options: StartOptions): Promise<RunLoop> {
 
     const parts = async (): Promise<string> => (await vm.ask("parts_fingerprint", [], z.string())).value;
     source = await options.openSource({ world, log, parts });
-    runState.scheduler = source && new (await import("../minds/scheduler.js")).Scheduler(runState, source, timer, past?.scheduler);
+    runState.scheduler =
+      source && new (await import("../minds/scheduler.js")).Scheduler(runState, source, timer, past?.scheduler);
     runState.takeIn({ ...report, printed: [] });
     if (source?.check) await checkDrivers(runState, source);
     await runState.scheduler?.attach(past?.scheduler);

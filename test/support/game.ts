@@ -23,7 +23,9 @@ export function strictLogger(): Logger {
   const complaints: string[] = [];
   const complain = (text: string): void => void complaints.push(text);
   onTestFinished(() => expect(complaints).toEqual([]));
-  const info = (text: string): void => void (/optimized|reloading/.test(text) && complain(text));
+  const info = (text: string): void => {
+    if (/optimized|reloading/.test(text)) complain(text);
+  };
   return { ...createLogger("silent"), info, warn: complain, warnOnce: complain, error: complain };
 }
 

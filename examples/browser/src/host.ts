@@ -3,7 +3,7 @@
 import { expose, type Remote } from "comlink";
 import { found, type FoundOptions, type Run } from "moonvale/browser";
 import thought from "moonvale/configs/thought-game.json";
-import type { HarbourWorld as Harbour } from "../world/types.ts";
+import type { HarbourWorld as Harbour } from "../world/world.js";
 import type { Point } from "./map.ts";
 
 export type Stage = "stranger" | "oil" | "lantern" | "signal" | "done";
