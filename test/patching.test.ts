@@ -455,7 +455,7 @@ describe("a renamed kind and a new persona", () => {
     `${migration('save:rename("kind", "folk", "guest")', 'w:spawn("guest")')} $&`,
   );
 
-  test("come to the same by a reload, a load and a fork, and the console prints the report", async () => {
+  test("come to the same by a reload, a load, a fork and a bundle, and the console prints the report", async () => {
     const [host, world, lines] = [await testHost(), folderOf(BEFORE), [] as string[]];
     const run = await host.found(world);
     const console = await Console.open(run, { write: (line) => lines.push(line) });
@@ -472,6 +472,8 @@ describe("a renamed kind and a new persona", () => {
     const digest = await run.digest();
     expect([await loaded.digest(), await fork.digest()]).toEqual([digest, digest]);
     await run.close();
+    const bundle = join(scratch({ "run.zip": await host.bundle(run.id) }), "run.zip");
+    expect((await host.replay(bundle)).runs).toMatchObject([{ digest }]);
     expect(await (await host.resume(run.id)).digest()).toBe(digest);
   });
 

@@ -126,22 +126,21 @@ local function found(options)
       faults.raise("this file returns no world. End it by returning what world.new made", { file = options.entry })
     end
     ---@cast declared Declared
-    local saved = options.snapshot and require("world.save.snapshot").open(options.snapshot)
-    options.saved_params = saved and saved.baseline and saved.baseline.params or nil
+    local saved = not options.is_unstarted
+      and options.snapshot
+      and require("world.save.snapshot").open(options.snapshot)
+    if saved and saved.baseline then options.saved_params = saved.baseline.params end
     run.world = compile(declared, options, run)
     if options.is_unstarted then return run end
 
     ---A new game in the same files, to tell what a patch has changed in `setup`.
     function run.found_afresh(seed)
       local afresh = copy.shallow(options)
-      afresh.snapshot, afresh.print, afresh.seed, afresh.params = nil, nil, seed, {}
-      for name, value in next, options.params or {} do
-        afresh.params[name] = rawget(run.world.params, name) ~= nil and value or nil
-      end
+      afresh.snapshot, afresh.print, afresh.seed = nil, nil, seed
       return found(afresh)
     end
     run.baseline = { seed = options.seed or 1, params = options.params or {} }
-    Run.start(run, declared, saved, options.is_unedited)
+    Run.start(run, declared, saved or nil, options.is_unedited)
     if not saved then baseline.record(run) end
     return run
   end)
