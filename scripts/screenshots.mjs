@@ -1,7 +1,8 @@
-// Retakes docs/viewer.png and docs/town.png. Given a folder, it photographs every bundled world into that instead, light and dark.
+// Retakes the pictures in docs/. Given a folder, it photographs every bundled world into that instead, light and dark.
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import { createServer } from "vite";
 import { bundledWorlds, createHost } from "../dist/index.js";
 import { openViewer } from "../dist/viewer/index.js";
 import { executablePath } from "./chromium.mjs";
@@ -26,6 +27,16 @@ async function photograph(run, tick, place, path) {
   await run.close();
 }
 
+async function photographGame(path) {
+  const server = await createServer({ root: join(ROOT, "examples", "browser"), server: { port: 0 } });
+  const game = await browser.newPage({ viewport: { width: 1280, height: 650 } });
+  await game.goto((await server.listen()).resolvedUrls.local[0]);
+  await game.getByRole("button", { name: "Maren" }).click();
+  await game.getByText("Maren has asked you").waitFor();
+  await game.screenshot({ path });
+  await server.close();
+}
+
 try {
   for (const world of folder ? bundledWorlds() : []) {
     for (const colorScheme of ["light", "dark"]) {
@@ -38,6 +49,7 @@ try {
     await photograph(run, 62, "tab=decisions&decision=27", join(ROOT, "docs", "viewer.png"));
     const town = await host.found("town", { from: join(ROOT, "exemplars", "town.tape") });
     await photograph(town, 8225, "", join(ROOT, "docs", "town.png"));
+    await photographGame(join(ROOT, "docs", "gull-harbour.png"));
   }
 } finally {
   await browser.close();

@@ -85,7 +85,7 @@ const host = {
 
   async propose(step: Harbour["steps"]): Promise<void> {
     const { ok, why } = await run.propose("you", [step]);
-    if (!ok) await game.tell(why!);
+    if (!ok) await game.tell(step.verb === "go" ? "You cannot stand there." : why!);
   },
 
   trade: (item: Item) => run.send("trade", { item }) as Promise<{ ok: boolean; text: string }>,
