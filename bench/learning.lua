@@ -23,7 +23,7 @@ for _, move in ipairs(MOVES) do
 end
 
 ---@param random fun(): number
----@return ports.Jev
+---@return ports.Decider
 local function decider(random)
   return {
     decide = function()

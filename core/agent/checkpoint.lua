@@ -1,6 +1,8 @@
 -- The point before each decision at which the agent consults what it has learned.
+local features = require("tablua.features")
 local numbers = require("numbers")
 local progress = require("tablua.progress")
+local shallow_copy = require("shallow_copy")
 local strings = require("strings")
 
 local checkpoint = {}
@@ -8,6 +10,8 @@ local checkpoint = {}
 local FAILED = { broken = true, no_effect = true }
 local FAILURES_BEFORE_RANKING = 2
 local CARD_MOVES = 6
+-- Each step's state row repeats it.
+local MOST_ASK_BYTES = 2000
 
 ---@param env agent.Env
 ---@return "shadow"|"rank"|"evidence"
@@ -38,6 +42,7 @@ end
 function checkpoint.standing(req)
   local last = latest_with_outcome(req.steps) or {}
   local checked = req.facts and req.facts.tests and req.facts.tests.checked
+  if req.features ~= nil then features.check("req.features", req.features) end
   ---@class agent.Standing
   local standing = {
     task = req.task,
@@ -51,8 +56,61 @@ function checkpoint.standing(req)
     own_checks = checked and #checked or 0,
     last_verb = last.verb,
     last_outcome = last.outcome,
+    ask = strings.head(tostring(req.text or ""), MOST_ASK_BYTES),
+    features = req.features and shallow_copy(req.features),
   }
   return standing
+end
+
+---Says, once for an agent, that its mode does nothing and why.
+---@param a Agent
+---@param why string
+local function say_idle(a, why)
+  if a.has_said_idle then return end
+  a.has_said_idle = true
+  local say = a.env.log or print
+  say(checkpoint.mode(a.env) .. " mode has no effect: " .. why)
+end
+
+---For the end of a request. Until then, it might have come to the stage in which moves are ranked.
+---@param a Agent
+function checkpoint.review(a)
+  if a.unranked_stage and not a.has_ranked then
+    local why = 'moves are ranked only while req.stage is unset or "%s", and it was "%s". Set `rules.rank_stage`'
+    say_idle(a, string.format(why, a.rules.rank_stage, a.unranked_stage))
+  end
+end
+
+---@param world agent.World
+---@return string[]
+local function tool_names(world)
+  local names = {}
+  for index, tool in ipairs(world.tools or {}) do
+    names[index] = tool.name
+  end
+  return names
+end
+
+---@param a Agent
+---@param req agent.Request
+---@return string[]? names nothing unless every step is ranked here
+local function open_moves(a, req)
+  local env, world = a.env, a.world
+  if checkpoint.mode(env) == "evidence" then return nil end
+  local learner = env.learn
+  if not learner then return say_idle(a, "there is no learner. Give agent.new a `learn`") end
+  if learner.fits and not (learner.ranker and learner.tablua) then
+    return say_idle(a, "its learner needs a `ranker` and a `tablua`")
+  end
+  if not (world.allowed or tool_names(world)[1]) then
+    return say_idle(a, "there is nothing to rank. Give the world `tools` or `allowed`")
+  end
+  if req.stage ~= nil and req.stage ~= a.rules.rank_stage then
+    a.unranked_stage = tostring(req.stage)
+    return nil
+  end
+  a.has_ranked = true
+  return world.allowed and world.allowed(a, req) or not world.allowed and tool_names(world) or nil
 end
 
 ---Ranks the open moves in rank or shadow mode, and in any mode the tools once things keep failing.
@@ -60,24 +118,19 @@ end
 ---@param req agent.Request
 ---@return boolean full whether the moves that are open were ranked
 function checkpoint.rank(a, req)
-  local env, world = a.env, a.world
+  local env, names = a.env, open_moves(a, req)
   if not env.learn then return false end
   req.ranking, req.record, req.unranked = nil, nil, nil
 
-  local names = checkpoint.mode(env) ~= "evidence" and world.allowed and world.allowed(a, req) or nil
-  local full = names ~= nil and req.stage == a.rules.rank_stage
-  local ctx = checkpoint.standing(req) --[[@as table]]
-  if not full then
+  local full, ctx = names ~= nil, checkpoint.standing(req) --[[@as table]]
+  if not names then
     local stuck = FAILED[ctx.last_outcome] and checkpoint.failures(req.steps, #req.steps) >= FAILURES_BEFORE_RANKING
     if not stuck then return false end
-    names = {}
-    for index, tool in ipairs(world.tools or {}) do
-      names[index] = tool.name
-    end
+    names = tool_names(a.world)
   end
 
   ctx.at = ctx.n
-  req.ranking, req.unranked = env.learn:rank("step", ctx, names or {})
+  req.ranking, req.unranked = env.learn:rank("step", ctx, names)
   if req.ranking then
     req.record = (env.learn.recent_record_line or env.learn.record_line)(env.learn, "step")
   elseif env.log then
@@ -86,7 +139,7 @@ function checkpoint.rank(a, req)
   return full and req.ranking ~= nil
 end
 
----One line about the ranking, for a world to put in Jev's state. There is none in shadow mode.
+---One line about the ranking, for a world to put in the decider's state. There is none in shadow mode.
 ---@param req agent.Request
 ---@param env? agent.Env
 ---@return string?

@@ -63,6 +63,7 @@ local function write_rows(t, req, step, decision, policy)
   local standing = decision.standing
   standing.task, standing.n = task, n
   t:state(standing)
+  if standing.features then t:features(task, n, standing.features) end
   t:candidates(task, n, candidates_of(req, decision))
   t:decision({
     task = task,

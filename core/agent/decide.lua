@@ -1,4 +1,4 @@
--- One decision: rank, ask Jev once, and settle on a move.
+-- One decision: rank, ask the decider once, and settle on a move.
 local checkpoint = require("agent.checkpoint")
 local pick = require("agent.pick")
 local questions = require("ports.questions")
@@ -8,7 +8,7 @@ local questions = require("ports.questions")
 ---@field how "jev"|"arbiter"|"tabpfn"|"explore"|"host"
 ---@field propensity? number
 ---@field options? table<string, string>
----@field probabilities table<string, number> Jev's
+---@field probabilities table<string, number> the decider's
 ---@field confidence? number
 ---@field standing agent.Standing
 
@@ -25,7 +25,7 @@ local function broken_step(req, fault)
   while req.steps[#req.steps - streak] and req.steps[#req.steps - streak].malformed do
     streak = streak + 1
   end
-  if streak >= MAX_MALFORMED_IN_A_ROW then return { "done", "Jev keeps giving malformed answers: " .. fault } end
+  if streak >= MAX_MALFORMED_IN_A_ROW then return { "done", "the decider keeps giving malformed answers: " .. fault } end
   req.decision = { verb = MALFORMED, how = "jev", probabilities = {}, standing = checkpoint.standing(req) }
   local note = "a malformed answer: " .. fault
   return { "act", { verb = MALFORMED, malformed = true, lines = {}, outcome = "broken", note = note } }
@@ -33,13 +33,13 @@ end
 
 ---@param a Agent
 ---@param req agent.Request
----@param failure any what Jev raised
+---@param failure any what the decider raised
 ---@return agent.Result
 local function unanswered(a, req, failure)
   local detail = type(failure) == "table" and failure or {}
   a:charge(req, detail.record)
   if detail.malformed then return broken_step(req, tostring(failure)) end
-  if not REFUSED[detail.status] then return { "done", "could not reach Jev: " .. tostring(failure) } end
+  if not REFUSED[detail.status] then return { "done", "could not reach the decider: " .. tostring(failure) } end
   if a.env.refused then a.env.refused(failure) end
   return { "done", tostring(failure) }
 end
@@ -62,14 +62,14 @@ end
 ---@param req agent.Request
 ---@return agent.Result
 return function(a, req)
-  local env, world = a.env, a.world
-  if not env.jev then return { "done" } end
+  local env, world, decider = a.env, a.world, a:decider()
+  if not decider then return { "done" } end
   a.req, req.decision, req.explored, req.propensity = req, nil, nil, nil
   local may_overrule = checkpoint.rank(a, req) and checkpoint.mode(env) == "rank"
 
   local state = world.state(a, req, true)
   local asked = questions_for(a, req)
-  local reached, answers, record = pcall(env.jev.decide, env.jev, state, asked)
+  local reached, answers, record = pcall(decider.decide, decider, state, asked)
   if not reached then return unanswered(a, req, answers) end
   a:charge(req, record)
   local offered = { kind = "choice", text = "", options = asked.next.options }
@@ -93,7 +93,7 @@ return function(a, req)
   local verb = decision.verb
   req.decision, req.explored, req.propensity = decision, decision.how == "explore", decision.propensity
   if env.decided then env.decided(req, verb, answers.next, decision.how, decision.propensity) end
-  if verb == "answer" then return { "done" } end
+  if verb == "answer" and a.rules.own_verbs then return { "done" } end
   local sure = verb == answer.choice and { p = answer.probabilities[verb], confidence = answer.confidence } or nil
   return { "act", { verb = verb, lines = {}, sure = sure } }
 end

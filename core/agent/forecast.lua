@@ -1,8 +1,8 @@
--- Gets a learner its predictions as cheaply as it can: fits and answers are reused, and a paid port has allowances.
+-- Gets a learner its predictions as cheaply as it can: fits are reused, and a paid port's answers too.
 local json = require("json")
 local numbers = require("numbers")
 
----@alias agent.Fit { id: string, rows: integer, answers?: table<string, number[]> }
+---@alias agent.Fit { id: string, rows: integer, schema?: string, answers?: table<string, number[]> }
 
 local forecast = {}
 
@@ -10,7 +10,7 @@ local DAY_SPENT = "today's TabPFN tokens are used up"
 
 ---@param failure any
 ---@return nil, string
-local function unreachable(failure) return nil, "TabPFN could not be reached: " .. tostring(failure) end
+local function unreachable(failure) return nil, "the ranker could not be reached: " .. tostring(failure) end
 
 ---@param learner agent.Learner
 ---@return number tokens
@@ -31,14 +31,14 @@ local function fit_afresh(learner, subject)
     local needs = "no past outcomes to speak of: %d rows, %d with progress. It takes %d, and %d of each kind"
     return nil, string.format(needs, tally.rows, tally.positive, learner.rules.min_rows, learner.rules.min_each)
   end
-  local train, labels = learner:training(subject.name)
-  local options = { model = learner.rules.model, cache = true, categorical = train.categorical }
+  local train, labels = subject.training()
+  local options = { model = learner.rules.model, cache = true, categorical = subject.categorical, words = subject.words }
   local ok, id =
-    pcall(learner.tabpfn.fit, learner.tabpfn, { columns = train.columns, rows = train.rows }, labels, options)
+    pcall(learner.ranker.fit, learner.ranker, { columns = train.columns, rows = train.rows }, labels, options)
   if not ok then return unreachable(id) end
   t:fit(subject.head, subject.schema, id, #labels)
   if learner.log then learner.log(string.format("fitted %s on %d rows", subject.name, #labels)) end
-  learner.fits[subject.name] = { id = id, rows = #labels }
+  learner.fits[subject.name] = { id = id, rows = #labels, schema = subject.schema }
   return learner.fits[subject.name]
 end
 
@@ -49,11 +49,14 @@ end
 local function current_fit(learner, subject)
   local t = learner.tablua --[[@as Tablua]]
   local function if_fresh(fit)
-    return fit and not t:has_rows(subject.head, fit.rows + learner.rules.refit) and fit or nil
+    local due = fit and fit.rows + math.max(learner.rules.refit, math.floor(fit.rows * learner.rules.refit_share))
+    return fit and not t:has_rows(subject.head, due) and fit or nil
   end
-  local fit = if_fresh(learner.fits[subject.name]) or if_fresh(t:fitted(subject.head, subject.schema))
+  local held = learner.fits[subject.name]
+  local fit = held and held.schema == subject.schema and if_fresh(held)
+    or if_fresh(t:fitted(subject.head, subject.schema))
   if not fit then return fit_afresh(learner, subject) end
-  learner.fits[subject.name] = fit
+  learner.fits[subject.name], fit.schema = fit, subject.schema
   return fit
 end
 
@@ -64,7 +67,7 @@ end
 ---@param test ports.Table
 ---@return true?, string? why
 local function pay(learner, subject, fit, test)
-  local port = learner.tabpfn --[[@as ports.Ranker]]
+  local port = learner.ranker --[[@as ports.Ranker]]
   if port.free then return true end
   if learner.paid >= learner.rules.per_run then return nil, "the TabPFN predictions for this run are used up" end
   local ok, tokens = pcall(port.estimate, port, {
@@ -114,24 +117,26 @@ end
 ---@param test ports.Table
 ---@return number[]? chances, string? why
 function forecast.chances(learner, subject, test)
-  if not learner.tabpfn.free and left_today(learner) <= 0 then return nil, DAY_SPENT end
+  if not learner.ranker.free and left_today(learner) <= 0 then return nil, DAY_SPENT end
   local fit, why = current_fit(learner, subject)
   if not fit then return nil, why end
-  local key = cache_key(test)
-  if fit.answers and fit.answers[key] then return fit.answers[key] end
+  local key = not learner.ranker.free and cache_key(test)
+  if key and fit.answers and fit.answers[key] then return fit.answers[key] end
   local paid, unaffordable = pay(learner, subject, fit, test)
   if not paid then return nil, unaffordable end
 
-  local ok, chances = pcall(predict, learner.tabpfn, fit, test)
+  local ok, chances = pcall(predict, learner.ranker, fit, test)
   if not ok then
     -- Servers forget fits.
     fit, why = fit_afresh(learner, subject)
     if not fit then return nil, why end
-    ok, chances = pcall(predict, learner.tabpfn, fit, test)
+    ok, chances = pcall(predict, learner.ranker, fit, test)
     if not ok then return unreachable(chances) end
   end
-  fit.answers = fit.answers or {}
-  fit.answers[key] = chances
+  if key then
+    fit.answers = fit.answers or {}
+    fit.answers[key] = chances
+  end
   return chances
 end
 

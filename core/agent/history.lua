@@ -6,7 +6,7 @@ local strings = require("strings")
 local History = {}
 History.__index = History
 
-local JEV_BYTES = 16000
+local DECIDER_BYTES = 16000
 
 ---@return agent.History
 function History.new() return setmetatable({ entries = {} }, History) end
@@ -33,20 +33,20 @@ local function step_text(name, step)
   return table.concat(lines, "\n  ")
 end
 
----Oldest first. Jev gets only the newest 16,000 bytes.
+---Oldest first. A decider gets only the newest 16,000 bytes.
 ---@param name? string what to call the agent
----@param for_jev? boolean
+---@param for_decider? boolean
 ---@return string
-function History:render(name, for_jev)
+function History:render(name, for_decider)
   local texts, size, first = {}, 0, #self.entries + 1
-  while first > 1 and not (for_jev and size > JEV_BYTES) do
+  while first > 1 and not (for_decider and size > DECIDER_BYTES) do
     first = first - 1
     local entry = self.entries[first]
     texts[first] = entry.step and step_text(name or "Agent", entry.step) or "Request: " .. tostring(entry.text)
     size = size + #texts[first] + 1
   end
   local text = table.concat(texts, "\n", first, #self.entries)
-  return for_jev and strings.tail(text, JEV_BYTES) or text
+  return for_decider and strings.tail(text, DECIDER_BYTES) or text
 end
 
 return History

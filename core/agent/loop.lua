@@ -1,6 +1,7 @@
 -- Drives a request to its end, within limits on steps and cost.
 --
 --   local ending = require("agent.loop").run(a, a:begin("Mend the fence"), { max_steps = 20, max_cost = 0.05 })
+local checkpoint = require("agent.checkpoint")
 local numbers = require("numbers")
 local saved = require("agent.saved")
 local settings = require("settings")
@@ -43,11 +44,12 @@ local function attend(a, step, result, options)
   end
 end
 
+---The first half of a turn, for a host that cannot block while a tool runs: the limits, a decision, and its move.
 ---@param a Agent
 ---@param req agent.Request
 ---@param options agent.LoopOptions
----@return table? ending nil to go on
-local function turn(a, req, options)
+---@return table? ending, agent.Step? step, agent.Result? result
+function loop.open(a, req, options)
   if req.finished then return { stop = req.finished.stop, said = req.finished.said } end
   local max_steps, max_cost = options.max_steps or MAX_STEPS, options.max_cost
   if #req.steps >= max_steps then
@@ -57,30 +59,41 @@ local function turn(a, req, options)
   end
 
   local decided = a:step(req)
-  if decided[1] == "done" then
-    if decided[2] then return { stop = "failed", why = decided[2] } end
-    req.finished = { stop = "answered" }
-    return nil
-  end
-  local step = decided[2]
-  local result = a:perform(req, step)
-  local tag = type(result) == "table" and result[1]
-  if result and (tag == "ask" or tag == "wait") then attend(a, step, result, options) end
+  if decided[1] == "act" then return nil, decided[2], a:perform(req, decided[2]) end
+  if decided[2] then return { stop = "failed", why = decided[2] } end
+  req.finished = { stop = "answered" }
+  return { stop = "answered" }
+end
+
+---The second half.
+---@param a Agent
+---@param req agent.Request
+---@param step agent.Step
+---@param result? agent.Result
+function loop.close(a, req, step, result)
   -- Set before the close, so that it is saved with the step and a resumed request does not go on.
-  if result and tag == "done" then req.finished = { stop = "done", said = result[2] } end
+  if type(result) == "table" and result[1] == "done" then req.finished = { stop = "done", said = result[2] } end
   a:close(req, step)
 end
 
----@param t Tablua
+---Completes an ending, and writes it down.
+---@param a Agent
 ---@param req agent.Request
----@param ending agent.Ending
----@param flags? table
-local function record(t, req, ending, flags)
+---@param ending table
+---@param options agent.LoopOptions
+---@return agent.Ending
+function loop.finish(a, req, ending, options)
+  ending.steps, ending.cost = #req.steps, req.cost or 0
+  checkpoint.review(a)
+  local t = req.task and a.env.tablua
+  if not t then return ending end
+  local flags = options.judge and options.judge(req, ending)
   t:atomically(function()
     saved.write_request(t, req)
     if not flags then return end
     t:put("run", flags, { task = req.task, answered = req.finished ~= nil, steps = ending.steps, cost = ending.cost })
   end)
+  return ending
 end
 
 ---A request that failed or met a limit may be run again. One that finished only gives its ending again.
@@ -91,17 +104,18 @@ end
 function loop.run(a, req, options)
   options = settings.check("loop.run", options, SETTINGS)
   local learner, t = a.env.learn, req.task and a.env.tablua
-  if not a.env.jev then error("loop.run: the agent has no `jev` to decide with. Give agent.new one", 0) end
+  if not a:decider() then error("loop.run: the agent has no `decider`. Give agent.new one", 0) end
   if options.judge and not t then error("loop.run: `judge` writes a run row, so the agent needs a `tablua`", 0) end
   if learner and learner.new_run and not req.steps[1] then learner:new_run() end
 
-  local ending = turn(a, req, options)
-  while not ending do
-    ending = turn(a, req, options)
+  while true do
+    local ending, step, result = loop.open(a, req, options)
+    if ending then return loop.finish(a, req, ending, options) end
+    ---@cast step agent.Step
+    local tag = type(result) == "table" and result[1]
+    if result and (tag == "ask" or tag == "wait") then attend(a, step, result, options) end
+    loop.close(a, req, step, result)
   end
-  ending.steps, ending.cost = #req.steps, req.cost or 0
-  if t then record(t, req, ending, options.judge and options.judge(req, ending)) end
-  return ending
 end
 
 return loop

@@ -19,7 +19,7 @@ local function under_way(req) return req ~= nil and req.parts ~= nil and req.par
 function parts.options(a, options)
   if under_way(a.req) then
     options.next_part = "The current part is finished: go on to the next."
-  elseif a.env.mercury and not (a.req and a.req.parts) then
+  elseif a:writer() and not (a.req and a.req.parts) then
     options.plan = "The request has several parts: list them before starting."
   end
   return options

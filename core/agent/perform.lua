@@ -8,7 +8,7 @@ local strings = require("strings")
 ---@param req agent.Request
 ---@param verb "think"|"ask" also the world's function that builds the request
 ---@return string
-local function written_by_mercury(a, req, verb)
+local function written(a, req, verb)
   local build = a.world[verb] or error("the world offers '" .. verb .. "' but has no function of that name", 0)
   local text = strings.trim(a:chat(req, build(a, req)))
   return text ~= "" and text or error("the reply was blank", 0)
@@ -18,7 +18,7 @@ end
 local OWN = { plan = parts.plan, next_part = parts.next_part }
 
 function OWN.think(a, req, step)
-  local ok, guidance = pcall(written_by_mercury, a, req, "think")
+  local ok, guidance = pcall(written, a, req, "think")
   if ok then
     req.guidance, step.lines[1] = guidance, "guidance: " .. guidance
   else
@@ -27,7 +27,7 @@ function OWN.think(a, req, step)
 end
 
 function OWN.ask(a, req, step)
-  local ok, form = pcall(function() return a.world.form(written_by_mercury(a, req, "ask")) end)
+  local ok, form = pcall(function() return a.world.form(written(a, req, "ask")) end)
   if ok and type(form) == "table" then return { "ask", form } end
   step.note = "could not ask: " .. (ok and "the reply made no form" or tostring(form))
 end
@@ -35,7 +35,7 @@ end
 ---@type agent.Verb
 return function(a, req, step)
   if step.malformed then return nil end
-  if OWN[step.verb] then return OWN[step.verb](a, req, step) end
+  if OWN[step.verb] and a.rules.own_verbs then return OWN[step.verb](a, req, step) end
   local ok, result = pcall(a.world.act, a, req, step.verb, step)
   if ok then return result end
   step.outcome, step.note = "broken", step.verb .. " raised an error: " .. tostring(result)

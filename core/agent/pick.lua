@@ -1,4 +1,4 @@
--- From Jev's answer to the move that is made: a close call goes to the arbiter, a strong ranking may overrule, and
+-- From the decider's answer to the move that is made: a close call goes to the arbiter, a strong ranking may overrule, and
 -- now and then another move is explored.
 local keys = require("keys")
 
@@ -26,22 +26,24 @@ end
 ---@return string? runner_up if the arbiter prefers it
 local function arbitrate(a, req, decision)
   local second, lead = pick.rival(decision.probabilities, decision.verb)
-  if not (second and lead and lead < a.rules.close - SLACK and a.world.arbiter and a.env.mercury) then return nil end
+  if not (second and lead and lead < a.rules.close - SLACK and a.world.arbiter and a:writer()) then return nil end
   if decision.options and decision.options[second] == nil then return nil end
   local ok, reply = pcall(function() return a:chat(req, a.world.arbiter(a, req, decision.verb, second)) end)
   return ok and string.match(string.lower(reply), "[a-z_]+") == string.lower(second) and second or nil
 end
 
----@param rules agent.Rules
+---@param a Agent
 ---@param ranking agent.Ranking
 ---@param decision agent.Decision
----@return string? challenger if the ranking is far enough ahead, and Jev unsure enough
-local function overrule(rules, ranking, decision)
+---@return string? challenger if the ranking is far enough ahead, and the decider unsure enough
+local function overrule(a, ranking, decision)
+  local rules = a.rules
   local function rated(name) return decision.probabilities[name] or 0 end
   local best, challenger, chosen
   for _, move in ipairs(ranking) do
     if move.name == decision.verb then chosen = move end
-    if not rules.jev_only[move.name] then
+    -- Without `allowed` all the tools are ranked, and the question says which of them are open.
+    if not rules.jev_only[move.name] and (a.world.allowed or decision.options[move.name] ~= nil) then
       best, challenger = best or move, challenger or move
       if best.p - move.p <= rules.tie + SLACK and rated(move.name) > rated(challenger.name) then challenger = move end
     end
@@ -74,8 +76,8 @@ end
 ---Sets the decision's `verb`, `how` and `propensity`.
 ---@param a Agent
 ---@param req agent.Request
----@param decision agent.Decision whose verb is so far Jev's choice
----@param ranking? agent.Ranking one that may overrule Jev
+---@param decision agent.Decision whose verb is so far the decider's choice
+---@param ranking? agent.Ranking one that may overrule the decider
 function pick.settle(a, req, decision, ranking)
   local function change(verb, how)
     if verb then
@@ -83,7 +85,7 @@ function pick.settle(a, req, decision, ranking)
     end
   end
   change(arbitrate(a, req, decision), "arbiter")
-  if ranking and decision.how == "jev" then change(overrule(a.rules, ranking, decision), "tabpfn") end
+  if ranking and decision.how == "jev" then change(overrule(a, ranking, decision), "tabpfn") end
   local explored, propensity = explore(a, req, decision)
   change(explored, "explore")
   decision.propensity = propensity

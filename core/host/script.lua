@@ -27,6 +27,7 @@ local function host_module(link, ports, host)
       host[port] = function(...) return link.call(port, ...) end
     end
   end
+  host.ranker = host.ranker or require("ports.ranker").new()
   return host
 end
 

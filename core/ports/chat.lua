@@ -1,4 +1,4 @@
--- The request that every Mercury port takes, whichever server it speaks to, and what it gives back.
+-- The request that every writer takes, whichever server it speaks to, and what it gives back.
 local json = require("json")
 local schemas = require("ports.schemas")
 local strings = require("strings")
@@ -15,8 +15,8 @@ local thinking = require("ports.thinking")
 ---@field tools? table[]
 ---@field tool_choice? string|table
 
----@class ports.Mercury
----@field chat fun(self: ports.Mercury, request: ports.Chat): string, ports.Record?
+---@class ports.Writer
+---@field chat fun(self: ports.Writer, request: ports.Chat): string, ports.Record?
 
 local chat = { TEMPERATURE = 0.5 }
 
@@ -27,7 +27,7 @@ local LEVELS = { instant = "off", low = "low", medium = "medium", high = "high" 
 ---@return table[]
 local function messages_of(request)
   if type(request) ~= "table" or not (request.messages or request.user or request.system) then
-    error("mercury:chat needs a request with `user` text or a list of `messages`", 0)
+    error("writer:chat needs a request with `user` text or a list of `messages`", 0)
   end
   if request.messages then return request.messages end
   local messages = {}
@@ -43,7 +43,7 @@ local function schema_of(wanted)
   if type(wanted) ~= "string" then return nil end
   local schema, why = json.decode(wanted)
   if type(schema) ~= "table" then
-    error("mercury:chat: `json` must be true or a schema, and this text is none" .. (why and ": " .. why or ""), 0)
+    error("writer:chat: `json` must be true or a schema, and this text is none" .. (why and ": " .. why or ""), 0)
   end
   return wanted
 end
@@ -54,7 +54,7 @@ end
 function chat.call(request, options)
   local messages, effort = messages_of(request), request.reasoning_effort
   if effort and not LEVELS[effort] then
-    error("mercury:chat: '" .. tostring(effort) .. "' is no reasoning_effort. Use instant, low, medium or high", 0)
+    error("writer:chat: '" .. tostring(effort) .. "' is no reasoning_effort. Use instant, low, medium or high", 0)
   end
   local level = effort and LEVELS[effort] or options.thinking
   return {

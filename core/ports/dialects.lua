@@ -76,6 +76,18 @@ function dialects.field(value, ...)
   return value
 end
 
+---@param tokens any a reply's, each with its `logprob`
+---@return number? logprob of the whole reply
+function dialects.logprob(tokens)
+  local sum
+  for _, token in ipairs(type(tokens) == "table" and tokens or {}) do
+    local logprob = dialects.field(token, "logprob")
+    if type(logprob) ~= "number" then return nil end
+    sum = (sum or 0) + logprob
+  end
+  return sum
+end
+
 ---@param message any
 ---@param thought any
 ---@param is_cut boolean

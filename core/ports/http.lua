@@ -24,7 +24,7 @@ local thinking = require("ports.thinking")
 ---@field now? fun(): number
 ---@field sleep? fun(seconds: number)
 ---@field ollama_url? string
----@field ranker? ports.Ranker
+---@field ollama_key? fun(): string?
 
 ---@class ports.Record
 ---@field service string
@@ -38,6 +38,7 @@ local thinking = require("ports.thinking")
 ---@field cost? number US dollars
 ---@field tool_calls? table[]
 ---@field thinking? string
+---@field method? ports.Method how a decider's options were weighed
 ---@field cut? boolean the text ran out of tokens
 
 ---@class ports.Client

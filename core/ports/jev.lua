@@ -1,8 +1,7 @@
--- Jev picks among options and says how likely each is: the hosted service, or a local model in its place.
+-- Jev, a hosted decider. `jev.ollama` is that of `ports.decider`, under this name.
 --
---   local jev = require("ports.jev").ollama(require("host"), { model = "smollm2:1.7b" })
---   local answers = jev:decide(state, { next = { kind = "choice", text = "What now?", options = options } })
-local Ollama = require("ports.ollama")
+--   local decider = require("ports.jev").new(require("host"), { key = key })
+local decider = require("ports.decider")
 local http = require("ports.http")
 local questions = require("ports.questions")
 
@@ -11,7 +10,7 @@ local jev = {}
 local URL, MODEL, TIMEOUT_SECONDS = "https://openrouter.ai/api/alpha/decisions", "typesafe/jev-1.13", 10
 local MOST_LEVELS = 10
 
----@class ports.HostedJev: ports.Jev
+---@class ports.HostedJev: ports.Decider
 ---@field client ports.Client
 ---@field url string
 ---@field model string
@@ -34,8 +33,8 @@ end
 
 ---@param host ports.Host
 ---@param options ports.OllamaOptions
----@return ports.Jev
-function jev.ollama(host, options) return Ollama.new(host, "jev", options) end
+---@return ports.Decider
+function jev.ollama(host, options) return decider.ollama(host, options, "jev") end
 
 ---@param question ports.Question
 ---@return table?

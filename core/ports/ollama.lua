@@ -1,4 +1,4 @@
--- One model on an Ollama server, in Jev's place or in Mercury's. Its own chat API is used, because only that one can
+-- One model on an Ollama server, as a writer or for a decider. Its own chat API is used, because only that one can
 -- refuse a prompt that is too long; the OpenAI-style one cuts it silently.
 local address = require("ports.address")
 local changes = require("ports.changes")
@@ -8,8 +8,6 @@ local dialects = require("ports.dialects")
 local http = require("ports.http")
 local json = require("json")
 local strings = require("strings")
-local thinking = require("ports.thinking")
-local weighing = require("ports.weighing")
 
 ---@class ports.OllamaOptions: ports.Options
 ---@field model string
@@ -20,7 +18,7 @@ local weighing = require("ports.weighing")
 ---@field thinking? ports.Level
 ---@field thinking_tokens? integer
 
----@class ports.Ollama: ports.Jev, ports.Mercury
+---@class ports.Ollama: ports.ChatServer, ports.Writer
 ---@field client ports.Client
 ---@field url string
 ---@field options ports.OllamaOptions without the key
@@ -33,7 +31,7 @@ local MAX_SAFE_LENGTH = 1000
 local SETTINGS = { model = "filled", url = "string?", context = "number?", seed = "number?", thinking = "string?",
   thinking_tokens = "count?" }
 local SCHEMA_LOST = "the model ignored the schema. For some models that can think, Ollama before 0.31.2 drops it while "
-  .. "thinking is off. Upgrade Ollama, or "
+  .. "thinking is off. Upgrade Ollama, or set `thinking`"
 
 ---@param host ports.Host
 ---@param service string
@@ -41,10 +39,9 @@ local SCHEMA_LOST = "the model ignored the schema. For some models that can thin
 ---@return ports.Ollama
 function Ollama.new(host, service, given)
   local options = copy(http.options(service .. ".ollama", given, SETTINGS))
+  -- The host's key is for the host's Ollama alone.
+  options.key = options.key or not options.url and type(host) == "table" and host.ollama_key and host.ollama_key() or nil
   local client = http.client(host, service, options)
-  if service == "jev" and dialects.level({ model = options.model }) then
-    error("jev.ollama: " .. options.model .. " cannot stop thinking, so its options cannot be weighed. Use another", 0)
-  end
   local url = address.join(address.ollama(options.url or host.ollama_url), dialects.ollama.ROUTE)
   options.key = nil
   return setmetatable({ client = client, url = url, options = options }, Ollama)
@@ -56,7 +53,7 @@ end
 ---@private
 function Ollama:send(call, more)
   local options = self.options
-  call.context_tokens, call.seed = options.context, options.seed
+  call.context_tokens, call.seed = options.context, call.seed or options.seed
   local body = changes.applied(dialects.ollama.body(call), more)
   local reply, record = self.client:call(self.url, body, options.timeout or TIMEOUT_SECONDS)
   record.model, record.cost = options.model, 0
@@ -69,54 +66,27 @@ function Ollama:send(call, more)
   return said, record, reply
 end
 
----An option is weighed on a reply with no thinking before it. So a model that is to think does that first, once for
----each question, and its thoughts go into the prompt.
----@param state string
----@param asked table<string, ports.Question>
----@return ports.Answers, ports.Record
-function Ollama:decide(state, asked)
-  local options, usage = self.options, { prompt = 0, completion = 0 }
-  local total = { service = "jev", model = options.model, tries = 0, cost = 0, usage = usage }
-  local function fail(reason, malformed) self.client:fail(reason, total, malformed) end
-  local level = dialects.ollama.level(options)
-  local allowance = thinking.allowance(level, options.thinking_tokens)
-  local function send(prompt, call, more)
-    call.model, call.messages, call.temperature = options.model, { { role = "user", content = prompt } }, 0
-    -- The window has room for the thoughts in every call, since Ollama loads a model again when its size changes.
-    more.options = { num_ctx = options.context and options.context + allowance }
-    local said, record, reply = self:send(call, more)
-    total.url, total.status, total.tries = record.url, record.status, total.tries + record.tries
-    total.seconds = record.seconds and (total.seconds or 0) + record.seconds
-    total.waited = record.waited and (total.waited or 0) + record.waited or total.waited
-    usage.prompt = usage.prompt + record.usage.prompt
-    usage.completion = usage.completion + record.usage.completion
-    return said, reply
-  end
-  local function think(prompt)
-    local thought = send(prompt, { max_tokens = 1, thinking = level, thinking_tokens = allowance }, {}).thinking
-    total.thinking = thought and (total.thinking and total.thinking .. "\n\n" or "") .. thought or total.thinking
-    return thought
-  end
-  local function force(prompt, schema, max_tokens)
-    local said, reply = send(prompt, { schema = json.encode(schema), max_tokens = max_tokens }, { logprobs = true })
-    if said.thinking or json.decode(said.text) == nil then fail(SCHEMA_LOST .. "use a model that cannot think") end
-    local logprob
-    for _, token in ipairs(type(reply.logprobs) == "table" and reply.logprobs or {}) do
-      logprob = (logprob or 0) + token.logprob
-    end
-    return said.text, logprob
-  end
-  return weighing({ force = force, fail = fail, think = level and think }, state, asked), total
+---@param call ports.Call
+---@param with_logprob boolean
+---@param room integer tokens for thinking
+---@return ports.Said, ports.Record
+function Ollama:weigh(call, with_logprob, room)
+  -- The window has that room in every call, since Ollama loads a model again when its size changes.
+  local context = self.options.context
+  local more = { logprobs = with_logprob or nil, options = { num_ctx = context and context + room } }
+  local said, record, reply = self:send(call, more)
+  said.logprob = dialects.logprob(reply.logprobs)
+  return said, record
 end
 
 ---Refuses the schemas that are known to crash Ollama's runner.
 ---@param schema table
 local function check_schema(schema)
   if type(schema.pattern) == "string" and strings.contains(schema.pattern, "\\d") then
-    error("mercury:chat: \\d in a schema's pattern crashes Ollama. Write [0-9]", 0)
+    error("writer:chat: \\d in a schema's pattern crashes Ollama. Write [0-9]", 0)
   end
   if type(schema.maxLength) == "number" and schema.maxLength > MAX_SAFE_LENGTH then
-    error("mercury:chat: a maxLength over 1000 crashes Ollama. Leave it out and set max_tokens", 0)
+    error("writer:chat: a maxLength over 1000 crashes Ollama. Leave it out and set max_tokens", 0)
   end
   for _, part in pairs(schema) do
     if type(part) == "table" then check_schema(part) end
@@ -150,7 +120,7 @@ function Ollama:chat(request)
   call.messages = messages
   local choice = request.tool_choice or "auto"
   if choice ~= "auto" and choice ~= "none" then
-    error("mercury:chat: Ollama cannot force a tool call. Set tool_choice to auto or none", 0)
+    error("writer:chat: Ollama cannot force a tool call. Set tool_choice to auto or none", 0)
   end
   if call.schema then check_schema(json.decode(call.schema)) end
 
@@ -159,7 +129,7 @@ function Ollama:chat(request)
   said.tool_calls = converted(said.tool_calls, json.encode)
   local text = chat.answer(self.client, request, said, record)
   if request.json and not (said.cut or said.tool_calls or dialects.ollama.level(call)) and json.decode(text) == nil then
-    self.client:fail(SCHEMA_LOST .. "set `thinking`", record, true)
+    self.client:fail(SCHEMA_LOST, record, true)
   end
   return text, record
 end

@@ -1,4 +1,4 @@
--- The three kinds of question that a Jev port takes, and the answers it gives back.
+-- The three kinds of question that a decider takes, and the answers it gives back.
 local keys = require("keys")
 local numbers = require("numbers")
 
@@ -20,8 +20,8 @@ local numbers = require("numbers")
 
 ---@alias ports.Answers table<string, ports.Answer>
 
----@class ports.Jev
----@field decide fun(self: ports.Jev, state: string, asked: table<string, ports.Question>): ports.Answers, ports.Record?
+---@class ports.Decider
+---@field decide fun(self: ports.Decider, state: string, asked: table<string, ports.Question>): ports.Answers, ports.Record?
 
 local questions = {}
 
@@ -46,11 +46,11 @@ end
 ---@param further_fault_in? fun(question: ports.Question): string?
 ---@return string[] ids sorted
 function questions.ids(asked, further_fault_in)
-  if type(asked) ~= "table" or next(asked) == nil then error("jev:decide needs a table of questions by id", 0) end
+  if type(asked) ~= "table" or next(asked) == nil then error("decider:decide needs a table of questions by id", 0) end
   local ids = keys.sorted(asked)
   for _, id in ipairs(ids) do
     local fault = fault_in(asked[id]) or further_fault_in and further_fault_in(asked[id])
-    if fault then error("jev:decide: the question '" .. tostring(id) .. "' " .. fault, 0) end
+    if fault then error("decider:decide: the question '" .. tostring(id) .. "' " .. fault, 0) end
   end
   return ids
 end

@@ -1,22 +1,32 @@
--- Has a chat model answer Jev's questions, with a measured probability for every option.
---
--- Servers report log probabilities as they were before any schema applied, and only for the top 20 tokens, so one
--- call can miss some options altogether. Instead, each option gets a call whose schema allows nothing else: the
--- tokens are forced, and their log probabilities add up to the model's own for that reply. The calls share one
--- prompt, which the server reads once. Options go by name, since small models answer lettered lists by position.
+-- Has a chat model answer a decider's questions, with a probability for every option, by the best method that its server
+-- allows. Options go by name, since small models answer lettered lists by position.
 local json = require("json")
 local keys = require("keys")
 local questions = require("ports.questions")
+local thinking = require("ports.thinking")
 
 ---@alias ports.Option { key: string, name: string, meaning?: string }
+---@alias ports.Method "forced"|"free"|"votes"
+
+---@class ports.Weighed
+---@field prompt string
+---@field schema? table
+---@field max_tokens integer
+---@field vote? integer which sample this is. Any other call is not sampled, and wants its reply's log probability
 
 ---@class ports.Scales
----@field force fun(prompt: string, schema: table, max_tokens: integer): string, number? a reply, and its logprob
+---@field ask fun(request: ports.Weighed): string?, (number|string)? a reply and its logprob, or why there can be none
 ---@field fail fun(reason: string, malformed?: boolean) raises
 ---@field think? fun(prompt: string): string? what the model thinks when it is left free to
+---@field method? ports.Method the one to try first. It is left as the one that worked
+---@field is_fixed? boolean whether no other may be tried
+
+local weighing = { NEXT = { forced = "free", free = "votes" } }
 
 -- The logarithm of 0.6. No two replies to one prompt can both be this likely.
 local LIKELY = -0.51
+local MOST_VOTES, MAJORITY, SPARE_TOKENS = 5, 3, 16
+local NO_LOGPROBS = "the server gives no log probabilities"
 
 ---@param question ports.Question
 ---@return ports.Option[]
@@ -42,20 +52,122 @@ local function prompt_for(state, question, options)
     local meaning = type(option.meaning) == "string" and option.meaning ~= "" and ": " .. option.meaning or ""
     lines[#lines + 1] = "- " .. json.encode(option.name) .. meaning
   end
-  return table.concat(lines, "\n") .. "\n\nReply with one option, in double quotes."
+  return table.concat(lines, "\n")
 end
 
----The log probability that the model replies to `prompt` with `name` in quotes.
+---@param logprob number
+---@return number
+local function chance_of(logprob) return math.exp(math.max(logprob, -700)) end
+
+---@param options ports.Option[]
+---@return integer
+local function tokens_for(options)
+  local longest = 0
+  for _, option in ipairs(options) do
+    longest = math.max(longest, #json.encode(option.name))
+  end
+  return longest + SPARE_TOKENS
+end
+
+---@param options ports.Option[]
+---@param reply string
+---@return integer? index of the option that the reply names, and nothing else
+local function named_in(options, reply)
+  local value = json.decode(thinking.json_in(reply))
+  value = type(value) == "table" and value.choice or value
+  local function bare(text) return string.lower(string.match(text, "^[%s%p]*(.-)[%s%p]*$")) end
+  local said, near = type(value) == "string" and value or reply, nil
+  for index, option in ipairs(options) do
+    if option.name == said then return index end
+    near = near or bare(option.name) == bare(said) and index or nil
+  end
+  return near
+end
+
+---Each gives a weight for every option, or else why it cannot and which method is left.
+---@type table<ports.Method, fun(scales: ports.Scales, prompt: string, options: ports.Option[]): number[]?, string?, ports.Method?>
+local METHODS = {}
+
+---A server lists only its 20 likeliest tokens, so one call can miss an option altogether. Instead each gets a call whose
+---schema allows nothing else, and the forced tokens' log probabilities add up to the model's own for that reply. The
+---calls share one prompt, which the server reads once.
+function METHODS.forced(scales, prompt, options)
+  local weights, top = {}, -math.huge
+  for index, option in ipairs(options) do
+    local quoted, schema = json.encode(option.name), { type = "string", enum = { option.name } }
+    local reply, logprob = scales.ask({ prompt = prompt, schema = schema, max_tokens = #quoted + 1 })
+    if not reply then return nil, tostring(logprob) end
+    if type(logprob) ~= "number" then return nil, NO_LOGPROBS, "votes" end
+    if json.decode(reply) ~= option.name then
+      return nil, "the model ignored the schema that allowed only " .. quoted
+    elseif logprob > LIKELY and top > LIKELY then
+      return nil, "the server gives log probabilities as the schema left them"
+    end
+    weights[index], top = logprob, math.max(top, logprob)
+  end
+  for index, logprob in ipairs(weights) do
+    weights[index] = chance_of(logprob - top)
+  end
+  return weights
+end
+
+---The option that the model names has its reply's probability, and the others share the rest.
+function METHODS.free(scales, prompt, options)
+  local reply, logprob = scales.ask({ prompt = prompt, max_tokens = tokens_for(options) })
+  if not reply then return nil, tostring(logprob) end
+  if type(logprob) ~= "number" then return nil, NO_LOGPROBS end
+  local named, weights = named_in(options, reply), {}
+  if not named then return nil, "the model did not reply with an option alone" end
+  -- However it was worded, the reply was the model's first choice.
+  local chance = math.max(math.min(1, chance_of(logprob)), 1 / #options + 0.001)
+  for index = 1, #options do
+    weights[index] = index == named and chance or (1 - chance) / (#options - 1)
+  end
+  return weights
+end
+
+---Replies are sampled until one option has a majority. One more vote is shared evenly, so that none is certain.
+function METHODS.votes(scales, prompt, options)
+  local weights, names, counts, has_voted = {}, {}, {}, false
+  for index, option in ipairs(options) do
+    weights[index], names[index], counts[index] = 1 / #options, option.name, 0
+  end
+  local choice = { type = "string", enum = names }
+  local schema = { type = "object", properties = { choice = choice }, required = { "choice" } }
+  schema.additionalProperties = false
+  for vote = 1, MOST_VOTES do
+    local reply = scales.ask({ prompt = prompt, schema = schema, max_tokens = tokens_for(options), vote = vote })
+    local named = named_in(options, reply or "")
+    if named then
+      -- Of two that are level, the first to be voted for wins.
+      weights[named], counts[named], has_voted = weights[named] + 1 - vote * 1e-6, counts[named] + 1, true
+      if counts[named] == MAJORITY then break end
+    end
+  end
+  return has_voted and weights or nil, "the model named none of the options"
+end
+
 ---@param scales ports.Scales
 ---@param prompt string
----@param name string
----@return number
-local function weigh(scales, prompt, name)
-  local quoted = json.encode(name)
-  local reply, logprob = scales.force(prompt, { type = "string", enum = { name } }, #quoted + 1)
-  if not logprob then scales.fail("the server gives no log probabilities. Use one that does, such as Ollama 0.24") end
-  if json.decode(reply) ~= name then scales.fail("the model ignored the schema that allowed only " .. quoted, true) end
-  return logprob or 0
+---@param options ports.Option[]
+---@return number[]
+local function weights_of(scales, prompt, options)
+  local method, quoted = scales.method or "forced", prompt .. "\n\nReply with one option, in double quotes."
+  local thought = method ~= "votes" and scales.think and scales.think(quoted)
+  if thought then quoted = "Your thoughts on the question below:\n" .. thought .. "\n\n" .. quoted end
+  while true do
+    local asked = method == "votes" and prompt .. '\n\nReply as JSON: {"choice": "<one option>"}' or quoted
+    local weights, why, left = METHODS[method](scales, asked, options)
+    if weights then
+      scales.method = method
+      return weights
+    elseif method == "votes" then
+      scales.fail(why --[[@as string]], true)
+    elseif scales.is_fixed then
+      scales.fail(why .. ', so the method "' .. method .. '" cannot be used. Leave `method` out')
+    end
+    method = left or weighing.NEXT[method]
+  end
 end
 
 ---@param scales ports.Scales
@@ -64,22 +176,11 @@ end
 ---@return table reply as the hosted service would give it
 local function ask(scales, state, question)
   local options = options_of(question)
-  local prompt, weights, best = prompt_for(state, question, options), {}, 1
-  local thought = options[2] and scales.think and scales.think(prompt)
-  if thought then prompt = "Your thoughts on the question below:\n" .. thought .. "\n\n" .. prompt end
-  for index, option in ipairs(options) do
-    weights[index] = options[2] and weigh(scales, prompt, option.name) or 0
-    if index > 1 and weights[index] > LIKELY and weights[best] > LIKELY then
-      scales.fail("the server gives log probabilities as the schema left them. Use one that does not, such as Ollama")
-    end
-    if weights[index] > weights[best] then best = index end
-  end
-  local top, sum = weights[best], 0
+  local weights = options[2] and weights_of(scales, prompt_for(state, question, options), options) or { 1 }
+  local sum, best, probabilities, score = 0, 1, {}, 0
   for index, weight in ipairs(weights) do
-    weights[index] = math.exp(math.max(weight - top, -700))
-    sum = sum + weights[index]
+    sum, best = sum + weight, weight > weights[best] and index or best
   end
-  local probabilities, score = {}, 0
   for index, option in ipairs(options) do
     -- Rounded, because `exp` differs in its last bits between runtimes, and a replay must not.
     probabilities[option.key] = math.floor(weights[index] / sum * 1e9 + 0.5) / 1e9
@@ -92,10 +193,12 @@ end
 ---@param state string
 ---@param asked table<string, ports.Question>
 ---@return ports.Answers
-return function(scales, state, asked)
+function weighing.answers(scales, state, asked)
   local answers = {}
   for _, id in ipairs(questions.ids(asked)) do
     answers[id] = questions.answer(asked[id], ask(scales, state, asked[id]))
   end
   return answers
 end
+
+return weighing

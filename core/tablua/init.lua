@@ -23,7 +23,7 @@ local settings = require("settings")
 ---@alias tablua.Score { n: integer, right: integer, brier?: number }
 
 local tablua = {
-  columns = moves.columns(moves.FEATURES),
+  columns = moves.columns({ after = true, features = moves.FEATURES }),
   before = moves.BEFORE,
   categorical = moves.CATEGORICAL,
   row = moves.row,
@@ -99,12 +99,12 @@ end
 
 ---One row for each step that has a state, a decision, an outcome and a label for `head`, oldest first.
 ---@param head string `progress`, `ship`, `contrib`, `effect:<Keyword>` or `control`
----@param options? { before?: boolean } `before` keeps only the columns known before Jev answers
+---@param options? { before?: boolean } `before` keeps only the columns known before the decider answers
 ---@return tablua.Training, (0|1)[] labels
 function Tablua:training(head, options)
   options = settings.check("t:training", options, { before = "boolean?" })
   if head == "control" then return controls.training(self) end
-  return moves.training(self, head, not options.before and self.feature_names or nil)
+  return moves.training(self, head, options.before and {} or { after = true, features = self.feature_names, missing = -1 })
 end
 
 ---How many rows `t:training` would give, and how many are labelled 1, without reading them.

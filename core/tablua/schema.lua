@@ -62,6 +62,7 @@ local TABLES = {
     flag("shipped"), flag("answered"), flag("works"), flag("right"), flag("changed"), integer("steps"), real("cost"),
     AT },
   feature = { key = { TASK, N, text("name") }, real("value"), text("form", "") },
+  category = { key = { TASK, N, text("name") }, required(text("value")), text("form", "") },
   effect = { key = { TASK, N, text("keyword"), text("arg", "") } },
   label = { key = { TASK, N, text("head"), text("source") }, required(real("value")), AT },
   prediction = { key = { TASK, N, text("head"), text("move") }, required(real("p")) },
@@ -83,8 +84,8 @@ local TABLES = {
 -- stylua: ignore
 ---The tables that `t:count` accepts.
 schema.COUNTABLE = {
-  "action", "candidate", "control", "decision", "effect", "feature", "fit", "gate", "label", "outcome", "prediction",
-  "run", "state",
+  "action", "candidate", "category", "control", "decision", "effect", "feature", "fit", "gate", "label", "outcome",
+  "prediction", "run", "state",
 }
 
 ---@param columns tablua.Column[]

@@ -1,5 +1,5 @@
 -- The writing half of a Tablua handle. Each call is atomic where the database offers `batch`.
-local keys = require("keys")
+local features = require("tablua.features")
 local progress = require("tablua.progress")
 local schema = require("tablua.schema")
 
@@ -18,6 +18,7 @@ local NOTE_TASK = [[insert into tablua_task_order (task, ord)
   values (?, (select coalesce(max(ord), 0) + 1 from tablua_task_order)) on conflict do nothing]]
 local NOTE_CONTROLS = [[insert into tablua_control_order (task, n, ord)
   values (?, ?, (select coalesce(max(ord), 0) + 1 from tablua_control_order)) on conflict do nothing]]
+local FORGET_CATEGORY = 'delete from tablua_category where task = ? and n = ? and "name" = ?'
 
 ---@param values any[] those of a row keyed by step
 ---@return string
@@ -136,15 +137,19 @@ end
 ---@param candidates table[]
 function Writer:candidates(task, n, candidates) self:put_moves("candidate", candidates, { task = task, n = n }) end
 
----Adds to a step's feature values.
+---Adds to a step's features. Text is a category, and a boolean is 1 or 0.
 ---@param task string
 ---@param n integer
----@param values table<string, number>
+---@param values tablua.Features
 ---@param form? string
 function Writer:features(task, n, values, form)
   self:atomically(function()
-    for _, name in ipairs(keys.sorted(values)) do
-      self:put("feature", { task = task, n = n, name = name, value = values[name], form = form })
+    for _, name in ipairs(features.check("t:features", values)) do
+      local value, is_text = values[name], type(values[name]) == "string"
+      if type(value) == "boolean" then value = value and 1 or 0 end
+      self:put(is_text and "category" or "feature", { task = task, n = n, name = name, value = value, form = form })
+      -- A category wins over a number of the same name.
+      if not is_text then self:send(FORGET_CATEGORY, { task, n, name }) end
     end
   end)
 end

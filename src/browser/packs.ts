@@ -20,7 +20,7 @@ const PACKS: [modules: RegExp, pack: string][] = [
   [/^unicode/, "unicode"],
   // What only another host runs, though a world may `require` any of it.
   [
-    /^(agent|arock-log|calendar|host\.s|mind|ports|scenario|tablua(?!\.statements$)|world$|world\.(forking|lanes|save\.(slot|trail)))/,
+    /^(agent|arock-log|calendar|host$|host\.s|mind|ports|ranker|scenario|tablua(?!\.statements$)|world$|world\.(forking|lanes|save\.(slot|trail)))/,
     "rest",
   ],
 ];

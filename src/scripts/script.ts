@@ -11,7 +11,6 @@ import type { Clock, Timer } from "../clock.js";
 import type { Db, SqlValue } from "../store/database/db.js";
 import { type Fetch, retryHeaders } from "./fetch.js";
 import { fileUnder, readText, shown } from "../files/read.js";
-import { rankerPorts } from "./ranker-ports.js";
 
 /** What a script's Lua needs of its host. */
 export interface ScriptHost {
@@ -84,7 +83,6 @@ function publicPorts(host: ScriptHost, stop: (error: Error) => void): Ports {
         throw error instanceof UsageError ? new UsageError(`fetch refused: ${error.message}`) : error;
       }
     },
-    ...rankerPorts(),
     ...host.ports,
   };
 }

@@ -5,7 +5,7 @@ local schema = require("mind.schema")
 local weighing = require("ports.weighing")
 
 ---@class agent.Decider
----@field jev ports.Jev
+---@field jev ports.Decider
 ---@field can_fill fun(verb: MenuVerb): boolean
 ---@field step fun(verb: MenuVerb, situation: string, limits: TextLimits): table
 
