@@ -8,6 +8,8 @@ export { readText } from "./files/read.js";
 export { createHost, type Host, type LoadOptions } from "./host/host.js";
 export { type HostOptions, readLaw, readModels, readThought, type RunOptions } from "./host/options.js";
 export { type Scenario, scenarioFiles, type ScenarioOptions, scenariosIn } from "./host/tools/scenarios.js";
+export type { Agent } from "./scripts/agent.js";
+export type * from "./scripts/agent-types.js";
 export type { ScriptOptions } from "./scripts/job.js";
 export type { Finding } from "./models/routes.js";
 export { type StepMachine, stepMachine, type StepMachineOptions } from "./scripts/step-machine.js";

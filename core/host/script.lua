@@ -1,6 +1,7 @@
 -- The operations of a state that serves a script: the user's own program, with the host's ports.
 local Modules = require("sandbox.modules")
 local calendar = require("calendar")
+local codec = require("codec")
 local faults = require("sandbox.faults")
 local harmless_globals = require("sandbox.globals")
 
@@ -72,8 +73,8 @@ return function(link)
     local globals = script_globals(link)
     globals.arg = script.arguments
     link.loaded.host = host_module(link, script.ports, script.values)
-    -- Core modules that a script loads share its view of the clock and of `load`.
-    _G.os, _G.load = globals.os, globals.load
+    -- Core modules that a script loads share its clock, its `load` and its `print`.
+    _G.os, _G.load, _G.print = globals.os, globals.load, globals.print
     modules = Modules.new({
       read = function(name) return link.call("module", name) end,
       globals = globals,
@@ -82,7 +83,8 @@ return function(link)
     })
     return faults.guard(modules, function()
       local result = modules:compile(script.name, script.source)(unpack(script.arguments, 1, script.count))
-      if script.wanted then return result end
+      -- A file may end by returning its module, which is no value to send back.
+      if script.wanted or pcall(codec.encode, result) then return result end
     end)
   end
 

@@ -2,6 +2,7 @@
 -- and landings. Looking for work changes nothing, so a replay of a tape's askings leaves it as the live run did.
 local activity = require("world.sim.activity")
 local asking = require("world.sim.turns")
+local fates = require("mind.fates")
 local keys = require("keys")
 local plain = require("world.values.copy")
 local prompt = require("mind.prompt")
@@ -78,6 +79,10 @@ function Agenda:meet(id)
   local me, mind = self.run.by_id[id], self.minds[id]
   if not (me and me.alive) then self.shared.own[id] = nil end
   local driver = me and me.alive and not me.player and (me.mind or me.persona and self.config.has_models and "")
+  if mind and mind.fate and mind.driver ~= driver then
+    fates.orphan(self, mind.driver, id, mind.fate)
+    mind.fate = nil
+  end
   if not (driver == "" or self.config.minds[driver or false]) then
     self.minds[id], self.owing[id], self.ids = nil, nil, not mind and self.ids or nil
     return
@@ -157,6 +162,8 @@ function Agenda:take_in(report)
   end
   for _, stumble in ipairs(report.stumbles) do
     self:silence(stumble.body)
+    local fate = not stumble.from and (self.minds[stumble.body] or {}).fate
+    if fate then fate.failure = stumble.why end
   end
   for id in next, self.owing do
     self:drop_if_stale(self.minds[id], self.run.w.tick)

@@ -5,6 +5,7 @@ local Thought = require("mind.thought")
 local codec = require("codec")
 local describe = require("world.views.describe")
 local expect = require("world.values.expect")
+local fates = require("mind.fates")
 local faults = require("sandbox.faults")
 local judge = require("mind.judge")
 local keys = require("keys")
@@ -38,6 +39,8 @@ local undo = require("world.sim.undo")
 ---@field driver string the mind's name, or "" for a model
 ---@field reading Reading
 ---@field slots? table<string, string>
+---@field fate? Fate with `orphans`, for a step machine
+---@field orphans? Fate[]
 
 ---@alias Landing { tick: integer, body: Body, job: string, cause: table, result: Result, verdict: Verdict }
 
@@ -120,7 +123,11 @@ function Minds:take_in(report)
 end
 
 ---@param id integer a body whose plan has been replaced from outside
-function Minds:overruled(id) self.agenda:silence(id) end
+function Minds:overruled(id)
+  self.agenda:silence(id)
+  local fate = (self.agenda.minds[id] or {}).fate
+  if fate then fate.is_judged = nil end
+end
 
 ---@param is_paused? boolean
 ---@return Wanted[]
@@ -172,6 +179,8 @@ function Minds:begin(asks)
       { seq = ask.seq, body = me.id, job = ask.job, cause = cause or {}, driver = me.mind or "", reading = reading }
     local is_policy = self.agenda:acts_every_tick(me)
     pending.slots = not is_policy and self:slots_of(me, reading, pending) or nil
+    local fate = (self.agenda.minds[me.id] or {}).fate
+    pending.fate, pending.orphans = fate and plain.data(fate), fates.collect(self.agenda, pending.driver)
     self.pending[ask.seq] = pending
     self.agenda:asked(me.id, not is_policy and job or nil, pending.cause)
     begun[i] =
@@ -208,6 +217,16 @@ end
 ---@param seq integer
 ---@return { reading: Reading, cause: table }
 function Minds:occasion(seq) return { reading = self.pending[seq].reading, cause = self.pending[seq].cause } end
+
+---What a step machine is told besides.
+---@param seq integer
+---@return { seq: integer, fate?: Fate, orphans?: Fate[] }
+function Minds:fates(seq) return { seq = seq, fate = self.pending[seq].fate, orphans = self.pending[seq].orphans } end
+
+---@param driver string
+---@param has_ended boolean
+---@return Fate[]
+function Minds:final_fates(driver, has_ended) return fates.final(self.agenda, driver, has_ended) end
 
 ---The body's circumstances, in the words that a model's prompt would have.
 ---@param seq integer
@@ -312,6 +331,7 @@ function Minds:land(seq, result)
     verdict = refusal or { ok = true }
   end
   local mind = agenda.minds[pending.body]
+  if result and result.decision then fates.landed(agenda, pending, result.decision, verdict) end
   if me and mind and agenda:acts_every_tick(me) then
     -- As in training, a policy's body does nothing where it has no step.
     me._held, mind.memory = run.w.tick, result and result.memory or mind.memory

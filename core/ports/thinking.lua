@@ -12,6 +12,7 @@ local find, sub = string.find, string.sub
 ---@field cut boolean it ran out of tokens
 ---@field has_thought? boolean if only by the server's count
 ---@field tool_calls? table[]
+---@field logprob? number of the whole text
 
 local thinking = {}
 

@@ -201,4 +201,22 @@ function weighing.answers(scales, state, asked)
   return answers
 end
 
+---Scales over a host's own `chat` port, which calls its model servers.
+---@param chat fun(request: table): { text?: string, logprob?: number, refusal?: string }
+---@param fail fun(reason: string)
+---@param method? ports.Method
+---@return ports.Scales
+function weighing.scales_of(chat, fail, method)
+  return {
+    method = method,
+    fail = fail,
+    ask = function(request)
+      local call = { prompt = request.prompt, max_tokens = request.max_tokens, vote = request.vote }
+      call.schema, call.weighs = request.schema and json.encode(request.schema), not request.vote
+      local reply = chat(call)
+      return reply.text, reply.refusal or reply.logprob
+    end,
+  }
+end
+
 return weighing

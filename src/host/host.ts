@@ -10,7 +10,7 @@ import { systemClock, systemTimer } from "../clock.js";
 import { sqlite } from "../store/database/sqlite.js";
 import type { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";
-import { samplesOf, type Weighing } from "../store/queries.js";
+import { samplesOf, type Weighing, weighingOf } from "../store/queries.js";
 import { findRun } from "../store/runs.js";
 import { SCHEMA_VERSION } from "../store/schema.js";
 import { type TrackQuery, type TrackRow, tracksOf } from "../store/tracks.js";
@@ -26,10 +26,12 @@ import { diagnoseModels } from "./tools/doctor.js";
 import { diffRuns, type RunDiff } from "./stored/diff.js";
 import { type Exportable, exportable, type ExportOptions, exportRun } from "./stored/export.js";
 import { fork, type ForkOptions } from "./stored/fork.js";
-import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun, weighingBehind } from "./stored/listing.js";
+import { describeRun, listRuns, removeNamed, sourcesOf, type StoredRun } from "./stored/listing.js";
 import { resume, type ResumeOptions } from "./stored/resume.js";
 import { review, type Review } from "./stored/review.js";
 import { type StoredSurveyOptions, type Surveyed, surveyRun } from "./stored/survey.js";
+import { Agent } from "../scripts/agent.js";
+import type { AgentOptions, Features } from "../scripts/agent-types.js";
 import type { Replayed, ReplayOptions } from "./bundle/replay.js";
 import type { PlotOptions } from "./plot.js";
 import type { Forecast, ForecastOptions } from "./sweep/forecast.js";
@@ -152,7 +154,9 @@ export class Host {
 
   /** What a step machine weighed for a row of a run's ledger, once it has learned how the step went. */
   async weighing(run: string, row: LedgerRow): Promise<Weighing | undefined> {
-    return weighingBehind(await this.#launcher.store(), run, row);
+    const db = await this.#launcher.store();
+    await findRun(db, run);
+    return weighingOf(db, row);
   }
 
   /** Finds the first tick at which two stored runs part. Rejects if they have no tick in common. */
@@ -247,11 +251,23 @@ export class Host {
   }
 
   /**
-   * Runs a script file, which may `require` the files under its folder. What it returns is ignored.
+   * Runs a script file, which may `require` the files under its folder. Its first result comes back, if that is plain data.
    * @example await host.runFile({ path: "agent.lua", from: "agent.tape" });
    */
-  async runFile(path: string | (ScriptOptions & { path: string }), ...args: unknown[]): Promise<void> {
-    await this.#runScript(() => ScriptJob.ofFile(this.parts, this.folder, path), args);
+  async runFile(path: string | (ScriptOptions & { path: string }), ...args: unknown[]): Promise<LuaValue> {
+    return this.#runScript(() => ScriptJob.ofFile(this.parts, this.folder, path), args);
+  }
+
+  /**
+   * A step machine whose tools are functions. It learns from its rows in the host's database.
+   * @example const task = await host.agent({ tools, live: true }).begin("Mend the fence");
+   */
+  agent<Name extends string, F extends Record<keyof F, Features[string]> = Features>(options: AgentOptions<Name, F>): Agent<Name, F> {
+    const launcher = this.#launcher;
+    launcher.checkOpen();
+    const agent: Agent<Name, F> = new Agent(options, this.parts, () => launcher.newPool(), () => launcher.open.delete(agent));
+    launcher.open.add(agent);
+    return agent;
   }
 
   /** Makes one real call for each role and opens the database, and says how to mend what is wrong. */

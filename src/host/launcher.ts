@@ -9,6 +9,7 @@ import type { Servers } from "../models/connect.js";
 import type { ModelOptions } from "../models/options.js";
 import { Meter } from "../models/meter.js";
 import { ollamaUrl } from "../models/ollama.js";
+import { ServerPool } from "../models/pool.js";
 import { ROLES } from "../models/settings.js";
 import { Routes } from "../models/routes.js";
 import { parseTape, type Tape } from "../models/tape.js";
@@ -80,6 +81,12 @@ export class Launcher {
       if (again) own[role] ??= again;
     }
     return new Routes({ ...this.servers, own }, this.parts.timer, this.options.notice);
+  }
+
+  /** For calls on the host's models that are part of no run. */
+  newPool(): ServerPool {
+    const routes = this.newRoutes();
+    return new ServerPool(routes, supplyOf(this.options).models, this.meter, (text) => routes.notice(text));
   }
 
   /** The usual server may be someone else's, or hold other models under the same names, so it is not tried on a guess. */

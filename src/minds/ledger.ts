@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parsedJson } from "../json.js";
 import { Verdict } from "../protocol/world-messages.js";
-import { PolicyScores } from "../models/tape.js";
+import { DecisionId, PolicyScores } from "../models/tape.js";
 import { Shown } from "../protocol/mind-messages.js";
 
 /** A proposal and its verdict. */
@@ -30,6 +30,8 @@ export const LedgerRow = Verdict.extend({
   recalled: Shown.optional(),
   /** How a trained policy weighed its actions. */
   policy: PolicyScores.optional(),
+  /** Where a step machine's rows for it are. */
+  decision: DecisionId.optional(),
 });
 export type LedgerRow = z.infer<typeof LedgerRow>;
 export type LedgerEntry = Omit<LedgerRow, "id" | "tick" | "name">;

@@ -173,7 +173,7 @@ export class Live implements Source {
     this.#writer?.write({ type: "end", tick });
     this.#writer?.close(isWhole);
     this.#writer = undefined;
-    for (const mind of Object.values(this.minds)) await mind.close?.();
+    for (const mind of Object.values(this.minds)) await mind.close?.(isWhole);
   }
 
   async #answer(answered: Answered, calls: LiveCalls, think: (calls: Calls) => Promise<Result>): Promise<Answered> {

@@ -12,8 +12,7 @@ import { parse, parseArgument } from "../parse.js";
 import type { Layout } from "../protocol/observations/layout.js";
 import { flatten } from "../protocol/observations/tokens.js";
 import { JobStep, Occasion, PolicyInput } from "../protocol/mind-messages.js";
-import type { Inspection, Member, Reading, Step, Stumble, WorldDescription } from "../protocol/world-messages.js";
-import type { LedgerRow } from "./ledger.js";
+import type { Inspection, Reading, Step, WorldDescription } from "../protocol/world-messages.js";
 import { type MemoryRow, wordsOf } from "./memory.js";
 import { type Recalled, recallFor } from "./recall.js";
 
@@ -48,15 +47,13 @@ export interface Asking {
   stream(this: void, to: number, words: string): void;
 }
 
-/** The run, as a mind may follow it between askings. */
+/** The run, as a mind may see it between askings. */
 export interface WatchedRun {
   readonly seed: number;
+  readonly world: WorldDescription;
   readonly outcome: string | undefined;
-  readonly members: ReadonlyMap<number, Member>;
-  readonly events: {
-    on(name: "verdict", listener: (row: LedgerRow) => void): void;
-    on(name: "stumble", listener: (stumble: Stumble) => void): void;
-  };
+  /** Asks the world's Lua, and takes in its report. */
+  ask<T>(operation: string, args: unknown[], schema: z.ZodType<T>): Promise<T>;
 }
 
 export interface Mind {
@@ -68,7 +65,8 @@ export interface Mind {
   watch?(run: WatchedRun, models: Models | undefined): void;
   /** Rejects if it could never answer for this body. */
   check?(reading: () => Promise<Reading>): Promise<void>;
-  close?(): Promise<void>;
+  /** `isWhole` is false if the run has failed. */
+  close?(isWhole: boolean): Promise<void>;
 }
 
 /** The words under `key` in an answer that is still being written. */

@@ -11,7 +11,6 @@ import {
   type Question,
   type Report,
   Verdict,
-  type WorldDescription,
 } from "../protocol/world-messages.js";
 import { Brake } from "./brake.js";
 import { Tally } from "./counts.js";
@@ -48,13 +47,10 @@ export interface MindEvents {
 
 /** The run, as the scheduler may use it. */
 export interface ScheduledRun extends WatchedRun {
-  readonly world: WorldDescription;
   readonly tick: number;
-  readonly events: WatchedRun["events"] & { isHeard(name: "notice"): boolean };
+  readonly events: { isHeard(name: "notice"): boolean };
   readonly questions: readonly Question[];
   member(body: number): Member;
-  /** Asks the world's Lua, and takes in its report. */
-  ask<T>(operation: string, args: unknown[], schema: z.ZodType<T>): Promise<T>;
   inspect(): Promise<Inspection>;
   /** A body's whole stream, which is held from then on for as long as a mind needs it. */
   stream(body: number): Promise<readonly MemoryRow[]>;
@@ -449,7 +445,7 @@ export class Scheduler {
         evidence: cited.map(({ id }) => id),
       });
     }
-    const { steps, statements, data, unreadable, recalled, policy } = result;
+    const { steps, statements, data, unreadable, recalled, policy, decision } = result;
     const call = calls.at(-1);
     const thinking = calls.flatMap((each) => each.thinking || []).join("\n\n");
     const proposal = unreadable ? (call?.answer ?? "") : JSON.stringify(steps ?? statements ?? data);
@@ -463,6 +459,7 @@ export class Scheduler {
       prompt,
       recalled,
       ...(policy && { policy }),
+      ...(decision && { decision }),
       ...(thinking && { thinking }),
     });
   }

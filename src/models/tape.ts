@@ -87,6 +87,9 @@ export const Choice = PolicyScores.extend({
   memory: z.array(z.number()),
 });
 
+/** The key of a step machine's decision among its rows. */
+export const DecisionId = z.object({ task: z.string(), n: z.int() });
+
 /** What an asking came to. It is all that a replay needs. */
 export const Result = z
   .object({
@@ -100,6 +103,7 @@ export const Result = z
     /** The rows in the prompt, best first. */
     recalled: Shown,
     policy: PolicyScores,
+    decision: DecisionId,
     /** What a policy carries to the next tick. */
     memory: z.array(z.number()),
   })

@@ -18,6 +18,8 @@ export interface ScriptOptions {
   from?: string | undefined;
   /** Functions of your own, which the script finds in `require("host")`. */
   ports?: Ports | undefined;
+  /** Ends the script wherever it is, and rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
 }
 
 const portName = z.string().regex(/^\w+(\.\w+)?$/);
@@ -26,6 +28,7 @@ const Options = z
     live: z.boolean(),
     record: z.string(),
     from: z.string(),
+    signal: z.instanceof(AbortSignal),
     ports: z.record(
       portName,
       z.custom<Ports[string]>((port) => typeof port === "function", "this must be a function"),
@@ -46,6 +49,7 @@ function hurried(timer: Timer): Timer {
 /** One run of a script, with its tape. */
 export class ScriptJob {
   readonly #script: Script;
+  readonly #signal: AbortSignal | undefined;
   readonly #tape: TapedFetch | undefined;
 
   static ofSource(host: ScriptHost, folder: string, given: unknown): ScriptJob {
@@ -61,7 +65,9 @@ export class ScriptJob {
   }
 
   private constructor(host: ScriptHost, folder: string, source: ScriptSource, options: ScriptOptions) {
-    const { live, record, from, ports } = options;
+    const { live, record, from, ports, signal } = options;
+    signal?.throwIfAborted();
+    this.#signal = signal;
     if (from !== undefined && (live || record !== undefined))
       throw new UsageError(`a replay asks no server, so "from" cannot go with "${live ? "live" : "record"}"`);
     const fetch = live ? withOllama(host) : host.fetch;
@@ -74,11 +80,16 @@ export class ScriptJob {
 
   async run(args: unknown[]): Promise<LuaValue> {
     let isWhole = false;
+    const abort = (): void => void this.close();
+    this.#signal?.addEventListener("abort", abort);
     try {
       const result = await this.#script.run(args);
       isWhole = true;
       return result;
+    } catch (error) {
+      throw this.#signal?.aborted ? this.#signal.reason : error;
     } finally {
+      this.#signal?.removeEventListener("abort", abort);
       await this.close();
       this.#tape?.close(isWhole);
     }

@@ -128,7 +128,6 @@ export class Script {
 
   async run(args: unknown[]): Promise<LuaValue> {
     const { name, text, folder } = this.source;
-    // A file may end by returning its module, which is no value to send back.
     const wanted = folder === undefined;
     const result = this.vm.request("run", {
       name,

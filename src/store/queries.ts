@@ -1,4 +1,5 @@
 // Rows that explain a run to someone looking on: its measures over time, and what a step machine weighed.
+import type { LedgerRow } from "../minds/ledger.js";
 import type { Db } from "./database/db.js";
 import { digestOf } from "./open-run.js";
 import { select } from "./sql.js";
@@ -35,16 +36,14 @@ export async function transcriptOf(db: Db, run: string, tick: number): Promise<s
 }
 
 /** A step machine writes its rows when it learns a step's outcome, so the latest step has none yet. */
-export async function weighingOf(db: Db, run: string, body: number, asked: number): Promise<Weighing | undefined> {
-  const sql = `select s.task, s.n, d.chosen, d."by", o.outcome from tablua_saved_step s
-    join tablua_decision d on d.task = s.task and d.n = s.n join tablua_outcome o on o.task = s.task and o.n = s.n
-    where s.task like ? and s.data like ? order by s.n desc limit 1`;
-  type Found = Omit<Weighing, "candidates"> & { task: string; n: number };
-  // The tables exist only where a step machine has run.
-  const [found] = await select<Found>(db, sql, `${run}/${body}/%`, `%"at tick ${asked}: %`).catch(() => []);
+export async function weighingOf(db: Db, { decision }: LedgerRow): Promise<Weighing | undefined> {
+  if (!decision) return undefined;
+  const { task, n } = decision;
+  const sql = `select chosen, "by", outcome from tablua_decision join tablua_outcome using (task, n) where task = ? and n = ?`;
+  // A replay may be in another database than the run that it replays.
+  const [found] = await select<Omit<Weighing, "candidates">>(db, sql, task, n).catch(() => []);
   if (!found) return undefined;
-  const { task, n, ...decision } = found;
   const weighed = `select move as verb, jev_p as chance, p_progress as progress from tablua_candidate
     where task = ? and n = ? order by move`;
-  return { ...decision, candidates: await select(db, weighed, task, n) };
+  return { ...found, candidates: await select(db, weighed, task, n) };
 }

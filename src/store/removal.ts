@@ -10,16 +10,15 @@ import { newestSweeps, type SweepRecord } from "./sweeps.js";
 // prettier-ignore
 /** Those of core/tablua/schema.lua that have a `task`. A step machine begins its tasks' names with its run's id. */
 export const TASK_TABLES = [
-  "action", "candidate", "control", "control_order", "decision", "effect", "feature", "label", "outcome", "prediction",
+  "action", "candidate", "category", "control", "control_order", "decision", "effect", "feature", "label", "outcome", "prediction",
   "run", "saved_request", "saved_step", "state", "task_order",
 ].map((name) => `tablua_${name}`);
 
-/** They are made all at once, and only where a step machine or a script has used them. */
+/** They are there only where a step machine or a script has used them, and an older one made fewer. */
 async function taskTablesOf(db: Db): Promise<string[]> {
-  return select(db, "select task from tablua_task_order limit 0").then(
-    () => TASK_TABLES,
-    () => [],
-  );
+  const found: string[] = [];
+  for (const table of TASK_TABLES) if (await select(db, `select task from ${table} limit 0`).catch(() => false)) found.push(table);
+  return found;
 }
 
 function deletionsOf(ids: readonly string[], taskTables: string[]): Statement[] {

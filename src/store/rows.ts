@@ -7,7 +7,7 @@ import type { SqlValue } from "./database/db.js";
 
 export const MEMORY_COLUMNS = "id, tick, body, kind, event, text, weight, about, said_by, data, evidence, exact_data";
 export const PROPOSAL_COLUMNS =
-  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled, policy, thinking";
+  "id, tick, asked, body, name, kind, model, tokens_in, tokens_out, verdict, failed, step, clause, why, span_ticks, proposal, prompt, recalled, policy, thinking, task, task_n";
 
 const optionalJson = (value: unknown): string | undefined => (value === undefined ? undefined : stableJson(value));
 
@@ -28,7 +28,7 @@ export function proposalValues(row: LedgerRow): SqlValue[] {
   const asking = [row.id, row.tick, row.asked, row.body, row.name, row.kind, row.model, row.tokensIn, row.tokensOut];
   const verdict = [row.ok ? "accepted" : "refused", row.check, row.step, row.clause, row.why, row.ticks];
   const grounds = [row.prompt, optionalJson(row.recalled), optionalJson(row.policy), row.thinking];
-  return [...asking, ...verdict, row.proposal, ...grounds];
+  return [...asking, ...verdict, row.proposal, ...grounds, row.decision?.task, row.decision?.n];
 }
 
 type StoredMemory = Pick<MemoryRow, "id" | "tick" | "body" | "kind" | "event" | "text" | "weight"> & {
@@ -68,16 +68,19 @@ type StoredProposal = Omit<LedgerRow, "ok" | "recalled" | "policy"> & {
   verdict: string;
   recalled?: string;
   policy?: string;
+  task?: string;
+  task_n?: number;
 };
 
 export const PROPOSAL_FIELDS = `id, tick, asked, body, name, kind, model, tokens_in as "tokensIn", tokens_out as "tokensOut",
-  verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy, thinking`;
+  verdict, failed as "check", step, clause, why, span_ticks as ticks, proposal, prompt, recalled, policy, thinking, task, task_n`;
 
-export function proposalOf({ verdict, recalled, policy, ...row }: StoredProposal): LedgerRow {
+export function proposalOf({ verdict, recalled, policy, task, task_n: n, ...row }: StoredProposal): LedgerRow {
   return {
     ...row,
     ok: verdict === "accepted",
     ...(recalled !== undefined && { recalled: JSON.parse(recalled) as LedgerRow["recalled"] }),
     ...(policy !== undefined && { policy: JSON.parse(policy) as LedgerRow["policy"] }),
+    ...(task !== undefined && { decision: { task, n: n! } }),
   };
 }

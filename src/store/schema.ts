@@ -1,10 +1,11 @@
 // The run log's tables, in SQL that SQLite and PostgreSQL both accept. docs/storage.md describes each column.
 import { MoonvaleError } from "../errors.js";
-import type { Db } from "./database/db.js";
+import type { Db, Statement } from "./database/db.js";
+import { linkDecisions } from "./decision-links.js";
 import { failure, labelOf } from "./sql.js";
 
 /** Entry n brings a database from version n to version n + 1. A released entry is never edited. */
-export const MIGRATIONS: readonly string[] = [
+export const MIGRATIONS: readonly (string | ((db: Db) => Promise<Statement[]>))[] = [
   `create table runs (
      id text not null primary key, number bigint not null, world text not null, seed bigint not null,
      params text not null, runtime text not null, started_at text not null, parent text, forked_at bigint,
@@ -65,6 +66,7 @@ export const MIGRATIONS: readonly string[] = [
      name text not null, item text not null, question text not null, text text, choice text, value double precision,
      expected text, error text, recalled text not null, notes text not null, model text, tokens_in bigint not null,
      tokens_out bigint not null, cost double precision, prompt text, primary key (run, survey, id))`,
+  linkDecisions,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
@@ -98,14 +100,13 @@ export async function migrate(db: Db, migrations = MIGRATIONS): Promise<void> {
   }
   if (await db.isForeign?.())
     throw new MoonvaleError(`${labelOf(db)} holds another program's tables, and is left alone. Name another with --db`);
-  const steps = migrations
-    .slice(version)
-    .flatMap((sql, i) => [
-      { sql: "insert into moonvale_versions (version) values (?)", params: [version + i + 1] },
-      { sql },
-    ]);
+  const steps: Statement[][] = [];
+  for (const [i, migration] of migrations.slice(version).entries()) {
+    steps.push([{ sql: "insert into moonvale_versions (version) values (?)", params: [version + i + 1] }]);
+    steps.push(typeof migration === "string" ? [{ sql: migration }] : await migration(db));
+  }
   try {
-    await db.batch([{ sql: "create table if not exists moonvale_versions (version integer primary key)" }, ...steps]);
+    await db.batch([{ sql: "create table if not exists moonvale_versions (version integer primary key)" }, ...steps.flat()]);
   } catch (error) {
     // Another process may have got there first.
     if ((await versionOf(db)) !== migrations.length) throw failure(db, "make Moonvale's tables in", error);

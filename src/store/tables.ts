@@ -104,7 +104,7 @@ export async function firstDifference(
 ): Promise<RowDifference | undefined> {
   const left = rowsOf(db, runs[0], table, afterTick);
   const right = rowsOf(db, runs[1], table, afterTick);
-  const compared = columnsOf(table).filter((name) => name !== "id" && name !== "recalled");
+  const compared = columnsOf(table).filter((name) => !["id", "task", "task_n", "recalled"].includes(name));
   for (;;) {
     const one = (await left.next()).value;
     const other = (await right.next()).value;

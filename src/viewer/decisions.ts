@@ -107,7 +107,6 @@ export async function decisionOf(host: Host, run: string, sight: Sight, id: numb
   if (!row) return undefined;
   const stream = await onlooker.memories({ bodies: [row.body] });
   const brief = briefOf(onlooker, row);
-  const isOwnMind = row.kind !== "direct" && row.kind !== "step" && row.prompt === undefined && !row.policy;
   return {
     ...row,
     ...brief,
@@ -117,6 +116,6 @@ export async function decisionOf(host: Host, run: string, sight: Sight, id: numb
       scores,
     })),
     sentence: row.clause === undefined ? undefined : onlooker.world.law[row.clause - 1],
-    weighing: isOwnMind ? await host.weighing(run, row) : undefined,
+    weighing: row.decision && (await host.weighing(run, row)),
   };
 }

@@ -4,40 +4,48 @@ local keys = require("keys")
 local schema = require("mind.schema")
 local weighing = require("ports.weighing")
 
----@class agent.Decider
----@field jev ports.Decider
+---@class agent.Chooser: ports.Decider
 ---@field can_fill fun(verb: MenuVerb): boolean
----@field step fun(verb: MenuVerb, situation: string, limits: TextLimits): table
+---@field fill fun(verb: MenuVerb, situation: string, limits: TextLimits): table the step
+---@field spent? table[] gains what each call on the model used
+
+---@alias agent.Reply { text?: string, logprob?: number, refusal?: string, usage?: table }
 
 local deciders = {}
 
 local STEP_TOKENS = 120
 
----@param host { chat: (fun(request: table): { text: string, logprob?: number }), fail: fun(reason: string) }
----@return agent.Decider
-function deciders.model(host)
-  ---@type ports.Scales
-  local scales = {
-    force = function(prompt, form, max_tokens)
-      local reply = host.chat({ prompt = prompt, schema = json.encode(form), max_tokens = max_tokens, weighs = true })
-      return reply.text, reply.logprob
+---@param host { chat: (fun(request: table): agent.Reply), fail: fun(reason: string) }
+---@param request fun(): agent.MindRequest the one that is being decided, which keeps the method that worked
+---@return agent.Chooser
+function deciders.model(host, request)
+  local chooser ---@type agent.Chooser
+  local function chat(call)
+    local reply = host.chat(call)
+    chooser.spent[#chooser.spent + 1] = reply.usage
+    return reply
+  end
+  chooser = {
+    decide = function(_, state, asked)
+      local req = request()
+      local scales = weighing.scales_of(chat, host.fail, req.method)
+      local answers = weighing.answers(scales, state, asked)
+      req.method = scales.method
+      return answers
     end,
-    fail = host.fail,
-  }
-  return {
-    jev = { decide = function(_, state, asked) return weighing(scales, state, asked) end },
     can_fill = function() return true end,
-    step = function(verb, situation, limits)
+    fill = function(verb, situation, limits)
       if not verb.args[1] then return { verb = verb.name } end
       local user =
         string.format("%s\n\nYou will %s: %s. Reply with that step as JSON.", situation, verb.name, verb.what)
       local tokens = STEP_TOKENS + schema.long_text_tokens({ verb }, limits)
-      local reply = host.chat({ prompt = user, schema = schema.step({ verb }, limits), max_tokens = tokens })
-      local step = json.decode(reply.text)
+      local reply = chat({ prompt = user, schema = schema.step({ verb }, limits), max_tokens = tokens })
+      local step = json.decode(reply.text or "")
       -- The seam refuses a step with no arguments, and the mind learns from that.
       return type(step) == "table" and step.verb == verb.name and step or { verb = verb.name }
     end,
   }
+  return chooser
 end
 
 ---@param arg MenuArg
@@ -59,7 +67,7 @@ end
 
 ---With no model, every verb is as likely as the next, and all the sense comes from the ranker.
 ---@param random fun(): number
----@return agent.Decider
+---@return agent.Chooser
 function deciders.lot(random)
   local function decide(_, _, asked)
     local names, probabilities = keys.sorted(asked.next.options), {}
@@ -69,14 +77,14 @@ function deciders.lot(random)
     return { next = { choice = names[math.floor(random() * #names) + 1], probabilities = probabilities } }
   end
   return {
-    jev = { decide = decide },
+    decide = decide,
     can_fill = function(verb)
       for _, arg in ipairs(verb.args) do
         if drawn(arg, 0) == nil then return false end
       end
       return true
     end,
-    step = function(verb)
+    fill = function(verb)
       local step = { verb = verb.name }
       for _, arg in ipairs(verb.args) do
         step[arg.name] = drawn(arg, random())

@@ -20,7 +20,10 @@ local concat, format = table.concat, string.format
 ---@field text_limits table<string, table<string, number>> the `max` that the world has declared, by verb and argument
 ---@field heard? { text: string }
 ---@field question? string
----@field last? agent.Fate
+---@field seq integer its number in the run
+---@field key string tells it from any other that has had that number
+---@field fate? Fate of the body's last step
+---@field orphans? Fate[] of steps whose bodies will not be asked again
 
 local situation = {}
 
@@ -116,15 +119,23 @@ local function value_of(asked, name)
   return 0
 end
 
+---@param goal? string
+---@param asked agent.Asking
+---@return number? value to as many digits as a row keeps
+function situation.goal_value(goal, asked)
+  local name = aim(goal)
+  return name and tonumber(numbers.text(value_of(asked, name), 15))
+end
+
 ---How a step that was carried out went.
 ---@param goal? string
----@param before agent.Asking
----@param after agent.Asking
+---@param from? number the goal's value before it
+---@param after? agent.Asking
 ---@return string outcome, string? note
-function situation.outcome(goal, before, after)
+function situation.outcome(goal, from, after)
   local name, direction = aim(goal)
-  if not name then return "complete" end
-  local from, to = value_of(before, name), value_of(after, name)
+  if not (name and from and after) then return "complete" end
+  local to = situation.goal_value(goal, after) or from
   local note = format("%s went from %s to %s", name, numbers.text(from, 4), numbers.text(to, 4))
   return (to - from) * direction > 0 and "complete" or "no_effect", note
 end

@@ -4,9 +4,8 @@ import { parseArgument } from "../../parse.js";
 import type { Db } from "../../store/database/db.js";
 import type { Figures, Summary } from "../../run/summary.js";
 import { setupAt } from "../../store/history.js";
-import { type Weighing, weighingOf } from "../../store/queries.js";
 import { eraseRuns } from "../../store/removal.js";
-import { findRun, lastSeen, newestRuns, type RunRecord, runsWithIds } from "../../store/runs.js";
+import { findRun, lastSeen, newestRuns, type RunRecord } from "../../store/runs.js";
 import { setupFrom } from "../setup.js";
 
 type Unknown = "digest" | "alive";
@@ -40,13 +39,6 @@ export async function sourcesOf(db: Db, name: string): Promise<{ entry: string; 
   const [{ run }, end] = [await findRun(db, name), Number.MAX_SAFE_INTEGER];
   const { entry, files } = setupFrom(run, (await setupAt(db, run, { tick: end, inputs: end }))!);
   return { entry, files: Object.values(files).map(({ path }) => path) };
-}
-
-/** A fork has its parent's ledger up to where they part, and the parent has the step machine's rows for it. */
-export async function weighingBehind(db: Db, name: string, row: LedgerRow): Promise<Weighing | undefined> {
-  const { run, parent, forkedAt = 0 } = await findRun(db, name);
-  const isInherited = parent !== undefined && row.asked < forkedAt && (await runsWithIds(db, [parent])).length > 0;
-  return isInherited ? weighingBehind(db, parent, row) : weighingOf(db, run, row.body, row.asked);
 }
 
 /** Removes all of them or, if a name is wrong, none. */
