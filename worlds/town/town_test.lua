@@ -123,3 +123,16 @@ scenario("recorded: another roster gathers to fill sandbags", function(s)
   s:equal(run:measures(), { invited = 5, accepted = 5, attended = 5 })
   s:equal(run:tick(), tick_at(1, 19))
 end)
+
+for _, take in ipairs({
+  { tape = "seed-1", measures = { invited = 7, accepted = 5, attended = 5 } },
+  { tape = "seed-2", measures = { invited = 8, accepted = 6, attended = 6 } },
+  { tape = "seed-3", measures = { invited = 8, accepted = 6, attended = 6 } },
+  { tape = "no-party", measures = { invited = 0, accepted = 0, attended = 0 } },
+  { tape = "no-notes", measures = { invited = 1, accepted = 1, attended = 1 } },
+}) do
+  scenario(
+    "recorded: the town of eight, " .. take.tape,
+    function(s) s:equal(to_the_end(replay(s, "town/eight-" .. take.tape)):measures(), take.measures) end
+  )
+end
