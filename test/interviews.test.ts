@@ -18,7 +18,9 @@ end)
 it:rule({ every = 1, run = function(w)
   if w.tick == 10 then w:event("news", { text = "The Bridge fell.", to = w:body("P1") }) end
 end })`;
-const news = (): string => worldWith(NEWS, "params = { people = 2 }");
+/** A crowd on one cell would make a million sightings. */
+const news = (people = 2): string =>
+  worldWith(people > 100 ? NEWS.replace("sight = 3", "sight = 0") : NEWS, "params = { people = 2 }");
 
 const BRIDGE = { name: "bridge", question: "Any news?", heard_of: "bridge fell" };
 const FIRE = { name: "fire", question: "Was there a fire?", expect: "No" };
@@ -35,7 +37,7 @@ function credulous(before: (prompt: string) => Promise<Response | void> | Respon
 
 async function stored(options: HostOptions, people = 2) {
   const host = await testHost(options);
-  const run = await host.found(news(), { params: { people } });
+  const run = await host.found(news(people), { params: { people } });
   await run.advance(20);
   await run.close();
   return host;
@@ -152,7 +154,7 @@ test("a survey of 1,000 bodies fills all 32 slots, and no more", async () => {
   const host = await stored(server.options, 1000);
   const { answers } = await host.survey("last", [BRIDGE], { thought: { in_flight: 32 } });
   expect([new Set(answers.map(({ name }) => name)).size, most]).toEqual([1000, 32]);
-}, 120_000);
+});
 
 test("the command shows each answer with its rows, and writes a table that no spreadsheet runs", async () => {
   const cwd = scratch({ "q.csv": "name,question,expect,heard_of\nbridge,Any news?,,bridge\nfire,A fire?,no,\n" });

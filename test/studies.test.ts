@@ -30,7 +30,8 @@ test("a setting and a part are axes, and each takes effect", async () => {
   const seen = [];
   for (const { axes, runs } of cells) {
     const asked = await rowsOf(host, runs[0]!.run, "proposals");
-    const recalls = asked.some(({ prompt }) => prompt!.includes("You remember"));
+    // A line carries the latest rows whatever is recalled.
+    const recalls = asked.some(({ kind, prompt }) => !/line|greet/.test(kind!) && prompt!.includes("You remember"));
     seen.push([axes["recall_rows"], axes["schedule"], recalls, asked.some(({ kind }) => kind === "schedule")]);
   }
   expect(seen).toEqual([
@@ -92,8 +93,10 @@ test("laws and presets are axes at the command line, which says when seeds are n
 test("a law on an axis binds its runs", async () => {
   const ban = [{ never: "pick" }];
   const { cells } = await (await testHost()).sweep("orchard", { seeds: [1, 2], ticks: 100, laws: { own: null, ban } });
-  expect(cells.map(({ measures }) => measures["picked"]!.mean > 0)).toEqual([true, false]);
-  expect(cells[1]!.differences!["picked"]!.mean).toBe(-cells[0]!.measures["picked"]!.mean);
+  const [free, banned] = cells.map(({ measures }) => measures["picked"]!.mean);
+  const inBasketsAtFirst = 4;
+  expect([free! > inBasketsAtFirst, banned]).toEqual([true, inBasketsAtFirst]);
+  expect(cells[1]!.differences!["picked"]!.mean).toBe(banned! - free!);
 });
 
 test("a survey's results are columns and its tokens are counted, and adding one runs nothing again", async () => {
