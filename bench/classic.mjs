@@ -6,7 +6,7 @@ import { runtimeNamed } from "../dist/runtime/runtimes.js";
 import { DEFAULT_LIMITS } from "../dist/runtime/vm.js";
 import { Measures } from "../dist/protocol/world-messages.js";
 import { WorldVm } from "../dist/runtime/world-vm.js";
-import { median, mesaPeer, report } from "./support.mjs";
+import { median, pythonPeer, report } from "./support.mjs";
 
 const installed = ["wasmoon", "luajit"].filter((name) => !runtimeNamed(name).whyMissing?.());
 const [runtimes = installed, models = ["schelling", "wolf-sheep", "flocking"]] = process.argv
@@ -17,7 +17,7 @@ const ROUNDS = { small: 11, large: 1 };
 const TARGETS = { schelling: 2, "wolf-sheep": 2, flocking: 4 };
 const WARM_UPS = 2;
 
-const peer = mesaPeer("classic_mesa.py", "the classic models");
+const peer = pythonPeer("classic_mesa.py", "the classic models", ["mesa", "networkx"]);
 const inMesa = (model, size, seed) => peer.ask(`${model} ${size} ${seed}`);
 
 // A run starts a VM of its own, so this goes one layer down, where a VM can be founded again.

@@ -56,7 +56,7 @@ local function work(mode, number, forecasts)
     req.cause, req.repeats = { choice = causes[req.passed + 1] }, forecast.mended == 1 and 0 or req.repeats + 1
     return req.passed == FAILURES and { "done" } or nil
   end
-  local a = agent.new({ jev = decider(random), tablua = t, learn = learner, [mode] = true }, {
+  local a = agent.new({ decider = decider(random), tablua = t, learn = learner, [mode] = true }, {
     tools = {},
     allowed = function() return MOVES end,
     question = function() return { kind = "choice", text = "Which move?", options = options } end,

@@ -9,7 +9,7 @@ import { Measures } from "../dist/protocol/world-messages.js";
 import { runtimeNamed } from "../dist/runtime/runtimes.js";
 import { DEFAULT_LIMITS } from "../dist/runtime/vm.js";
 import { WorldVm } from "../dist/runtime/world-vm.js";
-import { median, mesaPeer, report, scratchFolder } from "./support.mjs";
+import { median, pythonPeer, report, scratchFolder } from "./support.mjs";
 
 const NODES = 200;
 const PATTERNS = [
@@ -25,7 +25,7 @@ const MOST_ERRORS = 3;
 const SIZE_SEEDS = 100;
 const SPEED_SEEDS = 5;
 
-const peer = mesaPeer("networks.py", "the networks");
+const peer = pythonPeer("networks.py", "the networks", ["mesa", "networkx"]);
 const ask = (...request) => peer.ask(JSON.stringify(request));
 const versions = await ask("versions");
 

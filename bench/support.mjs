@@ -85,11 +85,11 @@ export function skip(what, needs) {
   else console.log(line);
 }
 
-/** Starts a program of baselines/ that answers each line with a line of JSON. With no Mesa, it skips `what` and exits. */
-export function mesaPeer(file, what) {
+/** Starts a program of baselines/ that answers each line with a line of JSON. Without its `modules`, it skips `what` and exits. */
+export function pythonPeer(file, what, modules) {
   const command = process.env.PYTHON ?? "python3";
-  if (spawnSync(command, ["-c", "import mesa, networkx"]).status !== 0) {
-    skip(what, "PYTHON to name a Python with mesa and networkx");
+  if (spawnSync(command, ["-c", `import ${modules.join(", ")}`]).status !== 0) {
+    skip(what, `PYTHON to name a Python with ${modules.join(" and ")}`);
     process.exit();
   }
   const python = spawn(command, [fileURLToPath(new URL(`baselines/${file}`, import.meta.url))], {

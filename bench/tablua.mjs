@@ -9,8 +9,8 @@ const [STEPS, HISTORY, TASK_STEPS] = [3000, 100_000, 50];
 // Each step writes a state, six candidates, a decision, an outcome, and what a resume needs.
 const WRITE = `local host, steps, task_steps = require("host"), ...
   local chances = { glue = 0.31, nail = 0.23, oil = 0.17, paint = 0.13, patch = 0.09, sand = 0.07 }
-  local jev = { decide = function() return { next = { choice = "glue", probabilities = chances } } end }
-  local a = require("agent").new({ jev = jev, tablua = require("tablua").open(host.db) }, {
+  local decider = { decide = function() return { next = { choice = "glue", probabilities = chances } } end }
+  local a = require("agent").new({ decider = decider, tablua = require("tablua").open(host.db) }, {
     question = function() return { kind = "choice", text = "Which move?", options = chances } end,
     state = function() return "A board is cracked." end,
     act = function(_, _, _, step) step.outcome, step.note = "complete", "glued the board" end,
@@ -28,7 +28,7 @@ const READ = `local host = require("host")
 
 const RANK = `local host = require("host")
   local t = require("tablua").open(host.db)
-  local learner = require("agent.learn").new({ tablua = t, tabpfn = require("ports.ranker").new(host) })
+  local learner = require("agent.learn").new({ tablua = t, ranker = host.ranker })
   local function seconds(n)
     local started = host.now()
     assert(learner:rank("step", { task = "new", at = n, stalls = n }, { "glue", "nail", "oil" }))

@@ -10,6 +10,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { allowNet, createHost, sqlite } from "../src/index.js";
+import { on } from "./support/runtimes.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const HAS_LUAJIT = spawnSync("luajit", ["-v"]).status === 0;
@@ -154,4 +155,12 @@ describe.skipIf(!HAS_LUAJIT)("LuaJIT without the host", { timeout: 30_000 }, () 
     const attach = `local t = require("tablua").open(open(":memory:")) t:attach("other", ${path})`;
     expect(await luajit(`${attach} io.write(#t:training("progress").rows)`)).toBe("4");
   });
+});
+
+on("lua5.4")("a Lua with no FFI says which port to pass, and learns with no other", async () => {
+  const script = `package.path = "core/?.lua;core/?/init.lua" local host = require("host")
+    print(select(2, pcall(function() return host.db end)))
+    print(#host.ranker:fit({ columns = { "a" }, rows = { { 1 }, { 2 } } }, { 0, 1 }) > 0)`;
+  const { stdout } = await promisify(execFile)("lua5.4", ["-e", script], { cwd: ROOT });
+  expect(stdout).toMatch(/^Lua 5.4 has no FFI. Use LuaJIT, or set require\("host"\).db to a table.*\ntrue\n$/);
 });

@@ -15,7 +15,7 @@ import type * as Entry from "../src/browser/index.js";
 import { bundledWorlds } from "../src/files/worlds.js";
 import { Console } from "../src/index.js";
 import { runtimeNamed } from "../src/runtime/runtimes.js";
-import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "../src/testing/index.js";
 import { LOCAL, strictLogger } from "./support/game.js";
 import { standIn } from "./support/hosted-services.js";
 import { needs } from "./support/needs.js";

@@ -6,7 +6,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { type Host, MoonvaleError, ollama } from "../src/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 import { dbAt, hostAt, steadyOllama, storedRows, STORES } from "./support/stores.js";
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Mind, sqlite } from "../src/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";
 
 const MISSING = /the body's model absent is missing from .*ollama pull absent/;

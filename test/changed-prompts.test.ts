@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import * as today from "../src/index.js";
 import { type Build, contentOf, READINGS, unpack } from "./released/0.2.0/readings.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch } from "./support/scratch.js";
 
 async function laterRelease(): Promise<Build> {

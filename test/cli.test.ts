@@ -2,7 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Console } from "../src/index.js";
-import { chatReply, fakeOllama, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 
 test("new makes a world that runs, checks and passes its scenario, which can fail", async () => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Console, type HostOptions, readThought, type Run } from "../src/index.js";
-import { chatReply, fakeOllama, instanceOf, type Schema } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, type Schema } from "../src/testing/index.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
 
 const LOCKSTEP = { live: true, lockstep: true };

@@ -5,7 +5,8 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { fakeOllama, served } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { type Finished, moonvale, node, project, ROOT } from "./support/scratch.js";
 
 interface Block {

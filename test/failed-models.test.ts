@@ -6,16 +6,8 @@ import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeSummary, type HostOptions, type Mind, MindFailed, openai, type Run } from "../src/index.js";
 import { MindCounts, usableAnswers } from "../src/minds/counts.js";
-import {
-  chatReply,
-  embedReply,
-  fakeOllama,
-  fakeTimer,
-  instanceOf,
-  MODELS,
-  seeded,
-  served,
-} from "./support/fake-ollama.js";
+import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, MODELS, seeded } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { needs } from "./support/needs.js";
 import { CLI, moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Run } from "../src/index.js";
 import { PLAIN_TEXT } from "../src/models/routes.js";
-import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, seeded } from "./support/fake-ollama.js";
+import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, seeded } from "../src/testing/index.js";
 import { scratch, testHost, worldWith } from "./support/scratch.js";
 
 const [FIRST, LAST] = (process.env.FAULT_SEEDS ?? "1..25").split("..").map(Number) as [number, number];

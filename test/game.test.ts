@@ -10,7 +10,7 @@ import { gzipSync } from "node:zlib";
 import { build, type Plugin, preview, type Rolldown } from "vite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { executablePath } from "../scripts/chromium.mjs";
-import { chatReply, fakeOllama } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
 import { copyGame, devServer, LOCAL, Playing, strictLogger } from "./support/game.js";
 import { KEY } from "./support/hosted-services.js";
 import { needs } from "./support/needs.js";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { allowNet, createHost, type Db, sqlite } from "../src/index.js";
-import { served } from "./support/fake-ollama.js";
+import { served } from "./support/served.js";
 import { moonvale, node, project, ROOT, scratch, testHost } from "./support/scratch.js";
 
 describe.each(["wasmoon", "fengari"])("scripts on %s", (runtime) => {

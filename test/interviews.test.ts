@@ -5,7 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkedQuestions, type HostOptions, readSurvey } from "../src/index.js";
-import { chatReply, fakeOllama, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 import { dbAt, hostAt, steadyOllama, storedRows, STORES } from "./support/stores.js";
 

@@ -2,7 +2,8 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { chatReply, fakeOllama, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { CLI, type Finished, node, scratch } from "./support/scratch.js";
 
 const MB = 2 ** 20;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Run } from "../src/index.js";
-import { chatReply, fakeOllama, instanceOf, seeded } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, seeded } from "../src/testing/index.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 

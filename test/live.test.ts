@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { Ollama } from "ollama";
 import { describe, expect, vi } from "vitest";
-import { Console, ollama, openai } from "../src/index.js";
+import { allowNet, Console, ollama, openai } from "../src/index.js";
 import { LLAMA_SERVER, llamaServer } from "./support/llama-server.js";
 import { needs } from "./support/needs.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
@@ -92,6 +92,21 @@ describe("on two real servers", () => {
       180_000,
     );
   }
+
+  both("a decider weighs its options on each server, from a script and from TypeScript", async () => {
+    const llama = await llamaServer(await weights(), MODEL, ...CHAT);
+    const source = `local host, url, model = require("host"), ...
+      local port = require("ports.decider").compatible(host, { url = url, model = model })
+      local answers, record = port:decide("A board is loose.", { next = { kind = "choice", text = "Next?", options = { go = "", no = "" } } })
+      return { record.method, answers.next.probabilities.go + answers.next.probabilities.no }`;
+    const tool = { what: "Mend it.", run: () => ({ done: true }) };
+    for (const url of [llama.url, `${ollama(address).ollamaUrl}/v1`]) {
+      const host = await testHost({ fetch: allowNet(["127.0.0.1"]), servers: [url], models });
+      expect(await host.eval(source, url, MODEL)).toEqual(["forced", expect.closeTo(1)]);
+      const task = await host.agent({ tools: { go: tool, no: tool }, live: true }).begin("A board is loose.");
+      expect(await task.run()).toMatchObject({ stop: "done", steps: 1 });
+    }
+  });
 
   for (const lockstep of [true, false]) {
     both(

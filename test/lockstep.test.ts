@@ -1,6 +1,6 @@
 // In lockstep a run depends on its world alone: not on slots, servers, their speed or how many others are thinking.
 import { expect, test } from "vitest";
-import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, MODELS, seeded } from "../src/testing/index.js";
 import { testHost, worldWith } from "./support/scratch.js";
 
 /** Answers by the prompt alone, in a shuffled order. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Mind, Run } from "../src/index.js";
-import { chatReply, fakeOllama } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 
 const LOCKSTEP = { live: true, lockstep: true };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { type HostOptions, ollama, openai, type Run, type RunOptions } from "../src/index.js";
-import { chatReply, fakeOllama, fakeTimer, MODELS, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, fakeTimer, MODELS } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale, testHost, worldWith } from "./support/scratch.js";
 
 const SQUARE = `

@@ -6,16 +6,8 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeSummary, type HostOptions, openai, type RunOptions, sqlite } from "../src/index.js";
 import { Meter } from "../src/models/meter.js";
-import {
-  chatReply,
-  embedReply,
-  fakeOllama,
-  fakeTimer,
-  instanceOf,
-  MODELS,
-  seeded,
-  served,
-} from "./support/fake-ollama.js";
+import { chatReply, embedReply, fakeOllama, fakeTimer, instanceOf, MODELS, seeded } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { standIn } from "./support/hosted-services.js";
 import { CLI, moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 

@@ -1,7 +1,7 @@
 // Places that nest, the objects in them, and what a body knows of both.
 import { expect, test } from "vitest";
 import { Console, type Run, type Step } from "../src/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
 import { found, GRID, worldOf } from "./support/worlds.js";

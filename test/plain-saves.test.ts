@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { plainSave } from "./support/plain-lua.js";
 import { CHILD_RUNTIMES, on } from "./support/runtimes.js";
 import { scratch, testHost } from "./support/scratch.js";

@@ -1,7 +1,7 @@
 // What the console and the viewer share: the player, the pace, and how a world's own jobs read.
 import { describe, expect, test } from "vitest";
 import { Console, Narrator, Player, proposedIn } from "../src/index.js";
-import { fakeOllama, fakeTimer } from "./support/fake-ollama.js";
+import { fakeOllama, fakeTimer } from "../src/testing/index.js";
 import { scratch, testHost } from "./support/scratch.js";
 import { eventually, inChromium, openTab, pageAt, region, shows, viewed } from "./support/viewer.js";
 import { found, GRID, worldOf } from "./support/worlds.js";

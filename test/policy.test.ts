@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createHost, type Host, type HostOptions, sqlite } from "../dist/index.js";
 import { evaluate, policy } from "../dist/learn/index.js";
-import { fakeOllama, MODELS, served } from "./support/fake-ollama.js";
+import { fakeOllama, MODELS } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { dqn, lesson, meadowWith, PPO, RECURRENT, trained } from "./support/lessons.js";
 import { moonvale, ROOT, scratch } from "./support/scratch.js";
 

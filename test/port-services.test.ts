@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { allowNet, ollama } from "../src/index.js";
-import { instanceOf, seeded } from "./support/fake-ollama.js";
+import { instanceOf, seeded } from "../src/testing/index.js";
 import { plain } from "./support/plain-lua.js";
 import { on } from "./support/runtimes.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";

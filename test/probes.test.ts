@@ -1,7 +1,8 @@
 // The probes, against stand-ins: each must reach its job, and must tell a right answer from a wrong one.
 import { expect, test } from "vitest";
 import { probeModels, type ProbeResult } from "../src/index.js";
-import { chatReply, fakeOllama, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale } from "./support/scratch.js";
 
 async function scored(server: ReturnType<typeof fakeOllama>, ...sets: ProbeResult["set"][]): Promise<ProbeResult[]> {

@@ -7,7 +7,8 @@ import { describe, expect, test } from "vitest";
 import { type HostOptions, ollama, openai, service } from "../src/index.js";
 import { jsonIn, noAnswer, withThinkingApart } from "../src/models/answer.js";
 import { ollamaUrl } from "../src/models/ollama.js";
-import { chatReply, fakeOllama, fakeTimer, MODELS, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, fakeTimer, MODELS } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { completion, events, KEY, standIn } from "./support/hosted-services.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 

@@ -1,13 +1,14 @@
 // What a release stored opens whole, and goes on to the figures that the release itself gave.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import * as moonvale from "../src/index.js";
 import * as learn from "../src/learn/index.js";
 import { type Build, contentOf, FILES, FOLDER, ON_LUAJIT, READINGS, unpack } from "./released/0.2.0/readings.js";
 import { on } from "./support/runtimes.js";
-import { ROOT, scratch } from "./support/scratch.js";
+import { ROOT, scratch, testHost } from "./support/scratch.js";
 
 const build: Build = { ...moonvale, ...learn, core: join(ROOT, "core") };
 
@@ -61,4 +62,21 @@ describe("the files of 0.2.0", () => {
     ];
     expect(forms.map(pathsIn)).toEqual(forms.map(() => ["/home/ada"]));
   });
+});
+
+test("the ledger rows of a step machine of 0.2.0 gain the ids of their decisions, in a fork too", async () => {
+  const stored = gunzipSync(readFileSync(join(ROOT, "test/released/0.2.0-agent/runs.db.gz")));
+  expect(pathsIn(stored)).toEqual(["/tmp/moonvale"]);
+  const file = join(scratch(), "runs.db");
+  writeFileSync(file, stored);
+  const host = await testHost({ db: moonvale.sqlite(file) });
+  const [fork, parent] = await host.runs();
+  const run = await host.resume(fork!.run);
+  await run.advance(10);
+  const ledger = (await run.ledger()).filter(({ model }) => model === "agent");
+  const owners = ledger.map(({ decision }) => decision!.task.split("/")[0]);
+  expect(owners).toEqual(ledger.map(({ asked }) => (asked < 20 ? parent : fork)!.run));
+  const chosen = await Promise.all(ledger.map(async (row) => (await host.weighing(run.id, row))?.chosen));
+  // The step that was open when each stopped may have no outcome, and so no rows.
+  expect(chosen.filter((verb, i) => verb !== JSON.parse(ledger[i]!.proposal)[0].verb)).toEqual([undefined, undefined]);
 });

@@ -3,7 +3,8 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { fakeOllama, served } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { CLI, node, scratch, testHost } from "./support/scratch.js";
 
 const moonvale = (...args: string[]) => spawnSync(process.execPath, [CLI, ...args], { encoding: "utf8" });

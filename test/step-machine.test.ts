@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { type HostOptions, ollama, openai, type Run, sqlite, stepMachine } from "../src/index.js";
-import { fakeTimer, served } from "./support/fake-ollama.js";
+import { type Db, type HostOptions, ollama, openai, type Run, sqlite, stepMachine } from "../src/index.js";
+import { fakeTimer } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
 import { worldOf } from "./support/worlds.js";
 
@@ -193,8 +194,9 @@ function diggingFetch({
       format?: Forced;
       response_format?: { json_schema: { schema: Forced } };
     };
-    const [forced] = (asked.format ?? asked.response_format!.json_schema.schema).enum ?? [];
-    const content = JSON.stringify(forced ?? { verb: "dig", depth: 2 });
+    const [forced] = (asked.format ?? asked.response_format?.json_schema.schema)?.enum ?? [];
+    const isChoice = /Reply with one option|one option>/.test(init.body as string);
+    const content = JSON.stringify(forced ?? (isChoice ? { choice: "dig" } : { verb: "dig", depth: 2 }));
     const logprob = asked.logprobs ? weigh(forced) : undefined;
     const logprobs = logprob === undefined ? null : [{ logprob: logprob / 2 }, { logprob: logprob / 2 }];
     if ((url as string).endsWith("/api/chat")) return Response.json({ done: true, message: { content }, logprobs });
@@ -240,13 +242,68 @@ test("a call that fails while the world waits is made again, and changes no choi
 });
 
 test.each([
-  [undefined, /cannot go on: the server gives no log probabilities/],
-  [0, /as the schema left them/],
-])("a server whose log probabilities are all %s is refused", async (logprob, why) => {
-  const servers = [openai(NOWHERE, diggingFetch({ weigh: () => logprob }))];
-  const { host, folder } = await mine({ servers, models: MODELS });
+  ["none", () => undefined, (3 + 1 / 4) / 4],
+  ["those that the schema left", (forced?: string) => (forced ? 0 : Math.log(0.7)), 0.7],
+])("a server whose log probabilities are %s is asked another way", async (_, weigh, chance) => {
+  const { fetch, keys } = diggingFetch({ weigh });
+  const { host, db, folder } = await mine({ servers: [openai(NOWHERE, { fetch })], models: MODELS });
   const run = await host.found(folder, { live: true, lockstep: true });
-  await expect(run.advance(1)).rejects.toThrow(why);
+  await run.advance(1);
+  const first = keys.length;
+  await run.advance(1);
+  expect(keys.length - first).toBeLessThan(first);
+  const [row] = await db.exec("select jev_p from tablua_candidate where move = 'dig' and n = 1");
+  expect(row!["jev_p"]).toBeCloseTo(chance, 4);
+});
+
+const CREW = MINE.replace(
+  'w:spawn("miner", { name = "Ada", mind = "agent" })',
+  'for _, name in ipairs({ "Ada", "Bo", "Cy" }) do w:spawn("miner", { name = name, mind = "agent" }) end',
+).replace("me.gold = me.gold + 1", 'me.gold = me.gold + 1 if me.name == "Cy" and me.gold == 9 then w:kill(me) end').replace("run = function(me) me.gold", "run = function(me, w) me.gold");
+
+/** Everything that the machine has written, with the run's id taken out. */
+async function written(db: Db, run: Run) {
+  const tables = ["state", "candidate", "decision", "outcome", "prediction", "saved_step"];
+  const rows = await Promise.all(tables.map((name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
+  const all = { rows, ledger: await run.ledger(), digest: await run.digest(), calls: (await run.summary()).minds!.calls };
+  return JSON.parse(JSON.stringify(all, (key, value) => (key === "at" ? undefined : value)).replaceAll(run.id, "run"));
+}
+
+test.each([
+  ["by lot", 0, false],
+  ["with answers in flight", 3, false],
+  ["with a model", 1, true],
+])("a run that is resumed in another host equals a straight one, %s", async (_, lockstep_ticks, live) => {
+  const world = scratch({ "world.lua": CREW });
+  async function played(stretches: number[]) {
+    const file = join(scratch(), "runs.db");
+    let [id, result]: [string | undefined, unknown] = [undefined, undefined];
+    for (const ticks of stretches) {
+      const [db, minds] = [sqlite(file), { agent: stepMachine({ goal: "gold", explore: 0.4 }) }];
+      const model = live ? { servers: [ollama(NOWHERE, diggingFetch())], models: MODELS } : {};
+      const host = await testHost({ db, minds, thought: { wake_ticks: 1, lockstep_ticks }, ...model });
+      const run: Run = await (id ? host.resume(id) : host.found(world, { lockstep: true, live }));
+      await run.advance(ticks);
+      [id, result] = [run.id, await written(db, run)];
+      await host.close();
+    }
+    return result as { rows: { note?: string }[][] };
+  }
+  const ticks = live ? 30 : 130;
+  const straight = await played([ticks]);
+  expect(straight.rows[3]!.filter(({ note }) => note === "it died")).toHaveLength(1);
+  expect(await played([7, 1, 14, ticks - 22])).toEqual(straight);
+});
+
+test("each ledger row names its decision", async () => {
+  const { host, db, folder } = await mine();
+  const run = await host.found(folder, { lockstep: true });
+  await run.advance(105);
+  const ledger = (await run.ledger()).slice(0, -1);
+  expect(ledger.at(-1)!.decision).toEqual({ task: `${run.id}/1/2`, n: 4 });
+  const chosen = "select chosen from tablua_decision where task = ? and n = ?";
+  for (const { decision, proposal } of ledger)
+    expect(await db.exec(chosen, [decision!.task, decision!.n])).toEqual([{ chosen: JSON.parse(proposal)[0].verb }]);
 });
 
 test("its model is told the situation in the world's own words", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bundledWorlds } from "../src/files/worlds.js";
 import { checkWorld, type Db, type Host, type Run, type RunOptions } from "../src/index.js";
-import { fakeTimer } from "./support/fake-ollama.js";
+import { fakeTimer } from "../src/testing/index.js";
 import { ROOT, testHost, worldWith } from "./support/scratch.js";
 import { dbAt, hostAt, SQLITE, steadyOllama, storedRows, STORES } from "./support/stores.js";
 

@@ -5,7 +5,8 @@ import { parse } from "csv-parse/sync";
 import { expect, test, vi } from "vitest";
 import { pairedDifferences } from "../src/host/sweep/statistics.js";
 import type { ExportOptions, Host } from "../src/index.js";
-import { chatReply, fakeOllama, instanceOf, seeded, served } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, seeded } from "../src/testing/index.js";
+import { served } from "./support/served.js";
 import { moonvale, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 import { dbAt, hostAt, PATIENTLY, POSTGRES, started, steadyOllama } from "./support/stores.js";
 

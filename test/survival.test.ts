@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { replayTrace } from "../src/index.js";
-import { chatReply, fakeOllama } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
 import { moonvale, ROOT, scratch, testHost } from "./support/scratch.js";
 
 const TRACES = join(ROOT, "../shared/traces/townlet");

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { Console, type Run, TapeMismatch } from "../src/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
 
 const trail = async (run: Run) => ({

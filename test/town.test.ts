@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type LedgerRow, readThought } from "../src/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch, testHost } from "./support/scratch.js";
 
 const FOLDER = join(ROOT, "worlds/town");

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Mind, MindRequest, Run } from "../src/index.js";
-import { chatReply, fakeOllama, fakeTimer, instanceOf, seeded } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, fakeTimer, instanceOf, seeded } from "../src/testing/index.js";
 import { moonvale, node, project, ROOT, scratch, testHost } from "./support/scratch.js";
 
 const FISHERS = ["Ada", "Bo", "Cleo", "Dov", "Eir"];

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { bundledWorlds, sqlite, stepMachine } from "../src/index.js";
 import { noteTraining } from "../src/store/trainings.js";
 import { openViewer } from "../src/viewer/index.js";
-import { chatReply, fakeOllama } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama } from "../src/testing/index.js";
 import { ROOT, scratch, worldWith } from "./support/scratch.js";
 import {
   button,

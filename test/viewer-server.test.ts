@@ -8,7 +8,7 @@ import { WebSocket } from "ws";
 import { stepMachine } from "../src/index.js";
 import { Onlooker } from "../src/run/onlooker.js";
 import { openViewer } from "../src/viewer/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { moonvale, scratch, testHost, worldWith } from "./support/scratch.js";
 import { hostAt, STORES } from "./support/stores.js";
 import { eventually, tape, viewCommand, viewed } from "./support/viewer.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { openViewer } from "../src/viewer/index.js";
-import { fakeOllama } from "./support/fake-ollama.js";
+import { fakeOllama } from "../src/testing/index.js";
 import { needs } from "./support/needs.js";
 import { CLI, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
 import {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Console } from "../src/index.js";
-import { chatReply, fakeOllama, instanceOf, seeded } from "./support/fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, seeded } from "../src/testing/index.js";
 import { moonvale, ROOT, scratch, testHost } from "./support/scratch.js";
 
 const HOUR = 36_000;

@@ -62,7 +62,7 @@ end
 ---@return table<string, fun(...): any, Fault?>
 return function(link)
   local modules ---@type Modules
-  local operations = {}
+  local operations, returned = {}, nil
 
   ---@class ScriptToRun: { name: string, source: string, arguments: any[], count: integer, wanted: boolean }
   ---@field ports string[]
@@ -82,10 +82,18 @@ return function(link)
       fallback = link.load_core,
     })
     return faults.guard(modules, function()
-      local result = modules:compile(script.name, script.source)(unpack(script.arguments, 1, script.count))
+      returned = modules:compile(script.name, script.source)(unpack(script.arguments, 1, script.count))
       -- A file may end by returning its module, which is no value to send back.
-      if script.wanted or pcall(codec.encode, result) then return result end
+      if script.wanted or pcall(codec.encode, returned) then return returned end
     end)
+  end
+
+  ---Calls a method of what the script returned.
+  ---@param name string
+  ---@param arguments any[]
+  ---@param count integer
+  function operations.method(name, arguments, count)
+    return faults.guard(modules, function() return (returned[name](returned, unpack(arguments, 1, count))) end)
   end
 
   ---@return string[] names of the scenarios that the script declared

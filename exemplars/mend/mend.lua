@@ -1,4 +1,4 @@
--- An agent that mends a world: Jev picks the function to rewrite, Mercury rewrites it, and the scenarios judge.
+-- An agent that mends a world: a model picks the function to rewrite and rewrites it, and the scenarios judge.
 -- mend.mjs runs it, and gives it `host.world`.
 local agent = require("agent")
 local edit = require("tablua.edit")
@@ -75,8 +75,8 @@ local function act(a, req, unit, step)
 end
 
 local a = agent.new({
-  jev = require("ports.jev").ollama(host, model),
-  mercury = require("ports.mercury").ollama(host, model),
+  decider = require("ports.decider").ollama(host, model),
+  writer = require("ports.writer").ollama(host, model),
   tablua = require("tablua").open(host.db),
   log = print,
   decided = function(_, unit) print("\nfailing: " .. failures[1] .. "\nrewriting " .. unit) end,

@@ -48,6 +48,7 @@ export interface MindEvents {
 /** The run, as the scheduler may use it. */
 export interface ScheduledRun extends WatchedRun {
   readonly tick: number;
+  readonly members: ReadonlyMap<number, Member>;
   readonly events: { isHeard(name: "notice"): boolean };
   readonly questions: readonly Question[];
   member(body: number): Member;

@@ -2,9 +2,10 @@
 import { z } from "zod";
 import { hint, messageOf, MoonvaleError, UsageError } from "../errors.js";
 import type { ServerPool } from "../models/pool.js";
-import { callable, parse, parseArgument } from "../parse.js";
+import { parse, parseArgument } from "../parse.js";
 import { luaRecord } from "../protocol/shapes.js";
 import { Queue } from "../queue.js";
+import { callable } from "../run/options.js";
 import type { Ports } from "../runtime/vm.js";
 import type { AgentOptions, AgentStep, Decider, Ending, Features, Task, TaskLimits, TaskRows, TaskState } from "./agent-types.js";
 import { LuaObject } from "./lua-object.js";

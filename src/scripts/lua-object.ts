@@ -1,9 +1,7 @@
 import type { LuaValue } from "../protocol/codec.js";
 import { Script, type ScriptHost } from "./script.js";
 
-const SOURCE = `local host, module, method = require("host"), ...
-  if method ~= "new" then return host.object[method](host.object, select(3, ...)) end
-  host.object = require(module).new(host, select(3, ...))`;
+const SOURCE = 'local module, settings = ... return require(module).new(require("host"), settings)';
 
 /** What a core module's `new(host, settings)` makes, in a Lua of its own that starts at the first call. */
 export class LuaObject {
@@ -24,8 +22,8 @@ export class LuaObject {
 
   async call(method: string, ...args: unknown[]): Promise<LuaValue> {
     this.#script ??= new Script({ ...this.host, fetch: undefined }, { name: this.module, text: SOURCE });
-    await (this.#made ??= this.#script.run([this.module, "new", this.settings]));
-    return this.#script.run([this.module, method, ...args]);
+    await (this.#made ??= this.#script.run([this.module, this.settings], false));
+    return this.#script.vm.request("method", method, args, args.length);
   }
 
   async close(): Promise<void> {

@@ -126,9 +126,9 @@ export class Script {
     });
   }
 
-  async run(args: unknown[]): Promise<LuaValue> {
-    const { name, text, folder } = this.source;
-    const wanted = folder === undefined;
+  /** A result that is not plain data is an error if it is `wanted`, and is otherwise dropped. */
+  async run(args: unknown[], wanted = this.source.folder === undefined): Promise<LuaValue> {
+    const { name, text } = this.source;
     const result = this.vm.request("run", {
       name,
       source: text,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Host, type Mind, Narrator, type Run, type RunOptions } from "../../src/index.js";
-import { chatReply, fakeOllama, MODELS } from "../support/fake-ollama.js";
+import { chatReply, fakeOllama, MODELS } from "../../src/testing/index.js";
 import { cases, damaged, FUZZ_TIMEOUT_MS } from "../support/fuzz.js";
 import { scratch, testHost, worldWith } from "../support/scratch.js";
 

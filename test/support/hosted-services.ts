@@ -1,5 +1,5 @@
 // Stand-ins for hosted services. Each speaks its service's protocol, and refuses what that is known to refuse.
-import { instanceOf, type Schema, seeded } from "./fake-ollama.js";
+import { instanceOf, type Schema, seeded } from "../../src/testing/index.js";
 
 // oxlint-disable-next-line typescript/no-explicit-any
 type Body = Record<string, any>;

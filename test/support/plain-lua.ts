@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { fakeOllama } from "./fake-ollama.js";
+import { fakeOllama } from "../../src/testing/index.js";
 import { scratch, testHost } from "./scratch.js";
 
 /** What a Lua prints as it comes, with no host. */

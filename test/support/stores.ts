@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { type Db, type Host, type HostOptions, postgres, type Row, sqlite } from "../../src/index.js";
-import { chatReply, fakeOllama, instanceOf, seeded } from "./fake-ollama.js";
+import { chatReply, fakeOllama, instanceOf, seeded } from "../../src/testing/index.js";
 import { needs } from "./needs.js";
 import { hasPostgres, PostgresServer } from "./postgres.js";
 import { CLI, scratch, testHost } from "./scratch.js";

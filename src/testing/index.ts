@@ -1,10 +1,9 @@
-// A stand-in for Ollama, for faults and timing. It speaks the wire protocol, so the real client is under test.
+// Stand-ins for tests: a model server, a decider and time. They need no test runner, and none opens a socket.
 import { createHash } from "node:crypto";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
-import { type HostOptions, ollama, type Timer } from "../../src/index.js";
+import type { Timer } from "../clock.js";
+import { ollama } from "../host/network.js";
+import type { HostOptions } from "../host/options.js";
+import type { Decider } from "../scripts/agent-types.js";
 
 export interface Schema {
   type?: string;
@@ -18,7 +17,8 @@ export interface Schema {
   maxItems?: number;
 }
 
-interface Call {
+/** A request to the stand-in, in the words of Ollama's protocol. */
+export interface Call {
   path: string;
   model: string;
   messages: { content: string }[];
@@ -30,6 +30,7 @@ interface Call {
 
 export const MODELS = { hero: { name: "hero" }, small: { name: "small" }, embedding: { name: "vectors" } };
 
+/** Numbers from 0 up to 1, the same for the same seed. */
 export function seeded(seed: number): () => number {
   let draws = 0;
   return () => createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32LE() / 2 ** 32;
@@ -52,6 +53,7 @@ export function instanceOf(schema: Schema, random: () => number): unknown {
   return schema.type === "boolean" ? random() < 0.5 : `Word ${Math.floor(random() * 1e9)}.`;
 }
 
+/** An answer as Ollama streams it. Anything but text is sent as JSON. */
 export function chatReply(answer: unknown, reason = "stop"): Response {
   const content = typeof answer === "string" ? answer : JSON.stringify(answer);
   const pieces = [content.slice(0, content.length / 2), content.slice(content.length / 2)];
@@ -75,7 +77,11 @@ export function embedReply(texts: string[], size = 64): Response {
 
 type Behaviour = (call: Call) => Response | undefined | Promise<Response | undefined>;
 
-/** Answers well, unless `behave` returns a response of its own. */
+/**
+ * Gives any answer that the schema allows, unless `behave` returns a response of its own. It speaks the wire protocol,
+ * so the real client is under test.
+ * @example const host = await createHost(fakeOllama().options);
+ */
 export function fakeOllama(behave: Behaviour = () => undefined) {
   const [calls, random] = [[] as Call[], seeded(1)];
   const fetch = async (url: string | URL | Request, init?: RequestInit): Promise<Response> => {
@@ -93,28 +99,11 @@ export function fakeOllama(behave: Behaviour = () => undefined) {
     calls.push(call);
     return (
       (await behave(call)) ??
-      (path === "/api/embed" ? embedReply(call.input) : chatReply(instanceOf(call.format, random)))
+      (path === "/api/embed" ? embedReply(call.input) : chatReply(instanceOf(call.format ?? {}, random)))
     );
   };
   const options = { servers: [ollama("127.0.0.1:1", { fetch })], models: MODELS } satisfies HostOptions;
   return { options, fetch, calls, chats: () => calls.filter(({ path }) => path === "/api/chat") };
-}
-
-/** Serves a fetch function on a loopback port for one test, and gives its address. */
-export async function served(fetch: (url: string, init: RequestInit) => Promise<Response>): Promise<string> {
-  const server = createServer((request, response) => {
-    void text(request).then(async (body) => {
-      const reply = await fetch(`http://127.0.0.1${request.url}`, {
-        method: request.method,
-        body,
-        headers: request.headers as Record<string, string>,
-      });
-      response.writeHead(reply.status).end(await reply.text());
-    });
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => (server.closeAllConnections(), void server.close()));
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** Time that passes only when the run sleeps. `wait` is for the server's side. */
@@ -139,4 +128,13 @@ export function fakeTimer(): Timer & { wait(this: void, ms: number): Promise<voi
       await settle();
     },
   };
+}
+
+/**
+ * Picks these tools in turn, and then any that is open, by chance.
+ * @example host.agent({ tools, decider: fakeDecider(["search", "reply"]) });
+ */
+export function fakeDecider<Name extends string>(choices: NoInfer<Name>[] = [], seed = 1): Decider<Name> {
+  const [left, random] = [[...choices], seeded(seed)];
+  return (_, { options }) => ({ choice: left.shift() ?? (instanceOf({ enum: Object.keys(options).sort() }, random) as Name) });
 }
