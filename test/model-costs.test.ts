@@ -270,7 +270,7 @@ describe("money", () => {
       /from 3 real calls, which cost 0.600\n\ncalls +6\n.*\ncost +1\.\d\d\n/,
     );
     expect(await say("sweep", "--seeds", "1..2", "--ticks", "100")).toMatch(
-      /tokens in +tokens out +cost\n.* 1,200 +120 +2.40\n\nThis command paid 1.20. The cache answered 6 calls./,
+      /tokens in +tokens out +cost\n.* 1,200 +120 +2.40\n\nEvery seed gave the same transcript.*\n\nThis command paid 1.20. The cache answered 6 calls./,
     );
     expect(await say("run", "--lockstep", "--ticks", "100")).toMatch(
       /cache +answered 6 calls\ncost +1.20 for these tokens; 0.00 paid now/,

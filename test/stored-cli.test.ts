@@ -77,7 +77,7 @@ needs("pandas and DuckDB", PYTHON !== undefined)("pandas and DuckDB read an expo
   await exportable(join(cwd, ".moonvale", "runs.db"));
   for (const format of ["csv", "jsonl"])
     await moonvale(["export", "last", "--out", "out", "--format", format], { cwd });
-  expect(readdirSync(join(cwd, "out"))).toHaveLength(12);
+  expect(readdirSync(join(cwd, "out"))).toHaveLength(2 * TABLE_NAMES.length);
   const read = JSON.parse(
     execFileSync(PYTHON!, ["-c", READ_BACK, `${TEXTS.length}`], { cwd: join(cwd, "out"), encoding: "utf8" }),
   );

@@ -2,10 +2,8 @@
 // asked exactly as it would be in a user's world.
 import { join } from "node:path";
 import { z } from "zod";
-import { MoonvaleError } from "../../errors.js";
 import { readJson } from "../../files/read.js";
 import { type LedgerRow, proposedIn } from "../../minds/ledger.js";
-import { ModelFault } from "../../models/server.js";
 import { PACKAGE_ROOT } from "../../package-root.js";
 import type { Run } from "../../run/run.js";
 import { Host } from "../host.js";
@@ -106,8 +104,9 @@ async function answerTo(run: Run, probe: Probe): Promise<unknown> {
   await setScene(run, probe);
   if (probe.job === "interview") {
     const form = probe.expect.choice === undefined ? "text" : "yes/no";
-    const { text, choice } = await run.interview(probe.who, probe.question!, { form });
-    return { text, choice };
+    // A survey gives an answer that is out of form as a row, and so as a failed probe.
+    const [answer] = await run.survey([{ question: probe.question!, form }], { who: [probe.who] });
+    return answer!.error ?? { text: answer!.text, choice: answer!.choice };
   }
   let row: LedgerRow | undefined;
   run.on("verdict", (each) => (row ??= each.kind === probe.job ? each : undefined));
@@ -116,14 +115,6 @@ async function answerTo(run: Run, probe: Probe): Promise<unknown> {
   if (!row) return "it was never asked. Is that part turned off?";
   const { steps, data } = proposedIn(row);
   return row.ok ? (steps?.[0] ?? data) : `refused by ${row.check}: ${row.why}`;
-}
-
-/** An interview that got an answer out of form is a failed probe. A server that is down is an error. */
-function unlessOutOfForm(error: unknown): string {
-  const isOutOfForm =
-    error instanceof MoonvaleError && error.cause instanceof ModelFault && error.cause.kind === "malformed";
-  if (!isOutOfForm) throw error;
-  return error.message;
 }
 
 /**
@@ -144,7 +135,7 @@ export async function* probeModels(
           lockstep: true,
           fresh: true,
         });
-        const answer = await answerTo(run, probe).catch(unlessOutOfForm);
+        const answer = await answerTo(run, probe);
         await run.close();
         const read = Answer.safeParse(answer).data;
         const shown = typeof answer === "string" ? answer : JSON.stringify(answer);
