@@ -5,19 +5,31 @@ import { median, pythonPeer, report } from "./support.mjs";
 
 const [TRAIN_ROWS, TEST_ROWS, LONG_ROWS] = [[300, 3000], 10_000, 50_000];
 const COLUMNS = ["move", "kind", "size", "age", "noise", "colour"];
-const [MOVES, KINDS, COLOURS] = ["glue nail oil patch", "door floor roof", "red green blue grey"].map((names) => names.split(" "));
+const [MOVES, KINDS, COLOURS] = ["glue nail oil patch", "door floor roof", "red green blue grey"].map((names) =>
+  names.split(" "),
+);
 
 /** Each gives the logit of progress. The last two columns never matter. */
 const TASKS = {
-  "a sum": ([move, kind, size, age]) => 0.6 * MOVES.indexOf(move) - 0.9 + (kind === "roof" ? 1 : -0.5) + 0.06 * (size - 50) - 0.2 * (age - 5),
-  "a move for each case": ([move, kind, size]) => (move === (size > 70 ? "patch" : MOVES[KINDS.indexOf(kind)]) ? 1.7 : -2),
-  "an interaction": ([move, kind, size, age]) => (size > 40 !== age > 6) === (move === "glue" || move === "oil") && kind !== "roof" ? 2 : -2,
+  "a sum": ([move, kind, size, age]) =>
+    0.6 * MOVES.indexOf(move) - 0.9 + (kind === "roof" ? 1 : -0.5) + 0.06 * (size - 50) - 0.2 * (age - 5),
+  "a move for each case": ([move, kind, size]) =>
+    move === (size > 70 ? "patch" : MOVES[KINDS.indexOf(kind)]) ? 1.7 : -2,
+  "an interaction": ([move, kind, size, age]) =>
+    (size > 40 !== age > 6) === (move === "glue" || move === "oil") && kind !== "roof" ? 2 : -2,
 };
 
 const random = seeded(Number(process.argv[2] ?? 1));
 const pick = (list) => list[Math.floor(random() * list.length)];
 function sample(count, logit) {
-  const rows = Array.from({ length: count }, () => [pick(MOVES), pick(KINDS), 100 * random(), 10 * random(), random(), pick(COLOURS)]);
+  const rows = Array.from({ length: count }, () => [
+    pick(MOVES),
+    pick(KINDS),
+    100 * random(),
+    10 * random(),
+    random(),
+    pick(COLOURS),
+  ]);
   return { rows, labels: rows.map((row) => Number(random() < 1 / (1 + Math.exp(-logit(row))))) };
 }
 const brier = (chances, labels) => chances.reduce((sum, p, i) => sum + (p - labels[i]) ** 2, 0) / labels.length;

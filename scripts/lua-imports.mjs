@@ -8,7 +8,18 @@ import { fileURLToPath } from "node:url";
 const [core = fileURLToPath(new URL("../core/", import.meta.url))] = process.argv.slice(2);
 
 /** A module may require its own folder, and any of a lower rank. The files at the top of core/ have rank 0. */
-const RANKS = { unicode: 0, sandbox: 1, tablua: 1, ranker: 1, ports: 2, "arock-log": 3, world: 3, mind: 4, agent: 5, host: 6 };
+const RANKS = {
+  unicode: 0,
+  sandbox: 1,
+  tablua: 1,
+  ranker: 1,
+  ports: 2,
+  "arock-log": 3,
+  world: 3,
+  mind: 4,
+  agent: 5,
+  host: 6,
+};
 
 /** The same inside core/world, lowest first. The files at its top come last, since they put the rest together. */
 const WORLD = ["values", "stdlib", "space", "sim", "mechanics", "compile", "save", "views", "lanes", undefined];

@@ -77,7 +77,11 @@ test.each(["tool", "decider", "model"])("a %s that hangs is aborted, and the tas
 test("tasks run side by side, and a slow tool holds up no other", async () => {
   let release = (): void => {};
   const held = new Promise<void>((resolve) => (release = resolve));
-  const reply = { what: "", run: async ({ text }: { text: string }) => (text === "slow" && (await held), { done: true }) };
+  const run = async ({ text }: { text: string }) => {
+    if (text === "slow") await held;
+    return { done: true };
+  };
+  const reply = { what: "", run };
   const { agent } = await agentWith({ tools: { ...TOOLS, reply }, decider: () => ({ choice: "reply" }) });
   const slow = (await agent.begin("slow")).run();
   expect(await (await agent.begin("quick")).run()).toMatchObject({ stop: "done" });
@@ -109,7 +113,9 @@ test.each<[object, RegExp]>([
   [{ decider: fakeDecider(), allowed: () => ["lok"] }, /"lok", which is no tool. Did you mean "look"/],
   [{ decider: fakeDecider(), tools: { a: { what: "", run: () => ({ outcome: "ok" }) } } }, /what the tool "a" returns/],
 ])("%j is refused", async (options, message) => {
-  await expect(agentWith(options).then(async ({ agent }) => (await agent.begin("Help")).run())).rejects.toThrow(message);
+  await expect(agentWith(options).then(async ({ agent }) => (await agent.begin("Help")).run())).rejects.toThrow(
+    message,
+  );
 });
 
 test("a script file gives its result, and can be aborted", async () => {
@@ -122,7 +128,9 @@ test("a script file gives its result, and can be aborted", async () => {
   expect(await host.runFile(join(folder, "sum.lua"), 41)).toEqual({ sum: 42 });
   expect(await host.runFile(join(folder, "module.lua"))).toBeNull();
   const ports = { started: () => void setImmediate(() => stop.abort(new Error("enough"))) };
-  await expect(host.runFile({ path: join(folder, "endless.lua"), ports, signal: stop.signal })).rejects.toThrow("enough");
+  await expect(host.runFile({ path: join(folder, "endless.lua"), ports, signal: stop.signal })).rejects.toThrow(
+    "enough",
+  );
 });
 
 const TRIAGE = "examples/triage/triage.lua";
@@ -137,9 +145,9 @@ function onBareLuaJit(file: string, seed: string): number[] {
 async function rowsIn(file: string) {
   const db = sqlite(file);
   const tables = ["state", "feature", "category", "candidate", "decision", "outcome", "prediction", "fit"];
-  const rows = await Promise.all(tables.map((name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
+  const rows = await Promise.all(tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
   await db.close?.();
-  return rows.map((table) => table.map(({ at: _, ...row }) => row));
+  return rows.map((table) => table.map((row) => ({ ...row, at: undefined })));
 }
 
 test("triage in TypeScript learns to at most 1.2 steps a ticket", async () => {
@@ -149,14 +157,17 @@ test("triage in TypeScript learns to at most 1.2 steps a ticket", async () => {
   expect(figures[4]).toBeLessThanOrEqual(1.2);
 });
 
-on("luajit")("triage in Lua writes the same rows under the host and on bare LuaJIT, and each takes up the other's", async () => {
-  const [hosted, bare] = [join(scratch(), "hosted.db"), join(scratch(), "bare.db")];
-  const figures = await underHost(hosted, "1");
-  expect([figures[0]! > 2, figures[1]! > 1.2, figures[4]! <= 1.2]).toEqual([true, true, true]);
-  expect(onBareLuaJit(bare, "1")).toEqual(figures);
-  expect(await rowsIn(bare)).toEqual(await rowsIn(hosted));
+on("luajit")(
+  "triage in Lua writes the same rows under the host and on bare LuaJIT, and each takes up the other's",
+  async () => {
+    const [hosted, bare] = [join(scratch(), "hosted.db"), join(scratch(), "bare.db")];
+    const figures = await underHost(hosted, "1");
+    expect([figures[0]! > 2, figures[1]! > 1.2, figures[4]! <= 1.2]).toEqual([true, true, true]);
+    expect(onBareLuaJit(bare, "1")).toEqual(figures);
+    expect(await rowsIn(bare)).toEqual(await rowsIn(hosted));
 
-  const goneOn = await underHost(bare, "2");
-  expect(goneOn[1]).toBeLessThanOrEqual(1.2);
-  expect(onBareLuaJit(hosted, "2")).toEqual(goneOn);
-});
+    const goneOn = await underHost(bare, "2");
+    expect(goneOn[1]).toBeLessThanOrEqual(1.2);
+    expect(onBareLuaJit(hosted, "2")).toEqual(goneOn);
+  },
+);

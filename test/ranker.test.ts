@@ -28,7 +28,11 @@ async function fitted(host: Host, rows: Cell[][], labels: number[], test: Cell[]
 
 test("a fit gives a probability for any row", async () => {
   const host = await testHost();
-  const row = fc.tuple(fc.constantFrom("a", "b", "c"), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.string());
+  const row = fc.tuple(
+    fc.constantFrom("a", "b", "c"),
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+    fc.string(),
+  );
   const labelled = fc.array(fc.tuple(row, fc.constantFrom(0, 1)), { minLength: 1, maxLength: 40 });
   const property = fc.asyncProperty(labelled, row, async (pairs, unseen) => {
     const [rows, labels] = [pairs.map(([cells]) => cells), pairs.map(([, label]) => label)];
@@ -66,11 +70,11 @@ test("it finds what depends on several columns at once", async () => {
 });
 
 for (const runtime of ["fengari", ...CHILD_RUNTIMES] as const)
-on(runtime)(`on ${runtime} the same rows give the same fit as on wasmoon`, async () => {
-  const { rows, labels } = puzzle(60, 3);
-  const fitOn = async (name: string) => fitted(await testHost({ runtime: name }), rows, labels, rows, { words: [1] });
-  expect(await fitOn(runtime)).toEqual(await fitOn("wasmoon"));
-});
+  on(runtime)(`on ${runtime} the same rows give the same fit as on wasmoon`, async () => {
+    const { rows, labels } = puzzle(60, 3);
+    const fitOn = async (name: string) => fitted(await testHost({ runtime: name }), rows, labels, rows, { words: [1] });
+    expect(await fitOn(runtime)).toEqual(await fitOn("wasmoon"));
+  });
 
 test.each([
   ['ranker:predict("gone", one)', /no fit "gone"/],

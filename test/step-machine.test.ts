@@ -259,13 +259,20 @@ test.each([
 const CREW = MINE.replace(
   'w:spawn("miner", { name = "Ada", mind = "agent" })',
   'for _, name in ipairs({ "Ada", "Bo", "Cy" }) do w:spawn("miner", { name = name, mind = "agent" }) end',
-).replace("me.gold = me.gold + 1", 'me.gold = me.gold + 1 if me.name == "Cy" and me.gold == 9 then w:kill(me) end').replace("run = function(me) me.gold", "run = function(me, w) me.gold");
+)
+  .replace("me.gold = me.gold + 1", 'me.gold = me.gold + 1 if me.name == "Cy" and me.gold == 9 then w:kill(me) end')
+  .replace("run = function(me) me.gold", "run = function(me, w) me.gold");
 
 /** Everything that the machine has written, with the run's id taken out. */
 async function written(db: Db, run: Run) {
   const tables = ["state", "candidate", "decision", "outcome", "prediction", "saved_step"];
-  const rows = await Promise.all(tables.map((name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
-  const all = { rows, ledger: await run.ledger(), digest: await run.digest(), calls: (await run.summary()).minds!.calls };
+  const rows = await Promise.all(tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
+  const all = {
+    rows,
+    ledger: await run.ledger(),
+    digest: await run.digest(),
+    calls: (await run.summary()).minds!.calls,
+  };
   return JSON.parse(JSON.stringify(all, (key, value) => (key === "at" ? undefined : value)).replaceAll(run.id, "run"));
 }
 

@@ -25,7 +25,9 @@ local function broken_step(req, fault)
   while req.steps[#req.steps - streak] and req.steps[#req.steps - streak].malformed do
     streak = streak + 1
   end
-  if streak >= MAX_MALFORMED_IN_A_ROW then return { "done", "the decider keeps giving malformed answers: " .. fault } end
+  if streak >= MAX_MALFORMED_IN_A_ROW then
+    return { "done", "the decider keeps giving malformed answers: " .. fault }
+  end
   req.decision = { verb = MALFORMED, how = "jev", probabilities = {}, standing = checkpoint.standing(req) }
   local note = "a malformed answer: " .. fault
   return { "act", { verb = MALFORMED, malformed = true, lines = {}, outcome = "broken", note = note } }

@@ -32,7 +32,8 @@ local function fit_afresh(learner, subject)
     return nil, string.format(needs, tally.rows, tally.positive, learner.rules.min_rows, learner.rules.min_each)
   end
   local train, labels = subject.training()
-  local options = { model = learner.rules.model, cache = true, categorical = subject.categorical, words = subject.words }
+  local options =
+    { model = learner.rules.model, cache = true, categorical = subject.categorical, words = subject.words }
   local ok, id =
     pcall(learner.ranker.fit, learner.ranker, { columns = train.columns, rows = train.rows }, labels, options)
   if not ok then return unreachable(id) end

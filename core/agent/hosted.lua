@@ -33,7 +33,9 @@ Hosted.__index = Hosted
 ---@param host table with either `decide`, or the `chat` and `fail` of a model
 ---@return ports.Decider
 local function decider_of(host)
-  if host.decide then return { decide = function(_, state, asked) return { next = host.decide(state, asked.next) } end } end
+  if host.decide then
+    return { decide = function(_, state, asked) return { next = host.decide(state, asked.next) } end }
+  end
   local scales = weighing.scales_of(host.chat, host.fail)
   return { decide = function(_, state, asked) return weighing.answers(scales, state, asked) end }
 end

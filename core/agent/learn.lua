@@ -81,7 +81,9 @@ end
 ---@param ctx table
 ---@return agent.Subject
 local function steps(learner, ctx)
-  local t, values = learner.tablua --[[@as Tablua]], {}
+  local t, values =
+    learner.tablua, --[[@as Tablua]]
+    {}
   if ctx.task and ctx.at then values = features.at(t, ctx.task, ctx.at) end
   for _, name in ipairs(features.check("ctx.features", ctx.features or {})) do
     local value = ctx.features[name]
@@ -200,7 +202,8 @@ function Learner:training(checkpoint)
   if not self.tablua then return { columns = point.columns, rows = {}, categorical = point.categorical }, {} end
   local subject = point.subject(self, {})
   local train, labels = subject.training()
-  return { columns = train.columns, rows = train.rows, categorical = subject.categorical, words = subject.words }, labels
+  return { columns = train.columns, rows = train.rows, categorical = subject.categorical, words = subject.words },
+    labels
 end
 
 ---@param checkpoint "step"|"control"

@@ -24,7 +24,10 @@ return setmetatable(host, {
     if pcall(require, "ffi") then
       host[name] = OVER_FFI[name](name)
     elseif WANTED[name] then
-      error(string.format('%s has no FFI. Use LuaJIT, or set require("host").%s to %s', _VERSION, name, WANTED[name]), 0)
+      error(
+        string.format('%s has no FFI. Use LuaJIT, or set require("host").%s to %s', _VERSION, name, WANTED[name]),
+        0
+      )
     end
     return rawget(host, name)
   end,

@@ -65,7 +65,9 @@ function decider.compatible(host, options) return new(OpenAi, host, "decider", o
 ---@param total ports.Record
 ---@param record ports.Record
 local function add(total, record)
-  local usage, used = total.usage --[[@as table]], record.usage or {}
+  local usage, used =
+    total.usage, --[[@as table]]
+    record.usage or {}
   total.url, total.status, total.tries = record.url, record.status, total.tries + record.tries
   total.seconds = record.seconds and (total.seconds or 0) + record.seconds
   total.waited = record.waited and (total.waited or 0) + record.waited or total.waited
@@ -118,12 +120,13 @@ function Decider:decide(state, asked)
       if not request.vote and (said.thinking or said.has_thought) then return nil, "the model cannot stop thinking" end
       return said.text, said.logprob
     end,
-    think = level and function(prompt)
-      local call = { max_tokens = 1, temperature = 0, thinking = level, thinking_tokens = allowance }
-      local thought = assert(send(prompt, call, false)).thinking
-      total.thinking = thought and (total.thinking and total.thinking .. "\n\n" or "") .. thought or total.thinking
-      return thought
-    end,
+    think = level
+      and function(prompt)
+        local call = { max_tokens = 1, temperature = 0, thinking = level, thinking_tokens = allowance }
+        local thought = assert(send(prompt, call, false)).thinking
+        total.thinking = thought and (total.thinking and total.thinking .. "\n\n" or "") .. thought or total.thinking
+        return thought
+      end,
   }
   local answers = weighing.answers(scales, state, asked)
   self.method, total.method = scales.method, scales.method

@@ -40,7 +40,9 @@ local SCHEMA_LOST = "the model ignored the schema. For some models that can thin
 function Ollama.new(host, service, given)
   local options = copy(http.options(service .. ".ollama", given, SETTINGS))
   -- The host's key is for the host's Ollama alone.
-  options.key = options.key or not options.url and type(host) == "table" and host.ollama_key and host.ollama_key() or nil
+  options.key = options.key
+    or not options.url and type(host) == "table" and host.ollama_key and host.ollama_key()
+    or nil
   local client = http.client(host, service, options)
   local url = address.join(address.ollama(options.url or host.ollama_url), dialects.ollama.ROUTE)
   options.key = nil

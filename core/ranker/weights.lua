@@ -83,8 +83,8 @@ end
 ---@return number size of the step, in standard errors squared
 local function improve(descent, term)
   local errors, curves, rows, values, weight = descent.errors, descent.curves, term.rows, term.values, term.weight
-  local count, curve = descent.is_sample and term.sampled or #rows, (DEGREES + 1)
-    / (DEGREES * term.variance + weight * weight)
+  local count, curve =
+    descent.is_sample and term.sampled or #rows, (DEGREES + 1) / (DEGREES * term.variance + weight * weight)
   local slope = -curve * weight
   if values then
     for k = 1, count do

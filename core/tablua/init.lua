@@ -104,7 +104,11 @@ end
 function Tablua:training(head, options)
   options = settings.check("t:training", options, { before = "boolean?" })
   if head == "control" then return controls.training(self) end
-  return moves.training(self, head, options.before and {} or { after = true, features = self.feature_names, missing = -1 })
+  return moves.training(
+    self,
+    head,
+    options.before and {} or { after = true, features = self.feature_names, missing = -1 }
+  )
 end
 
 ---How many rows `t:training` would give, and how many are labelled 1, without reading them.

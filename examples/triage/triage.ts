@@ -49,7 +49,9 @@ async function work(label: string, mode: "shadow" | "rank", rounds: number): Pro
       const ticket = await agent.begin(text, { features: { plan: draw(2) ? "solo" : "team", seats: draw(40) + 1 } });
       steps += (await ticket.run()).steps;
     }
-    console.log(`${label}${rounds > 1 ? `, round ${round}` : ""}: ${(steps / TICKETS_A_ROUND).toFixed(2)} steps a ticket`);
+    console.log(
+      `${label}${rounds > 1 ? `, round ${round}` : ""}: ${(steps / TICKETS_A_ROUND).toFixed(2)} steps a ticket`,
+    );
   }
   await host.close();
 }

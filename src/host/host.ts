@@ -262,10 +262,17 @@ export class Host {
    * A step machine whose tools are functions. It learns from its rows in the host's database.
    * @example const task = await host.agent({ tools, live: true }).begin("Mend the fence");
    */
-  agent<Name extends string, F extends Record<keyof F, Features[string]> = Features>(options: AgentOptions<Name, F>): Agent<Name, F> {
+  agent<Name extends string, F extends Record<keyof F, Features[string]> = Features>(
+    options: AgentOptions<Name, F>,
+  ): Agent<Name, F> {
     const launcher = this.#launcher;
     launcher.checkOpen();
-    const agent: Agent<Name, F> = new Agent(options, this.parts, () => launcher.newPool(), () => launcher.open.delete(agent));
+    const agent: Agent<Name, F> = new Agent(
+      options,
+      this.parts,
+      () => launcher.newPool(),
+      () => launcher.open.delete(agent),
+    );
     launcher.open.add(agent);
     return agent;
   }

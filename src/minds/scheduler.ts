@@ -5,13 +5,7 @@ import type { Timer } from "../clock.js";
 import { messagesOf } from "../models/call.js";
 import type { Ask, Landing, Result, Tape } from "../models/tape.js";
 import { Begun, JobStep, Wanted } from "../protocol/mind-messages.js";
-import {
-  type Inspection,
-  type Member,
-  type Question,
-  type Report,
-  Verdict,
-} from "../protocol/world-messages.js";
+import { type Inspection, type Member, type Question, type Report, Verdict } from "../protocol/world-messages.js";
 import { Brake } from "./brake.js";
 import { Tally } from "./counts.js";
 import type { LedgerEntry } from "./ledger.js";

@@ -33,7 +33,9 @@ export class QueryHandlers {
     if (this.#handlers.has(name))
       throw new UsageError(`the query "${name}" has a handler already. Call what onQuery returned to remove it`);
     this.#handlers.set(name, handler);
-    return () => void (this.#handlers.get(name) === handler && this.#handlers.delete(name));
+    return () => {
+      if (this.#handlers.get(name) === handler) this.#handlers.delete(name);
+    };
   }
 
   /** Asks the handlers all at once, and gives their answers as one input, if there are any. */

@@ -87,7 +87,10 @@ export interface Ending {
   cost: number;
 }
 
-export type TaskRows = Record<"state" | "feature" | "category" | "candidate" | "decision" | "outcome" | "prediction", Row[]>;
+export type TaskRows = Record<
+  "state" | "feature" | "category" | "candidate" | "decision" | "outcome" | "prediction",
+  Row[]
+>;
 
 export interface Task<F = Features> extends TaskState<F> {
   /** Decides once, and runs that tool. Gives the ending if the task has come to one. */

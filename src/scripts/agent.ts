@@ -7,13 +7,29 @@ import { luaRecord } from "../protocol/shapes.js";
 import { Queue } from "../queue.js";
 import { callable } from "../run/options.js";
 import type { Ports } from "../runtime/vm.js";
-import type { AgentOptions, AgentStep, Decider, Ending, Features, Task, TaskLimits, TaskRows, TaskState } from "./agent-types.js";
+import type {
+  AgentOptions,
+  AgentStep,
+  Decider,
+  Ending,
+  Features,
+  Task,
+  TaskLimits,
+  TaskRows,
+  TaskState,
+} from "./agent-types.js";
 import { LuaObject } from "./lua-object.js";
 import { LiveModel } from "./model-ports.js";
 import type { ScriptHost } from "./script.js";
 
 const ROW_ORDER: Record<keyof TaskRows, string> = {
-  state: "n", feature: "n, name", category: "n, name", candidate: "n, move", decision: "n", outcome: "n", prediction: "n, move",
+  state: "n",
+  feature: "n, name",
+  category: "n, name",
+  candidate: "n, move",
+  decision: "n",
+  outcome: "n",
+  prediction: "n, move",
 };
 
 const Feature = z.union([z.string(), z.number(), z.boolean()]);
@@ -47,7 +63,12 @@ const Report = z.strictObject({
 const Step = z.object({ n: z.int(), verb: z.string(), outcome: z.string(), note: z.string().optional() });
 const Held = z.object({ id: z.string(), text: z.string(), features: luaRecord(Feature), steps: z.array(Step) });
 const Opened = z.object({ ending: z.unknown().optional(), verb: z.string().optional(), is_tool: z.boolean() });
-const Ended = z.object({ stop: z.enum(["done", "failed", "steps", "cost"]), why: z.string().optional(), steps: z.int(), cost: z.number() });
+const Ended = z.object({
+  stop: z.enum(["done", "failed", "steps", "cost"]),
+  why: z.string().optional(),
+  steps: z.int(),
+  cost: z.number(),
+});
 const Asked = z.object({ text: z.string(), options: z.record(z.string(), z.string()) });
 
 /** Stops waiting for work that takes no notice of the signal. */
@@ -122,7 +143,10 @@ export class Agent<Name extends string = string, F = Features> {
     return Object.assign(state, { step, run, rows: () => this.#rowsOf(state.id) });
   }
 
-  async #turn(task: TaskState<F> & { features: F; steps: AgentStep[] }, given: TaskLimits): Promise<Ending | undefined> {
+  async #turn(
+    task: TaskState<F> & { features: F; steps: AgentStep[] },
+    given: TaskLimits,
+  ): Promise<Ending | undefined> {
     const limits = parseArgument(Limits, given, "a task's limits");
     const signal = AbortSignal.any([this.#closing.signal, ...(limits.signal ? [limits.signal] : [])]);
     const turn = { max_steps: limits.maxSteps, max_cost: limits.maxCost, ...this.#situationOf(task) };
@@ -143,7 +167,8 @@ export class Agent<Name extends string = string, F = Features> {
     const names = Object.keys(tools);
     const open = allowed ? parse(z.array(z.string()), allowed(task), 'what "allowed" returns') : names;
     const unknown = open.find((name) => !names.includes(name));
-    if (unknown !== undefined) throw new UsageError(`"allowed" names "${unknown}", which is no tool. ${hint(unknown, names)}`);
+    if (unknown !== undefined)
+      throw new UsageError(`"allowed" names "${unknown}", which is no tool. ${hint(unknown, names)}`);
     return { allowed: open, state: state && parse(z.string(), state(task), 'what "state" returns') };
   }
 
@@ -169,8 +194,9 @@ export class Agent<Name extends string = string, F = Features> {
     const db = (await this.#host.db.forScripts?.()) ?? this.#host.db;
     const rows = {} as TaskRows;
     for (const [table, order] of Object.entries(ROW_ORDER))
-      rows[table as keyof TaskRows] = await db.exec(`select * from tablua_${table} where task = ? order by ${order}`, [id]);
+      rows[table as keyof TaskRows] = await db.exec(`select * from tablua_${table} where task = ? order by ${order}`, [
+        id,
+      ]);
     return rows;
   }
 }
-

@@ -38,7 +38,9 @@ export function stepMachine(options: StepMachineOptions = {}): StepMachine {
 const Answer = z.object({
   steps: z.unknown(),
   decision: DecisionId.optional(),
-  spent_before: z.array(z.object({ tokensIn: z.number(), tokensOut: z.number(), estimated: z.boolean().optional() })).optional(),
+  spent_before: z
+    .array(z.object({ tokensIn: z.number(), tokensOut: z.number(), estimated: z.boolean().optional() }))
+    .optional(),
 });
 const Fates = z.looseObject({ seq: z.int() });
 

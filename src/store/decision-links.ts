@@ -4,7 +4,9 @@ import { select, statement } from "./sql.js";
 
 /** Until then, a decision's only trace of its ledger row was a line that began with the tick of the asking. */
 export async function linkDecisions(db: Db): Promise<Statement[]> {
-  const columns = [statement("alter table proposals add column task text; alter table proposals add column task_n bigint")];
+  const columns = [
+    statement("alter table proposals add column task text; alter table proposals add column task_n bigint"),
+  ];
   // The table exists only where a step machine or a script has run.
   const steps = await select<{ task: string; n: number; data: string }>(
     db,

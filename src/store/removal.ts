@@ -17,7 +17,8 @@ export const TASK_TABLES = [
 /** They are there only where a step machine or a script has used them, and an older one made fewer. */
 async function taskTablesOf(db: Db): Promise<string[]> {
   const found: string[] = [];
-  for (const table of TASK_TABLES) if (await select(db, `select task from ${table} limit 0`).catch(() => false)) found.push(table);
+  for (const table of TASK_TABLES)
+    if (await select(db, `select task from ${table} limit 0`).catch(() => false)) found.push(table);
   return found;
 }
 

@@ -106,7 +106,10 @@ export async function migrate(db: Db, migrations = MIGRATIONS): Promise<void> {
     steps.push(typeof migration === "string" ? [{ sql: migration }] : await migration(db));
   }
   try {
-    await db.batch([{ sql: "create table if not exists moonvale_versions (version integer primary key)" }, ...steps.flat()]);
+    await db.batch([
+      { sql: "create table if not exists moonvale_versions (version integer primary key)" },
+      ...steps.flat(),
+    ]);
   } catch (error) {
     // Another process may have got there first.
     if ((await versionOf(db)) !== migrations.length) throw failure(db, "make Moonvale's tables in", error);

@@ -136,5 +136,7 @@ export function fakeTimer(): Timer & { wait(this: void, ms: number): Promise<voi
  */
 export function fakeDecider<Name extends string>(choices: NoInfer<Name>[] = [], seed = 1): Decider<Name> {
   const [left, random] = [[...choices], seeded(seed)];
-  return (_, { options }) => ({ choice: left.shift() ?? (instanceOf({ enum: Object.keys(options).sort() }, random) as Name) });
+  return (_, { options }) => ({
+    choice: left.shift() ?? (instanceOf({ enum: Object.keys(options).sort() }, random) as Name),
+  });
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { LedgerRow } from "../../minds/ledger.js";
 import { parseArgument } from "../../parse.js";
 import type { Db } from "../../store/database/db.js";
 import type { Figures, Summary } from "../../run/summary.js";
