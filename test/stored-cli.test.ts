@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { TABLE_NAMES } from "../src/index.js";
 import { needs } from "./support/needs.js";
 import { CLI, moonvale, node, scratch, worldWith } from "./support/scratch.js";
 import { hostAt, STORES } from "./support/stores.js";
