@@ -36,7 +36,8 @@ function readRequires() {
     .map((file) => file.replaceAll("\\", "/"));
   const moduleOf = (file) => file.replace(/(\/init)?\.lua$/, "").replaceAll("/", ".");
   const requiredBy = (file) => {
-    const code = readFileSync(join(core, file), "utf8").replace(/^\s*--.*/gm, "");
+    // A comment or a message may quote a require.
+    const code = readFileSync(join(core, file), "utf8").replace(/^\s*--.*|(?<=[ (])'[^'\n]*'/gm, "");
     return [...code.matchAll(/require\("([\w.-]+)"( \.\.)?/g)].flatMap(([, name, isPrefix]) =>
       files.filter(
         (other) => other !== file && (isPrefix ? moduleOf(other).startsWith(name) : moduleOf(other) === name),

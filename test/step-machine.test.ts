@@ -260,13 +260,13 @@ const CREW = MINE.replace(
   'w:spawn("miner", { name = "Ada", mind = "agent" })',
   'for _, name in ipairs({ "Ada", "Bo", "Cy" }) do w:spawn("miner", { name = name, mind = "agent" }) end',
 )
-  .replace("me.gold = me.gold + 1", 'me.gold = me.gold + 1 if me.name == "Cy" and me.gold == 9 then w:kill(me) end')
+  .replace("me.gold = me.gold + 1", 'me.gold = me.gold + 1 if me.name == "Cy" and me.gold == 5 then w:kill(me) end')
   .replace("run = function(me) me.gold", "run = function(me, w) me.gold");
 
 /** Everything that the machine has written, with the run's id taken out. */
 async function written(db: Db, run: Run) {
   const tables = ["state", "candidate", "decision", "outcome", "prediction", "saved_step"];
-  const rows = await Promise.all(tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
+  const rows = await Promise.all(tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3`)));
   const all = {
     rows,
     ledger: await run.ledger(),
@@ -281,7 +281,7 @@ test.each([
   ["with answers in flight", 3, false],
   ["with a model", 1, true],
 ])("a run that is resumed in another host equals a straight one, %s", async (_, lockstep_ticks, live) => {
-  const world = scratch({ "world.lua": CREW });
+  const [world, total] = [scratch({ "world.lua": CREW }), live ? 30 : 130];
   async function played(stretches: number[]) {
     const file = join(scratch(), "runs.db");
     let [id, result]: [string | undefined, unknown] = [undefined, undefined];
@@ -291,15 +291,20 @@ test.each([
       const host = await testHost({ db, minds, thought: { wake_ticks: 1, lockstep_ticks }, ...model });
       const run: Run = await (id ? host.resume(id) : host.found(world, { lockstep: true, live }));
       await run.advance(ticks);
-      [id, result] = [run.id, await written(db, run)];
+      id = run.id;
+      if (run.tick >= total) {
+        // So that no decision is under way while its rows are read.
+        await run.setPaused(true);
+        await run.advance(5);
+        result = await written(db, run);
+      }
       await host.close();
     }
     return result as { rows: { note?: string }[][] };
   }
-  const ticks = live ? 30 : 130;
-  const straight = await played([ticks]);
+  const straight = await played([total]);
   expect(straight.rows[3]!.filter(({ note }) => note === "it died")).toHaveLength(1);
-  expect(await played([7, 1, 14, ticks - 22])).toEqual(straight);
+  expect(await played([7, 1, 14, total - 22])).toEqual(straight);
 });
 
 test("each ledger row names its decision", async () => {

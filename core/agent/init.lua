@@ -25,7 +25,7 @@ local shallow_copy = require("shallow_copy")
 ---@field ask? fun(a: Agent, req: agent.Request): ports.Chat
 ---@field form? fun(text: string): { question: string }
 ---@field arbiter? fun(a: Agent, req: agent.Request, first: string, second: string): ports.Chat settles a close call
----@field questions? fun(a: Agent, req: agent.Request): table<string, ports.Question> more for the same call to the decider
+---@field questions? fun(a: Agent, req: agent.Request): table<string, ports.Question> more for the same call
 ---@field answered? fun(a: Agent, req: agent.Request, answers: table<string, ports.Answer>)
 ---@field allowed? fun(a: Agent, req: agent.Request): string[] the moves open now
 ---@field after? fun(a: Agent, req: agent.Request, step: agent.Step) runs once a step with an outcome is recorded

@@ -1,5 +1,5 @@
--- From the decider's answer to the move that is made: a close call goes to the arbiter, a strong ranking may overrule, and
--- now and then another move is explored.
+-- From the decider's answer to the move that is made: a close call goes to the arbiter, a strong ranking may overrule,
+-- and now and then another move is explored.
 local keys = require("keys")
 
 local pick = {}

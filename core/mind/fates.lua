@@ -1,4 +1,4 @@
--- What became of the last step that a step machine proposed for each body. It is kept with the agenda, and so in a save.
+-- What became of the last step that a step machine proposed for each body. It is saved with the agenda.
 
 ---@class Fate
 ---@field task string with `n`, the decision behind the step

@@ -14,7 +14,7 @@ local weighing = require("ports.weighing")
 ---@class ports.ChatServer
 ---@field client ports.Client
 ---@field options { model: string, seed?: integer, thinking?: ports.Level, thinking_tokens?: integer }
----@field weigh fun(self: ports.ChatServer, call: ports.Call, with_logprob: boolean, room: integer): ports.Said, ports.Record
+---@field weigh fun(self: any, call: ports.Call, logprob: boolean, room: integer): ports.Said, ports.Record
 
 ---@class ports.ModelDecider: ports.Decider
 ---@field server ports.ChatServer

@@ -21,7 +21,7 @@ local numbers = require("numbers")
 ---@alias ports.Answers table<string, ports.Answer>
 
 ---@class ports.Decider
----@field decide fun(self: ports.Decider, state: string, asked: table<string, ports.Question>): ports.Answers, ports.Record?
+---@field decide fun(self: any, state: string, asked: table<string, ports.Question>): ports.Answers, ports.Record?
 
 local questions = {}
 

@@ -1,5 +1,5 @@
--- Has a chat model answer a decider's questions, with a probability for every option, by the best method that its server
--- allows. Options go by name, since small models answer lettered lists by position.
+-- Has a chat model answer a decider's questions, with a probability for every option, by the best method that its
+-- server allows. Options go by name, since small models answer lettered lists by position.
 local json = require("json")
 local keys = require("keys")
 local questions = require("ports.questions")
@@ -7,6 +7,7 @@ local thinking = require("ports.thinking")
 
 ---@alias ports.Option { key: string, name: string, meaning?: string }
 ---@alias ports.Method "forced"|"free"|"votes"
+---@alias ports.Weigh fun(scales: ports.Scales, prompt: string, of: ports.Option[]): number[]?, string?, ports.Method?
 
 ---@class ports.Weighed
 ---@field prompt string
@@ -85,10 +86,10 @@ local function named_in(options, reply)
 end
 
 ---Each gives a weight for every option, or else why it cannot and which method is left.
----@type table<ports.Method, fun(scales: ports.Scales, prompt: string, options: ports.Option[]): number[]?, string?, ports.Method?>
+---@type table<ports.Method, ports.Weigh>
 local METHODS = {}
 
----A server lists only its 20 likeliest tokens, so one call can miss an option altogether. Instead each gets a call whose
+---A server lists only its 20 likeliest tokens, so one call can miss an option altogether. So each gets a call whose
 ---schema allows nothing else, and the forced tokens' log probabilities add up to the model's own for that reply. The
 ---calls share one prompt, which the server reads once.
 function METHODS.forced(scales, prompt, options)

@@ -138,7 +138,7 @@ function items.column(name, kind, cells, first)
 end
 
 ---@param column ranker.Column
----@return fun(cell: any): integer|integer[] encode gives a category's item, a number's highest, or a text's list of them
+---@return fun(cell: any): integer|integer[] encode gives a category's item, a number's highest, or a text's list
 function items.encoder(column)
   local values, first, item_of = column.values, column.first, {}
   if column.type == "number" then
