@@ -62,7 +62,8 @@ end
 ---@return table<string, fun(...): any, Fault?>
 return function(link)
   local modules ---@type Modules
-  local operations, returned = {}, nil
+  local returned ---@type any
+  local operations = {}
 
   ---@class ScriptToRun: { name: string, source: string, arguments: any[], count: integer, wanted: boolean }
   ---@field ports string[]

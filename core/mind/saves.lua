@@ -34,7 +34,7 @@ local function rows_of(memory)
   local rows = {}
   for _, stream in next, memory.streams do
     for _, held in ipairs(stream) do
-      local row = plain.shallow(held)
+      local row = plain.shallow(held) --[[@as table]]
       row.saidBy, row.said_by, row.words = row.said_by, nil, nil
       rows[row.id] = row
     end

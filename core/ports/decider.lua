@@ -13,7 +13,7 @@ local weighing = require("ports.weighing")
 
 ---@class ports.ChatServer
 ---@field client ports.Client
----@field options { model: string, seed?: integer, thinking?: ports.Level, thinking_tokens?: integer }
+---@field options ports.OllamaOptions|ports.OpenAiOptions
 ---@field weigh fun(self: any, call: ports.Call, logprob: boolean, room: integer): ports.Said, ports.Record
 
 ---@class ports.ModelDecider: ports.Decider

@@ -100,7 +100,7 @@ local function said_in(message, thought, is_cut)
 end
 
 ---Ollama's models think only when they are told to, so an allowance alone tells them.
----@param call { model: string, thinking?: ports.Level, thinking_tokens?: integer }
+---@param call table with a `model`, and perhaps `thinking` and `thinking_tokens`
 ---@return ports.Level?
 function dialects.ollama.level(call) return dialects.level(call) or call.thinking_tokens and "low" or nil end
 

@@ -50,8 +50,9 @@ function Tree:add(parent, item, rows, variance)
   while (rows[sampled + 1] or math.huge) <= self.sample do
     sampled = sampled + 1
   end
-  rule = { item = item, rows = rows, sampled = sampled, variance = variance, weight = 0.0 }
-  rule.children, rule.child_with, rule.slopes = {}, {}, {}
+  -- stylua: ignore
+  rule = { item = item, rows = rows, sampled = sampled, variance = variance, weight = 0.0,
+    children = {}, child_with = {}, slopes = {} }
   self.rules[#self.rules + 1], self.terms[#self.terms + 1] = rule, rule
   if parent then
     parent.children[#parent.children + 1], parent.child_with[item] = rule, rule

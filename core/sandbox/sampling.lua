@@ -73,7 +73,7 @@ end
 ---@param frame Frame
 ---@return integer
 local function head_of_loop(frame)
-  local lines, above = strings.lines(faults.text_of(frame.file)), frame.line - 1
+  local lines, above = strings.lines(faults.text_of(frame.file) or ""), frame.line - 1
   local function code() return strings.trim((string.gsub(lines[above] or "end", "%-%-.*", ""))) end
   while code() == "" do
     above = above - 1

@@ -150,7 +150,7 @@ function world.found(path, options, taped, opened)
   if fault then error(fault_text(fault, folder), 0) end
   ---@cast run Run
 
-  local methods = { patch = run.report.patch }
+  local methods = { patch = run.report.patch } ---@type table<string, any>
   run.report.patch = nil
   local function add(name, method)
     methods[name] = function(self, ...)

@@ -75,7 +75,10 @@ function Mind.new(host, settings)
   local t = require("tablua").open(host.db)
   local self = setmetatable({ settings = settings, tablua = t, requests = {} }, Mind)
   local function random() return self.random() end
-  self.chooser = host.chat and deciders.model(host, function() return self.agent.req end) or deciders.lot(random)
+  local function request()
+    return self.agent.req --[[@as agent.MindRequest]]
+  end
+  self.chooser = host.chat and deciders.model(host, request) or deciders.lot(random)
   self.agent = agent.new({
     decider = self.chooser,
     tablua = t,

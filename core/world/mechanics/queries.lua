@@ -90,7 +90,7 @@ end
 
 ---@param is_wanted fun(pending: PendingQuery): any
 ---@return PendingQuery[] taken in the order that they were asked
----@private
+---@package
 function Queries:take(is_wanted)
   local taken, left = {}, {}
   for _, pending in ipairs(self.run.kept.queries) do

@@ -171,7 +171,7 @@ end
 local function run_each(loading, key, argument)
   for _, each in ipairs(loading.run.world.migrations) do
     if each.to > loading.patch.from and each[key] then
-      local _, fault = faults.attempt(function() each[key](argument) end)
+      local _, fault = faults.attempt(function() return (each[key](argument)) end)
       if fault then
         local versions = string.format("a save of version %d to %d", loading.patch.from, each.to)
         fault.message = "while migrating " .. versions .. ": " .. fault.message

@@ -28,8 +28,9 @@ local OBJECT = '^the object "(.*)"$'
 ---@param new_name Renamer
 ---@param is_trace? boolean
 local function rename_keys(t, new_name, is_trace)
+  if not t then return end
   local moved = {}
-  for name, value in next, t or NONE do
+  for name, value in next, t do
     local new = new_name(name, is_trace)
     if new ~= name then moved[#moved + 1] = { name, new, value } end
   end

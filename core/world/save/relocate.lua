@@ -17,6 +17,7 @@ local NONE = {}
 ---@param offset number[]
 function relocate.shift(loading, offset)
   local kept = loading.run.kept
+  ---@type table[][]
   local lists = { loading.bodies, kept.items and kept.items.list or NONE, (loading.start or NONE).bodies }
   for _, by_name in ipairs({ kept.sites or NONE, loading.old.sites }) do
     for _, sites in next, by_name do
@@ -211,7 +212,7 @@ function relocate.fields(loading)
     field.cells = not new_cell and cells or {}
     if field.cells ~= cells then field:fill(w) end
     for i, value in ipairs(new_cell and cells or NONE) do
-      local cell = new_cell(i - 1)
+      local cell = new_cell and new_cell(i - 1)
       if cell then field.cells[cell + 1] = value end
     end
   end

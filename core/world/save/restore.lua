@@ -162,7 +162,8 @@ return function(run, saved, is_unedited)
     migration.edit_save(loading)
     check_migrated(loading)
     -- Dropped bodies are of this kind until they have left, as any other body does.
-    world.kind_named[names.DROPPED] = { name = names.DROPPED, bodies = {}, sight = 0, state = NONE } --[[@as Kind]]
+    local dropped = { name = names.DROPPED, bodies = {}, sight = 0, state = NONE } ---@type table
+    world.kind_named[names.DROPPED] = dropped
   end
 
   relocate.follow_map(loading)
