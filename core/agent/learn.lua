@@ -81,9 +81,7 @@ end
 ---@param ctx table
 ---@return agent.Subject
 local function steps(learner, ctx)
-  local t, values =
-    learner.tablua, --[[@as Tablua]]
-    {}
+  local t, values = assert(learner.tablua), {} ---@type Tablua, table<string, any>
   if ctx.task and ctx.at then values = features.at(t, ctx.task, ctx.at) end
   for _, name in ipairs(features.check("ctx.features", ctx.features or {})) do
     local value = ctx.features[name]

@@ -65,9 +65,7 @@ function decider.compatible(host, options) return new(OpenAi, host, "decider", o
 ---@param total ports.Record
 ---@param record ports.Record
 local function add(total, record)
-  local usage, used =
-    total.usage, --[[@as table]]
-    record.usage or {}
+  local usage, used = assert(total.usage), record.usage or {}
   total.url, total.status, total.tries = record.url, record.status, total.tries + record.tries
   total.seconds = record.seconds and (total.seconds or 0) + record.seconds
   total.waited = record.waited and (total.waited or 0) + record.waited or total.waited
