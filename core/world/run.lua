@@ -378,7 +378,7 @@ end
 ---@param argument any
 ---@return any
 function Run:show(part, argument)
-  local show = require("world.views.scene")[part]
+  local show = (require("world.views.scene")[part] or require("world.views.life")[part])
   local function look()
     return (self:look(nil, function() return show(self, argument) end))
   end

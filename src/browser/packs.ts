@@ -13,7 +13,7 @@ const PACKS: [modules: RegExp, pack: string][] = [
   ],
   [/^world\.(mechanics\.(clock|conversations|notes|schedules|ties)|sim\.activity|values\.times)$/, "daily-life"],
   [/^world\.mechanics\.(?!queries$)/, "declarations"],
-  [/^world\.views\.(identity|map_scene|scene|senses)/, "views"],
+  [/^world\.views\.(identity|life|map_scene|scene|senses)/, "views"],
   [/^mind\.(?!servers$|tape$)/, "minds"],
   [/^(pretty|sandbox\.sampling|world\.(evaluate|views\.shapes))$/, "debugging"],
   [/^world\.save\.(defaults|migration|missed|names|patch|refit|relocate|restore|unflatten)$/, "loading"],

@@ -21,6 +21,8 @@ export class Pane {
   readonly setting = signal<Setting>();
   readonly picture = signal<Picture>();
   readonly error = signal<string>();
+  /** What a panel has the map draw between bodies, such as who told whom. */
+  readonly arrows = signal<{ from: number; to: number; label: string; isFaint: boolean }[]>([]);
   readonly queries = new Set<Query>();
   #isOpen = true;
   #dueMs = 0;

@@ -1,7 +1,24 @@
 // What the page is showing lives in its address, so that a reload, a bookmark and the Back button all keep it.
 import { signal } from "@preact/signals";
 
-const KEYS = ["view", "run", "tick", "beside", "focus", "tab", "body", "decision", "item"] as const;
+const KEYS = [
+  "view",
+  "run",
+  "tick",
+  "beside",
+  "focus",
+  "tab",
+  "body",
+  "decision",
+  "item",
+  "with",
+  "news",
+  "follow",
+  "find",
+  "recall",
+  "only",
+  "before",
+] as const;
 /** Browsers limit how often the address may be rewritten. */
 const REWRITE_MS = 250;
 

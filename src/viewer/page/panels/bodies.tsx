@@ -4,6 +4,7 @@ import { Avatar, Back, Bar, Empty, Facts, Pending, SearchBox, Section, Tag } fro
 import type { Figure } from "../protocol.js";
 import { change, showBody } from "../route.js";
 import { counted, figure as figureText } from "../words.js";
+import { Life } from "./life.js";
 import { Decisions, MemoryRow, Step } from "./rows.js";
 import type { PanelProps } from "./side.js";
 import { Tracks } from "./tracks.js";
@@ -128,6 +129,7 @@ export function Body({ id, pane, playhead }: PanelProps & { id: number }) {
         {figure && !figure.alive && <Tag>{figure.has_left ? "left" : "dead"}</Tag>}
       </header>
       {figure ? <Standing figure={figure} /> : <Empty>It is not in the world at this tick.</Empty>}
+      {figure && <Life pane={pane} playhead={playhead} id={id} />}
       <Tracks playhead={playhead} body={id} />
       {decisions.length > 0 && (
         <Section title="Latest decisions">

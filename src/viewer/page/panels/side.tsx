@@ -8,9 +8,10 @@ import { Bodies, Body } from "./bodies.js";
 import { Decision, Ledger } from "./decision.js";
 import { Measures } from "./measures.js";
 import { Minds } from "./minds.js";
+import { News } from "./news.js";
 import { Story } from "./story.js";
 
-const TABS = ["story", "bodies", "decisions", "minds", "charts"];
+const TABS = ["story", "bodies", "news", "decisions", "minds", "charts"];
 const MOST_FEW = 60;
 
 const asked = computed(() => TABS.find((name) => name === route.value.tab));
@@ -34,6 +35,8 @@ function Panel({ tab, other, ...props }: PanelProps & { tab: string; other: Pane
       return body.value ? <Body key={body.value} id={body.value} {...props} /> : <Bodies {...props} />;
     case "decisions":
       return decision.value ? <Decision key={decision.value} id={decision.value} {...props} /> : <Ledger {...props} />;
+    case "news":
+      return <News {...props} />;
     case "minds":
       return <Minds {...props} />;
     case "charts":

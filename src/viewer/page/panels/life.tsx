@@ -1,0 +1,3 @@
+import type { PanelProps } from "./side.js";
+
+export const Life = (_: PanelProps & { id: number }) => null;
