@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformWithOxc } from "vite";
 import { expect, test } from "vitest";
-import { type AgentOptions, type HostOptions, sqlite } from "../src/index.js";
+import { type AgentOptions, type HostOptions, sqlite, type Task } from "../src/index.js";
 import { chatReply, fakeDecider, fakeOllama, MODELS } from "../src/testing/index.js";
 import { on } from "./support/runtimes.js";
 import { moonvale, scratch, testHost } from "./support/scratch.js";
@@ -18,7 +18,7 @@ type Name = keyof typeof TOOLS;
 
 async function agentWith(options: Partial<AgentOptions<Name>>, hostOptions: HostOptions = {}) {
   const host = await testHost(hostOptions);
-  return { host, agent: host.agent<Name>({ tools: TOOLS, ...options }) };
+  return { host, agent: host.agent<Name>({ tools: TOOLS, explore: 0, ...options }) };
 }
 
 test("tools run as they are picked, and each step becomes rows", async () => {
@@ -145,7 +145,9 @@ function onBareLuaJit(file: string, seed: string): number[] {
 async function rowsIn(file: string) {
   const db = sqlite(file);
   const tables = ["state", "feature", "category", "candidate", "decision", "outcome", "prediction", "fit"];
-  const rows = await Promise.all(tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)));
+  const rows = await Promise.all(
+    tables.map(async (name) => db.exec(`select * from tablua_${name} order by 1, 2, 3, 4`)),
+  );
   await db.close?.();
   return rows.map((table) => table.map((row) => ({ ...row, at: undefined })));
 }
@@ -171,3 +173,20 @@ on("luajit")(
     expect(onBareLuaJit(hosted, "2")).toEqual(goneOn);
   },
 );
+
+test("a task has one handle, so that looking it up in mid-step loses nothing", async () => {
+  const reply = { what: "", run: async (): Promise<object> => ({ done: (await agent.resume("y")) === task }) };
+  const { agent } = await agentWith({ tools: { ...TOOLS, reply }, decider: () => ({ choice: "reply" }) });
+  const task: Task = await agent.begin("first", { id: "y" });
+  await expect(agent.begin("second", { id: "y" })).rejects.toThrow("begun already");
+  expect(await task.run()).toMatchObject({ stop: "done", steps: 1 });
+  expect((await task.rows()).decision).toMatchObject([{ by: "jev" }]);
+});
+
+test("by default it learns past a decider's favourite", async () => {
+  const tools = { retry: { what: "", run: () => ({ outcome: "no_effect" as const }) }, reply: TOOLS.reply };
+  const agent = (await testHost()).agent({ tools, decider: () => ({ choice: "retry" }) });
+  const steps: number[] = [];
+  while (steps.length < 30) steps.push((await (await agent.begin("Help")).run()).steps);
+  expect(steps.slice(-10).reduce((sum, each) => sum + each)).toBeLessThan(14);
+});

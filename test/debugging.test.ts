@@ -299,3 +299,20 @@ on("lua5.4")("the manual's breakpoint stops at a line, with its locals at hand",
   const { stdout } = spawnSync("lua5.4", ["break.lua", join(ROOT, "core"), "world.lua:4", "1"], { cwd, input });
   expect(String(stdout)).toBe("Al\tpear\nBo\tpear\n");
 });
+
+test.each(["table.remove(w.state.queue) == 99", "not ((table.remove) (w.state.queue) or true)"])(
+  "a condition that changes the world only later is refused then: %s",
+  async (condition) => {
+    const source = `local it = require("world").new({ name = "line", space = { type = "aspatial" }, state = { queue = {} } })
+      it:rule({ run = function(w) w.state.queue[1] = w.tick == 3 and 1 or nil end })
+      return it`;
+    const run = await (await testHost()).found(scratch({ "world.lua": source }));
+    await expect(run.advanceUntil(condition, 10)).rejects.toThrow("the condition changes the world");
+  },
+);
+
+test("a change to the world as an error left it is refused, since it would not be kept", async () => {
+  const run = await (await testHost()).found(shop());
+  await expect(run.advance(1000)).rejects.toThrow("prices.lua");
+  await expect(run.eval("w.state.mended = true")).rejects.toThrow("is not kept");
+});

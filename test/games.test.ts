@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { QueryFailed, type Run, type RunOptions } from "../src/index.js";
+import { fakeTimer } from "../src/testing/index.js";
 import { plain, plainReplay } from "./support/plain-lua.js";
 import { on, RUNTIME_NAMES } from "./support/runtimes.js";
 import { moonvale, node, project, ROOT, scratch, testHost, worldWith } from "./support/scratch.js";
@@ -128,6 +129,7 @@ describe("a query", () => {
 
   test.each([
     [() => Promise.reject(new Error("no physics yet")), /the query "can_see" failed: no physics yet/],
+    [() => ({ clear: Infinity }), /"clear" is Infinity. Give a finite number/],
     [() => ({ claer: true }), /the answer to query "can_see": there is no argument "claer". Did you mean "clear"/],
     [() => ({ clear: 1 }), /clear must be true or false/],
     [() => true as never, /must be a table of values by name/],
@@ -255,4 +257,26 @@ await run.propose("Fen", [{ verb: "hide", where: "crate" }]);
     await moonvale(["types", "hill"], { cwd: apart });
     expect(readFileSync(copy, "utf8")).toBe(readFileSync(join(ROOT, "template/types/w.lua"), "utf8"));
   });
+});
+
+test("a handler may evaluate Lua, and one that never answers does not keep its run from closing", async () => {
+  const source = `local it = require("world").new({ name = "well", space = { type = "aspatial" } })
+    it:query({ name = "depth", answer = { n = { type = "number" } }, run = function(w, _, answer) w.state.n = answer.n end })
+    it:rule({ run = function(w) w:query("depth") end })
+    return it`;
+  const timer = fakeTimer();
+  const host = await testHost({ timer });
+  const run = await host.found(scratch({ "world.lua": source }));
+  const remove = run.onQuery("depth", async () => ({ n: await run.eval("w.tick * 10") }));
+  await run.advance(2);
+  expect(await run.state()).toEqual({ n: 10 });
+  remove();
+  const asked = new Promise((resolve) => run.onQuery("depth", () => new Promise(() => resolve(true))));
+  const advancing = run.advance(5);
+  await asked;
+  await Promise.all([run.close(), timer.sleep(3000), advancing]);
+  const resumed = await host.resume(run.id);
+  resumed.onQuery("depth", () => ({ n: 7 }));
+  await resumed.advance(1);
+  expect(await resumed.state()).toEqual({ n: 7 });
 });

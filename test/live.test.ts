@@ -103,7 +103,9 @@ describe("on two real servers", () => {
     for (const url of [llama.url, `${ollama(address).ollamaUrl}/v1`]) {
       const host = await testHost({ fetch: allowNet(["127.0.0.1"]), servers: [url], models });
       expect(await host.eval(source, url, MODEL)).toEqual(["forced", expect.closeTo(1)]);
-      const task = await host.agent({ tools: { go: tool, no: tool }, live: true }).begin("A board is loose.");
+      const task = await host
+        .agent({ tools: { go: tool, no: tool }, live: true, explore: 0 })
+        .begin("A board is loose.");
       expect(await task.run()).toMatchObject({ stop: "done", steps: 1 });
     }
   });

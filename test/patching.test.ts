@@ -514,3 +514,46 @@ test("check takes a save of a game that has ended, and one that waits for its pl
   const passed = { ok: true, text: expect.stringContaining("loads and runs") };
   expect((await checkWorld(world, { saves, ticks: 3, runtimes: ["wasmoon"] })).slice(-2)).toEqual([passed, passed]);
 });
+
+describe("what a patch might lose in silence", () => {
+  test("a key that moves into a new table leaves it its other keys, where the run had cleared it", async () => {
+    const before = worldOf(GRID, ann("coins = 5") + play('w:body("Ann").coins = nil'));
+    const after = worldOf(
+      V2,
+      ann("bag = { coins = 5, ale = 2 }") + migration('save:rename_key("folk", "coins", "bag.coins")'),
+    );
+    expect((await (await patched(before, after)).body("Ann")).bag).toEqual({ ale: 2 });
+  });
+
+  test("a key that setup gave and the run cleared stays cleared once it is declared", async () => {
+    const before = worldOf(GRID, "it:setup(function(w) w.state.key = true end)" + play("w.state.key = nil"));
+    expect((await (await patched(before, worldOf(`${GRID}, state = { key = true }`, ""))).state()).key).toBeUndefined();
+  });
+
+  const query = (name: string, arg = "at"): string =>
+    `it:query({ name = "${name}", args = { ${arg} = { type = "place" } }, answer = {}, run = function(w, args) w.state.x = args.${arg}.x end })`;
+  const asking = worldOf(GRID, query("probe") + play('w:query("probe", { at = { x = 1, y = 1 } })'));
+
+  test("a waiting query follows a new name and a shift, or is reported", async () => {
+    const run = await patched(
+      asking,
+      worldOf(V2, query("sound") + migration('save:rename("query", "probe", "sound") save:shift(2, 0)')),
+    );
+    await run.advance(2);
+    expect(await run.state()).toEqual({ x: 3 });
+    expect((await patched(asking, worldOf(GRID, query("sound")))).patch!.lost).toEqual([
+      expect.stringContaining('the query "probe"'),
+    ]);
+    expect((await patched(asking, worldOf(GRID, query("probe", "to")))).patch!.adjusted).toEqual([
+      expect.stringContaining("no longer fits"),
+    ]);
+  });
+
+  test("a field says how many cells a smaller space has cut off", async () => {
+    const wide = (width: number) =>
+      worldOf(`{ type = "grid", width = ${width}, height = 2 }`, 'it:field({ name = "dirt", initial = 0 })');
+    expect((await patched(wide(8), wide(5))).patch!.adjusted).toContainEqual(
+      expect.stringContaining('"dirt" has lost 6 cells'),
+    );
+  });
+});

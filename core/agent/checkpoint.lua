@@ -8,6 +8,7 @@ local strings = require("strings")
 local checkpoint = {}
 
 local FAILED = { broken = true, no_effect = true }
+local USUAL = { broken = true, no_effect = true, denied = true }
 local FAILURES_BEFORE_RANKING = 2
 local CARD_MOVES = 6
 -- Each step's state row repeats it.
@@ -62,19 +63,37 @@ function checkpoint.standing(req)
   return standing
 end
 
----Says, once for an agent, that its mode does nothing and why.
+---Says, once for an agent, why it is not learning as its author may think.
 ---@param a Agent
----@param why string
-local function say_idle(a, why)
+---@param text string
+local function say_once(a, text)
   if a.has_said_idle then return end
   a.has_said_idle = true
   local say = a.env.log or print
-  say(checkpoint.mode(a.env) .. " mode has no effect: " .. why)
+  say(text)
+end
+
+---@param a Agent
+---@param why string
+local function say_idle(a, why) say_once(a, checkpoint.mode(a.env) .. " mode has no effect: " .. why) end
+
+---Notices the slips that would leave a learner with nothing but failures.
+---@param a Agent
+---@param req agent.Request
+local function review_steps(a, req)
+  local last = req.steps[#req.steps]
+  if not (last and req.finished and req.finished.stop == "done") then return end
+  if not last.outcome then
+    say_once(a, 'the step that ended the request is not learned from, since it has no outcome. Set it to "complete"')
+  elseif last.outcome ~= "complete" and not USUAL[last.outcome] and not req.passed then
+    say_once(a, 'the outcome "' .. tostring(last.outcome) .. '" is learned as a failure. Only "complete" is progress')
+  end
 end
 
 ---For the end of a request. Until then, it might have come to the stage in which moves are ranked.
 ---@param a Agent
 function checkpoint.review(a)
+  if a.has_ranked and a.req then review_steps(a, a.req) end
   if a.unranked_stage and not a.has_ranked then
     local why = 'moves are ranked only while req.stage is unset or "%s", and it was "%s". Set `rules.rank_stage`'
     say_idle(a, string.format(why, a.rules.rank_stage, a.unranked_stage))
@@ -96,11 +115,18 @@ end
 ---@return string[]? names nothing unless every step is ranked here
 local function open_moves(a, req)
   local env, world = a.env, a.world
-  if checkpoint.mode(env) == "evidence" then return nil end
+  if checkpoint.mode(env) == "evidence" then
+    local named = rawget(env, "mode")
+    if named == "rank" or named == "shadow" then say_once(a, "`mode` has no effect. Write " .. named .. " = true") end
+    return nil
+  end
   local learner = env.learn
   if not learner then return say_idle(a, "there is no learner. Give agent.new a `learn`") end
   if learner.fits and not (learner.ranker and learner.tablua) then
     return say_idle(a, "its learner needs a `ranker` and a `tablua`")
+  end
+  if learner.fits and not (env.tablua or env.memory) then
+    say_once(a, "this agent's steps are not written, so nothing new is learned. Give agent.new the `tablua` too")
   end
   if not (world.allowed or tool_names(world)[1]) then
     return say_idle(a, "there is nothing to rank. Give the world `tools` or `allowed`")

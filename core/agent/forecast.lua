@@ -121,7 +121,7 @@ function forecast.chances(learner, subject, test)
   if not learner.ranker.free and left_today(learner) <= 0 then return nil, DAY_SPENT end
   local fit, why = current_fit(learner, subject)
   if not fit then return nil, why end
-  local key = not learner.ranker.free and cache_key(test)
+  local key = not learner.ranker.is_embedded and cache_key(test)
   if key and fit.answers and fit.answers[key] then return fit.answers[key] end
   local paid, unaffordable = pay(learner, subject, fit, test)
   if not paid then return nil, unaffordable end

@@ -8,6 +8,7 @@ local keys = require("keys")
 local learn = require("agent.learn")
 local loop = require("agent.loop")
 local new_generator = require("world.stdlib.random")
+local saved = require("agent.saved")
 local weighing = require("ports.weighing")
 
 ---@class agent.HostedSettings
@@ -24,6 +25,7 @@ local weighing = require("ports.weighing")
 
 ---@class agent.Hosted
 ---@field agent Agent
+---@field tablua Tablua
 ---@field turn agent.Turn the one that is being decided
 ---@field requests table<string, agent.Request>
 ---@field steps table<string, agent.Step> those that are open, by task
@@ -64,6 +66,7 @@ function Hosted.new(host, settings)
   for index, name in ipairs(keys.sorted(settings.tools)) do
     tools[index] = { name = name, what = settings.tools[name] }
   end
+  self.tablua = t
   self.agent = agent.new({
     decider = decider_of(host),
     tablua = t,
@@ -106,11 +109,12 @@ end
 ---@return table task
 function Hosted:begin(text, given, task)
   features.check("features", given)
-  if task and self.agent:resume(task) then
+  if task and saved.read(self.tablua, task) then
     error("the task '" .. task .. "' has been begun already. Resume it, or give another id", 0)
   end
   local req = self.agent:begin(text, given)
   req.task = task or req.task
+  saved.write_request(self.tablua, req)
   return self:hold(req)
 end
 

@@ -11,6 +11,7 @@ local moves = require("tablua.moves")
 local numbers = require("numbers")
 local schema = require("tablua.schema")
 local settings = require("settings")
+local shallow_copy = require("shallow_copy")
 
 ---These are read at each call, so a change reaches the learners that already exist.
 ---@class agent.LearnRules
@@ -60,7 +61,7 @@ local SETTINGS = { tablua = "table?", ranker = "table?", tabpfn = "table?", word
 ---@field head string
 ---@field schema string changes with the columns, so that an older fit is not used
 ---@field columns string[]
----@field categorical integer[]
+---@field categorical integer[] complete once `training` has been called
 ---@field words? integer[]
 ---@field training fun(): tablua.Training, (0|1)[]
 ---@field rows fun(candidates: any[]): any[][]
@@ -77,6 +78,16 @@ local function say_unused(learner, used)
   say("the learner cannot use the features " .. table.concat(unused, ", ") .. advice)
 end
 
+---@param rows any[][]
+---@param column integer
+---@return boolean
+local function has_text(rows, column)
+  for _, row in ipairs(rows) do
+    if type(row[column]) == "string" then return true end
+  end
+  return false
+end
+
 ---@param learner agent.Learner
 ---@param ctx table
 ---@return agent.Subject
@@ -87,8 +98,8 @@ local function steps(learner, ctx)
     local value = ctx.features[name]
     values[name] = value == true and 1 or value or 0
   end
-  local has_words = learner.words ~= false and (learner.ranker or {}).reads_words == true
-  local reading = { features = features.foreknown(t, values), missing = json.null, words = has_words }
+  local has_words = learner.words ~= false and (learner.ranker or {}).is_embedded == true
+  local reading = { features = features.foreknown(t, values, ctx.task ~= nil), missing = json.null, words = has_words }
   local columns = moves.columns(reading)
   local function rows(names)
     local list = {}
@@ -101,16 +112,21 @@ local function steps(learner, ctx)
     end
     return list
   end
+  local categorical = shallow_copy(moves.CATEGORICAL)
   return {
     name = "step",
     head = "progress",
     schema = table.concat({ "t2", columns[moves.BEFORE + 1] and digest({ { list = columns, pairs = {} } }) }, " "),
     columns = columns,
-    categorical = moves.CATEGORICAL,
+    categorical = categorical,
     words = has_words and { #columns - 1 } or nil,
     training = function()
       if ctx.task then say_unused(learner, reading.features) end
-      return moves.training(t, "progress", reading)
+      local train, labels = moves.training(t, "progress", reading)
+      for index = moves.BEFORE + 1, moves.BEFORE + #reading.features do
+        categorical[#categorical + 1] = has_text(train.rows, index) and index - 1 or nil
+      end
+      return train, labels
     end,
     rows = rows,
     name_of = tostring,
@@ -155,7 +171,7 @@ function learn.new(options)
   end
   if learner.ranker and learner.tabpfn then error("learn.new: `tabpfn` is another name for `ranker`. Give one", 0) end
   learner.ranker = learner.ranker or learner.tabpfn
-  if learner.words and not (learner.ranker or {}).reads_words then
+  if learner.words and not (learner.ranker or {}).is_embedded then
     error("learn.new: only the embedded ranker reads `words`, so that no request's text leaves this machine", 0)
   end
   return setmetatable(learner, Learner)

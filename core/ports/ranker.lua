@@ -23,7 +23,7 @@ function ranker.new(host, options)
   if options.url or options.model then error("ranker.new: `url` and `model` are for TabPFN, and need a `key`", 0) end
   return {
     free = true,
-    reads_words = true,
+    is_embedded = true,
     estimate = function() return 0 end,
     fit = embedded("fit"),
     predict = embedded("predict"),

@@ -14,7 +14,7 @@ local settings = require("settings")
 
 ---@class ports.Ranker
 ---@field free? boolean predictions cost nothing, so no allowance applies
----@field reads_words? boolean it takes a column of text word by word
+---@field is_embedded? boolean it is given requests' words, and is too quick to need a cache
 ---@field estimate fun(self: ports.Ranker, job: table): number
 ---@field fit fun(self: ports.Ranker, train: ports.Table, labels: any[], options?: table): string
 ---@field predict fun(self: ports.Ranker, id: string, test: ports.Table, options?: table): any[]

@@ -49,8 +49,9 @@ end
 ---that is written afterwards may give the outcome away, and would be missing when it is wanted.
 ---@param t Tablua
 ---@param values tablua.Features
+---@param is_kept boolean whether they are of a real step, and so count from now on
 ---@return string[] names sorted
-function features.foreknown(t, values)
+function features.foreknown(t, values, is_kept)
   local known = {}
   for _, row in ipairs(t.db:exec([[select "key" from tablua_meta where "key" like ?]], { MARK .. "%" })) do
     known[string.sub(row.key, #MARK + 1)] = true
@@ -63,7 +64,7 @@ function features.foreknown(t, values)
   if #names > MOST then
     error("a learner takes " .. MOST .. " features, and '" .. new[#new] .. "' is one more. Make names into values", 0)
   end
-  for _, name in ipairs(new) do
+  for _, name in ipairs(is_kept and new or {}) do
     t:send(NOTE, { MARK .. name })
   end
   return names

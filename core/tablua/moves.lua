@@ -36,8 +36,12 @@ function moves.columns(reading)
   for index = 1, reading.after and #COLUMNS or moves.BEFORE do
     names[index] = COLUMNS[index][1]
   end
+  local is_taken = { ask = true }
+  for _, name in ipairs(names) do
+    is_taken[name] = true
+  end
   for _, name in ipairs(reading.features or {}) do
-    names[#names + 1] = name
+    names[#names + 1] = is_taken[name] and "feature " .. name or name
   end
   names[#names + 1] = reading.words and "ask" or nil
   return names

@@ -80,7 +80,14 @@ end
 function evaluate.once(run, code, is_broken)
   local sample = not is_broken and measures.unrepeatable(run) or nil
   local has_changed = not is_broken and watch(run)
+  local function digest()
+    return (faults.attempt(function() return run:digest() end))
+  end
+  local before = is_broken and digest()
   local value, fault = compile(run, code)()
+  if before and digest() ~= before then
+    fault = { message = "that changed only what the error left, which is not kept. Mend the files and reload first" }
+  end
   local is_change = has_changed and has_changed() or false
   if is_change then
     run.sample = sample
@@ -96,11 +103,28 @@ function evaluate.once(run, code, is_broken)
   }
 end
 
----A quick test for each tick, which also says so if it fails. `holds` then has the last word.
+---An expression can change the world only by a call, and these only read.
+local READERS = { "w:body", "w:bodies", "w:count", "w:distance", ":at", ":sum", "math%.%l+", "%snot" }
+
+---@param condition string
+---@return boolean
+local function only_reads(condition)
+  for _, reader in ipairs(READERS) do
+    condition = string.gsub(" " .. condition, reader .. "%s*%(", " + (")
+  end
+  local code = string.gsub(string.gsub(condition, '"[^"\\]*"', "''"), "'[^'\\]*'", "`")
+  code = string.gsub(string.gsub(code, "%sand%s", " + "), "%sor%s", " + ")
+  return not (string.find(code, "[%w_%)%]]%s*[%(`{]") or string.find(code, "[\"']") or string.find(code, "[[", 1, true))
+end
+
+---A quick test for each tick, which also says so if it fails or might change the world. `holds` then has the last word.
 ---@param run Run
 ---@param condition string
 ---@return fun(): boolean
 function evaluate.may_hold(run, condition)
+  if not only_reads(condition) then
+    return function() return true end
+  end
   local test = compile(run, condition)
   return function()
     local value, fault = run:look(nil, test)

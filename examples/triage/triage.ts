@@ -41,6 +41,7 @@ async function work(label: string, mode: "shadow" | "rank", rounds: number): Pro
     allowed: ({ steps }) => QUEUES.filter((queue) => steps.every(({ verb }) => verb !== queue)),
     decider,
     mode,
+    explore: 0, // A decider that guesses tries every queue by itself.
   });
   for (let round = 1; round <= rounds; round++) {
     let steps = 0;

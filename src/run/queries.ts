@@ -1,6 +1,7 @@
 // The game's side of a world's queries.
 import { z } from "zod";
 import { hint, messageOf, MoonvaleError, UsageError } from "../errors.js";
+import { Abandoned } from "../minds/source.js";
 import { Data } from "../protocol/world-messages.js";
 import type { Input } from "./inputs.js";
 import type { RunState } from "./state.js";
@@ -15,9 +16,18 @@ export class QueryFailed extends MoonvaleError {
 
 const Waiting = z.array(z.object({ name: z.string(), args: Data, shown: Data }));
 
+/** JSON would turn these into null, which the world would take for no answer. */
+function finite(key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new Error(`"${key}" is ${value}. Give a finite number`);
+  return value;
+}
+
 export class QueryHandlers {
   /** Whether a handler is at work. It may read the run that waits for it. */
   isAnswering = false;
+  /** Stops waiting for the handlers that are at work. Their queries are left for a resume. */
+  abandon = (): void => {};
   readonly #handlers = new Map<string, QueryHandler>();
 
   constructor(readonly runState: RunState) {}
@@ -45,14 +55,17 @@ export class QueryHandlers {
     const answer = async ({ name, args, shown }: (typeof waiting)[number]) => {
       try {
         // The world is given what a tape would hold, so that a replay gets the very same.
-        const text = JSON.stringify((await this.#handlers.get(name)!(shown)) ?? {});
+        const text = JSON.stringify((await this.#handlers.get(name)!(shown)) ?? {}, finite);
         return { name, args, answer: JSON.parse(text) as unknown };
       } catch (cause) {
         throw new QueryFailed(`the handler of the query "${name}" failed: ${messageOf(cause)}`, { cause });
       }
     };
     this.isAnswering = true;
-    const answers = await Promise.all(handled.map(answer)).finally(() => (this.isAnswering = false));
+    const answers = await new Promise<Awaited<ReturnType<typeof answer>>[]>((resolve, reject) => {
+      this.abandon = () => reject(new Abandoned("this run was closed while it waited for an answer"));
+      Promise.all(handled.map(answer)).then(resolve, reject);
+    }).finally(() => (this.isAnswering = false));
     return answers.length > 0 ? { type: "answers", answers } : undefined;
   }
 }

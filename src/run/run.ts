@@ -170,7 +170,9 @@ export class Run<World = Untyped> extends RunView {
   /** @internal */
   evaluate(code: string): Promise<Evaluated> {
     const hasState = (): boolean => this.#loop.failed?.hasEnded === false;
-    return this.#inOrder(() => this.#loop.evaluate(parseArgument(Code, code, "eval")), hasState);
+    const work = async (): Promise<Evaluated> => this.#loop.evaluate(parseArgument(Code, code, "eval"));
+    // The world stands between two ticks while it waits for a handler, so even a change replays exactly.
+    return this.#loop.queries.isAnswering ? work() : this.#inOrder(work, hasState);
   }
 
   /**
@@ -390,7 +392,10 @@ export class Run<World = Untyped> extends RunView {
    */
   close(): Promise<void> {
     if (this.#closing) return this.#closing;
-    const stopTiming = this.#loop.options.timer.after(CLOSING_PATIENCE_MS, () => this.#runState.scheduler?.abandon());
+    const stopTiming = this.#loop.options.timer.after(CLOSING_PATIENCE_MS, () => {
+      this.#runState.scheduler?.abandon();
+      this.#loop.queries.abandon();
+    });
     return (this.#closing = this.#queue.run(async () => {
       stopTiming();
       const { autosave } = this.#loop.options;

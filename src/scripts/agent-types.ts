@@ -63,7 +63,7 @@ export interface AgentOptions<Name extends string = string, F = Features> {
   state?: ((task: TaskState<F>) => string) | undefined;
   /** `rank`, the default, lets what it has learned overrule the decider. */
   mode?: "rank" | "shadow" | "evidence" | undefined;
-  /** The share of decisions that try another tool. */
+  /** The share of decisions that try another tool, 0.1 by default. It cannot learn of a tool that is never tried. */
   explore?: number | undefined;
   seed?: number | undefined;
   /** False to learn nothing from the words of a task's text. */
@@ -75,7 +75,7 @@ export interface TaskLimits {
   maxSteps?: number | undefined;
   /** US dollars, checked before each decision. */
   maxCost?: number | undefined;
-  /** Rejects with its reason. The step under way leaves no row, and the task can go on later. */
+  /** Rejects with its reason. The step under way leaves no decision, and the task can go on later. */
   signal?: AbortSignal | undefined;
 }
 

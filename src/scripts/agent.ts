@@ -32,7 +32,7 @@ const ROW_ORDER: Record<keyof TaskRows, string> = {
   prediction: "n, move",
 };
 
-const Feature = z.union([z.string(), z.number(), z.boolean()]);
+const Feature = z.union([z.string(), z.number(), z.boolean()], "this must be text, a finite number or a boolean");
 const Options = z
   .strictObject({
     tools: z
@@ -44,7 +44,7 @@ const Options = z
     allowed: callable().optional(),
     state: callable().optional(),
     mode: z.enum(["rank", "shadow", "evidence"]).default("rank"),
-    explore: z.number().min(0).max(1).default(0),
+    explore: z.number().min(0).max(1).default(0.1),
     seed: z.int().min(0).default(1),
     words: z.boolean().default(true),
   })
@@ -87,6 +87,8 @@ export class Agent<Name extends string = string, F = Features> {
   readonly #host: ScriptHost;
   readonly #lua: LuaObject;
   readonly #model: LiveModel | undefined;
+  /** Those that have yet to end, so that each has one handle, whose steps take turns. */
+  readonly #tasks = new Map<string, Task<F>>();
   readonly #queue = new Queue();
   readonly #closing = new AbortController();
   readonly #onClose: () => void;
@@ -114,10 +116,14 @@ export class Agent<Name extends string = string, F = Features> {
     return this.#taskOf(await this.#call("begin", parseArgument(z.string(), text, "begin's text"), features, id));
   }
 
-  /** The task as it stood after its last closed step, if it has had one. */
+  /** The task as it stood after its last closed step, if there is such a task. */
   async resume(id: string): Promise<Task<F> | undefined> {
-    const held = await this.#call("resume", parseArgument(z.string(), id, "resume's id"));
-    return held ? this.#taskOf(held) : undefined;
+    return this.#queue.run(async () => {
+      this.#closing.signal.throwIfAborted();
+      const known = this.#tasks.get(parseArgument(z.string(), id, "resume's id"));
+      const held = !known && (await this.#lua.call("resume", id));
+      return held ? this.#taskOf(held) : known;
+    });
   }
 
   /** Aborts the steps that are under way. Closing the host does too. */
@@ -134,13 +140,21 @@ export class Agent<Name extends string = string, F = Features> {
   #taskOf(held: unknown): Task<F> {
     const state = Held.parse(held) as Omit<z.infer<typeof Held>, "features"> & { features: F };
     const turns = new Queue();
-    const step: Task<F>["step"] = (limits = {}) => turns.run(() => this.#turn(state, limits));
+    const step: Task<F>["step"] = (limits = {}) =>
+      turns.run(async () => {
+        this.#tasks.set(state.id, task);
+        const ending = await this.#turn(state, limits);
+        if (ending?.stop === "done") this.#tasks.delete(state.id);
+        return ending;
+      });
     const run: Task<F>["run"] = async (limits) => {
       let ending: Ending | undefined;
       while (!ending) ending = await step(limits);
       return ending;
     };
-    return Object.assign(state, { step, run, rows: () => this.#rowsOf(state.id) });
+    const task = Object.assign(state, { step, run, rows: () => this.#rowsOf(state.id) });
+    this.#tasks.set(state.id, task);
+    return task;
   }
 
   async #turn(
@@ -148,6 +162,8 @@ export class Agent<Name extends string = string, F = Features> {
     given: TaskLimits,
   ): Promise<Ending | undefined> {
     const limits = parseArgument(Limits, given, "a task's limits");
+    if (limits.maxCost !== undefined && !this.#model?.isPriced)
+      throw new UsageError('"maxCost" needs "live", and a hero model that has a "price"');
     const signal = AbortSignal.any([this.#closing.signal, ...(limits.signal ? [limits.signal] : [])]);
     const turn = { max_steps: limits.maxSteps, max_cost: limits.maxCost, ...this.#situationOf(task) };
     const { ending, verb, is_tool, cost } = await unlessAborted(signal, () =>

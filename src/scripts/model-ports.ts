@@ -79,6 +79,10 @@ export class LiveModel {
     this.ports = model.ports;
   }
 
+  get isPriced(): boolean {
+    return this.#pool.models.hero.price !== undefined;
+  }
+
   /** The signal drops the calls that `work` makes. */
   async during<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T & { cost: number }> {
     if (this.#pool.signal.aborted) this.#pool = this.newPool();

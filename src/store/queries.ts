@@ -2,7 +2,7 @@
 import type { LedgerRow } from "../minds/ledger.js";
 import type { Db } from "./database/db.js";
 import { digestOf } from "./open-run.js";
-import { select } from "./sql.js";
+import { select, selectIfThere } from "./sql.js";
 import { pagesOf } from "./tables.js";
 import { type Curve, curvesIn } from "./trainings.js";
 
@@ -41,7 +41,7 @@ export async function weighingOf(db: Db, { decision }: LedgerRow): Promise<Weigh
   const { task, n } = decision;
   const sql = `select chosen, "by", outcome from tablua_decision join tablua_outcome using (task, n) where task = ? and n = ?`;
   // A replay may be in another database than the run that it replays.
-  const [found] = await select<Omit<Weighing, "candidates">>(db, sql, task, n).catch(() => []);
+  const [found] = (await selectIfThere<Omit<Weighing, "candidates">>(db, sql, task, n)) ?? [];
   if (!found) return undefined;
   const weighed = `select move as verb, jev_p as chance, p_progress as progress from tablua_candidate
     where task = ? and n = ? order by move`;

@@ -4,7 +4,7 @@ import { stableJson } from "../json.js";
 import type { Db, Statement } from "./database/db.js";
 import { type RunRecord, runsWithIds } from "./runs.js";
 import { RUN_TABLES } from "./schema.js";
-import { labelOf, select, statement, write } from "./sql.js";
+import { labelOf, select, selectIfThere, statement, write } from "./sql.js";
 import { newestSweeps, type SweepRecord } from "./sweeps.js";
 
 // prettier-ignore
@@ -17,8 +17,7 @@ export const TASK_TABLES = [
 /** They are there only where a step machine or a script has used them, and an older one made fewer. */
 async function taskTablesOf(db: Db): Promise<string[]> {
   const found: string[] = [];
-  for (const table of TASK_TABLES)
-    if (await select(db, `select task from ${table} limit 0`).catch(() => false)) found.push(table);
+  for (const table of TASK_TABLES) if (await selectIfThere(db, `select task from ${table} limit 0`)) found.push(table);
   return found;
 }
 

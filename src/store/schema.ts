@@ -5,7 +5,7 @@ import { linkDecisions } from "./decision-links.js";
 import { failure, labelOf } from "./sql.js";
 
 /** Entry n brings a database from version n to version n + 1. A released entry is never edited. */
-export const MIGRATIONS: readonly (string | ((db: Db) => Promise<Statement[]>))[] = [
+export const MIGRATIONS: readonly (string | ((db: Db, version: number) => Promise<Statement[]>))[] = [
   `create table runs (
      id text not null primary key, number bigint not null, world text not null, seed bigint not null,
      params text not null, runtime text not null, started_at text not null, parent text, forked_at bigint,
@@ -103,7 +103,7 @@ export async function migrate(db: Db, migrations = MIGRATIONS): Promise<void> {
   const steps: Statement[][] = [];
   for (const [i, migration] of migrations.slice(version).entries()) {
     steps.push([{ sql: "insert into moonvale_versions (version) values (?)", params: [version + i + 1] }]);
-    steps.push(typeof migration === "string" ? [{ sql: migration }] : await migration(db));
+    steps.push(typeof migration === "string" ? [{ sql: migration }] : await migration(db, version));
   }
   try {
     await db.batch([

@@ -56,6 +56,15 @@ export async function select<T = Row>(db: Db, sql: string, ...params: SqlValue[]
   return rows as T[];
 }
 
+/** For the tables that are there only where a step machine or a script has made them. Gives nothing if one is not. */
+export async function selectIfThere<T = Row>(db: Db, sql: string, ...params: SqlValue[]): Promise<T[] | undefined> {
+  return select<T>(db, sql, ...params).catch((error: unknown) =>
+    /no such table|"tablua_\w+"/.test(messageOf(error)) && !/permission/.test(messageOf(error))
+      ? undefined
+      : Promise.reject(error),
+  );
+}
+
 /** For statements that may safely take effect twice. */
 export async function write(db: Db, statements: Statement[]): Promise<void> {
   await reconnecting(db, "write to", () => db.batch(statements));

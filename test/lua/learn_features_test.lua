@@ -77,3 +77,32 @@ scenario("a mode that can have no effect says why, once", function()
   check.same(said_by({ learn = new_learner(rows.open()), rules = { rank_stage = "triage" } }, "triage"), {})
   check.same(said_by({ learn = new_learner(rows.open()) }), {})
 end)
+
+scenario("a hosted ranker is told which features are categories, and no two columns have one name", function()
+  local t, ranker = rows.open(), fakes.ranker()
+  local function describe(is_odd) return { features = { n = 3, plan = is_odd and "team" or "solo" } } end
+  write_history(t, describe)
+  new_learner(t, { ranker = ranker }):rank("step", describe(true), MOVES)
+  local columns, categorical = ranker.fits[1].train.columns, ranker.fits[1].options.categorical
+  check.same({ columns[10], columns[categorical[#categorical] + 1] }, { "feature n", "plan" })
+end)
+
+scenario("a slip that would teach it only failures is pointed out", function()
+  local function said_by(env, outcome)
+    local said = {}
+    env.decider, env.learn = fakes.jev({ fix = 0.6, look = 0.4 }), new_learner(rows.open())
+    env.log = function(line) said[#said + 1] = not string.find(line, "no past outcomes") and line or nil end
+    loop.run(fakes.agent(env, {
+      act = function(_, _, _, step)
+        step.outcome = outcome
+        return { "done" }
+      end,
+    }))
+    return table.concat(said)
+  end
+  check.contains(said_by({ rank = true, tablua = rows.open() }, "success"), '"success" is learned as a failure')
+  check.contains(said_by({ rank = true, tablua = rows.open() }), "it has no outcome")
+  check.contains(said_by({ rank = true }, "complete"), "steps are not written")
+  check.contains(said_by({ mode = "rank" }, "complete"), "Write rank = true")
+  check.same(said_by({ rank = true, tablua = rows.open() }, "complete"), "")
+end)

@@ -90,7 +90,7 @@ end
 
 ---@param is_wanted fun(pending: PendingQuery): any
 ---@return PendingQuery[] taken in the order that they were asked
----@package
+---@private
 function Queries:take(is_wanted)
   local taken, left = {}, {}
   for _, pending in ipairs(self.run.kept.queries) do
@@ -124,15 +124,7 @@ return function(mechanics)
   local queries = setmetatable({ run = run, named = copy.by_name(mechanics.world.queries) }, Queries)
   mechanics.queries = queries
   mechanics:offer("query", function(_, name, given) queries:ask(name, given) end)
-  mechanics:on("prepare", function()
-    run.kept.queries = run.kept.queries or {}
-    -- A save may hold a query that a patch has since changed.
-    queries:take(
-      function(pending)
-        return not (queries.named[pending.name] and args.refit(queries.named[pending.name].args, pending.args))
-      end
-    )
-  end)
+  mechanics:on("prepare", function() run.kept.queries = run.kept.queries or {} end)
   mechanics:on("before", function()
     if run.kept.queries[1] then queries:give_defaults() end
   end)

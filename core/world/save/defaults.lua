@@ -16,16 +16,18 @@ local NONE = {}
 ---@param declared table
 ---@param old table an outline of what was declared before
 ---@param is_partial? boolean whether that says nothing of what is inside a table
-local function add_new(run, held, declared, old, is_partial)
+---@param began? any an outline of what `setup` left there, which may be more
+local function add_new(run, held, declared, old, is_partial, began)
+  began = type(began) == "table" and began or NONE
   for key, value in next, copy.contents(declared) do
     local own = rawget(held, key)
     -- A place in a list is no name, so a list gains nothing.
-    if own == nil and old[key] == nil and type(key) == "string" then
+    if own == nil and old[key] == nil and began[key] == nil and type(key) == "string" then
       held[key] = copy.clone(value)
     elseif type(key) == "string" and outline.is_open(own) and outline.is_open(value) then
       local is_known = not is_partial and old[key] ~= outline.UNKNOWN
       if is_known and not run.constants:has(own) then
-        add_new(run, own, value, type(old[key]) == "table" and old[key] or NONE)
+        add_new(run, own, value, type(old[key]) == "table" and old[key] or NONE, false, began[key])
       end
     end
   end
@@ -34,10 +36,12 @@ end
 ---@param loading Loading
 function defaults.add(loading)
   local run, is_partial = loading.run, loading.old.is_partial
-  add_new(run, run.w.state, run.world.state, loading.old.state, is_partial)
+  local start = loading.start or { bodies = NONE }
+  add_new(run, run.w.state, run.world.state, loading.old.state, is_partial, start.state)
   for _, body in ipairs(loading.bodies) do
     local kind = run.world.kind_named[body.kind]
-    if kind then add_new(run, body, kind.state, loading.defaults_of[body], is_partial) end
+    local began = start.bodies[body.name or false]
+    if kind then add_new(run, body, kind.state, loading.defaults_of[body], is_partial, began) end
   end
 end
 

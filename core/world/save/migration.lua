@@ -65,7 +65,9 @@ local function rename_key(loading, method, owner, old, new)
   expect.value(method .. ': the first argument, a kind or "w.state",', owner, "filled")
   local from, to = keys_in(method, old), new ~= nil and keys_in(method, new) or nil
   local start, renamed = loading.start or { bodies = NONE }, {}
-  local function move(holder, name)
+  local function move(holder, name, declared)
+    -- A table that the move brings into what was declared would otherwise read as one that the run has cleared.
+    if to and not parent_in(declared, to) then parent_in(holder, to, true) end
     -- A constant has the patch's keys already.
     local is_constant = loading.run.constants:has(to and parent_in(holder, to) or holder)
     if not move_key(holder, from, to) and not is_constant then
@@ -73,7 +75,7 @@ local function rename_key(loading, method, owner, old, new)
     end
   end
   if owner == "w.state" then
-    move(loading.run.w.state, owner)
+    move(loading.run.w.state, owner, loading.old.state)
     move_key(loading.old.state, from, to)
     move_key(start.state, from, to)
     return
@@ -91,7 +93,7 @@ local function rename_key(loading, method, owner, old, new)
         move_key(renamed[defaults], from, to)
       end
       loading.defaults_of[body] = renamed[defaults]
-      move(body, expect.show(body))
+      move(body, expect.show(body), defaults)
       move_key(start.bodies[body.name or false], from, to)
     end
   end

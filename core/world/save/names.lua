@@ -108,6 +108,10 @@ FAMILIES.delayed = {
   declared = declared_as("delayed"),
   each = function(loading, new_name) rename_in(loading.run.kept.pending, "name", new_name) end,
 }
+FAMILIES.query = {
+  declared = declared_as("queries"),
+  each = function(loading, new_name) rename_in(loading.run.kept.queries, "name", new_name) end,
+}
 FAMILIES.item = {
   declared = declared_as("items"),
   each = function(loading, new_name)

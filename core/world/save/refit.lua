@@ -1,6 +1,7 @@
 -- Brings a save's plans, items and variables into line with what a patch declares of them.
 local Body = require("world.values.body")
 local args = require("world.sim.args")
+local copy = require("world.values.copy")
 local keys = require("keys")
 local names = require("world.save.names")
 local patch = require("world.save.patch")
@@ -132,6 +133,21 @@ function refit.items(loading)
   if dropped[1] then
     table.insert(loading.patch.adjusted, "put down an item for want of a slot: " .. patch.listed(dropped))
   end
+end
+
+---A query that waits for its answer is dropped if a patch has changed what it asks.
+---@param loading Loading
+function refit.queries(loading)
+  local kept, named, fitting = loading.run.kept, copy.by_name(loading.run.world.queries), {}
+  for _, pending in ipairs(kept.queries or {}) do
+    if named[pending.name] and args.refit(named[pending.name].args, pending.args) then
+      fitting[#fitting + 1] = pending
+    elseif named[pending.name] then
+      local text = 'a waiting query "' .. pending.name .. '" no longer fits its arguments. Ask it again in a migration'
+      table.insert(loading.patch.adjusted, text)
+    end
+  end
+  kept.queries = kept.queries and fitting
 end
 
 return refit

@@ -27,6 +27,13 @@ function relocate.shift(loading, offset)
   for _, landmark in next, loading.old.landmarks do
     lists[#lists + 1] = { landmark.at }
   end
+  for _, pending in ipairs(kept.queries or NONE) do
+    for _, value in next, pending.args do
+      -- A body is among the others already.
+      local points = type(value) == "table" and (value[1] and value or { value }) or NONE
+      if type(points[1]) == "table" and not points[1].id then lists[#lists + 1] = points end
+    end
+  end
   loading.offset = loading.offset or {}
   for i, axis in ipairs(loading.run.world.space.axes) do
     loading.offset[i] = (loading.offset[i] or 0) + offset[i]
@@ -208,12 +215,17 @@ end
 function relocate.fields(loading)
   local w, new_cell = loading.run.w, loading.new_cell
   for _, field in ipairs(loading.run.world.fields) do
-    local cells = loading.fields[field.name]
+    local cells, cut = loading.fields[field.name], 0
     field.cells = not new_cell and cells or {}
     if field.cells ~= cells then field:fill(w) end
     for i, value in ipairs(new_cell and cells or NONE) do
       local cell = new_cell and new_cell(i - 1)
       if cell then field.cells[cell + 1] = value end
+      cut = cut + (cell and 0 or 1)
+    end
+    if cut > 0 then
+      local text = string.format('the field "%s" has lost %d cells that are now outside the space', field.name, cut)
+      table.insert(loading.patch.adjusted, text)
     end
   end
 end

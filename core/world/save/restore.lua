@@ -176,6 +176,7 @@ return function(run, saved, is_unedited)
   refit.plans(loading)
   names.check_stand_ins(loading)
   enter_bodies(loading)
+  refit.queries(loading)
   if world.mechanics then world.mechanics:run("prepare") end
   relocate.fields(loading)
   refit.items(loading)
