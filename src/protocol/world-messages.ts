@@ -1,6 +1,7 @@
 // What a world's Lua sends to the host. World code is untrusted, so all of it is checked.
 import { z } from "zod";
 import type { LuaValue } from "./codec.js";
+import { Labels } from "./labels.js";
 import { Contract } from "./observations/layout.js";
 import { withTokens } from "./observations/tokens.js";
 import { emptyAsRecord, luaRecord, luaText } from "./shapes.js";
@@ -147,6 +148,9 @@ export const Verb = z.object({
 export const WorldDescription = z.object({
   name: luaText,
   what: luaText.optional(),
+  /** A description for people. Unlike `what`, it is in no prompt. */
+  about: luaText.optional(),
+  labels: Labels,
   hz: z.int(),
   /** The space in words, such as "12 by 8" or "no space". */
   space: z.string(),

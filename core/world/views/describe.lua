@@ -30,6 +30,7 @@ function describe.world(world)
   local described = {
     name = world.name,
     what = world.what,
+    labels = { measures = {}, fields = {}, state = {}, outcomes = {} },
     hz = world.hz,
     space = world.space.text,
     width = math.ceil(world.space.width or 0),
