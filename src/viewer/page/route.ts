@@ -1,5 +1,5 @@
 // What the page is showing lives in its address, so that a reload, a bookmark and the Back button all keep it.
-import { signal } from "@preact/signals";
+import { signal, useComputed } from "@preact/signals";
 
 const KEYS = [
   "view",
@@ -33,23 +33,35 @@ export function hrefOf(to: Route): string {
   return `#${new URLSearchParams(KEYS.flatMap((key) => (to[key] === undefined ? [] : [[key, to[key]]]))).toString()}`;
 }
 
+let rewriting: number | undefined;
+
+function rewrite(): void {
+  clearTimeout(rewriting);
+  rewriting = undefined;
+  history.replaceState(null, "", hrefOf(route.peek()));
+}
+
+// A click may follow a link, and Back must then return to the place as it was left.
+addEventListener("click", () => rewriting !== undefined && rewrite(), { capture: true });
+
 /** Goes to a new place, which Back returns from. */
 export function go(to: Route): void {
-  history.replaceState(null, "", hrefOf(route.peek()));
+  rewrite();
   history.pushState(null, "", hrefOf((route.value = to)));
 }
 
 export const change = (changes: Route): void => go({ ...route.peek(), ...changes });
 
-let rewriting: number | undefined;
-
 /** Changes the place without adding to the history. */
 export function amend(changes: Route): void {
   route.value = { ...route.peek(), ...changes };
-  rewriting ??= window.setTimeout(() => {
-    rewriting = undefined;
-    history.replaceState(null, "", hrefOf(route.peek()));
-  }, REWRITE_MS);
+  rewriting ??= window.setTimeout(rewrite, REWRITE_MS);
+}
+
+/** As `useState`, for a search or a filter that lives in the address. "" is none. A component keeps to one `key`. */
+export function useInAddress(key: keyof Route): [string, (text: string) => void] {
+  const kept = useComputed(() => route.value[key] ?? "");
+  return [kept.value, (text) => amend({ [key]: text || undefined })];
 }
 
 export const wholeOf = (text: string | undefined): number | undefined =>
