@@ -83,9 +83,11 @@ end
 ---@param new fun(declaration: table): table
 ---@return Modules
 local function sandbox(options, run, new)
+  local printed_at = {}
   local globals = world_globals(run, function(line)
     local printed = run.report.printed
     printed[#printed + 1] = line
+    printed_at[#printed], run.report.printed_at = run.w and run.w.tick or 0, printed_at
     if options.print then options.print(printed) end
   end)
   local modules = Modules.new({

@@ -30,6 +30,7 @@ local undo = require("world.sim.undo")
 ---@field tracks? Tracked[]
 ---@field patch? Patch what came of loading a save into a patched world
 ---@field printed string[]
+---@field printed_at? integer[] the tick of each
 ---@field rows? integer how many the host will write for those events and tracks
 ---@field spoken? boolean whether the last tick held speech, which may leave a line owed
 ---@field minds? table what the host shows of them
@@ -68,6 +69,7 @@ local undo = require("world.sim.undo")
 ---@field tick_once fun()
 ---@field is_settling? boolean whether meters are being drained and clamped
 ---@field between_ticks boolean
+---@field trace? Trace
 ---@field has_planned boolean until then, no mailbox need be looked in. It is no state, since true is always safe
 ---@field has_asked? boolean whether any body may still hold a question
 ---@field affordances_by_cell table<integer, Declaration[]> on a grid, an index of `kept.sites` in declared order
@@ -193,6 +195,7 @@ function Run:propose(who, proposed, grounding)
     me,
     function() return seam.judge(self, me, proposed, grounding or seam.grounding(self, me)) end
   )
+  if self.trace then self.trace:judged(me, plan) end
   if plan then
     self.acting, me._asked = me, nil
     plans.deliver(self, me, plan)
@@ -201,6 +204,13 @@ function Run:propose(who, proposed, grounding)
   end
   return verdict
 end
+
+---Begins a trace, which changes this Lua's verbs for good.
+---@param only? integer a body's id
+function Run:follow_plans(only) self.trace = require("world.sim.trace").new(self, only) end
+
+---@return TracedPlan[]
+function Run:followed_plans() return self.trace and self.trace:plans_so_far() or {} end
 
 ---Gives up on a body's answer to its question.
 ---@param who string|integer
@@ -378,7 +388,7 @@ end
 ---@param argument any
 ---@return any
 function Run:show(part, argument)
-  local show = (require("world.views.scene")[part] or require("world.views.life")[part])
+  local show = (require("world.views.scene")[part] or require("world.views.life")[part] or require("world.views.seat")[part])
   local function look()
     return (self:look(nil, function() return show(self, argument) end))
   end

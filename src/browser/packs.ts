@@ -13,9 +13,9 @@ const PACKS: [modules: RegExp, pack: string][] = [
   ],
   [/^world\.(mechanics\.(clock|conversations|notes|schedules|ties)|sim\.activity|values\.times)$/, "daily-life"],
   [/^world\.mechanics\.(?!queries$)/, "declarations"],
-  [/^world\.views\.(identity|life|map_scene|scene|senses)/, "views"],
+  [/^world\.views\.(identity|life|map_scene|scene|seat|senses)/, "views"],
   [/^mind\.(?!servers$|tape$)/, "minds"],
-  [/^(pretty|sandbox\.sampling|world\.(evaluate|views\.shapes))$/, "debugging"],
+  [/^(pretty|sandbox\.sampling|world\.(evaluate|sim\.trace|views\.shapes))$/, "debugging"],
   [/^world\.save\.(defaults|migration|missed|names|patch|refit|relocate|restore|unflatten)$/, "loading"],
   [/^unicode/, "unicode"],
   // What only another host runs, though a world may `require` any of it.

@@ -31,8 +31,8 @@ export interface MindEvents {
   ask: { tick: number; body: number; name: string; job: string };
   /** A model's line as far as it has been written. The seam has not judged it yet. */
   line: { body: number; name: string; to: number; words: string };
-  /** A request failed, and its body keeps to its habit. */
-  fault: { tick: number; body: number; name: string; kind: string; message: string };
+  /** A request failed, and its body keeps to its habit. No mind is asked before the tick `retryAt`. */
+  fault: { tick: number; body: number; name: string; kind: string; message: string; retryAt: number };
   /** A body's mind gave no acceptable answer to a question, or passed, and the default was taken. */
   default: { tick: number; body: number; name: string };
   /** Something that the person running the world should know, such as why the asking has stopped. */
@@ -407,10 +407,11 @@ export class Scheduler {
       if (tally.lacksVector(text))
         this.#notice("the embedding server refuses one text, which will be recalled by recency and weight alone");
     }
-    if (failure)
-      run.tell("fault", { tick, body, name: run.member(body).name, kind: failure.kind, message: failure.message });
     if (result && verdict) await this.#enter(flight, result, { ...verdict, ...used }, calls);
     if (tick > flight.tick) this.#pace(flight, failure !== undefined);
+    if (!failure) return;
+    const { kind, message } = failure;
+    run.tell("fault", { tick, body, name: run.member(body).name, kind, message, retryAt: Math.max(tick, this.#state.holdUntil) });
   }
 
   async #migrated(seq: number, calls: Landing["calls"]): Promise<Result> {

@@ -108,6 +108,7 @@ export const Report = z.object({
   samples: z.array(z.object({ tick: z.int(), values: Measures })),
   tracks: z.array(Tracked).optional(),
   printed: z.array(luaText),
+  printed_at: z.array(z.int()).optional(),
   /** Who owes an answer, how many answers have been dropped in all, and who has just been given a default. */
   minds: z.object({ owing: ids, drops: z.int(), defaulted: ids }).optional(),
 });

@@ -15,6 +15,8 @@ export interface RunEvents extends MindEvents {
   stumble: Stumble;
   /** World code called `print`. */
   print: string;
+  /** A line for the run's story that no body remembers: a print, or a profile that was set from outside. */
+  note: { tick: number; text: string };
 }
 
 type Listeners = { [Name in keyof RunEvents]: Set<(event: RunEvents[Name]) => void> };
@@ -27,6 +29,7 @@ export class Emitter {
     stumble: new Set(),
     default: new Set(),
     print: new Set(),
+    note: new Set(),
     ask: new Set(),
     line: new Set(),
     fault: new Set(),

@@ -185,6 +185,10 @@ export class RunLoop {
   #record(input: Input): void {
     const { log, scheduler, tick } = this.runState;
     if (input.type === "answers") this.#answeredAt = tick;
+    if (input.type === "profile") {
+      const { name } = this.runState.members.get(this.runState.find(input.who) ?? 0) ?? { name: input.who };
+      this.runState.events.emit("note", { tick, text: `${name} is given the law profile “${input.profile}”` });
+    }
     log?.input(tick, input);
     scheduler?.source.input?.(tick, input);
   }

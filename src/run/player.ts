@@ -1,5 +1,6 @@
+import { z } from "zod";
 import { MoonvaleError } from "../errors.js";
-import type { Question, Step, Verdict } from "../protocol/world-messages.js";
+import { type Question, Reading, type Step, type Verdict } from "../protocol/world-messages.js";
 import type { Run } from "./run.js";
 
 /** What to do next, as a world's command gives it. `again` asks to be asked once more when the steps are done. */
@@ -45,6 +46,22 @@ export class Player {
   maySee(body: number): boolean {
     if (body === this.id || !this.isPlaying) return true;
     return !this.facesSecrets && !this.run.questions.some((question) => question.body === body);
+  }
+
+  /** Whether the world has a seat for them in a game of turns, where to watch would be to learn its secrets. */
+  async hasSecretSeat(): Promise<boolean> {
+    return this.run.members.some(({ turns }) => turns) && this.run.glance("show", ["has_seat"], z.boolean());
+  }
+
+  /** All that a mind in their place would be told, even while the world waits on a model. */
+  async reading(): Promise<Reading | undefined> {
+    return this.isPlaying ? this.run.glance("reading", [this.id], Reading) : undefined;
+  }
+
+  /** The argument of a verb that names a body, and how near that must be if sight is not enough. */
+  async reachOf(verb: string): Promise<{ arg: string; within?: number | undefined } | undefined> {
+    const Reach = z.object({ arg: z.string(), within: z.number().optional() });
+    return (await this.run.glance("show", ["reach", verb], Reach.nullish())) ?? undefined;
   }
 
   /** Gives their body, which is added if the run has none. */

@@ -167,6 +167,11 @@ export class Run<World = Untyped> extends RunView {
     return (await this.evaluate(code)).value ?? null;
   }
 
+  /** @internal As the onlooker's calls, this does not wait for an `advance` to end. */
+  async glance<T>(method: string, args: unknown[], schema: z.ZodType<T>): Promise<T> {
+    return (await this.#runState.vm.call(method, args, schema)).value;
+  }
+
   /** @internal */
   evaluate(code: string): Promise<Evaluated> {
     const hasState = (): boolean => this.#loop.failed?.hasEnded === false;

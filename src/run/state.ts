@@ -77,7 +77,10 @@ export class RunState implements ScheduledRun {
       for (const [name, value] of Object.entries(values)) this.log?.measure(tick, name, value);
     }
     for (const tracked of report.tracks ?? []) this.log?.tracks(tracked);
-    for (const line of report.printed) this.events.emit("print", line);
+    for (const [i, text] of report.printed.entries()) {
+      this.events.emit("print", text);
+      this.events.emit("note", { tick: report.printed_at?.[i] ?? this.tick, text });
+    }
     for (const [name, hasDefaults] of Object.entries(report.unanswered ?? {})) {
       const text = `no game answers the query "${name}", so it ${hasDefaults ? "has its defaults" : "is dropped"}`;
       if (!this.#unanswered.has(name)) this.tell("notice", { tick: this.tick, text });

@@ -1,22 +1,21 @@
 // A row of the ledger, with all that led to it and all that came of it.
 import {
   type Host,
-  type LedgerRow,
-  type MemoryRow,
-  type Onlooker,
-  type ProposalQuery,
   isAcceptedPlan,
+  type LedgerRow,
   linesOfData,
+  type Onlooker,
   type Proposed,
   proposedIn,
-  type Stumble,
+  type Trace,
   type Weighing,
 } from "../index.js";
-import type { Sight } from "./open-runs.js";
 import { type Memory, memoryOf, type StepText, stepText } from "./format.js";
+import type { At, OpenRuns, Sight } from "./open-runs.js";
+import { type Page, PAGE_ROWS, pageOf, saysAt } from "./search.js";
 
-const MOST_CONSEQUENCES = 12;
-const PAGE_ROWS = 200;
+/** A plan may wait for a step of the one before it, so a line can come from either. */
+const PLANS_BEHIND_A_LINE = 2;
 
 export interface Brief extends Pick<LedgerRow, "id" | "tick" | "body" | "name" | "kind" | "model" | "ok" | "check"> {
   gives: keyof Proposed;
@@ -30,14 +29,13 @@ export interface Decision extends Brief, Omit<LedgerRow, "recalled"> {
   /** The sentence of the clause that refused it. */
   sentence: string | undefined;
   weighing: Weighing | undefined;
-  /** What the body wrote down of its own doing while the plan stood. */
-  consequences: Memory[];
-  stumble: Stumble | undefined;
-  replacedBy: Pick<LedgerRow, "id" | "tick"> | undefined;
-  isUnderWay: boolean;
+  /** To its end, of which the page shows what had happened by the tick on show. Absent if it has no steps. */
+  trace?: Trace | undefined;
+  /** The row of the plan that took its place. */
+  successor?: number | undefined;
 }
 
-function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
+export function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
   const { id, tick, body, name, kind, model, ok, check } = row;
   const brief = { id, tick, body, name, kind, model, ok, check, steps: [], lines: [] };
   const { steps, statements, data, text } = proposedIn(row);
@@ -46,71 +44,25 @@ function briefOf(onlooker: Onlooker, row: LedgerRow): Brief {
   return text === undefined ? { ...brief, gives: "data", lines: linesOfData(data) } : { ...brief, gives: "text" };
 }
 
-/** Newest first. */
-export async function briefsOf(onlooker: Onlooker, query: ProposalQuery): Promise<Brief[]> {
-  return (await onlooker.proposals(query)).reverse().map((row) => briefOf(onlooker, row));
+interface LedgerQuery {
+  body?: number | undefined;
+  onlyRefused?: boolean;
+  before?: number | undefined;
 }
 
-/** The plan that a body was next given, if it was by the tick `by`. */
-async function nextPlan(onlooker: Onlooker, { id, body }: LedgerRow, by: number): Promise<LedgerRow | undefined> {
-  for (let after = id; after < onlooker.counts.proposals; after += PAGE_ROWS) {
-    const page = await onlooker.proposals({ after, before: after + PAGE_ROWS + 1 });
-    const next = page.find((each) => each.body === body && isAcceptedPlan(each));
-    if (next || page.at(-1)!.tick > by) return next;
-  }
-  return undefined;
+/** Newest first. A seat has only its own. */
+export async function ledgerOf({ onlooker, seat }: Sight, query: LedgerQuery): Promise<Page<Brief>> {
+  const { body = seat, onlyRefused, before } = query;
+  const bodies = body === undefined ? undefined : [body].filter((id) => id === (seat ?? id));
+  const rows = await onlooker.proposals({ bodies, before, ok: onlyRefused ? false : undefined, latest: PAGE_ROWS + 1 });
+  return pageOf(rows.reverse().map((row) => briefOf(onlooker, row)));
 }
 
-async function aftermathOf(
-  { onlooker, stumbles }: Sight,
-  row: LedgerRow,
-  { steps, gives }: Brief,
-  stream: readonly MemoryRow[],
-): Promise<Pick<Decision, "consequences" | "stumble" | "replacedBy" | "isUnderWay">> {
-  const { tick, body, ok, ticks = 0 } = row;
-  const isPlan = isAcceptedPlan(row);
-  const verbs = new Set(steps.map(({ verb }) => verb));
-  const isOpenEnded = isPlan && onlooker.world.verbs.some(({ name, open_ended }) => open_ended && verbs.has(name));
-  const span = isOpenEnded ? Infinity : ticks;
-  // A plan may have to wait for a step that cannot be cut short, so it can end later than its span says.
-  const longest = tick + span + Math.max(0, ...onlooker.world.verbs.map((verb) => verb.ticks));
-  const next = await nextPlan(onlooker, row, longest);
-  const end = Math.min(next?.tick ?? Infinity, longest, onlooker.tick);
-  const during = (each: { tick: number }): boolean => each.tick >= tick && each.tick <= end;
-  const stumble = isPlan
-    ? [...stumbles()].find((each) => each.body === body && !each.from && during(each) && each.tick < end)
-    : undefined;
-  const consequences = stream
-    .filter((each) =>
-      isPlan
-        ? each.kind === "did" && verbs.has(each.event) && during(each)
-        : ok && gives === "statements" && each.kind === "reflected" && each.tick === tick,
-    )
-    .slice(0, Math.min(MOST_CONSEQUENCES, isPlan ? steps.length : Infinity));
-  const isCut = isPlan && next !== undefined && next.tick < tick + ticks && consequences.length < steps.length;
-  const [portrait] = isOpenEnded ? await onlooker.portraits([body]) : [];
-  const isUnfinished = portrait
-    ? portrait.doing?.is_planned === true || portrait.plan.length > 0
-    : onlooker.tick < tick + ticks && consequences.length < steps.length;
-  return {
-    consequences: consequences.map(memoryOf),
-    stumble,
-    replacedBy: isCut && !stumble ? { id: next.id, tick: next.tick } : undefined,
-    isUnderWay: isPlan && !next && !stumble && isUnfinished,
-  };
-}
-
-/** Gives nothing for a row that has yet to be written at this tick. */
-export async function decisionOf(host: Host, run: string, sight: Sight, id: number): Promise<Decision | undefined> {
-  const { onlooker } = sight;
-  const [row] = await onlooker.proposals({ after: id - 1, before: id + 1 });
-  if (!row) return undefined;
-  const stream = await onlooker.memories({ bodies: [row.body] });
-  const brief = briefOf(onlooker, row);
+export async function explained(host: Host, run: string, onlooker: Onlooker, row: LedgerRow): Promise<Decision> {
+  const stream = row.recalled?.length ? await onlooker.memories({ bodies: [row.body] }) : [];
   return {
     ...row,
-    ...brief,
-    ...(await aftermathOf(sight, row, brief, stream)),
+    ...briefOf(onlooker, row),
     recalled: (row.recalled ?? []).map(({ row: at, ...scores }) => ({
       ...memoryOf(stream.findLast((each) => each.id === at)!),
       scores,
@@ -118,4 +70,38 @@ export async function decisionOf(host: Host, run: string, sight: Sight, id: numb
     sentence: row.clause === undefined ? undefined : onlooker.world.law[row.clause - 1],
     weighing: row.decision && (await host.weighing(run, row)),
   };
+}
+
+/** The plan that took the place of a row's, among the rows that follow it. */
+export const successorIn = (rows: readonly LedgerRow[], { id, body }: LedgerRow, trace?: Trace): number | undefined =>
+  trace?.replaced?.is_by_world === false
+    ? rows.find((row) => row.id > id && row.body === body && isAcceptedPlan(row))?.id
+    : undefined;
+
+function witnessed(trace: Trace): Trace {
+  return { ...trace, steps: trace.steps.map((step) => ({ ...step, events: step.events.filter((each) => !each.is_unseen) })) };
+}
+
+/** Gives nothing for a row that has yet to be written at this tick. */
+export async function decisionOf(openRuns: OpenRuns, at: At, id: number): Promise<Decision | null> {
+  const found = await openRuns.look(at, async ({ onlooker, seat }) => {
+    const [row] = await onlooker.proposals({ after: id - 1, before: id + 1 });
+    if (!row || row.body !== (seat ?? row.body)) return undefined;
+    const later = await onlooker.proposals({ bodies: [row.body], after: id, before: id + 10_000 });
+    return { row, later, seat, decision: await explained(openRuns.host, at.run, onlooker, row) };
+  });
+  if (!found) return null;
+  const { row, later, seat, decision } = found;
+  const trace = await openRuns.trace(at.run, row);
+  return { ...decision, trace: trace && seat !== undefined ? witnessed(trace) : trace, successor: successorIn(later, row, trace) };
+}
+
+/** The row of the plan whose step said a line, unless that came from a habit or from the world's own code. */
+export async function decisionBehind(openRuns: OpenRuns, at: At, line: { by: number; said: number }): Promise<number | null> {
+  const rows = await openRuns.look(at, ({ onlooker, seat }) =>
+    line.by === (seat ?? line.by) ? onlooker.proposals({ bodies: [line.by], ok: true }) : [],
+  );
+  for (const row of rows.filter((each) => isAcceptedPlan(each) && each.tick <= line.said).slice(-PLANS_BEHIND_A_LINE).reverse())
+    if (saysAt(await openRuns.trace(at.run, row), line.said)) return row.id;
+  return null;
 }

@@ -9,7 +9,6 @@ import {
   stableJson,
   wordsOf,
 } from "../index.js";
-import type { Watch } from "./watch.js";
 
 /** How far back a search for recent rows goes, so that its cost does not grow with the run. */
 const MOST_ROWS_SCANNED = 20_000;
@@ -71,9 +70,9 @@ export function stepText(onlooker: Onlooker, step: unknown): StepText {
   return { verb: textOf(verb), args };
 }
 
-/** The latest rows, newest first. Someone who is playing a game of turns gets only their own, lest it be given away. */
-export async function* latestRows(onlooker: Onlooker, watch: Watch | undefined): AsyncGenerator<MemoryRow[]> {
-  const bodies = watch?.viewpoint?.facesSecrets ? [watch.viewpoint.id!] : undefined;
+/** The latest rows, newest first. A seat has only its own. */
+async function* latestRows(onlooker: Onlooker, seat: number | undefined): AsyncGenerator<MemoryRow[]> {
+  const bodies = seat === undefined ? undefined : [seat];
   for (let before = onlooker.counts.memories + 1, scanned = 0; scanned < MOST_ROWS_SCANNED; scanned += PAGE_ROWS) {
     const page = await onlooker.memories({ bodies, before, latest: PAGE_ROWS });
     yield page.toReversed();
@@ -95,9 +94,9 @@ export async function spoken(onlooker: Onlooker, rows: readonly MemoryRow[]): Pr
 }
 
 /** The last thing that each body has said since a tick, newest first. */
-export async function speechOf(onlooker: Onlooker, watch: Watch | undefined, since: number): Promise<Speech[]> {
+export async function speechOf(onlooker: Onlooker, seat: number | undefined, since: number): Promise<Speech[]> {
   const said = new Map<number, MemoryRow>();
-  for await (const page of latestRows(onlooker, watch)) {
+  for await (const page of latestRows(onlooker, seat)) {
     const recent = page.filter(({ tick }) => tick >= since);
     for (const row of recent) if (row.saidBy !== undefined && !said.has(row.saidBy)) said.set(row.saidBy, row);
     if (recent.length < page.length || said.size >= MOST_SPEAKERS) break;
@@ -114,11 +113,32 @@ function driverOf(onlooker: Onlooker, { id, player, mind, model, has_habit }: Po
   return model ?? (hero.name === small.name ? hero.name : `${hero.name} for lines, ${small.name} for plans`);
 }
 
-export async function figuresOf(onlooker: Onlooker, ids: readonly number[]): Promise<Figure[]> {
+/** Of another, a seat knows who and where they are. Of itself, it knows what a mind in its place would be told. */
+function knownTo(seat: number | undefined, portrait: Portrait): Portrait {
+  if (seat === undefined) return portrait;
+  const { id, name, kind, alive, has_left, called, place, at, where, state, networks } = portrait;
+  const isTold = ({ hidden }: { hidden?: boolean | undefined }): boolean => !hidden;
+  if (id === seat) return { ...portrait, state: state.filter(isTold), networks: networks.filter(isTold) };
+  return { ...BLANK, id, name, kind, alive, has_left, called, place, at, where };
+}
+
+const BLANK = { has_habit: false, sight: 0, at: [], exits: [], networks: [], state: [], plan: [], holds: [], effects: [] };
+
+/** A body that has been removed is still listed, with only its name. */
+async function portraitsOf(onlooker: Onlooker, ids: readonly number[]): Promise<Portrait[]> {
+  const found = new Map((await onlooker.portraits(ids)).map((portrait) => [portrait.id, portrait]));
+  return ids.flatMap((id) => {
+    const name = onlooker.members.get(id)?.name;
+    return found.get(id) ?? (name === undefined ? [] : { ...BLANK, id, name, kind: "", alive: false, has_left: true });
+  });
+}
+
+export async function figuresOf(onlooker: Onlooker, ids: readonly number[], seat: number | undefined): Promise<Figure[]> {
   const latest = await onlooker.proposals({ latest: MOST_BODIES });
-  return (await onlooker.portraits(ids)).map((portrait) => ({
+  const portraits = (await portraitsOf(onlooker, ids)).map((portrait) => knownTo(seat, portrait));
+  return portraits.map((portrait) => ({
     ...portrait,
-    driver: driverOf(onlooker, portrait, latest),
+    driver: portrait.alive && portrait.id === (seat ?? portrait.id) ? driverOf(onlooker, portrait, latest) : "",
     state: portrait.state.map(({ name, value, meter, hidden }) => ({
       name,
       hidden,

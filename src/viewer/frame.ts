@@ -2,17 +2,17 @@
 import { createHash } from "node:crypto";
 import {
   type Looks,
-  messageOf,
   type Onlooker,
   type Question,
   type Scene,
   type WorldDescription,
-  type Player,
 } from "../index.js";
 import type { Trouble } from "./edits.js";
-import { walkingIn } from "./orders.js";
-import type { Sight } from "./open-runs.js";
-import { type Figure, figuresOf, nameOf, type Speech, speechOf, textOf } from "./format.js";
+import type { Fault } from "./live-status.js";
+import { type Refusal, walkingIn } from "./orders.js";
+import { isGameOfTurns, type Sight } from "./open-runs.js";
+import { type Figure, figuresOf, nameOf, type Speech, speechOf, type StepText, stepText, textOf } from "./format.js";
+import { forThePage } from "./server.js";
 import type { Watch } from "./watch.js";
 
 const SPEECH_SECONDS = 6;
@@ -21,6 +21,8 @@ const MOST_TABLE_ROWS = 100;
 const REST_PER_COST = 9;
 const [LEAST_REST_MS, STILL_REST_MS] = [25, 200];
 const SLOW_ANSWER_MS = 4000;
+const RECENT_ROWS = 20;
+const UNTOLD = "To see why, look behind the curtain.";
 
 /** What stays the same until the world is reloaded. */
 export interface Setting {
@@ -37,8 +39,19 @@ export interface Picture {
   speech: Speech[];
   /** The places and objects that the player has yet to learn. Absent until there is a player. */
   unknownPlaces: string[] | undefined;
-  /** In place of a drawing, where there is no s */
+  /** In place of a drawing, where there is no space. */
   table?: { figures: Figure[]; state: [name: string, text: string][] } | undefined;
+}
+
+/** What the player's own body knows. */
+export interface Seated {
+  view: string;
+  state: [name: string, text: string][];
+  /** Those that it could take now. */
+  verbs: string[];
+  waiting: StepText[];
+  /** The last thing that it wrote down of its own doing. */
+  latest: string | undefined;
 }
 
 export interface Liveness {
@@ -48,12 +61,13 @@ export interface Liveness {
   you: number | undefined;
   isDead: boolean;
   heading: number | number[] | undefined;
-  refusal: string | undefined;
+  seated: Seated | undefined;
+  refusal: Refusal | undefined;
   question: Question | undefined;
   /** The last tick of the tape that it replays. */
   tapeEnd: number | undefined;
   drafts: Speech[];
-  fault: { kind: string; message: string; count: number } | undefined;
+  fault: (Fault & { isRetrying: boolean }) | undefined;
   /** The answer that has been longest in coming, if that is long. */
   awaited: { name: string; seconds: number; holdsWorld: boolean } | undefined;
   isBraked: boolean;
@@ -70,6 +84,8 @@ export interface Frame {
   picture: Picture | undefined;
   /** Set while the run is going on. */
   live: Liveness | undefined;
+  /** Set while someone has a seat, or is being offered one. */
+  curtain: "offer" | "shut" | "open" | undefined;
   trouble: (Trouble & { isFatal: boolean }) | undefined;
   /** The error that stopped the run, unless `trouble` tells of it. */
   failure: string | undefined;
@@ -98,29 +114,20 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
   return settings.get(whole)!;
 }
 
-/** A body as someone who takes part may see it. */
-function seenBy(player: Player | undefined, figure: Figure): Figure {
-  if (!player?.isPlaying || figure.id === player.id) return figure;
-  const open = {
-    ...figure,
-    state: figure.state.filter(({ hidden }) => !hidden),
-    networks: figure.networks.filter(({ hidden }) => !hidden),
-  };
-  return player.maySee(figure.id) ? open : { ...open, doing: undefined, plan: [] };
-}
-
 async function pictureOf(
-  onlooker: Onlooker,
+  { onlooker, watch, seat }: Sight,
   { key, world, looks }: Setting,
-  watch: Watch | undefined,
 ): Promise<Picture> {
   const scene = await onlooker.scene();
+  // In a game of turns, what another is doing could give away a deed done at night.
+  const hasSecrets = seat !== undefined && isGameOfTurns(onlooker);
+  if (hasSecrets) Object.assign(scene.bodies, { doing: undefined });
   const isRoom = looks.type === "aspatial";
-  const speech = await speechOf(onlooker, watch, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
+  const speech = await speechOf(onlooker, seat, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
-    figures: (await figuresOf(onlooker, ids)).map((each) => seenBy(watch?.viewpoint, each)),
-    state: Object.entries(await onlooker.state()).map(([name, value]): [string, string] => [name, textOf(value)]),
+    figures: await figuresOf(onlooker, ids, seat),
+    state: Object.entries(seat === undefined ? await onlooker.state() : {}).map(([name, value]): [string, string] => [name, textOf(value)]),
   };
   const you = watch?.orders.player.id;
   const unknownPlaces = you === undefined ? undefined : await onlooker.unknownPlaces(you);
@@ -140,9 +147,10 @@ interface Taken {
 const taken = new WeakMap<Watch, Taken>();
 
 /** Pages share one picture of a live run, and it is taken only when one of them asks. */
-function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Promise<Picture> {
-  const [last, startedMs, { tick }] = [taken.get(watch), performance.now(), onlooker];
-  if (last?.key === setting.key) {
+function presentPicture(watch: Watch, sight: Sight, setting: Setting): Promise<Picture> {
+  const [last, startedMs, { tick }] = [taken.get(watch), performance.now(), sight.onlooker];
+  const key = `${setting.key} ${sight.seat}`;
+  if (last?.key === key) {
     const restMs = Math.max(
       last.tick === tick ? STILL_REST_MS : LEAST_REST_MS,
       REST_PER_COST * Math.min(...last.costsMs),
@@ -150,18 +158,33 @@ function presentPicture(watch: Watch, onlooker: Onlooker, setting: Setting): Pro
     if (startedMs < last.doneMs + restMs) return last.picture;
   }
   const costsMs = last?.costsMs.slice(-7) ?? [];
-  const next = { key: setting.key, tick, picture: pictureOf(onlooker, setting, watch), doneMs: Infinity, costsMs };
+  const next = { key, tick, picture: pictureOf(sight, setting), doneMs: Infinity, costsMs };
   const done = (): void => void costsMs.push((next.doneMs = performance.now()) - startedMs);
   next.picture.then(done, done);
   taken.set(watch, next);
   return next.picture;
 }
 
-function livenessOf({ run, liveStatus, orders, viewpoint, isSteered, isPaused, speed, heldMs }: Watch): Liveness {
+async function seatedOf({ run: { onlooker }, orders }: Watch): Promise<Seated | undefined> {
+  const reading = orders.isBarred ? undefined : await orders.player.reading();
+  if (!reading) return undefined;
+  const { id, view = "", surroundings = "", state, menu } = reading;
+  const done = await onlooker.memories({ bodies: [id], latest: RECENT_ROWS });
+  return {
+    view: view.replace(surroundings, "").trim(),
+    state: state.map(({ name, value, unit }) => [name, [textOf(value), unit].join(" ").trim()]),
+    verbs: menu.map(({ name }) => name),
+    waiting: orders.waiting.map((step) => stepText(onlooker, step)),
+    latest: done.findLast(({ kind, saidBy }) => kind === "did" && saidBy === undefined)?.text,
+  };
+}
+
+async function livenessOf(watch: Watch): Promise<Liveness> {
+  const { run, liveStatus, orders, seat, isSteered, isPaused, speed, heldMs } = watch;
   const { onlooker, tick } = run;
   const { player, heading, refusal } = orders;
-  const minds = onlooker.minds();
-  const maySee = (body: number): boolean => viewpoint?.maySee(body) ?? true;
+  const [minds, { fault }] = [onlooker.minds(), liveStatus];
+  const maySee = (body: number): boolean => seat === undefined || (seat > 0 && player.maySee(body));
   const owing = new Set([...(minds?.inFlight ?? []), ...onlooker.questions].map(({ body }) => body));
   const [oldest] = [...liveStatus.asks].filter(([body]) => owing.has(body)).sort(([, a], [, b]) => a.atMs - b.atMs);
   const waitedMs = oldest && !run.tape && !isPaused ? performance.now() - oldest[1].atMs : 0;
@@ -183,23 +206,33 @@ function livenessOf({ run, liveStatus, orders, viewpoint, isSteered, isPaused, s
     tapeEnd: run.tape?.lastTick,
     // A replay has each line whole from the moment that it is asked for, which would give it away early.
     drafts: [...(run.tape ? [] : liveStatus.drafts)]
-      .filter(([body, { to }]) => owing.has(body) && (to === player.id || maySee(body)))
+      .filter(([body, { to }]) => owing.has(body) && (to === player.id || seat === undefined))
       .map(([by, { to, words }]) => ({ tick, by, name: nameOf(onlooker, by), to: nameOf(onlooker, to), words })),
-    fault: liveStatus.fault,
+    fault: fault && {
+      ...fault,
+      // A refusal may quote the answer.
+      message: seat !== undefined && /^(malformed|late)$/.test(fault.kind) ? "" : fault.message,
+      isRetrying: [...liveStatus.asks.values()].some((ask) => ask.tick >= fault.tick),
+    },
+    seated: await seatedOf(watch),
     awaited: awaited || undefined,
     isBraked: minds?.isBraked ?? false,
   };
 }
 
 export async function frameOf(
-  { onlooker, first, last, watch, isPresent, failure, obstacle }: Sight,
+  sight: Sight,
   known: { setting?: string | undefined; picture?: string | undefined },
 ): Promise<Frame> {
+  const { onlooker, first, last, watch, seat, isPresent, failure, obstacle } = sight;
   const setting = await settingOf(onlooker);
-  const picture = await (isPresent ? presentPicture(watch!, onlooker, setting) : pictureOf(onlooker, setting, watch));
+  const picture = await (isPresent ? presentPicture(watch!, sight, setting) : pictureOf(sight, setting));
   const { tick } = picture.scene;
   // The store learns of an error only when the run is closed.
-  const stoppedBy = watch?.run.failure === undefined ? failure : messageOf(watch.run.failure);
+  const stoppedBy = watch?.run.failure === undefined ? failure : forThePage(watch.run.failure);
+  // An error names whose turn it was.
+  const told = (message: string): string => (seat !== undefined && isGameOfTurns(onlooker) ? (/cannot go on: (.*)/s.exec(message)?.[1] ?? UNTOLD) : message);
+  const trouble = watch?.trouble && { ...watch.trouble, message: told(watch.trouble.message) };
   watch?.noteSeen();
   return {
     tick,
@@ -209,9 +242,10 @@ export async function frameOf(
     isPresent,
     setting: setting.key === known.setting ? undefined : setting,
     picture: picture.stamp === known.picture ? undefined : picture,
-    live: watch && !watch.run.isOver ? livenessOf(watch) : undefined,
-    trouble: watch?.trouble,
-    failure: watch?.trouble?.isFatal ? undefined : stoppedBy,
+    live: watch && !watch.run.isOver ? await livenessOf(watch) : undefined,
+    curtain: watch?.isOffering ? "offer" : seat !== undefined ? "shut" : watch?.isCurtainOpen && watch.orders.player.isPlaying ? "open" : undefined,
+    trouble: trouble?.message === UNTOLD ? { ...trouble, line: undefined, excerpt: [] } : trouble,
+    failure: trouble?.isFatal ? undefined : stoppedBy && told(stoppedBy),
     obstacle,
     successor: watch?.successor,
   };

@@ -1,19 +1,23 @@
 // Every call that the page can make. The page takes its types from this table.
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { bundledWorlds, type Step } from "../index.js";
 import { browsing } from "./browsing.js";
-import { briefsOf, decisionOf } from "./decisions.js";
+import { decisionBehind, decisionOf, ledgerOf } from "./decisions.js";
 import { frameOf } from "./frame.js";
 import { lives } from "./lives.js";
 import { At, id, method, run, search } from "./method.js";
-import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
+import { dossierOf, mindsOf, rosterOf } from "./panels.js";
 import type { OpenRuns } from "./open-runs.js";
+import { marksOf, storyOf } from "./story.js";
 
-const LEDGER_PAGE = 60;
+const SURVEY_PATIENCE_MS = 100;
 
+const before = id.optional();
 const step = z.looseObject({ verb: z.string() });
 const Changes = {
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+  unset: z.array(z.string()).optional(),
   live: z.boolean().optional(),
 };
 
@@ -22,22 +26,20 @@ function looking(openRuns: OpenRuns) {
     frame: method({ ...At, setting: z.string().optional(), picture: z.string().optional() }, (at) =>
       openRuns.look(at, (sight) => frameOf(sight, at)),
     ),
-    story: method(At, (at) => openRuns.look(at, storyOf)),
-    roster: method({ ...At, search }, (at) => openRuns.look(at, (sight) => rosterOf(sight, at.search))),
-    dossier: method({ ...At, body: id, search }, (at) =>
-      openRuns.look(at, (sight) => dossierOf(sight, at.body, at.search)),
+    story: method({ ...At, search, before: z.int().optional() }, async (at) => {
+      // What a stored run printed is known only by playing it again. The page asks again if that takes long.
+      const isWhole = await Promise.race([openRuns.surveyed(at.run).then(() => true), sleep(SURVEY_PATIENCE_MS, false)]);
+      return { ...(await openRuns.look(at, (sight) => storyOf(sight, at.search, at.before))), isPartial: !isWhole };
+    }),
+    marks: method({ run }, (at) => openRuns.look(at, marksOf)),
+    roster: method({ ...At, search, before }, (at) => openRuns.look(at, (sight) => rosterOf(sight, at.search, at.before))),
+    dossier: method({ ...At, body: id, search, before }, (at) =>
+      openRuns.look(at, (sight) => dossierOf(sight, at.body, at.search, at.before)),
     ),
     minds: method(At, (at) => openRuns.look(at, mindsOf)),
-    ledger: method({ ...At, onlyRefused: z.boolean(), before: id.optional() }, (at) =>
-      openRuns.look(at, async ({ onlooker }) => {
-        const ok = at.onlyRefused ? false : undefined;
-        const rows = await briefsOf(onlooker, { before: at.before, ok, latest: LEDGER_PAGE + 1 });
-        return { rows: rows.slice(0, LEDGER_PAGE), hasMore: rows.length > LEDGER_PAGE };
-      }),
-    ),
-    decision: method({ ...At, id }, (at) =>
-      openRuns.look(at, async (sight) => (await decisionOf(openRuns.host, at.run, sight, at.id)) ?? null),
-    ),
+    ledger: method({ ...At, onlyRefused: z.boolean(), before }, (at) => openRuns.look(at, (sight) => ledgerOf(sight, at))),
+    decision: method({ ...At, id }, (at) => decisionOf(openRuns, at, at.id)),
+    behind: method({ ...At, by: id, said: z.int() }, (at) => decisionBehind(openRuns, at, at)),
   };
 }
 
@@ -48,20 +50,21 @@ function steering(openRuns: OpenRuns) {
       openRuns.steered(run).speed = speed;
     }),
     step: method({ run }, ({ run }) => openRuns.steered(run).step()),
-    join: method({ run }, ({ run }) => openRuns.steered(run).orders.join()),
+    join: method({ run }, ({ run }) => openRuns.steered(run).join()),
     walk: method({ run, to: z.union([id, z.array(z.number()).max(100)]) }, ({ run, to }) =>
       openRuns.steered(run).orders.walk(to),
     ),
-    act: method({ run, step: z.union([step, z.literal("pass")]) }, ({ run, step }) =>
-      openRuns.steered(run).orders.act(step as Step),
-    ),
-    speak: method({ run, step, listener: id }, async ({ run, step, listener }) => {
-      const watch = openRuns.steered(run);
-      await watch.orders.speak(step as Step, listener);
-      return watch.run.onlooker.isMinded(listener);
+    act: method({ run, step: z.union([step, z.literal("pass")]) }, async ({ run, step }) => {
+      const { orders, run: live } = openRuns.steered(run);
+      await orders.act(step as Step);
+      const listener = step !== "pass" && live.world.verbs.find(({ name, speech }) => speech && name === step.verb)?.args[0];
+      const isUnheard = listener && listener.type === "body" && !live.onlooker.isMinded(Number(step[listener.name]));
+      return { isRefused: orders.refusal !== undefined, isUnheard: !!isUnheard };
     }),
+    stop: method({ run }, ({ run }) => openRuns.steered(run).orders.stop()),
+    curtain: method({ run, isOpen: z.boolean() }, ({ run, isOpen }) => openRuns.watches.get(run)?.setCurtain(isOpen)),
     start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => openRuns.start(world)),
-    restart: method({ run, ...Changes, seed: z.int().min(0).optional() }, ({ run, ...changes }) =>
+    restart: method({ run, ...Changes, seed: z.int().min(0).optional(), settingsAt: z.int().min(0).optional() }, ({ run, ...changes }) =>
       openRuns.restart(run, changes),
     ),
     fork: method(

@@ -1,13 +1,17 @@
 // The runs that a viewer has at hand: those it watches as they go, and the stored ones that a page is looking at.
+import { randomInt } from "node:crypto";
 import {
   type ForkOptions,
   type Host,
+  type LedgerRow,
   MoonvaleError,
   type Onlooker,
+  proposedIn,
   type Review,
   type Run,
-  type Stumble,
+  type Trace,
 } from "../index.js";
+import type { Note } from "./live-status.js";
 import { Orders } from "./orders.js";
 import { Watch, type WatchOptions } from "./watch.js";
 
@@ -27,7 +31,10 @@ export interface Sight {
   onlooker: Onlooker;
   first: number;
   last: number;
-  stumbles: () => Iterable<Stumble>;
+  /** Oldest first. A stored run's are known once it has been surveyed. */
+  notes: () => Note[];
+  /** The body to whose knowledge all that is sent must keep, if there is one. */
+  seat: number | undefined;
   /** Set if the run is or was watched, whatever the tick. */
   watch: Watch | undefined;
   isPresent: boolean;
@@ -36,6 +43,15 @@ export interface Sight {
   /** Why its past is slow to reach, if it is. */
   obstacle?: string | undefined;
 }
+
+interface Opened {
+  review: Review;
+  /** How long the run was when its latest survey began. */
+  surveyed: number;
+  survey?: Promise<void>;
+}
+
+export const isGameOfTurns = ({ members }: Onlooker): boolean => [...members.values()].some(({ turns }) => turns);
 
 function touch<T>(map: Map<string, T>, key: string): T | undefined {
   const value = map.get(key);
@@ -49,7 +65,7 @@ export class OpenRuns {
   readonly watches = new Map<string, Watch>();
   /** The runs that were started from the page, and so are the viewer's to close. */
   readonly #own = new Map<string, Watch>();
-  readonly #reviews = new Map<string, Promise<{ review: Review; surveyed: number }>>();
+  readonly #reviews = new Map<string, Promise<Opened>>();
   #isClosed = false;
 
   constructor(readonly host: Host) {}
@@ -83,19 +99,20 @@ export class OpenRuns {
     const watch = touch(this.#own, run) ?? this.watches.get(run);
     const live = watch && !watch.run.isOver ? watch.run : undefined;
     if (live && (tick === undefined || tick >= live.tick)) {
-      const stumbles = (): Stumble[] => watch!.liveStatus.stumbles;
-      return see({ onlooker: live.onlooker, first: 0, last: live.tick, stumbles, watch, isPresent: true });
+      const notes = (): Note[] => watch!.liveStatus.notes;
+      return see({ onlooker: live.onlooker, first: 0, last: live.tick, notes, seat: watch!.seat, watch, isPresent: true });
     }
     const opened = await this.#reviewOf(run);
     const { review } = opened;
     const [first, last] = [review.firstTick, live?.tick ?? (await review.lastTick())];
-    const stumbles = (): Iterable<Stumble> => review.stumbles.values();
+    const notes = (): Note[] => watch?.liveStatus.notes ?? review.notes;
     const seen = await review.at(Math.max(first, Math.min(last, tick ?? last)), (onlooker) =>
       see({
         onlooker,
         first,
         last,
-        stumbles,
+        notes,
+        seat: watch?.seat,
         watch,
         isPresent: false,
         failure: review.failure,
@@ -105,9 +122,25 @@ export class OpenRuns {
     if (last >= opened.surveyed + SURVEY_TICKS) {
       opened.surveyed = last;
       // A run that cannot be replayed says so when that part of it is sought.
-      review.survey().catch(() => {});
+      opened.survey = review.survey().catch(() => {});
     }
     return seen;
+  }
+
+  /** A run may be named by "last", or by the start of its id. */
+  async wholeId(run: string): Promise<string> {
+    return this.watches.has(run) || this.#reviews.has(run) ? run : (await this.host.storedRun(run)).run;
+  }
+
+  async trace(run: string, row: LedgerRow): Promise<Trace | undefined> {
+    return row.kind !== "step" && proposedIn(row).steps ? (await this.#reviewOf(run)).review.trace(row) : undefined;
+  }
+
+  /** Resolves when a stored run's notes are known. */
+  async surveyed(run: string): Promise<void> {
+    if (this.watches.has(run)) return;
+    const opened = await this.#reviewOf(run);
+    await (opened.survey ??= opened.review.survey().catch(() => {}));
   }
 
   async start(world: string): Promise<string> {
@@ -117,7 +150,9 @@ export class OpenRuns {
   /** A fork keeps its parent's pace. One who takes part has a body before its first tick, and so misses no turn. */
   async fork(run: string, options: ForkOptions, takesPart = false): Promise<string> {
     const hz = this.watches.get(run)?.hz;
-    const fork = await this.host.fork(run, options);
+    // Whoever has seen one deal must not be dealt it again.
+    const isDealtAgain = takesPart && options.at === 0 && (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker)));
+    const fork = await this.host.fork(run, { ...options, seed: options.seed ?? (isDealtAgain ? randomInt(2 ** 31) : undefined) });
     try {
       if (takesPart) await new Orders(fork).join();
     } catch (error) {
@@ -127,12 +162,12 @@ export class OpenRuns {
     return this.#adopt(fork, { hz });
   }
 
-  /** Founds a run's world again, from its files as they are now. A run that was started here makes way. */
-  async restart(run: string, options: Pick<ForkOptions, "params" | "seed" | "live">): Promise<string> {
+  /** Founds a run's world again, from its files as they are now. A player keeps their seat, and a run that was started here makes way. */
+  async restart(run: string, options: Pick<ForkOptions, "params" | "unset" | "seed" | "live" | "settingsAt">): Promise<string> {
     const [old, { entry }] = [this.watches.get(run), await this.host.sources(run)];
     // A tape has no answers for a world that has changed.
     const live = options.live ?? ((await this.look({ run }, ({ onlooker }) => onlooker.isReplay)) ? false : undefined);
-    const id = await this.fork(run, { ...options, live, at: 0, world: entry, replayInputs: "casts" });
+    const id = await this.fork(run, { settingsAt: Number.MAX_SAFE_INTEGER, ...options, live, at: 0, world: entry, replayInputs: "casts" }, old?.orders.player.id !== undefined && !old.orders.isBarred);
     if (old?.isPlayed || old?.run.isOver) await this.#release(old);
     return id;
   }
@@ -147,6 +182,7 @@ export class OpenRuns {
   async #adopt(run: Run, options: WatchOptions = {}): Promise<string> {
     if (this.#isClosed) return run.close().then(() => run.id);
     const watch = this.watch(run, options);
+    await watch.offerSeat();
     void watch.play();
     const [oldest] = this.#own.set(run.id, watch).values();
     if (this.#own.size > MOST_OWN_RUNS) {
@@ -162,7 +198,7 @@ export class OpenRuns {
     await watch.run.close();
   }
 
-  #reviewOf(run: string): Promise<{ review: Review; surveyed: number }> {
+  #reviewOf(run: string): Promise<Opened> {
     const known = touch(this.#reviews, run);
     if (known) return known;
     const opening = this.host.review(run).then((review) => ({ review, surveyed: -Infinity }));

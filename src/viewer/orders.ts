@@ -1,4 +1,4 @@
-// What the page has told the player's body to do. Each order takes the place of the last.
+// What the page has told the player's body to do. An order waits for those that have yet to be carried out.
 import {
   type Looks,
   messageOf,
@@ -13,6 +13,7 @@ import {
 import { Queue } from "../queue.js";
 
 const MOST_LEGS = 400;
+const MOST_WAITING = 8;
 const BESIDE = 1.5;
 
 /** How a world lets someone walk to a point, if it does. */
@@ -29,19 +30,37 @@ const verbToPlace = ({ verbs }: WorldDescription) =>
 /** A point, or a body. */
 type Goal = number[] | number;
 
+/** A walk has no `step`. */
+interface Order {
+  step?: Step;
+  to?: Goal | undefined;
+  legs: AsyncGenerator<Verdict, void>;
+}
+
+/** Why something was not done. It has the step, so that the form can give the player's words back. */
+export interface Refusal {
+  text: string;
+  step?: Step | undefined;
+}
+
 export class Orders {
   readonly player: Player;
-  /** Why the last thing asked of the body was not done. */
-  refusal: string | undefined;
+  refusal: Refusal | undefined;
   readonly #queue = new Queue();
-  #walk: { to: Goal; legs: AsyncGenerator<Verdict, void> } | undefined;
+  /** The first is being carried out. */
+  #orders: Order[] = [];
 
   constructor(readonly run: Run) {
     this.player = new Player(run);
   }
 
   get heading(): Goal | undefined {
-    return this.#walk?.to;
+    return this.#orders[0]?.to;
+  }
+
+  /** The steps that have yet to be put to the seam. */
+  get waiting(): Step[] {
+    return this.#orders.flatMap(({ step }) => step ?? []);
   }
 
   /** Anything said or done during a replay would change a prompt, and the tape would have no answer to it. */
@@ -54,65 +73,83 @@ export class Orders {
     return this.player.join();
   }
 
+  /** Walks up to whoever the step names first, if they are too far off and the world has a way to. */
   act(step: Step | "pass"): Promise<void> {
-    return this.#anew(async (me) =>
-      step === "pass" ? this.run.pass(me) : this.#note(await this.player.propose([step])),
-    );
+    return this.#anew(async (me) => {
+      if (step === "pass") return this.run.pass(me);
+      const order: Order = { step, legs: this.#walkUpAndDo(me, step, (to) => (order.to = to)) };
+      await this.#add(order);
+    });
   }
 
   walk(to: Goal): Promise<void> {
-    return this.#anew((me) => {
-      this.#walk = { to, legs: this.player.follow(() => this.#toward(me, to, BESIDE), MOST_LEGS) };
-      return this.#nextLeg();
-    });
+    return this.#anew((me) => this.#add({ to, legs: this.player.follow(() => this.#toward(me, to, BESIDE), MOST_LEGS) }));
   }
 
-  /** Walks up to the listener first, if they are too far off and the world has a way to. */
-  speak(step: Step, listener: number): Promise<void> {
-    return this.#anew((me) => {
-      this.#walk = { to: listener, legs: this.#walkUpAndSay(me, listener, step) };
-      return this.#nextLeg();
-    });
+  /** Forgets the orders that have yet to be carried out. */
+  stop(): Promise<void> {
+    return this.#anew(async () => void (this.#orders = []));
   }
 
-  /** Proposes the next leg of a walk, once the last is done. */
+  /** Proposes the next leg or order, once the last is done. */
   async goOn(): Promise<void> {
-    if (!this.#walk) return;
+    if (this.#orders.length === 0) return;
     await this.#queue.run(async () => {
-      try {
-        if (this.#walk && !(await this.run.body(this.player.id!)).busy) await this.#nextLeg();
-      } catch (error) {
-        this.#walk = undefined;
-        this.refusal = messageOf(error);
-      }
-    });
+      if (this.#orders.length > 0 && !(await this.run.body(this.player.id!)).busy) await this.#nextLeg();
+    }).catch((error: unknown) => this.#giveUp(messageOf(error)));
   }
 
   #anew(work: (me: number) => Promise<void>): Promise<void> {
     return this.#queue.run(async () => {
-      this.#walk = this.refusal = undefined;
+      this.refusal = undefined;
       await work(await this.join());
     });
   }
 
-  #note({ ok, check, why }: Verdict): void {
-    this.refusal = ok ? undefined : `Refused by ${check}: ${why}`;
+  /** An order takes the place of a walk, and of a step that has begun. Anything else would be lost, and is waited for. */
+  async #add(order: Order): Promise<void> {
+    const wasWalking = this.#orders.length === 1 && !this.#orders[0]!.step;
+    this.#orders = this.#orders.filter(({ step }) => step);
+    if (this.#orders.length === MOST_WAITING)
+      throw new MoonvaleError(`${MOST_WAITING} steps are waiting already. Let the world play, or cancel them`);
+    const [me] = await this.run.onlooker.portraits([this.player.id!]);
+    const mustWait = this.#orders.length > 0 || (!wasWalking && me!.plan.length > 0 && !this.player.question);
+    this.#orders.push(order);
+    if (!mustWait) await this.#nextLeg().catch((error: unknown) => ((this.#orders = []), Promise.reject(error)));
   }
 
   async #nextLeg(): Promise<void> {
-    const { value: verdict } = await this.#walk!.legs.next();
-    if (verdict) this.#note(verdict);
-    else this.#walk = undefined;
+    const order = this.#orders[0]!;
+    const { value: verdict } = await order.legs.next();
+    if (verdict && !verdict.ok) this.#giveUp(this.#worded(verdict, order));
+    else if (!verdict || order.to === undefined) this.#orders.shift();
   }
 
-  async *#walkUpAndSay(me: number, listener: number, step: Step): AsyncGenerator<Verdict, void> {
+  #giveUp(text: string): void {
+    this.refusal = { text, step: this.#orders.shift()?.step };
+  }
+
+  /** The seam speaks of a body by the id that the form sent, and of the player as others would. */
+  #worded({ check, why = "" }: Verdict, { step }: Order): string {
+    const reason = why.replace(/^step 1: /, "");
+    const [, id] = /^(\d+) is no one that /.exec(reason) ?? [];
+    const name = this.run.onlooker.members.get(Number(id))?.name;
+    if (name !== undefined) return `${name} is out of your sight. Go nearer, and try again`;
+    return `${step ? `You cannot ${step.verb}` : "You cannot go there"}: ${reason}${check === "law" ? " (the law forbids it)" : ""}`;
+  }
+
+  async *#walkUpAndDo(me: number, step: Step, headFor: (to?: Goal) => void): AsyncGenerator<Verdict, void> {
     const { onlooker, world } = this.run;
-    const looks = await onlooker.looks();
-    const sight = (await onlooker.portraits([me]))[0]?.sight ?? 0;
-    // From the edge of sight, one step by the listener would end the conversation.
-    const near = Math.min(looks.earshots[step.verb] ?? sight, Math.max(BESIDE, sight / 2));
-    const approach = async (): Promise<Suggestion> => ({ ...(await this.#toward(me, listener, near)), again: true });
-    if (walkingIn(world, looks)) yield* this.player.follow(approach, MOST_LEGS);
+    const [looks, reach] = [await onlooker.looks(), await this.player.reachOf(step.verb)];
+    const other = reach && step[reach.arg];
+    if (typeof other === "number" && walkingIn(world, looks) && !this.player.question) {
+      const sight = (await onlooker.portraits([me]))[0]?.sight ?? 0;
+      // From the edge of sight, one step by the other would take them out of it.
+      const near = Math.min(reach!.within ?? sight, Math.max(BESIDE, sight / 2));
+      headFor(other);
+      yield* this.player.follow(async () => ({ ...(await this.#toward(me, other, near)), again: true }), MOST_LEGS);
+      headFor();
+    }
     yield await this.player.propose([step]);
   }
 

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { extname } from "node:path";
 import { type WebSocket, WebSocketServer } from "ws";
 import { z } from "zod";
-import { messageOf, MoonvaleError, UsageError } from "../index.js";
+import { messageOf, MoonvaleError, TapeMismatch, UsageError } from "../index.js";
 import { carries, viewerToken } from "./token.js";
 
 const [LOOPBACK, USUAL_PORT] = ["127.0.0.1", 4747];
@@ -81,12 +81,22 @@ function sendFile(files: Files, token: string, request: IncomingMessage, respons
     .end(file.bytes);
 }
 
+/** A validator's own words, and a tape's diff with its advice on flags, are for the command line. */
+export function forThePage(error: unknown): string {
+  if (error instanceof TapeMismatch)
+    return "the recording has no answer for the world as it now is. Fork or restart it with other minds";
+  if (!(error instanceof z.ZodError)) return messageOf(error);
+  const [issue] = error.issues;
+  const bound = issue?.code === "too_big" ? `at most ${issue.maximum}` : issue?.code === "too_small" && `at least ${issue.minimum}`;
+  return `that ${String(issue?.path.at(-1) ?? "call")} cannot be used${bound ? `. Give ${bound}` : ""}`;
+}
+
 async function answerTo(handlers: Handlers, { id, method, params }: z.infer<typeof Call>): Promise<string> {
   try {
     if (!Object.hasOwn(handlers, method)) throw new UsageError(`the viewer has no method "${method}"`);
     return JSON.stringify({ id, result: await handlers[method]!(params as never) });
   } catch (error) {
-    return JSON.stringify({ id, error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) });
+    return JSON.stringify({ id, error: forThePage(error) });
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Host, Run } from "../index.js";
+import { behindCurtain } from "./curtain.js";
 import { methodsOver } from "./methods.js";
 import { type Server, serve } from "./server.js";
 import { OpenRuns } from "./open-runs.js";
@@ -55,5 +56,5 @@ export class Viewer {
  */
 export async function openViewer(host: Host, { port }: ViewerOptions = {}): Promise<Viewer> {
   const openRuns = new OpenRuns(host);
-  return new Viewer(openRuns, await serve(methodsOver(openRuns), port));
+  return new Viewer(openRuns, await serve(behindCurtain(methodsOver(openRuns), openRuns), port));
 }

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Player, Run } from "../index.js";
+import { messageOf, type Run } from "../index.js";
 import { Edits, type Trouble, troubleOf } from "./edits.js";
 import { LiveStatus } from "./live-status.js";
 import { Orders } from "./orders.js";
 import type { OpenRuns } from "./open-runs.js";
+import { forThePage } from "./server.js";
 
 const IDLE_MS = 50;
 /** The longest that the run is kept busy at a time, and so how long the page's word may take to be heeded. */
@@ -36,16 +37,23 @@ export class Watch {
   successor: string | undefined;
   /** @internal Whether the watch itself drives the run, and no program is waiting to. */
   isPlayed = false;
+  /** @internal Whether the player has chosen to see what their seat does not. */
+  isCurtainOpen = false;
+  /** @internal Whether the run is held at its start, until someone takes its seat or chooses to watch. */
+  isOffering = false;
   readonly #sighting = new AbortController();
   /** Resolves when a page first shows the run. */
   readonly seen: Promise<unknown> = once(this.#sighting.signal, "abort");
   readonly #openRuns: OpenRuns;
   readonly #tell: (text: string) => void;
+  readonly #stopListening: () => void;
   #edits: Edits | undefined;
   #isClosed = false;
   /** Single ticks that the page has asked for. */
   #steps = 0;
   #sliceStartedMs: number | undefined;
+  /** A recording goes flat out until something happens in it. */
+  #isIdleStart: boolean;
 
   /** @internal Watches come from a viewer. */
   constructor(
@@ -59,6 +67,12 @@ export class Watch {
     this.orders = new Orders(run);
     this.#openRuns = openRuns;
     this.#tell = tell;
+    this.#isIdleStart = run.tape !== undefined && run.tick === 0;
+    const stops = [
+      run.on("verdict", ({ kind }) => (this.#isIdleStart &&= kind === "schedule")),
+      run.on("event", ({ speech }) => (this.#isIdleStart &&= !speech)),
+    ];
+    this.#stopListening = () => stops.forEach((stop) => stop());
   }
 
   /** Whether the page may pause the run and take part in it, as it may once the run has advanced through here. */
@@ -71,9 +85,14 @@ export class Watch {
     return this.#sliceStartedMs === undefined ? 0 : performance.now() - this.#sliceStartedMs;
   }
 
-  /** @internal The player whom the page is to keep secrets from. A replay or a run that is over has none. */
-  get viewpoint(): Player | undefined {
-    return this.run.isOver || this.orders.isBarred ? undefined : this.orders.player;
+  /**
+   * @internal The body to whose knowledge the page is kept, or 0 while its seat is on offer. A run that has failed can be
+   * taken up again, so only the world's end or the player's gives its secrets away.
+   */
+  get seat(): number | undefined {
+    const { player, isBarred } = this.orders;
+    if (this.isCurtainOpen || isBarred || this.run.outcome !== undefined) return undefined;
+    return player.isPlaying ? player.id : this.isOffering ? 0 : undefined;
   }
 
   /** As `run.advance`, at the speed that the page sets, and waiting while it is paused. Saved files are taken up. */
@@ -82,7 +101,7 @@ export class Watch {
     const end = run.tick + ticks;
     if (!this.#isClosed) this.#edits ??= new Edits(this.#openRuns.host.sources(run.id), () => this.#reload());
     while (run.tick < end && run.outcome === undefined && !this.#isClosed && !until?.()) {
-      if (this.isPaused && this.#steps === 0) await sleep(SLICE_MS);
+      if (this.isOffering || (this.isPaused && this.#steps === 0)) await sleep(SLICE_MS);
       else if (!(await this.#slice(end - run.tick, hz))) return;
       await this.orders.goOn();
     }
@@ -113,6 +132,25 @@ export class Watch {
     }
   }
 
+  /** Holds a game of turns at its start, with nothing of it shown, until the page takes its seat or chooses to watch. */
+  async offerSeat(): Promise<void> {
+    const { player, isBarred } = this.orders;
+    this.isOffering = this.run.tick === 0 && !isBarred && player.id === undefined;
+    this.isOffering &&= await player.hasSecretSeat();
+  }
+
+  /** @internal */
+  async join(): Promise<number> {
+    const id = await this.orders.join();
+    [this.isOffering, this.isCurtainOpen] = [false, false];
+    return id;
+  }
+
+  /** @internal */
+  setCurtain(isOpen: boolean): void {
+    [this.isOffering, this.isCurtainOpen] = [this.isOffering && !isOpen, isOpen];
+  }
+
   /** @internal */
   noteSeen(): void {
     if (!this.#sighting.signal.aborted) this.#sighting.abort();
@@ -135,6 +173,7 @@ export class Watch {
     this.#isClosed = true;
     this.#edits?.close();
     this.liveStatus.close();
+    this.#stopListening();
   }
 
   /** Runs some of `ticks`. Says whether the run can go on, which it cannot while a player owes an answer. */
@@ -144,10 +183,11 @@ export class Watch {
     if (isStep) this.#steps--;
     this.#sliceStartedMs = performance.now();
     let isSpent = false;
+    const isSkipping = (this.#isIdleStart &&= from < (this.run.tape?.lastTick ?? 0));
     await this.run
       .advance(isStep ? 1 : Math.min(ticks, MOST_SLICE_TICKS), {
-        hz: isStep ? 0 : hz,
-        until: () => (isSpent = this.heldMs > SLICE_MS),
+        hz: isStep || isSkipping ? 0 : hz,
+        until: () => (isSpent = this.heldMs > SLICE_MS || isSkipping !== this.#isIdleStart),
       })
       .finally(() => (this.#sliceStartedMs = undefined));
     return isSpent || this.run.tick > from;
@@ -174,7 +214,7 @@ export class Watch {
   }
 
   #report(error: unknown, isFatal: boolean): void {
-    this.trouble = { ...troubleOf(error), isFatal };
-    this.#tell(this.trouble.message);
+    this.trouble = { ...troubleOf(error), message: forThePage(error), isFatal };
+    this.#tell(messageOf(error));
   }
 }

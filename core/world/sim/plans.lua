@@ -75,6 +75,7 @@ function plans.deliver(run, me, plan)
   local author = plan.is_given and "world" or is_open_ended and "mind" or nil
   if author or me._open_plan then me._open_plan = author end
   if is_under_way(run, me, plan[1]) then
+    if run.trace then run.trace:begun(me, plan[1], me._step) end
     table.remove(plan, 1)
     me._plan, me._planned, me._step._course.is_replaced = plan[1] and plan or nil, true, nil
     return
@@ -109,6 +110,7 @@ function plans.give(run, me, written)
     if why then faults.raise(what .. ": " .. why) end
   end
   if not me.alive then return end
+  if run.trace then run.trace:replaced(me, true) end
   plans.deliver(run, me, plan)
   if run.minds then run.minds:overruled(me.id) end
 end
@@ -117,6 +119,7 @@ end
 ---@param run Run
 ---@param me Body
 function plans.cancel(run, me)
+  if run.trace then run.trace:replaced(me, true) end
   if me._plan then me._plan = nil end
   steps.cut_short(run, me)
   if run.minds then run.minds:overruled(me.id) end

@@ -59,6 +59,7 @@ local function conclude(run, me, runner, free_at)
   if not step then return end
   local course = step._course
   runner._step = nil
+  if run.trace and not (course and course.goal) then run.trace:ended(me, "done", step) end
   if course then
     step._course = nil
     -- A step that was being walked to has not begun.
@@ -161,6 +162,7 @@ local function start(run, me, runner, verb, step, planned, goes_all_the_way)
   if planned then tally(run.counts.planned_ticks, name, span) end
   runner._verb, runner._until, runner._next, runner._planned = name, tick + span, tick + span, planned
   if verb.run then verb.run(me, w, step) end
+  if planned and run.trace and not verb.each then run.trace:ended(me, "done", step) end
   if verb.speech then return witness.speech(run, me, verb, step) end
   if not verb.each then return verb.memory and witness.step(run, me, verb, step) end
   if not me.alive or runner._until < tick + span then return end
@@ -215,6 +217,7 @@ end
 local function keep_on(run, me, step, tick)
   local course = step._course
   if course.is_replaced and is_interruptible(run, me, tick) then
+    if run.trace then run.trace:ended(me, "cut") end
     conclude(run, me, me, tick)
     return me._next > tick or not me.alive
   end
@@ -267,6 +270,7 @@ local function follow_plan(run, me, tick)
     report(run, me, { check = check, why = why, clause = clause, step = step })
     return false
   end
+  if run.trace then run.trace:begun(me, step) end
   local failure = start(run, me, me, verb, step, planned, is_given)
   if not failure then return true end
   if me._plan == plan then me._plan = nil end
@@ -339,6 +343,7 @@ end
 ---@param me Body
 function steps.cut_short(run, me)
   local tick = run.w.tick
+  if run.trace then run.trace:ended(me, "cut") end
   if is_busy(me, tick) then conclude(run, me, me, run.acting == me and not run.between_ticks and tick + 1 or tick) end
 end
 
@@ -360,6 +365,7 @@ end
 function steps.leave(run, body, witnessed)
   if not Body.is(body) then expect.value("what leaves the world", body, "body") end
   if not body.alive then return end
+  if run.trace then run.trace:ended(body, "died") end
   if is_busy(body, run.w.tick) then conclude(run, body, body, run.w.tick) end
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)

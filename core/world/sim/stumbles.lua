@@ -18,6 +18,7 @@ local function report(run, me, failure)
   local stumble =
     { tick = run.w.tick, body = me.id, verb = failure.step.verb, check = failure.check, why = failure.why }
   table.insert(run.report.stumbles, stumble)
+  if run.trace then run.trace:refused(me, failure) end
   return stumble
 end
 

@@ -51,13 +51,16 @@ function witness.onlookers(run, point) return run.farthest_sight > 0 and run.wor
 
 ---@param run Run
 ---@param event table an Event, with bodies in `by`, `about` and `audience`, and no tick
-function witness.record(run, event)
+---@param step? Step the one that it tells of
+function witness.record(run, event, step)
+  local by = event.by
   local audience = {}
   for _, body in ipairs(event.audience) do
     if body._known then audience[#audience + 1] = body.id end
   end
   event.tick, event.audience = run.w.tick, audience
   event.by, event.about = event.by and event.by.id, ids_of(event.about)
+  if run.trace then run.trace:saw(event, step and by, step) end
   local events = run.report.events
   events[#events + 1] = event
   run.report.rows = (run.report.rows or 0) + #audience
@@ -119,7 +122,7 @@ local function write_step(run, me, verb, step)
     about = named,
     audience = audience,
     data = next(data) and data or nil,
-  })
+  }, step)
 end
 
 ---Writes the repeats that a body has been merging.
@@ -210,7 +213,7 @@ function witness.speech(run, me, verb, step)
     about = named,
     audience = audience,
     speech = { to = listener and listener.id, words = words, weights = weights },
-  })
+  }, step)
   if not listener then return end
   if me._addressed_by == listener then me._addressed_by = nil end
   listener._addressed_by, listener._addressed_at = me, run.w.tick

@@ -8,6 +8,7 @@ import { lastBodyOf } from "../../run/roster.js";
 import { asksModels, CommonRunOptions, resolveFork } from "../../run/options.js";
 import type { Run } from "../../run/run.js";
 import type { Past } from "../../run/save.js";
+import type { Db } from "../../store/database/db.js";
 import { inputsAfter, type Moment, momentAt, setupAt } from "../../store/history.js";
 import { forkedRun, newRunId } from "../../store/open-run.js";
 import { discardRuns } from "../../store/removal.js";
@@ -24,6 +25,10 @@ const ForkOptions = CommonRunOptions.extend({
   at: z.int().min(0),
   /** A world to go on in, as its files are now. By default, the files that the run kept. */
   world: z.string(),
+  /** Parameters that go back to their defaults. */
+  unset: z.array(z.string()),
+  /** The tick whose parameters, law and minds it has, if that is later than `at` and they had been changed by then. */
+  settingsAt: z.int().min(0),
   /** Profiles under the law, by body. */
   profiles: z.record(z.string(), z.string()),
   /** True asks the model servers, and false leaves every body to its habit. By default, as the run did. */
@@ -109,6 +114,16 @@ export function forkOpening(launcher: Launcher, id: string, setup: Setup, partin
   };
 }
 
+async function settingsOf(db: Db, { run, tick }: RunRecord, { setup }: Recalled, { settingsAt }: ForkOptions): Promise<Setup> {
+  const later = settingsAt !== undefined && (await setupAt(db, run, await momentAt(db, run, Math.min(tick, settingsAt), "after")));
+  return later ? setupFrom(run, later) : setup;
+}
+
+function withUnset(setup: Setup, names: string[] = []): Setup {
+  const without = <T>(all: Record<string, T> = {}) => Object.fromEntries(Object.entries(all).filter(([name]) => !names.includes(name)));
+  return { ...setup, origin: { ...setup.origin, params: without(setup.origin.params) }, named: without(setup.named) };
+}
+
 async function startFork(
   launcher: Launcher,
   parent: RunRecord,
@@ -118,7 +133,7 @@ async function startFork(
 ): Promise<Run> {
   const { db } = launcher.parts;
   const { tick } = moment;
-  const { setup: before } = recalled;
+  const before = withUnset(await settingsOf(db, parent, recalled, options), options.unset);
   const { profiles = {}, replayInputs = true } = options;
   const past = recalled.past && { ...recalled.past, isUnedited: options.world === undefined };
   const later = replayInputs ? await laterInputs(launcher, parent, moment) : [];
@@ -140,7 +155,7 @@ async function startFork(
   });
   const { hz = paceOf(setup), stretchTicks } = options;
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
-  const parentParams = past && Object.keys(options.params ?? {}).length > 0 ? before.origin.params : undefined;
+  const parentParams = past && Object.keys({ ...options.params, ...options.unset }).length > 0 ? recalled.setup.origin.params : undefined;
   const run = await launcher.launch({ ...start, parentParams, logged: "rows", disk: "always" });
   try {
     await run.advance(0);
@@ -161,6 +176,9 @@ export async function fork(launcher: Launcher, name: string, given: ForkOptions)
     throw new UsageError(`run ${parent.run} has only reached tick ${parent.tick}. Fork it there or before`);
   if (options.seed !== undefined && tick > 0)
     throw new UsageError('"seed" does nothing once a world has been founded. Fork at tick 0');
+
+  if (options.settingsAt !== undefined && tick > 0)
+    throw new UsageError('"settingsAt" is for a world that is founded again. Fork at tick 0');
 
   const moment = await momentAt(db, parent.run, tick, "before");
   return startFrom(launcher, parent, moment, false, (recalled) =>

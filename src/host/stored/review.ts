@@ -2,12 +2,14 @@
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { UsageError } from "../../errors.js";
 import { LuaError } from "../../runtime/lua-error.js";
-import type { Stumble } from "../../protocol/world-messages.js";
+import type { LedgerRow } from "../../minds/ledger.js";
+import type { Trace } from "../../protocol/trace.js";
 import { parseArgument } from "../../parse.js";
 import type { LuaValue } from "../../protocol/codec.js";
 import { Code, Evaluated, unlessFailed } from "../../run/evaluation.js";
 import { isFatal, type RunLoop } from "../../run/loop.js";
 import { Queue } from "../../queue.js";
+import type { RunEvents } from "../../run/events.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
 import { snapshotOf, decodeSnapshot, encodeSnapshot } from "../../run/save.js";
@@ -15,12 +17,14 @@ import { firstTick, restorePointAt, type Moment, momentAt } from "../../store/hi
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
 import { type RestorePoint, Rewind } from "./rewind.js";
+import { type Seek, type Span, traceFrom } from "./tracer.js";
 
 /** A keyframe is kept after this much replaying, which then bounds the replaying that a seek needs. */
 const FIRST_SPACING_MS = 25;
 const MOST_KEYFRAMES = 400;
 const MOST_KEYFRAME_BYTES = 16 * 2 ** 20;
-const MOST_STUMBLES = 10_000;
+const MOST_NOTES = 10_000;
+const MOST_TRACES = 200;
 
 interface Keyframe extends Moment {
   setup: number;
@@ -33,12 +37,13 @@ interface Keyframe extends Moment {
  * @example const { bodies } = await (await host.review("last")).at(500, (onlooker) => onlooker.scene());
  */
 export class Review {
-  /** Planned steps that were refused when due, in the ticks that have been replayed. */
-  readonly stumbles = new Map<string, Stumble>();
   /** Why going back is slow, if the survey has found that no snapshot can hold the world. */
   obstacle: string | undefined;
   readonly #launcher: Launcher;
   readonly #rewind: Rewind;
+  readonly #notes = new Map<string, RunEvents["note"]>();
+  /** The latest that were asked for, each with the tick that the run had reached. */
+  readonly #traces = new Map<number, { tick: number; trace: Promise<Trace | undefined> }>();
   #record: RunRecord;
   #keyframes: Keyframe[] = [];
   #spacingMs = FIRST_SPACING_MS;
@@ -61,6 +66,31 @@ export class Review {
   /** The error that stopped the run, if one had when its end was last sought. */
   get failure(): string | undefined {
     return this.#record.error;
+  }
+
+  /** What the world printed and the profiles that it was given, in the ticks that have been replayed, oldest first. */
+  get notes(): RunEvents["note"][] {
+    return [...this.#notes.values()].sort((a, b) => a.tick - b.tick);
+  }
+
+  /**
+   * What came of a row of the ledger that has steps, as far as the run has been stored.
+   * @example const { profile, steps } = await review.trace(row);
+   */
+  async trace({ id, tick: first, body }: LedgerRow): Promise<Trace | undefined> {
+    const { tick } = await findRun(this.#launcher.parts.db, this.#record.run);
+    const known = this.#traces.get(id);
+    const before = await known?.trace.catch(() => undefined);
+    if (before && (before.is_settled || known!.tick === tick)) return before;
+    const traces = this.#traced({ first, last: tick, body }, (found) => !!found.get(id)?.is_settled);
+    const trace = traces.then((found) => found.get(id));
+    if (this.#traces.set(id, { tick, trace }).size > MOST_TRACES) this.#traces.delete(this.#traces.keys().next().value!);
+    return trace;
+  }
+
+  /** The same for every row, by its id. It stops at a reload. */
+  async traces(): Promise<Map<number, Trace>> {
+    return this.#traced({ first: this.firstTick, last: await this.lastTick() });
   }
 
   /** How far the run has come by now. */
@@ -129,11 +159,23 @@ export class Review {
 
   #newRewind(launcher: Launcher, record: RunRecord): Rewind {
     return new Rewind(launcher, record, ({ runState }) =>
-      runState.events.on("stumble", (stumble) => {
-        if (this.stumbles.size >= MOST_STUMBLES) this.stumbles.delete(this.stumbles.keys().next().value!);
-        this.stumbles.set(`${stumble.tick} ${stumble.body}`, stumble);
+      runState.events.on("note", (note) => {
+        if (this.#notes.size >= MOST_NOTES) this.#notes.delete(this.#notes.keys().next().value!);
+        this.#notes.set(`${note.tick} ${note.text}`, note);
       }),
     );
+  }
+
+  async #traced(span: Span, isEnough?: (traces: ReadonlyMap<number, Trace>) => boolean): Promise<Map<number, Trace>> {
+    const { db } = this.#launcher.parts;
+    if (span.first > span.last) return new Map<number, Trace>();
+    const record = await findRun(db, this.#record.run);
+    const rewind = new Rewind(this.#launcher, record);
+    const seek: Seek = async (tick, side) => {
+      const moment = await momentAt(db, record.run, tick, side);
+      return side === "before" ? this.#moveTo(rewind, moment) : rewind.seek(moment);
+    };
+    return traceFrom(seek, span, isEnough).finally(() => rewind.close());
   }
 
   async #seek(tick: number): Promise<RunLoop> {
