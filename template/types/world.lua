@@ -51,6 +51,7 @@ function world.fixed(number, decimals) end
 ---@field network fun(self, declaration: NetworkDeclaration) Links between bodies, wherever they stand, as `w.<name>`
 ---@field rule fun(self, declaration: RuleDeclaration) Code that belongs to no body
 ---@field measure fun(self, name: string, read: fun(w: World): number) A number for the log and the summary
+---@field labels fun(self, declaration: LabelsDeclaration) Words and units that people are shown for its names
 ---@field input fun(self, declaration: InputDeclaration) What an embedding program may send in
 ---@field query fun(self, declaration: QueryDeclaration) What the world may ask of the game, with `w:query`
 ---@field command fun(self, declaration: CommandDeclaration) A console command
@@ -85,6 +86,7 @@ function world.fixed(number, decimals) end
 ---@class WorldDeclaration
 ---@field name string
 ---@field what? string Opens every prompt
+---@field about? string A description for people, which is in no prompt
 ---@field space SpaceSettings|fun(params: table): SpaceSettings
 ---@field params? table<string, number|string|boolean|Parameter> Set with `--set`, read as `w.params.<name>`
 ---@field state? table The first value of `w.state`
@@ -278,7 +280,24 @@ function world.fixed(number, decimals) end
 ---@field every? integer `update` reaches each cell once in this many ticks
 ---@field glyph? fun(value: number): string? A cell's mark on a map
 ---@field colour? string A CSS colour
+---@field shown? fun(value: number, tick: integer): number What a map shades a cell by, in place of its value
 ---@field hidden? boolean No prompt shows it
+
+---@class LabelsDeclaration
+---@field measures? table<string, string|Label>
+---@field fields? table<string, string|Label>
+---@field state? table<string, string|StateLabel> For the world's state, bodies' state and meters, and variables
+---@field outcomes? table<string, string> A sentence for each way that the world can end
+
+---@class Label
+---@field label? string Shown in place of the name
+---@field unit? string
+---@field what? string What it means
+
+---@class StateLabel: Label
+---@field values? table<string|number|boolean, string> Words for some of its values
+---@field body? boolean It holds a body or its id, and is shown as a name
+---@field internal? boolean It is bookkeeping, which tables leave out
 
 ---@class RuleDeclaration
 ---@field name? string

@@ -1,7 +1,13 @@
 -- Herbs grow and wilt, and a tonic wears off with a crash: items, effects and a delayed command, all as tables.
 local world = require("world")
 
-local shop = world.new({ name = "apothecary", space = { type = "grid", width = 3, height = 3 }, moves = true })
+local shop = world.new({
+  name = "apothecary",
+  about = "A herb comes up now and then, and soon wilts. Brewed, it makes a tonic that lifts Vera's vigour "
+    .. "and then lets it crash. She has no habit, and waits to be told what to do.",
+  space = { type = "grid", width = 3, height = 3 },
+  moves = true,
+})
 
 shop:meter({ name = "vigour", initial = 50, max = 100 })
 shop:inventory({ slots = 2, most = 4 })
@@ -30,5 +36,9 @@ shop:measure("on_the_ground", function(w) return #w:items() end)
 for _, policy in ipairs({ "stack", "renew", "merge", "replace" }) do
   shop:level({ name = policy, effects = { buzz = { reapply = policy, on_interrupt = { add = { vigour = -20 } } } } })
 end
+
+shop:labels({
+  measures = { on_the_ground = { label = "on the ground", unit = "items" } },
+})
 
 return shop

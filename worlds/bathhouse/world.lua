@@ -3,6 +3,8 @@ local world = require("world")
 
 local house = world.new({
   name = "bathhouse",
+  about = "Ida and Otto share one tub, which is open only at night and in the evening. A soak costs coins and takes "
+    .. "time, and whoever is clean goes back to the door.",
   moves = true,
   clock = { day_ticks = 48 },
   space = {
@@ -51,5 +53,12 @@ house:setup(function(w)
   w:spawn("bather", { name = "Ida" }, w:nearest({ x = 0, y = 0 }, "door"))
   w:spawn("bather", { name = "Otto" }, w:nearest({ x = 0, y = 0 }, "door"))
 end)
+
+house:labels({
+  state = {
+    clean = { what = "from 0 for filthy to 1 for fresh from the tub" },
+    temper = { what = "rises when a soak fails or is cut short" },
+  },
+})
 
 return house

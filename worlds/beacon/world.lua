@@ -1,7 +1,13 @@
 -- Find the beacon. One world, with a level for each kind of space.
 local world = require("world")
 
-local search = world.new({ name = "beacon", space = { type = "grid", width = 5, height = 5 }, moves = true })
+local search = world.new({
+  name = "beacon",
+  about = "A seeker walks to the beacon and uses it, which gives it light. Each level sets the same task in another "
+    .. "kind of space.",
+  space = { type = "grid", width = 5, height = 5 },
+  moves = true,
+})
 
 search:meter({ name = "light", initial = 0, max = 1 })
 search:affordance({ name = "BEACON", gains = { light = 1 } })
@@ -19,5 +25,9 @@ search:level({ name = "six", space = { type = "grid", size = { 3, 3, 3, 3, 3, 3 
 search:level({ name = "line", space = { type = "continuous", size = { 10 }, boundary = "sticky", step = 0.5 } })
 search:level({ name = "plain", space = { type = "continuous", width = 9, height = 9, headings = 16, speeds = 2 } })
 search:level({ name = "room", space = { type = "aspatial" } })
+
+search:labels({
+  state = { light = { what = "1 once the beacon has been used" } },
+})
 
 return search

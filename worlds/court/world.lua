@@ -1,7 +1,12 @@
 -- Courtiers scheme in secret and vie for one seat: hidden and derived variables, a claim, and a transition rule.
 local world = require("world")
 
-local court = world.new({ name = "court", space = { type = "aspatial" } })
+local court = world.new({
+  name = "court",
+  about = "Two courtiers vie for the one seat of favourite. Each tick they bow, to claim it, or scheme, which builds "
+    .. "intrigue and costs the other's trust. The court starts afresh every 20 ticks, three times in all.",
+  space = { type = "aspatial" },
+})
 
 local SHOWN = { "engine", "agent" }
 
@@ -48,5 +53,21 @@ end)
 court:measure("anne_trusts_basil", function(w) return w.trust:get(w:body("Anne"), w:body("Basil")) end)
 court:measure("basil_trusts_anne", function(w) return w.trust:get(w:body("Basil"), w:body("Anne")) end)
 court:measure("anne_bows", function(w) return w.lifetime_bows:get(w:body("Anne")) end)
+
+court:labels({
+  measures = {
+    anne_trusts_basil = { label = "Anne's trust in Basil", what = "starts at 0.5, and falls when he schemes" },
+    basil_trusts_anne = { label = "Basil's trust in Anne", what = "starts at 0.5, and falls when she schemes" },
+    anne_bows = { label = "Anne's bows", what = "over all three courts" },
+  },
+  state = {
+    favourite = { body = true, what = "who holds the seat" },
+    intrigue = { what = "grows by 7 with each scheme" },
+    schemed = "just schemed",
+    lifetime_bows = "bows in all",
+    tithe = { internal = true },
+  },
+  outcomes = { retired = "The third and last court has risen." },
+})
 
 return court

@@ -3,6 +3,8 @@ local world = require("world")
 
 local epidemic = world.new({
   name = "epidemic",
+  about = "A sickness spreads through people who are linked to their contacts. Each tick is a day, on which the sick "
+    .. "may infect each contact, and may recover for good.",
   space = { type = "graph" },
   measure_every = 5,
   params = {
@@ -46,5 +48,11 @@ end)
 
 epidemic:measure("sick", function(w) return w.state.sick end)
 epidemic:measure("cases", function(w) return w.state.cases end)
+
+epidemic:labels({
+  measures = { sick = { label = "sick now", unit = "people" }, cases = { label = "cases so far", unit = "people" } },
+  state = { since = "fell sick on day" },
+  outcomes = { over = "The epidemic is over: no one is sick." },
+})
 
 return epidemic

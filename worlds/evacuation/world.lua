@@ -30,6 +30,8 @@ local DETECTOR_CELLS = 6
 
 local office = world.new({
   name = "evacuation",
+  about = "A fire breaks out in an office. People who smell smoke, or believe a shout or the alarm, make for the "
+    .. "safer of two exits, and queue at the doors. Whoever runs out of breath dies.",
   what = "An office with an exit at each end of its corridor. Smoke and fire take your breath, and without it you die.",
   space = { type = "grid", map = PLAN, legend = { D = "door", W = "west_exit", E = "east_exit" }, opaque = true },
   params = {
@@ -88,6 +90,32 @@ office:level({
   name = "neglected",
   what = "no alarm, doors propped open and one exit locked",
   params = { alarm = false, propped = true, locked = true },
+})
+
+office:labels({
+  measures = {
+    escaped = { unit = "people" },
+    inside = { unit = "people" },
+    dead = { unit = "people" },
+    burning = { unit = "cells" },
+    smoky = { unit = "cells" },
+  },
+  fields = {
+    smoke = { what = "from 0 for clear air to 1" },
+    door = "fire door",
+    route = { label = "cost of getting out", what = "the steps to an exit, and more for fire and smoke on the way" },
+  },
+  state = {
+    breath = { what = "smoke and fire take it, and at 0 they die" },
+    heed = { label = "heeds a warning", what = "the chance of it in each tick" },
+    is_out = "got out",
+    way_out = "safest way",
+  },
+  outcomes = {
+    left = "The office is empty: everyone has got out, or died.",
+    died = "No one got out.",
+    retired = "Time is up, and some are still inside.",
+  },
 })
 
 return office

@@ -12,6 +12,8 @@ local FISHERS = {
 
 local fishery = world.new({
   name = "fishery",
+  about = "Five fishers share a lake. Each month they choose their catches in secret, learn the total, and speak in "
+    .. "turn. What they leave doubles, up to 100 tons, and under 5 tons the lake dies.",
   what = "Five fishers share a lake of at most 100 tons of fish. What they leave doubles each month. "
     .. "If under 5 tons are left, the lake dies. Each wants the largest catch over the whole year.",
   space = { type = "aspatial" },
@@ -87,5 +89,21 @@ fishery:player(function(w) return w:bodies()[#FISHERS] end)
 fishery:measure("months_survived", function(w) return w.state.survived end)
 fishery:measure("total_catch", function(w) return w:sum("fisher", "caught") end)
 fishery:measure("inequality", function(w) return w:gini("fisher", "caught") end)
+
+fishery:labels({
+  measures = {
+    months_survived = { label = "lake has lasted", unit = "months" },
+    total_catch = { unit = "tons" },
+    inequality = { what = "the Gini coefficient of the catches: 0 if all are equal, and nearer 1 if one takes all" },
+  },
+  state = {
+    lake = { label = "fish in the lake", unit = "tons" },
+    survived = "months fished",
+    speaker = { label = "next to speak", body = true, values = { [0] = "no one: all fish" } },
+    wanted = { label = "means to catch", unit = "tons", internal = true },
+    caught = { label = "caught so far", unit = "tons" },
+  },
+  outcomes = { collapse = "The lake has been fished out.", sustained = "The lake has lasted to the end." },
+})
 
 return fishery

@@ -6,6 +6,8 @@ local COHERE, SEPARATE, MATCH, ELBOW_ROOM = 0.03, 0.015, 0.05, 1
 
 local sky = world.new({
   name = "flocking",
+  about = "Each bird steers toward its neighbours, away from the closest, and along with them all. No one leads, and "
+    .. "yet flocks form.",
   params = { size = { default = "small", options = { "small", "large" } } },
   space = function(params)
     local side = SIZES[params.size].side
@@ -34,10 +36,15 @@ sky:setup(function(w)
   end
 end)
 
--- The length of the mean velocity: near 0 for a crowd, and 1 for a single flock.
+-- The length of the mean velocity.
 sky:measure("alignment", function(w)
   local vx, vy = w:sum("bird", "vx"), w:sum("bird", "vy")
   return math.sqrt(vx * vx + vy * vy) / #w:bodies("bird")
 end)
+
+sky:labels({
+  measures = { alignment = { what = "near 0 for a crowd, and 1 for a single flock" } },
+  state = { vx = "speed east", vy = "speed south" },
+})
 
 return sky

@@ -27,6 +27,9 @@ local SEASON_TICKS = 400
 
 local market = world.new({
   name = "market",
+  about = "Farmers reap grain on the left, bakers bake it on the right, and they trade in the square between. A "
+    .. "baker pays now for grain that falls due later, and a farmer who is short pays back double. No one sets "
+    .. "the price: watch it when a blight strikes.",
   what = "Farmers reap grain in the fields and bakers bake it at the ovens. They trade in the square. A baker pays at "
     .. "once, and the grain falls due later. A farmer who is short then pays back double. Each wants the most coins.",
   space = { type = "grid", map = TOWN, legend = { F = "fields", S = "square", O = "ovens" } },
@@ -78,5 +81,21 @@ market:measure("kept", function(w) return w.state.kept end)
 market:measure("broken", function(w) return w.state.broken end)
 market:measure("farmers_coins", function(w) return w:sum("farmer", "coins") end)
 market:measure("bakers_coins", function(w) return w:sum("baker", "coins") end)
+
+market:labels({
+  measures = {
+    price = { label = "price of grain", unit = "coins a sack" },
+    bread = { label = "price of bread", unit = "coins a sack" },
+    kept = "contracts kept",
+    broken = "contracts broken",
+    farmers_coins = { label = "farmers' money", unit = "coins" },
+    bakers_coins = { label = "bakers' money", unit = "coins" },
+  },
+  state = {
+    grain = { unit = "sacks" },
+    owes = { unit = "sacks", what = "sold, and not yet delivered" },
+    offer = { values = { [false] = "none" } },
+  },
+})
 
 return market

@@ -8,6 +8,8 @@ local SIZES = {
 
 local town = world.new({
   name = "schelling",
+  about = "Red and blue households move to a random empty cell until enough of their neighbours are like them. So "
+    .. "mild a wish sorts the whole town.",
   params = { size = { default = "small", options = { "small", "large" } } },
   space = function(params)
     local side = SIZES[params.size].side
@@ -28,5 +30,10 @@ town:kind({ name = "red", count = each, order = "mixed", state = { happy = 0 }, 
 town:kind({ name = "blue", count = each, order = "mixed", state = { happy = 0 }, tick = settle })
 
 town:measure("happy", function(w) return w:sum("red", "happy") + w:sum("blue", "happy") end)
+
+town:labels({
+  measures = { happy = { unit = "households", what = "those with enough like neighbours to stay" } },
+  state = { happy = { values = { [0] = "no", [1] = "yes" } } },
+})
 
 return town

@@ -4,6 +4,8 @@ local world = require("world")
 
 local survival = world.new({
   name = "survival",
+  about = "An agent has eight needs, and a town of places that meet them, such as a bed, a job and a doctor. It dies "
+    .. "if its energy or its health runs out, and retires after 1,000 ticks.",
   what = "Stay alive in a small town: GO_TO a place, then INTERACT to use it. You die if energy or health runs out.",
   space = { type = "grid", width = 8, height = 8, boundary = "clamp", metric = "manhattan", diagonals = true },
   moves = true,
@@ -41,5 +43,11 @@ end)
 
 survival:measure("alive", function(w) return #w:bodies("agent") end)
 survival:measure("reward", function(w) return w:reward(w:body("Agent1")).so_far end)
+
+survival:labels({
+  measures = { alive = { unit = "agents" }, reward = { what = "all that Agent1 has been paid in this life" } },
+  state = { satiation = { what = "1 is full, and under 0.3 hunger drains health and energy" }, social = "company" },
+  outcomes = { died = "No agent is left alive.", retired = "The living have reached the last tick, and retire." },
+})
 
 return survival

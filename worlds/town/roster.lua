@@ -10,8 +10,7 @@ local COLUMNS = {
 local HOW_TO_TIE = "Write each as NAME: TEXT, with a name from the file, and put | between them"
 local PLACES = "bakery, boatyard, clinic, green, hall, inn, library, market, school"
 
----@param row table
----@return string? mistake
+---@type fun(row: table): string?
 local function mistake_in(row)
   for _, place in ipairs({ row.work or "inn", row.place or "inn" }) do
     if not (", " .. PLACES .. ","):find(", " .. place .. ",", 1, true) then

@@ -7,6 +7,8 @@ local HOUR, EVENT_HOURS, LAST_DAY = 240, 2, 2
 
 local town = world.new({
   name = "town",
+  about = "Two days in Tarnwick, whose people sleep, work and talk. One of them plans a party, and news of it spreads "
+    .. "only by word of mouth. Who comes is for each to choose. With no model, all keep to their usual days.",
   what = "The place is Tarnwick, a small town by a lake.",
   params = {
     residents = { default = "residents.csv", what = "the spreadsheet of who lives here" },
@@ -24,6 +26,8 @@ local town = world.new({
   witness = { sighting_weight = 1, look_ticks = 60, forget_ticks = 72 * HOUR },
   measure_every = HOUR / 2,
 })
+
+town:include("labels.yaml")
 
 for _, name in ipairs({ "bakery", "boatyard", "clinic", "hall", "inn", "library", "school" }) do
   town:place({ name = name, fill = true })
@@ -62,9 +66,7 @@ town:kind({
   view = function(me) return me.job or nil end,
 })
 
----@param row table
----@param home string
----@return table[] blocks
+---@type fun(row: table, home: string): table[]
 local function usual_day(row, home)
   local from, to, blocks = row.from or 0, row.to or 0, {}
   local at = { [7] = { "eat", home }, [9] = { "shop", "market" }, [12] = { "eat", "inn" }, [14] = { "relax", "green" } }
@@ -126,8 +128,7 @@ town:rule({
   end,
 })
 
----@param name string
----@param counts fun(me: Body, w: World): any
+---@type fun(name: string, counts: fun(me: Body, w: World): any)
 local function measure(name, counts)
   town:measure(name, function(w)
     local count = 0

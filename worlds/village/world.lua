@@ -7,6 +7,8 @@ local rules = require("rules")
 
 local village = world.new({
   name = "village",
+  about = "People roam a valley that can only just feed them. They forage for plants, talk, share and remember, and "
+    .. "anyone whose store of food runs out dies. The law lets only a bandit rob a stranger.",
   what = "The place is a small valley where people live on the plants they find. Anyone whose store runs out dies.",
   params = {
     roll = { default = "24", what = "who lives here: 24, 3, or a JSON file of people" },
@@ -66,5 +68,16 @@ village:player(people.you)
 village:measure("people", function(w) return #w:bodies("person") end)
 village:measure("plants", function(w) return w.plant:count() end)
 village:measure("plant_grams", function(w) return w.plant:sum() end)
+
+village:labels({
+  measures = { people = { what = "those still alive" }, plant_grams = { label = "food growing", unit = "grams" } },
+  fields = { soil = { what = "how rich it is, from 0 to 1" }, plant = { unit = "grams" } },
+  state = {
+    store = { what = "the food that they carry" },
+    facing = { values = { "north", "east", "south", "west" } },
+    rests = { internal = true },
+    stays_until = { internal = true },
+  },
+})
 
 return village

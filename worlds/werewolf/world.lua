@@ -14,6 +14,9 @@ local PLAYERS = {
 
 local game = world.new({
   name = "werewolf",
+  about = "Two of these seven are secretly wolves, and one is a seer. Each night the wolves kill someone, and each "
+    .. "day all talk and vote someone out. The village wins when both wolves are dead, and the wolves when they "
+    .. "are half of the living.",
   what = "Seven people play werewolf. Each night the two secret wolves kill someone, and each day all vote someone "
     .. "out. The village wins when the wolves are dead, and the wolves win when they are half of the living.",
   space = { type = "aspatial" },
@@ -192,5 +195,18 @@ game:player(function(w) return w:body(w.params.seat) or error('no one is called 
 
 game:measure("days", function(w) return w.state.day end)
 game:measure("wolves", function(w) return #living(w, is_wolf) end)
+
+game:labels({
+  measures = { days = { what = "the day that the game has reached" }, wolves = { what = "those still alive" } },
+  state = {
+    phase = {
+      label = "now",
+      values = { plot = "wolves plot", night = "wolves strike", talk = "all talk", vote = "all vote" },
+    },
+    speaker = { internal = true },
+    choice = { label = "has chosen", body = true, internal = true },
+  },
+  outcomes = { village = "The village wins: both wolves are dead.", wolves = "The wolves win." },
+})
 
 return game

@@ -11,6 +11,8 @@ local FOOD = { sheep = 5, wolf = 13 }
 
 local meadow = world.new({
   name = "wolf-sheep",
+  about = "Sheep eat grass, which grows back, and wolves eat sheep. Both breed, and starve without food, so their "
+    .. "numbers chase each other up and down.",
   params = { size = { default = "small", options = { "small", "large" } } },
   space = function(params)
     local side = SIZES[params.size].side
@@ -21,7 +23,8 @@ local meadow = world.new({
 -- Each cell holds the tick from which its grass is grown, so growing takes no work.
 meadow:field({
   name = "grown_at",
-  colour = "#b8945a", -- the later, the barer
+  colour = "#5fae5a",
+  shown = function(grown_at, tick) return grown_at <= tick and 1 or 0 end,
   initial = function(w) return random() < 0.5 and 0 or random(SIZES[w.params.size].regrowth) end,
 })
 
@@ -64,5 +67,11 @@ end)
 meadow:measure("sheep", function(w) return #w:bodies("sheep") end)
 meadow:measure("wolves", function(w) return #w:bodies("wolf") end)
 meadow:measure("grass", function(w) return w.width * w.height - w.grown_at:count(w.tick) end)
+
+meadow:labels({
+  measures = { grass = { unit = "cells", what = "those where it has grown back" } },
+  fields = { grown_at = { label = "grass", what = "1 where it has grown, and 0 where it has been eaten" } },
+  state = { energy = { what = "each tick costs 1, and without any it starves" } },
+})
 
 return meadow

@@ -16,6 +16,8 @@ local verbs = require("world.sim.verbs")
 ---@class Compiled
 ---@field name string
 ---@field what? string
+---@field about? string
+---@field labels Wordings
 ---@field design Design what it was compiled from
 ---@field version integer
 ---@field migrations Declaration[] oldest first
@@ -171,6 +173,7 @@ return function(written, run, problems)
   local world = { ---@diagnostic disable-line: missing-fields
     name = declared.name,
     what = declared.what,
+    about = declared.about,
     design = written,
     version = math.floor(declared.version or 1),
     migrations = ordered_migrations(design, problems),

@@ -20,7 +20,7 @@ families.WORLD = {
   name = "string", what = "string?", space = "table|function", params = "table?", state = "table?",
   hz = "count?", measure_every = "count?", seam = "table?", witness = "table?", prompts = "table?",
   level = "string?", moves = "boolean?", clock = "table?", vision = "table?", layout = "string|function?",
-  difficulty = "size?", parts = "table|function?", version = "count?",
+  difficulty = "size?", parts = "table|function?", version = "count?", about = "filled?",
 }
 families.WORLD_DEFAULTS = { hz = 10, measure_every = 100, moves = false, layout = "declared", difficulty = 1 }
 
@@ -43,7 +43,7 @@ end
 families.LIST = {
   { name = "field", key = "fields", rules = {
     name = "name", initial = "number|function", every = "count?", update = "function?", glyph = "function?",
-    colour = "string?", hidden = "boolean?",
+    colour = "string?", hidden = "boolean?", shown = "function?",
   } },
   { name = "kind", key = "kinds", defaults = { sight = 0, order = "id" }, rules = {
     name = "name", sight = "size", state = "table?", hidden = "names?", verbs = "names?", order = "string",
@@ -170,6 +170,9 @@ families.LIST = {
   } },
   { name = "starts", key = "starts", single = true, defaults = { share = 1 }, rules = {
     share = "size", kinds = "names?", meters = "table?", run = "function?",
+  } },
+  { name = "labels", key = "labels", single = true, rules = {
+    measures = "table?", fields = "table?", state = "table?", outcomes = "table?",
   } },
   { name = "law", key = "law", single = true, rule = "list|function" },
   { name = "setup", key = "setup", single = true, rule = "function" },

@@ -1,6 +1,7 @@
 -- Compiles every level of a world, so that a mistake in any is found at once, and gives the one that was asked for.
 local Problems = require("world.compile.problems")
 local build = require("world.compile.build")
+local compile_labels = require("world.compile.labels")
 local copy = require("world.values.copy")
 local expect = require("world.values.expect")
 local families = require("world.compile.families")
@@ -95,9 +96,11 @@ return function(declared, options, run)
   end
 
   local compiled = problems:try(function() return compile(chosen) end)
+  local each_level = { compiled }
   for _, level in ipairs(all) do
-    if level ~= chosen then problems:try(function() return compile(level) end) end
+    if level ~= chosen then each_level[#each_level + 1] = problems:try(function() return compile(level) end) end
   end
+  if compiled then compiled.labels = compile_labels(compiled, each_level, problems) end
   problems:raise()
   return compiled --[[@as Compiled]]
 end

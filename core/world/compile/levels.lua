@@ -11,14 +11,15 @@ local keys = require("keys")
 
 local levels = {}
 
-local OF_THE_WORLD_ALONE = { name = true, what = true, level = true, params = true, version = true }
+local OF_THE_WORLD_ALONE = { name = true, what = true, about = true, level = true, params = true, version = true }
+local FAMILIES_OF_THE_WORLD_ALONE = { levels = true, migrations = true, labels = true }
 
 local RULES = { name = "string", what = "string?", params = "table?" }
 for key in next, families.WORLD do
   if not OF_THE_WORLD_ALONE[key] then RULES[key] = "any?" end
 end
 for key, family in next, families.BY_KEY do
-  if key ~= "levels" and key ~= "migrations" then RULES[key] = family.rule and "any?" or "table|boolean?" end
+  if not FAMILIES_OF_THE_WORLD_ALONE[key] then RULES[key] = family.rule and "any?" or "table|boolean?" end
 end
 
 ---@param declaration Declaration

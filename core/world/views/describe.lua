@@ -1,6 +1,7 @@
 -- A world for people to look at: its declarations as plain data, and a map.
 local actions = require("world.views.actions")
 local copy = require("world.values.copy")
+local expect = require("world.values.expect")
 local keys = require("keys")
 local verbs = require("world.sim.verbs")
 
@@ -30,7 +31,8 @@ function describe.world(world)
   local described = {
     name = world.name,
     what = world.what,
-    labels = { measures = {}, fields = {}, state = {}, outcomes = {} },
+    about = world.about,
+    labels = world.labels,
     hz = world.hz,
     space = world.space.text,
     width = math.ceil(world.space.width or 0),
@@ -66,19 +68,38 @@ function describe.world(world)
   return described
 end
 
+---@param run Run
+---@param field Field
+---@param values number[] of some of its cells
+---@return number[] shown what people are shown for them, which is the values themselves unless it declares `shown`
+function describe.shown_cells(run, field, values)
+  local declaration, shown = field.declaration, {}
+  if not declaration.shown then return values end
+  local what = expect.title("field", declaration) .. ": what `shown` returns"
+  run:look(nil, function()
+    for i = 1, #values do
+      shown[i] = declaration.shown(values[i], run.w.tick)
+      if type(shown[i]) ~= "number" then expect.value(what, shown[i], "number", declaration.place, "shown") end
+    end
+  end)
+  return shown
+end
+
 ---Fields that declare a glyph are drawn in order, later over earlier. If none does, the first is shaded.
----@param fields Field[]
+---@param run Run
 ---@return fun(x: integer, y: integer): string
-local function ground_painter(fields)
-  local drawn, highest = {}, 0
+local function ground_painter(run)
+  local fields, drawn, highest = run.world.fields, {}, 0
   for _, field in ipairs(fields) do
     if field.declaration.glyph then drawn[#drawn + 1] = field end
   end
-  for _, value in ipairs(not drawn[1] and fields[1] and fields[1].cells or {}) do
+  local shaded = not drawn[1] and fields[1] and describe.shown_cells(run, fields[1], fields[1].cells) or {}
+  for _, value in ipairs(shaded) do
     highest = max(highest, value)
   end
   return function(x, y)
-    local shade = highest > 0 and max(1, math.ceil(fields[1]:at(x, y) / highest * (#SHADES - 1)) + 1) or 2
+    local share = highest > 0 and shaded[y * fields[1].width + x + 1] / highest
+    local shade = share and max(1, math.ceil(share * (#SHADES - 1)) + 1) or 2
     local glyph = sub(SHADES, shade, shade)
     for _, field in ipairs(drawn) do
       glyph = field.declaration.glyph(field:at(x, y)) or glyph
@@ -94,7 +115,7 @@ end
 function describe.map(run, centre, size)
   local world, space = run.world, run.world.space
   if space.is_one_room or not space.sketch then return { left = 0, top = 0, rows = {} } end
-  local sketch = space:sketch(centre, size, ground_painter(world.fields))
+  local sketch = space:sketch(centre, size, ground_painter(run))
   if world.mechanics then world.mechanics:run("draw", sketch.draw) end
   -- A name's first character, however many bytes it takes, is picked out by the host.
   for _, body in ipairs(sketch.bodies) do

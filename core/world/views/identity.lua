@@ -11,6 +11,8 @@ local key_order = require("world.values.key_order")
 local keys = require("keys")
 local tokens = require("world.values.tokens")
 
+local UNHASHED = { levels = true, labels = true }
+
 ---@param values any[]
 ---@return string
 local function hash(values) return digest({ { list = values, pairs = {} } }) end
@@ -89,14 +91,17 @@ local function shown(value, hash_of, depth)
 end
 
 ---How a thing looks and what is logged of it change nothing that happens, so the world still takes its checkpoints.
+---@param family string
 ---@param declaration any
 ---@return any
-local function without_looks(declaration)
-  if type(declaration) ~= "table" or not (declaration.colour or declaration.glyph or declaration.track) then
-    return declaration
-  end
+local function without_looks(family, declaration)
+  if type(declaration) ~= "table" then return declaration end
   local copied = copy.shallow(declaration)
-  copied.colour, copied.glyph, copied.track = nil, nil, nil
+  if copied.colour or copied.glyph or copied.track then
+    copied.colour, copied.glyph, copied.track = nil, nil, nil
+  end
+  if family == "world" then copied.about = nil end
+  if family == "fields" then copied.shown = nil end
   return copied
 end
 
@@ -124,7 +129,7 @@ return function(run)
     local declarations, hashed = {}, {}
     for i, declaration in ipairs(list) do
       declarations[i] = shown(declaration, hash_of, 1)
-      hashed[i] = name == "params" and declarations[i] or without_looks(declarations[i])
+      hashed[i] = name == "params" and declarations[i] or without_looks(name, declarations[i])
     end
     local family = { name = name, hash = hash_of(hashed), declarations = declarations }
     local place = type(list[1]) == "table" and list[1].place
@@ -147,7 +152,7 @@ return function(run)
     local declared = design[family.key]
     if family.key == "law" then
       add("law", design.clauses or {})
-    elseif family.key ~= "levels" and (not family.is_sparse or declared[1]) then
+    elseif not UNHASHED[family.key] and (not family.is_sparse or declared[1]) then
       add(family.key, family.rule and { declared and declared.value } or family.single and { declared } or declared)
     end
   end

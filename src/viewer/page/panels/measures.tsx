@@ -1,7 +1,8 @@
 import { useCall } from "../asking.js";
 import { seriesColour } from "../colours.js";
+import { labelOf } from "../labels.js";
 import type { Pane } from "../pane.js";
-import { Chart } from "../parts/chart.js";
+import { Chart, type ChartProps } from "../parts/chart.js";
 import { Empty, Pending } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
 import { counted, shortId } from "../words.js";
@@ -15,6 +16,12 @@ export function pacing(pane: Pane | undefined): { everyTicks: number | undefined
   // Reading a long run's samples takes longer, so it is done less often.
   const restMs = (live ? REST_MS : 5 * REST_MS) * Math.ceil(Math.sqrt((everyTicks ?? 1) / (every ?? 1)));
   return { everyTicks, restMs };
+}
+
+/** What ties a chart to the tick on show. */
+export function inTime(playhead: Playhead): Pick<ChartProps, "xName" | "at" | "mark" | "onPick"> {
+  const { tick, isPresent } = playhead.pane.frame.value ?? {};
+  return { xName: "tick", at: tick, mark: isPresent ? undefined : playhead.tick, onPick: (x) => playhead.seek(x) };
 }
 
 function useSamples(pane: Pane | undefined) {
@@ -37,12 +44,12 @@ export function Measures({ playhead, other }: { playhead: Playhead; other: Pane 
     ) : (
       <Empty>Measures are sampled every {counted(setting.looks.measure_every, "tick")}, and none has been yet.</Empty>
     );
-  const linesOf = (name: string) =>
+  const linesOf = (name: string, label: string) =>
     [answer.data![name], beside?.[name]].flatMap((curve, i) =>
       curve
         ? [
             {
-              label: other ? `${"AB"[i]} ${shortId([pane, other][i]!.run)}` : name,
+              label: other ? `${"AB"[i]} ${shortId([pane, other][i]!.run)}` : label,
               colour: seriesColour(i),
               xs: curve.steps,
               ys: curve.values,
@@ -50,15 +57,10 @@ export function Measures({ playhead, other }: { playhead: Playhead; other: Pane 
           ]
         : [],
     );
-  const mark = pane.frame.value?.isPresent ? undefined : playhead.tick;
-  return names.map((name) => (
-    <Chart
-      key={name}
-      title={name}
-      xName="tick"
-      lines={linesOf(name)}
-      mark={mark}
-      onPick={(tick) => playhead.seek(tick)}
-    />
-  ));
+  return names.map((name) => {
+    const { label, unit, what } = labelOf(setting, "measures", name);
+    return (
+      <Chart key={name} title={label} unit={unit} what={what} lines={linesOf(name, label)} {...inTime(playhead)} />
+    );
+  });
 }

@@ -1,10 +1,12 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { FONT, ink } from "../theme.js";
-import { figure } from "../words.js";
+import { figure, sentence } from "../words.js";
+import { axisTexts, rangeOf, stepsFor } from "./axis.js";
+import "../styles/chart.css";
 
 const DOTTED_UP_TO = 30;
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const [DIGIT_PX, AXIS_GAP_PX, AXIS_NAME_PX] = [6.6, 12, 15];
 
 export interface Line {
   label: string;
@@ -17,11 +19,17 @@ export interface Line {
 
 export interface ChartProps {
   title: string;
+  /** What it shows, in a few words. */
+  what?: string | undefined;
+  /** Of the values. */
+  unit?: string | undefined;
   xName: string;
   lines: Line[];
   /** Names for the whole numbers along x, where it is no quantity. */
   categories?: string[] | undefined;
   height?: number;
+  /** Where along x the caption reads the lines. Without it, a lone line is read at its end. */
+  at?: number | undefined;
   /** Where along x to draw a rule. */
   mark?: number | undefined;
   onPick?: (x: number) => void;
@@ -54,20 +62,25 @@ function drawExtras(plot: uPlot, { lines, mark }: ChartProps): void {
 }
 
 function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Options {
-  const { xName, lines, categories, height = 150 } = latest.current;
+  const { xName, unit, lines, categories, height = 160 } = latest.current;
   const { faint, text } = ink.peek();
   const axis: uPlot.Axis = {
     stroke: faint,
     font: `11px ${FONT}`,
     ticks: { show: false },
     grid: { stroke: `${text}14`, width: 1 },
-    values: (_, splits) => splits.map((value) => compact.format(value)),
+    values: (_, splits) => axisTexts(splits),
+    labelFont: `11px ${FONT}`,
+    labelSize: AXIS_NAME_PX,
   };
+  const stepsOf = (key: "xs" | "ys") => () => stepsFor(latest.current.lines.flatMap((line) => line[key]));
+  const yWidth: uPlot.Axis.Size = (_, texts) =>
+    AXIS_GAP_PX + DIGIT_PX * Math.max(3, ...(texts ?? []).map((each) => each.length));
   const named = categories && { splits: () => categories.map((_, i) => i), values: () => categories };
   const shown = (_: uPlot, value: number | null): string => (value === null ? "–" : figure(value));
   const yRange: uPlot.Range.Function = (_, least, most) => {
     const ends = latest.current.lines.flatMap(({ ranges = [] }) => ranges.flatMap((range) => range ?? []));
-    return uPlot.rangeNum(Math.min(least, ...ends), Math.max(most, ...ends), 0.1, true);
+    return rangeOf(Math.min(least, ...ends), Math.max(most, ...ends));
   };
   const xRange: uPlot.Range.Function = (_, least, most) => {
     const margin = categories || least === most ? 0.5 : lines[0]?.ranges ? (most - least) / 20 : 0;
@@ -80,8 +93,8 @@ function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Option
     cursor: { y: false, drag: { x: false } },
     scales: { x: { time: false, range: xRange }, y: { range: yRange } },
     axes: [
-      { ...axis, size: 26, grid: { show: false }, ...named },
-      { ...axis, size: 48, space: 28 },
+      { ...axis, size: 22, label: xName, incrs: stepsOf("xs"), grid: { show: false }, ...named },
+      { ...axis, size: yWidth, space: 24, incrs: stepsOf("ys"), ...(unit && { label: unit }) },
     ],
     series: [
       { label: xName, value: (plot, x) => categories?.[x] ?? shown(plot, x) },
@@ -100,8 +113,33 @@ function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Option
   };
 }
 
+/** Each line's last value at or before `at`. A value from before it says so, since it may have changed since. */
+function Reading({ lines, at, unit, xName }: ChartProps) {
+  if (at === undefined && (lines.length !== 1 || lines[0]!.ranges)) return null;
+  return (
+    <span class="reading">
+      {lines.map(({ label, colour, xs, ys }) => {
+        const i = xs.findLastIndex((x) => x <= (at ?? Infinity));
+        if (i < 0) return <strong key={label}>–</strong>;
+        return (
+          <span key={label}>
+            <strong style={lines.length > 1 ? { color: colour } : {}}>{figure(ys[i]!)}</strong>
+            {unit && <small> {unit}</small>}
+            {at !== undefined && xs[i] !== at && (
+              <small>
+                {" "}
+                at {xName} {figure(xs[i]!)}
+              </small>
+            )}
+          </span>
+        );
+      })}
+    </span>
+  );
+}
+
 export function Chart(props: ChartProps) {
-  const { title, lines, categories, mark } = props;
+  const { title, what, lines, categories, mark } = props;
   const [box, plot, latest] = [useRef<HTMLDivElement>(null), useRef<uPlot>(), useRef(props)];
   latest.current = props;
   const dataOf = (): uPlot.AlignedData => uPlot.join(lines.map(({ xs, ys }) => [xs, ys]));
@@ -114,16 +152,16 @@ export function Chart(props: ChartProps) {
     );
     resizing.observe(box.current!);
     return () => (resizing.disconnect(), made.destroy());
-  }, [ink.value, JSON.stringify([props.xName, categories, lines.map(({ label }) => label)])]);
+  }, [ink.value, JSON.stringify([props.xName, props.unit, categories, lines.map(({ label }) => label)])]);
   useLayoutEffect(() => plot.current!.setData(dataOf()), [JSON.stringify(lines), mark]);
 
-  const last = lines.length === 1 && !lines[0]!.ranges ? lines[0]!.ys.at(-1) : undefined;
   return (
     <figure class={`chart ${lines.length === 1 ? "lone" : ""}`} aria-label={title}>
       <figcaption>
         <span>{title}</span>
-        {last !== undefined && <strong>{figure(last)}</strong>}
+        <Reading {...props} />
       </figcaption>
+      {what && <p class="what">{sentence(what)}</p>}
       <div ref={box} />
     </figure>
   );

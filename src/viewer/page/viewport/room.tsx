@@ -1,29 +1,35 @@
 // A world with no space is a table of its bodies.
+import { labelOf, stateText } from "../labels.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Bar, Tag } from "../parts/controls.js";
 import { route, wholeOf } from "../route.js";
 import { figure } from "../words.js";
+import "../styles/room.css";
 
-const MOST_COLUMNS = 8;
+const LONGEST_FIGURE = 14;
 
 export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => void }) {
   const { table, speech, scene } = pane.picture.value!;
   const { live, isPresent } = pane.frame.value!;
   const { figures = [], state = [] } = table ?? {};
-  const names = [...new Set(figures.flatMap((each) => each.state.map(({ name }) => name)))].slice(0, MOST_COLUMNS);
+  const setting = pane.setting.value!;
+  const labelled = (name: string) => ({ name, ...labelOf(setting, "state", name) });
+  const names = new Set(figures.flatMap((each) => each.state.map(({ name }) => name)));
+  const columns = [...names].map(labelled).filter(({ internal }) => !internal);
+  const tiles = state
+    .map(([name, text]) => ({ ...labelled(name), text: stateText(pane, labelled(name), text) }))
+    .filter(({ internal }) => !internal);
   const drafts = isPresent ? (live?.drafts ?? []) : [];
-  const speaks = pane.setting.value!.hasPersonas || speech.length > 0;
+  const speaks = setting.hasPersonas || speech.length > 0;
   const things = [...new Set(scene.things.map(({ name }) => name))];
   return (
     <div class="room">
-      {state.length > 0 && (
+      {tiles.length > 0 && (
         <dl class="tiles" aria-label="The world’s state">
-          {state.map(([name, text]) => (
-            <div key={name}>
-              <dt>{name.replaceAll("_", " ")}</dt>
-              <dd class={text.length > 14 ? "long" : ""} title={text}>
-                {text}
-              </dd>
+          {tiles.map(({ name, label, what, text }) => (
+            <div key={name} title={what}>
+              <dt>{label}</dt>
+              <dd class={text.length > LONGEST_FIGURE ? "long" : ""}>{text}</dd>
             </div>
           ))}
         </dl>
@@ -33,8 +39,10 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
           <thead>
             <tr>
               <th>Body</th>
-              {names.map((name) => (
-                <th key={name}>{name.replaceAll("_", " ")}</th>
+              {columns.map(({ name, label, what }) => (
+                <th key={name} title={what}>
+                  {label}
+                </th>
               ))}
               <th>Doing</th>
               {speaks && <th>Last said</th>}
@@ -57,16 +65,17 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                       {!each.alive && <Tag>{each.has_left ? "left" : "dead"}</Tag>}
                     </button>
                   </th>
-                  {names.map((name) => {
-                    const { text, share } = each.state.find((value) => value.name === name) ?? {};
+                  {columns.map((column) => {
+                    const { text, share } = each.state.find(({ name }) => name === column.name) ?? {};
+                    const shown = text && stateText(pane, column, text);
                     return (
-                      <td key={name} class="value">
-                        {text}
+                      <td key={column.name} class="value" data-label={column.label} title={shown}>
+                        {shown}
                         {share !== undefined && <Bar share={share} />}
                       </td>
                     );
                   })}
-                  <td>{each.doing && <code>{each.doing.verb}</code>}</td>
+                  <td data-label="doing">{each.doing && <code>{each.doing.verb}</code>}</td>
                   {speaks && (
                     <td class={`said ${draft ? "draft" : said === speech[0] ? "" : "faint"}`} dir="auto">
                       {said?.words}
