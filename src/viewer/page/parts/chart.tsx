@@ -5,7 +5,7 @@ import { figure, sentence } from "../words.js";
 import { axisTexts, rangeOf, stepsFor } from "./axis.js";
 import "../styles/chart.css";
 
-const DOTTED_UP_TO = 30;
+const DOTS_APART_PX = 10;
 const [DIGIT_PX, AXIS_GAP_PX, AXIS_NAME_PX] = [6.6, 12, 15];
 
 export interface Line {
@@ -61,6 +61,13 @@ function drawExtras(plot: uPlot, { lines, mark }: ChartProps): void {
   ctx.restore();
 }
 
+/** Points that stand apart get a dot, lest the straight line between them be taken for what happened. */
+function lonePoints(plot: uPlot): number[] {
+  const at = Array.from(plot.data[0], (x) => plot.valToPos(x, "x"));
+  const isApart = (a = -Infinity, b = Infinity): boolean => b - a >= DOTS_APART_PX;
+  return [...at.keys()].filter((i) => isApart(at[i - 1], at[i]) && isApart(at[i], at[i + 1]));
+}
+
 function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Options {
   const { xName, unit, lines, categories, height = 160 } = latest.current;
   const { faint, text } = ink.peek();
@@ -106,7 +113,12 @@ function optionsOf(latest: { current: ChartProps }, width: number): uPlot.Option
         dash: i > 0 && !ranges ? [5 * devicePixelRatio, 4 * devicePixelRatio] : [],
         spanGaps: true,
         value: shown,
-        points: { show: (plot) => plot.data[0].length <= DOTTED_UP_TO, size: 6, fill: colour },
+        points: {
+          show: false,
+          filter: ranges ? (plot) => [...plot.data[0].keys()] : lonePoints,
+          size: 6,
+          fill: colour,
+        },
       })),
     ],
     hooks: { draw: [(plot) => drawExtras(plot, latest.current)] },

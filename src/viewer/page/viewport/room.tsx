@@ -78,6 +78,11 @@ export function Room({ pane, choose }: { pane: Pane; choose: (body: number) => v
                   <td data-label="doing">{each.doing && <code>{each.doing.verb}</code>}</td>
                   {speaks && (
                     <td class={`said ${draft ? "draft" : said === speech[0] ? "" : "faint"}`} dir="auto">
+                      {said?.to && (
+                        <span class="faint">
+                          to <bdi>{said.to}</bdi>:{" "}
+                        </span>
+                      )}
                       {said?.words}
                     </td>
                   )}
