@@ -388,7 +388,11 @@ end
 ---@param argument any
 ---@return any
 function Run:show(part, argument)
-  local show = (require("world.views.scene")[part] or require("world.views.life")[part] or require("world.views.seat")[part])
+  local show = (
+    require("world.views.scene")[part]
+    or require("world.views.life")[part]
+    or require("world.views.seat")[part]
+  )
   local function look()
     return (self:look(nil, function() return show(self, argument) end))
   end

@@ -230,7 +230,8 @@ export const COMMANDS = {
         "--table <name>":
           "memories, measures, tracks, proposals, inputs, bodies, conversations, notes or interviews; for a sweep also runs or cells (default: memories or runs, or all in a folder)",
         "--format <name>": "csv, jsonl, or txt for the transcript (default: by the file's name, or else csv)",
-        "--out <path>": "a .csv, .jsonl or .txt file, a .zip for a bundle, or else a folder (default: stdout)",
+        "--out <path>":
+          "a .csv, .jsonl or .txt file, a .zip for a bundle, a .html for a page, or else a folder (default: stdout)",
         ...SWEEP_PLOT,
       },
     },

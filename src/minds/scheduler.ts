@@ -411,7 +411,14 @@ export class Scheduler {
     if (tick > flight.tick) this.#pace(flight, failure !== undefined);
     if (!failure) return;
     const { kind, message } = failure;
-    run.tell("fault", { tick, body, name: run.member(body).name, kind, message, retryAt: Math.max(tick, this.#state.holdUntil) });
+    run.tell("fault", {
+      tick,
+      body,
+      name: run.member(body).name,
+      kind,
+      message,
+      retryAt: Math.max(tick, this.#state.holdUntil),
+    });
   }
 
   async #migrated(seq: number, calls: Landing["calls"]): Promise<Result> {

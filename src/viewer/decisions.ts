@@ -79,7 +79,10 @@ export const successorIn = (rows: readonly LedgerRow[], { id, body }: LedgerRow,
     : undefined;
 
 function witnessed(trace: Trace): Trace {
-  return { ...trace, steps: trace.steps.map((step) => ({ ...step, events: step.events.filter((each) => !each.is_unseen) })) };
+  return {
+    ...trace,
+    steps: trace.steps.map((step) => ({ ...step, events: step.events.filter((each) => !each.is_unseen) })),
+  };
 }
 
 /** Gives nothing for a row that has yet to be written at this tick. */
@@ -93,15 +96,26 @@ export async function decisionOf(openRuns: OpenRuns, at: At, id: number): Promis
   if (!found) return null;
   const { row, later, seat, decision } = found;
   const trace = await openRuns.trace(at.run, row);
-  return { ...decision, trace: trace && seat !== undefined ? witnessed(trace) : trace, successor: successorIn(later, row, trace) };
+  return {
+    ...decision,
+    trace: trace && seat !== undefined ? witnessed(trace) : trace,
+    successor: successorIn(later, row, trace),
+  };
 }
 
 /** The row of the plan whose step said a line, unless that came from a habit or from the world's own code. */
-export async function decisionBehind(openRuns: OpenRuns, at: At, line: { by: number; said: number }): Promise<number | null> {
+export async function decisionBehind(
+  openRuns: OpenRuns,
+  at: At,
+  line: { by: number; said: number },
+): Promise<number | null> {
   const rows = await openRuns.look(at, ({ onlooker, seat }) =>
     line.by === (seat ?? line.by) ? onlooker.proposals({ bodies: [line.by], ok: true }) : [],
   );
-  for (const row of rows.filter((each) => isAcceptedPlan(each) && each.tick <= line.said).slice(-PLANS_BEHIND_A_LINE).reverse())
+  for (const row of rows
+    .filter((each) => isAcceptedPlan(each) && each.tick <= line.said)
+    .slice(-PLANS_BEHIND_A_LINE)
+    .reverse())
     if (saysAt(await openRuns.trace(at.run, row), line.said)) return row.id;
   return null;
 }

@@ -122,7 +122,17 @@ function knownTo(seat: number | undefined, portrait: Portrait): Portrait {
   return { ...BLANK, id, name, kind, alive, has_left, called, place, at, where };
 }
 
-const BLANK = { has_habit: false, sight: 0, at: [], exits: [], networks: [], state: [], plan: [], holds: [], effects: [] };
+const BLANK = {
+  has_habit: false,
+  sight: 0,
+  at: [],
+  exits: [],
+  networks: [],
+  state: [],
+  plan: [],
+  holds: [],
+  effects: [],
+};
 
 /** A body that has been removed is still listed, with only its name. */
 async function portraitsOf(onlooker: Onlooker, ids: readonly number[]): Promise<Portrait[]> {
@@ -133,7 +143,11 @@ async function portraitsOf(onlooker: Onlooker, ids: readonly number[]): Promise<
   });
 }
 
-export async function figuresOf(onlooker: Onlooker, ids: readonly number[], seat: number | undefined): Promise<Figure[]> {
+export async function figuresOf(
+  onlooker: Onlooker,
+  ids: readonly number[],
+  seat: number | undefined,
+): Promise<Figure[]> {
   const latest = await onlooker.proposals({ latest: MOST_BODIES });
   const portraits = (await portraitsOf(onlooker, ids)).map((portrait) => knownTo(seat, portrait));
   return portraits.map((portrait) => ({

@@ -1,12 +1,6 @@
 // One picture of a run: all that the page draws in its viewport.
 import { createHash } from "node:crypto";
-import {
-  type Looks,
-  type Onlooker,
-  type Question,
-  type Scene,
-  type WorldDescription,
-} from "../index.js";
+import { type Looks, type Onlooker, type Question, type Scene, type WorldDescription } from "../index.js";
 import type { Trouble } from "./edits.js";
 import type { Fault } from "./live-status.js";
 import { type Refusal, walkingIn } from "./orders.js";
@@ -31,6 +25,7 @@ export interface Setting {
   looks: Looks;
   canWalk: boolean;
   hasPersonas: boolean;
+  hasTurns: boolean;
 }
 
 export interface Picture {
@@ -92,6 +87,8 @@ export interface Frame {
   /** Why no snapshot can hold this run, so that going back is slow. */
   obstacle: string | undefined;
   successor: string | undefined;
+  /** What an exported page has only a part of. */
+  cuts?: string[];
 }
 
 const stampOf = (value: unknown): string => createHash("sha1").update(JSON.stringify(value)).digest("base64url");
@@ -109,15 +106,13 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
       looks,
       canWalk: !!walkingIn(whole, looks),
       hasPersonas,
+      hasTurns: isGameOfTurns(onlooker),
     });
   }
   return settings.get(whole)!;
 }
 
-async function pictureOf(
-  { onlooker, watch, seat }: Sight,
-  { key, world, looks }: Setting,
-): Promise<Picture> {
+async function pictureOf({ onlooker, watch, seat }: Sight, { key, world, looks }: Setting): Promise<Picture> {
   const scene = await onlooker.scene();
   // In a game of turns, what another is doing could give away a deed done at night.
   const hasSecrets = seat !== undefined && isGameOfTurns(onlooker);
@@ -127,7 +122,10 @@ async function pictureOf(
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
   const table = isRoom && {
     figures: await figuresOf(onlooker, ids, seat),
-    state: Object.entries(seat === undefined ? await onlooker.state() : {}).map(([name, value]): [string, string] => [name, textOf(value)]),
+    state: Object.entries(seat === undefined ? await onlooker.state() : {}).map(([name, value]): [string, string] => [
+      name,
+      textOf(value),
+    ]),
   };
   const you = watch?.orders.player.id;
   const unknownPlaces = you === undefined ? undefined : await onlooker.unknownPlaces(you);
@@ -231,7 +229,8 @@ export async function frameOf(
   // The store learns of an error only when the run is closed.
   const stoppedBy = watch?.run.failure === undefined ? failure : forThePage(watch.run.failure);
   // An error names whose turn it was.
-  const told = (message: string): string => (seat !== undefined && isGameOfTurns(onlooker) ? (/cannot go on: (.*)/s.exec(message)?.[1] ?? UNTOLD) : message);
+  const told = (message: string): string =>
+    seat !== undefined && isGameOfTurns(onlooker) ? (/cannot go on: (.*)/s.exec(message)?.[1] ?? UNTOLD) : message;
   const trouble = watch?.trouble && { ...watch.trouble, message: told(watch.trouble.message) };
   watch?.noteSeen();
   return {
@@ -243,7 +242,13 @@ export async function frameOf(
     setting: setting.key === known.setting ? undefined : setting,
     picture: picture.stamp === known.picture ? undefined : picture,
     live: watch && !watch.run.isOver ? await livenessOf(watch) : undefined,
-    curtain: watch?.isOffering ? "offer" : seat !== undefined ? "shut" : watch?.isCurtainOpen && watch.orders.player.isPlaying ? "open" : undefined,
+    curtain: watch?.isOffering
+      ? "offer"
+      : seat !== undefined
+        ? "shut"
+        : watch?.isCurtainOpen && watch.orders.player.isPlaying
+          ? "open"
+          : undefined,
     trouble: trouble?.message === UNTOLD ? { ...trouble, line: undefined, excerpt: [] } : trouble,
     failure: trouble?.isFatal ? undefined : stoppedBy && told(stoppedBy),
     obstacle,

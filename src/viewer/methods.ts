@@ -28,16 +28,24 @@ function looking(openRuns: OpenRuns) {
     ),
     story: method({ ...At, search, before: z.int().optional() }, async (at) => {
       // What a stored run printed is known only by playing it again. The page asks again if that takes long.
-      const isWhole = await Promise.race([openRuns.surveyed(at.run).then(() => true), sleep(SURVEY_PATIENCE_MS, false)]);
+      const isWhole = await Promise.race([
+        openRuns.surveyed(at.run).then(() => true),
+        sleep(SURVEY_PATIENCE_MS, false),
+      ]);
       return { ...(await openRuns.look(at, (sight) => storyOf(sight, at.search, at.before))), isPartial: !isWhole };
     }),
-    marks: method({ run }, (at) => openRuns.look(at, marksOf)),
-    roster: method({ ...At, search, before }, (at) => openRuns.look(at, (sight) => rosterOf(sight, at.search, at.before))),
+    // A page asks anew when its curtain has moved.
+    marks: method({ run, curtain: z.string().optional() }, (at) => openRuns.look(at, marksOf)),
+    roster: method({ ...At, search, before }, (at) =>
+      openRuns.look(at, (sight) => rosterOf(sight, at.search, at.before)),
+    ),
     dossier: method({ ...At, body: id, search, before }, (at) =>
       openRuns.look(at, (sight) => dossierOf(sight, at.body, at.search, at.before)),
     ),
     minds: method(At, (at) => openRuns.look(at, mindsOf)),
-    ledger: method({ ...At, onlyRefused: z.boolean(), before }, (at) => openRuns.look(at, (sight) => ledgerOf(sight, at))),
+    ledger: method({ ...At, onlyRefused: z.boolean(), before }, (at) =>
+      openRuns.look(at, (sight) => ledgerOf(sight, at)),
+    ),
     decision: method({ ...At, id }, (at) => decisionOf(openRuns, at, at.id)),
     behind: method({ ...At, by: id, said: z.int() }, (at) => decisionBehind(openRuns, at, at)),
   };
@@ -57,15 +65,17 @@ function steering(openRuns: OpenRuns) {
     act: method({ run, step: z.union([step, z.literal("pass")]) }, async ({ run, step }) => {
       const { orders, run: live } = openRuns.steered(run);
       await orders.act(step as Step);
-      const listener = step !== "pass" && live.world.verbs.find(({ name, speech }) => speech && name === step.verb)?.args[0];
+      const listener =
+        step !== "pass" && live.world.verbs.find(({ name, speech }) => speech && name === step.verb)?.args[0];
       const isUnheard = listener && listener.type === "body" && !live.onlooker.isMinded(Number(step[listener.name]));
       return { isRefused: orders.refusal !== undefined, isUnheard: !!isUnheard };
     }),
     stop: method({ run }, ({ run }) => openRuns.steered(run).orders.stop()),
     curtain: method({ run, isOpen: z.boolean() }, ({ run, isOpen }) => openRuns.watches.get(run)?.setCurtain(isOpen)),
     start: method({ world: z.enum(bundledWorlds()) }, ({ world }) => openRuns.start(world)),
-    restart: method({ run, ...Changes, seed: z.int().min(0).optional(), settingsAt: z.int().min(0).optional() }, ({ run, ...changes }) =>
-      openRuns.restart(run, changes),
+    restart: method(
+      { run, ...Changes, seed: z.int().min(0).optional(), settingsAt: z.int().min(0).optional() },
+      ({ run, ...changes }) => openRuns.restart(run, changes),
     ),
     fork: method(
       { run, at: z.int().min(0), ...Changes, replayInputs: z.boolean(), takesPart: z.boolean().optional() },

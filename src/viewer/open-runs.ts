@@ -100,7 +100,15 @@ export class OpenRuns {
     const live = watch && !watch.run.isOver ? watch.run : undefined;
     if (live && (tick === undefined || tick >= live.tick)) {
       const notes = (): Note[] => watch!.liveStatus.notes;
-      return see({ onlooker: live.onlooker, first: 0, last: live.tick, notes, seat: watch!.seat, watch, isPresent: true });
+      return see({
+        onlooker: live.onlooker,
+        first: 0,
+        last: live.tick,
+        notes,
+        seat: watch!.seat,
+        watch,
+        isPresent: true,
+      });
     }
     const opened = await this.#reviewOf(run);
     const { review } = opened;
@@ -151,8 +159,12 @@ export class OpenRuns {
   async fork(run: string, options: ForkOptions, takesPart = false): Promise<string> {
     const hz = this.watches.get(run)?.hz;
     // Whoever has seen one deal must not be dealt it again.
-    const isDealtAgain = takesPart && options.at === 0 && (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker)));
-    const fork = await this.host.fork(run, { ...options, seed: options.seed ?? (isDealtAgain ? randomInt(2 ** 31) : undefined) });
+    const isDealtAgain =
+      takesPart && options.at === 0 && (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker)));
+    const fork = await this.host.fork(run, {
+      ...options,
+      seed: options.seed ?? (isDealtAgain ? randomInt(2 ** 31) : undefined),
+    });
     try {
       if (takesPart) await new Orders(fork).join();
     } catch (error) {
@@ -163,11 +175,18 @@ export class OpenRuns {
   }
 
   /** Founds a run's world again, from its files as they are now. A player keeps their seat, and a run that was started here makes way. */
-  async restart(run: string, options: Pick<ForkOptions, "params" | "unset" | "seed" | "live" | "settingsAt">): Promise<string> {
+  async restart(
+    run: string,
+    options: Pick<ForkOptions, "params" | "unset" | "seed" | "live" | "settingsAt">,
+  ): Promise<string> {
     const [old, { entry }] = [this.watches.get(run), await this.host.sources(run)];
     // A tape has no answers for a world that has changed.
     const live = options.live ?? ((await this.look({ run }, ({ onlooker }) => onlooker.isReplay)) ? false : undefined);
-    const id = await this.fork(run, { settingsAt: Number.MAX_SAFE_INTEGER, ...options, live, at: 0, world: entry, replayInputs: "casts" }, old?.orders.player.id !== undefined && !old.orders.isBarred);
+    const id = await this.fork(
+      run,
+      { settingsAt: Number.MAX_SAFE_INTEGER, ...options, live, at: 0, world: entry, replayInputs: "casts" },
+      old?.orders.player.id !== undefined && !old.orders.isBarred,
+    );
     if (old?.isPlayed || old?.run.isOver) await this.#release(old);
     return id;
   }

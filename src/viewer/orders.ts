@@ -83,7 +83,9 @@ export class Orders {
   }
 
   walk(to: Goal): Promise<void> {
-    return this.#anew((me) => this.#add({ to, legs: this.player.follow(() => this.#toward(me, to, BESIDE), MOST_LEGS) }));
+    return this.#anew((me) =>
+      this.#add({ to, legs: this.player.follow(() => this.#toward(me, to, BESIDE), MOST_LEGS) }),
+    );
   }
 
   /** Forgets the orders that have yet to be carried out. */
@@ -94,9 +96,11 @@ export class Orders {
   /** Proposes the next leg or order, once the last is done. */
   async goOn(): Promise<void> {
     if (this.#orders.length === 0) return;
-    await this.#queue.run(async () => {
-      if (this.#orders.length > 0 && !(await this.run.body(this.player.id!)).busy) await this.#nextLeg();
-    }).catch((error: unknown) => this.#giveUp(messageOf(error)));
+    await this.#queue
+      .run(async () => {
+        if (this.#orders.length > 0 && !(await this.run.body(this.player.id!)).busy) await this.#nextLeg();
+      })
+      .catch((error: unknown) => this.#giveUp(messageOf(error)));
   }
 
   #anew(work: (me: number) => Promise<void>): Promise<void> {

@@ -8,7 +8,11 @@ import { matcher, type Page, PAGE_ROWS, pageOf } from "./search.js";
 const LATEST_DECISIONS = 4;
 
 /** `skipped` is how many come before this page. */
-export async function rosterOf({ onlooker, seat }: Sight, search: string, skipped = 0): Promise<Page<Figure> & { total: number }> {
+export async function rosterOf(
+  { onlooker, seat }: Sight,
+  search: string,
+  skipped = 0,
+): Promise<Page<Figure> & { total: number }> {
   const [matches, { members }] = [matcher(search), onlooker];
   const known = [...members.values()]
     .filter(({ name }) => matches(name))

@@ -41,7 +41,7 @@ export interface Server {
 type Files = Map<string, { type: string; bytes: Buffer }>;
 
 /** Read once and looked up by name, so that no request's path ever reaches the file system. */
-function pageFiles(): Files {
+export function pageFiles(): Files {
   const names = existsSync(PAGE) ? readdirSync(PAGE).filter((name) => extname(name) in TYPES) : [];
   return new Map(
     names.map((name) => [
@@ -87,7 +87,8 @@ export function forThePage(error: unknown): string {
     return "the recording has no answer for the world as it now is. Fork or restart it with other minds";
   if (!(error instanceof z.ZodError)) return messageOf(error);
   const [issue] = error.issues;
-  const bound = issue?.code === "too_big" ? `at most ${issue.maximum}` : issue?.code === "too_small" && `at least ${issue.minimum}`;
+  const bound =
+    issue?.code === "too_big" ? `at most ${issue.maximum}` : issue?.code === "too_small" && `at least ${issue.minimum}`;
   return `that ${String(issue?.path.at(-1) ?? "call")} cannot be used${bound ? `. Give ${bound}` : ""}`;
 }
 

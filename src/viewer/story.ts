@@ -24,7 +24,7 @@ const isOfNote = ({ kind, weight, saidBy }: MemoryRow): boolean =>
 async function* eventsOf({ onlooker, seat }: Sight, after = 0): AsyncGenerator<MemoryRow> {
   const query = { bodies: seat === undefined ? undefined : [seat], after, latest: SCAN_ROWS };
   let last: MemoryRow | undefined;
-  for (let before = onlooker.counts.memories + 1; ; ) {
+  for (let before = onlooker.counts.memories + 1; ;) {
     const page = await onlooker.memories({ ...query, before });
     for (const row of page.filter(isOfNote).reverse()) {
       if (row.tick !== last?.tick || row.text !== last.text) yield row;
@@ -65,7 +65,10 @@ export interface Mark {
   events: number;
 }
 
-const tallied = new WeakMap<Onlooker["world"], { seat: number | undefined; through: number; marks: Map<number, Mark> }>();
+const tallied = new WeakMap<
+  Onlooker["world"],
+  { seat: number | undefined; through: number; marks: Map<number, Mark> }
+>();
 
 /** For the whole run, from a sight of its end. A live run is read only as far back as it was the last time. */
 export async function marksOf(sight: Sight): Promise<Mark[]> {
@@ -76,12 +79,20 @@ export async function marksOf(sight: Sight): Promise<Mark[]> {
   for await (const { id, tick, weight, saidBy } of eventsOf(sight, marks.size > 0 ? known!.through : 0)) {
     if (id > through || (saidBy === undefined && weight < LEAST_MARKED_WEIGHT)) continue;
     const { lines = 0, events = 0 } = marks.get(tick) ?? {};
-    marks.set(tick, { tick, lines: lines + Number(saidBy !== undefined), events: events + Number(saidBy === undefined) });
+    marks.set(tick, {
+      tick,
+      lines: lines + Number(saidBy !== undefined),
+      events: events + Number(saidBy === undefined),
+    });
   }
   tallied.set(onlooker.world, { seat, through, marks });
   const merged: Mark[] = [];
   for (const { tick, lines, events } of [...marks.values()].sort((a, b) => a.tick - b.tick)) {
-    const mark = (merged[Math.floor(((tick - first) / (last - first + 1)) * MOST_MARKS)] ??= { tick, lines: 0, events: 0 });
+    const mark = (merged[Math.floor(((tick - first) / (last - first + 1)) * MOST_MARKS)] ??= {
+      tick,
+      lines: 0,
+      events: 0,
+    });
     mark.lines += lines;
     mark.events += events;
   }

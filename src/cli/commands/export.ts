@@ -8,7 +8,8 @@ import { note, writeOut } from "../output.js";
 import { plotterOf } from "../plotting.js";
 import { oneOf } from "../settings.js";
 
-const FORMATS = ["csv", "jsonl", "txt", "zip"] as const;
+const FORMATS = ["csv", "jsonl", "txt", "zip", "html"] as const;
+const WHOLES: Record<string, string> = { txt: "a transcript", zip: "a bundle", html: "a page" };
 
 function printOut(pieces: AsyncIterable<string>): Promise<void> {
   return pipeline(pieces, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
@@ -29,13 +30,13 @@ export default async function exportRun(name: string, flags: Flags): Promise<voi
   const ending = FORMATS.find((each) => extname(out ?? "").toLowerCase() === `.${each}`);
   if (!ending && /^\.[a-z]+$/i.test(extname(out ?? "")) && !/[\\/]$/.test(out!))
     throw new UsageError(
-      `--out takes a .csv or .jsonl file, a .txt for the transcript, a .zip for a bundle, or a folder, and got "${out}". For a folder, end it with /`,
+      `--out takes a .csv or .jsonl file, a .txt for the transcript, a .zip for a bundle, a .html for a page, or a folder, and got "${out}". For a folder, end it with /`,
     );
   const format = oneOf("format", flags.format ?? ending ?? "csv", FORMATS);
   if (ending && ending !== format) throw new UsageError(`--format ${format} does not suit the name ${out}`);
-  if (format === "zip" && !ending) throw new UsageError("a bundle is one file. Give --out FILE.zip");
-  if ((format === "zip" || format === "txt") && flags.table !== undefined)
-    throw new UsageError(`--table does nothing in ${format === "zip" ? "a bundle" : "a transcript"}`);
+  if ((format === "zip" || format === "html") && !ending)
+    throw new UsageError(`${WHOLES[format]} is one file. Give --out FILE.${format}`);
+  if (WHOLES[format] && flags.table !== undefined) throw new UsageError(`--table does nothing in ${WHOLES[format]}`);
   await withHost(flags, async (host) => {
     const { id, tables, unfinished } = await host.exportable(name);
     if (unfinished > 0 && format !== "zip")
@@ -43,6 +44,7 @@ export default async function exportRun(name: string, flags: Flags): Promise<voi
     const table = flags.table === undefined ? undefined : oneOf("table", flags.table, tables);
     await plot(host, id);
     if (format === "zip") return writeBundle(host, id, out!);
+    if (format === "html") return writeOut(out!, await (await import("../../viewer/index.js")).exportPage(host, id));
     if (flags.plot !== undefined && (out ?? table ?? flags.format) === undefined) return;
     if (out === undefined) return printOut(host.export(id, { table, format }));
     if (ending) return writeOut(out, host.export(id, { table, format }));

@@ -20,6 +20,7 @@ async function playWorld(host: Host, viewer: Viewer, world: string, flags: Flags
   const run = await found(host, world, options, flags);
   const watch = watchOf(viewer, run, options);
   await watch.advance(0);
+  await watch.offerSeat();
   // A short world would be over before its address had been copied.
   void watch.seen.then(() => watch.play());
 }

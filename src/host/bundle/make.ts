@@ -19,46 +19,24 @@ import { findSweep } from "../../store/sweeps.js";
 import { Launcher } from "../launcher.js";
 import { type Setup, setupFrom, tapeHeader } from "../setup.js";
 import { inputOf } from "../stored/rewind.js";
+import { LocalPaths } from "../../local-paths.js";
 import { statesOf } from "../sweep/job.js";
 import type { Plan } from "../sweep/plan.js";
 import { planOf, runsIn, summaryAt } from "../sweep/results.js";
 import { type BundledRun, sha256, type Stage, zipped } from "./format.js";
 import { proofOf, replayRun, Unconfirmed } from "./replay.js";
 
-const isLocal = (path: string): boolean => win32.isAbsolute(path) || /^~|(^|[\\/])\.\.[\\/]/.test(path);
-
 /** The files of a bundle, with each local path in them cut down to its last name. */
-class Contents {
+class Contents extends LocalPaths {
   readonly texts = new Map<string, string>();
-  readonly #renamed = new Map<string, string>();
-  readonly #taken = new Set<string>();
 
   /** Takes note of the paths that a run has: its data files', and those of models that a server names by their file. */
   learn({ origin, files, minding }: Setup, inputs: Stage["inputs"]): void {
-    for (const name of Object.keys(files)) this.#taken.add(name);
+    for (const name of Object.keys(files)) this.taken.add(name);
     const data = Object.values(origin.params).filter((value) => typeof value === "string" && isDataFile(value));
     const models = ROLES.map((role) => minding.models?.[role]?.name);
     const cast = inputs.map(({ input }) => (input.type === "cast" ? input.driver.model : undefined));
     this.shorten([...data, ...Object.keys(files), ...models, ...cast, ...Object.keys(minding.models?.prices ?? {})]);
-  }
-
-  shorten(paths: unknown[]): void {
-    for (const path of paths) {
-      if (typeof path !== "string" || !isLocal(path) || this.#renamed.has(path)) continue;
-      let name = win32.basename(path);
-      for (let n = 2; this.#taken.has(name); n++) name = `${n}-${win32.basename(path)}`;
-      this.#taken.add(name);
-      this.#renamed.set(path, name);
-    }
-  }
-
-  json(value: unknown): string {
-    const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-    const longestFirst = [...this.#renamed].sort(([a], [b]) => b.length - a.length);
-    return longestFirst.reduce(
-      (text, [path, name]) => text.replaceAll(inJson(path), () => inJson(name)),
-      JSON.stringify(value),
-    );
   }
 
   scrubbed<T>(value: T): T {

@@ -114,13 +114,20 @@ export function forkOpening(launcher: Launcher, id: string, setup: Setup, partin
   };
 }
 
-async function settingsOf(db: Db, { run, tick }: RunRecord, { setup }: Recalled, { settingsAt }: ForkOptions): Promise<Setup> {
-  const later = settingsAt !== undefined && (await setupAt(db, run, await momentAt(db, run, Math.min(tick, settingsAt), "after")));
+async function settingsOf(
+  db: Db,
+  { run, tick }: RunRecord,
+  { setup }: Recalled,
+  { settingsAt }: ForkOptions,
+): Promise<Setup> {
+  const later =
+    settingsAt !== undefined && (await setupAt(db, run, await momentAt(db, run, Math.min(tick, settingsAt), "after")));
   return later ? setupFrom(run, later) : setup;
 }
 
 function withUnset(setup: Setup, names: string[] = []): Setup {
-  const without = <T>(all: Record<string, T> = {}) => Object.fromEntries(Object.entries(all).filter(([name]) => !names.includes(name)));
+  const without = <T>(all: Record<string, T> = {}) =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => !names.includes(name)));
   return { ...setup, origin: { ...setup.origin, params: without(setup.origin.params) }, named: without(setup.named) };
 }
 
@@ -155,7 +162,8 @@ async function startFork(
   });
   const { hz = paceOf(setup), stretchTicks } = options;
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
-  const parentParams = past && Object.keys({ ...options.params, ...options.unset }).length > 0 ? recalled.setup.origin.params : undefined;
+  const parentParams =
+    past && Object.keys({ ...options.params, ...options.unset }).length > 0 ? recalled.setup.origin.params : undefined;
   const run = await launcher.launch({ ...start, parentParams, logged: "rows", disk: "always" });
   try {
     await run.advance(0);

@@ -84,13 +84,17 @@ export class Review {
     if (before && (before.is_settled || known!.tick === tick)) return before;
     const traces = this.#traced({ first, last: tick, body }, (found) => !!found.get(id)?.is_settled);
     const trace = traces.then((found) => found.get(id));
-    if (this.#traces.set(id, { tick, trace }).size > MOST_TRACES) this.#traces.delete(this.#traces.keys().next().value!);
+    if (this.#traces.set(id, { tick, trace }).size > MOST_TRACES)
+      this.#traces.delete(this.#traces.keys().next().value!);
     return trace;
   }
 
-  /** The same for every row, by its id. It stops at a reload. */
-  async traces(): Promise<Map<number, Trace>> {
-    return this.#traced({ first: this.firstTick, last: await this.lastTick() });
+  /** The same for every row up to the id `through`, by their ids. It stops at a reload. */
+  async traces(through = Infinity): Promise<Map<number, Trace>> {
+    const isEnough = (found: ReadonlyMap<number, Trace>): boolean =>
+      [...found.keys()].some((id) => id > through) &&
+      [...found].every(([id, trace]) => id > through || trace.is_settled);
+    return this.#traced({ first: this.firstTick, last: await this.lastTick() }, isEnough);
   }
 
   /** How far the run has come by now. */

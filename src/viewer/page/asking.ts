@@ -12,12 +12,13 @@ export interface Answer<T> {
 /** Keeps the last answer on show while the line is down. */
 function useAnswer<N extends Name>(method: N) {
   const [answer, setAnswer] = useState<Answer<Result<N>>>({});
-  async function ask(params: Params<N>, isWanted: () => boolean): Promise<void> {
+  async function ask(params: Params<N>, isWanted: () => boolean): Promise<unknown> {
     const got = await call(method, params).then(
       (data) => ({ data }),
       (error: unknown) => (error instanceof LinkLost ? undefined : { error: messageOf(error) }),
     );
     if (got && isWanted()) setAnswer(got);
+    return got && "data" in got ? got.data : undefined;
   }
   return [answer, ask] as const;
 }

@@ -16,7 +16,7 @@ export function useKeys(keys: Keys): void {
   latest.current = keys;
   useEffect(() => {
     const listen = (event: KeyboardEvent): void => {
-      const owners = `dialog, select, textarea, input:not([type=range])${event.key === " " ? ", button, summary" : ""}`;
+      const owners = `dialog, .player-form.asks, select, textarea, input:not([type=range])${event.key === " " ? ", button, summary" : ""}`;
       if (!(event.target as Element).closest(owners)) press(event, latest.current);
     };
     addEventListener("keydown", listen);

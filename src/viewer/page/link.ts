@@ -1,5 +1,6 @@
 // The page's line to the server. The page holds no state of a run's, so after a break it simply asks again.
 import { signal } from "@preact/signals";
+import { answerFromExport, isExported } from "./exported.js";
 import type { Methods } from "./protocol.js";
 
 const RETRY_MS = 700;
@@ -10,14 +11,14 @@ export type Name = keyof Methods;
 export type Params<N extends Name> = Parameters<Methods[N]>[0];
 export type Result<N extends Name> = Awaited<ReturnType<Methods[N]>>;
 
-export const link = signal<"opening" | "open" | "lost">("opening");
+export const link = signal<"opening" | "open" | "lost">(isExported ? "open" : "opening");
 /** Why the last thing that the user asked for failed. */
 export const complaint = signal<string>();
 
 export class LinkLost extends Error {}
 
 const waiting = new Map<number, { resolve: (result: never) => void; reject: (error: Error) => void }>();
-let [socket, calls] = [connect(), 0];
+let [socket, calls] = [isExported ? undefined : connect(), 0];
 
 function connect(): WebSocket {
   // The query holds the token. The page's own places differ only in their fragment, so it stays in the address.
@@ -39,8 +40,9 @@ function connect(): WebSocket {
 }
 
 export function call<N extends Name>(method: N, params: Params<N>): Promise<Result<N>> {
+  if (isExported) return answerFromExport(method, params) as Promise<Result<N>>;
   return new Promise((resolve, reject) => {
-    if (socket.readyState !== WebSocket.OPEN) return reject(new LinkLost("Moonvale is not answering"));
+    if (socket?.readyState !== WebSocket.OPEN) return reject(new LinkLost("Moonvale is not answering"));
     if (waiting.size >= MOST_UNANSWERED) return reject(new Error("the run has yet to take up what you asked before"));
     waiting.set(++calls, { resolve, reject });
     socket.send(JSON.stringify({ id: calls, method, params }));

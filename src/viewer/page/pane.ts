@@ -9,8 +9,9 @@ const REST_PER_COST = 10;
 
 /** What a panel wants to know. It is asked at the frame's tick, so that a stored run is sought once for both. */
 export interface Query {
-  ask(at: At): Promise<void>;
-  askedAt?: number | undefined;
+  /** An answer that `isPartial` is asked for again. */
+  ask(at: At): Promise<unknown>;
+  askedAt?: string | undefined;
   dueMs?: number;
 }
 
@@ -83,13 +84,15 @@ export class Pane {
   }
 
   async #answerQueries(): Promise<void> {
-    const { tick, isPresent } = this.frame.peek()!;
+    const { tick, isPresent, curtain } = this.frame.peek()!;
+    const moment = `${tick} ${curtain}`;
     for (const query of this.queries) {
       const startedMs = performance.now();
-      if (startedMs < (query.dueMs ?? 0) || (!isPresent && query.askedAt === tick)) continue;
-      await query.ask({ run: this.run, tick: isPresent ? undefined : tick });
+      if (startedMs < (query.dueMs ?? 0) || (!isPresent && query.askedAt === moment)) continue;
+      const answer = (await query.ask({ run: this.run, tick: isPresent ? undefined : tick })) as
+        { isPartial?: boolean } | undefined;
       const costMs = performance.now() - startedMs;
-      query.askedAt = isPresent ? undefined : tick;
+      query.askedAt = isPresent || answer?.isPartial ? undefined : moment;
       query.dueMs = startedMs + Math.max(PANEL_MS, Math.min(STORED_MS, REST_PER_COST * costMs));
     }
   }

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { order } from "./link.js";
 import { Pane } from "./pane.js";
-import { amend, route, wholeOf } from "./route.js";
+import { amend, change, route, wholeOf } from "./route.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 16, 64, 0];
 /** What flat out means in a replay, which is paced by the page. */
@@ -13,6 +13,7 @@ export class Playhead {
   readonly pane: Pane;
   readonly #isReplaying = signal(false);
   readonly #replaySpeed = signal(1);
+  readonly #endOf = signal<number>();
   #owedTicks = 0;
   #movedMs = 0;
 
@@ -24,6 +25,11 @@ export class Playhead {
   get tick(): number {
     const { tick = 0, last = 0 } = this.pane.frame.value ?? {};
     return Math.min(last, wholeOf(route.value.tick) ?? tick);
+  }
+
+  /** Set while the clock is to read as the end of a tick, which is the start of the next. */
+  get endOf(): number | undefined {
+    return this.#endOf.value === this.tick - 1 ? this.#endOf.value : undefined;
   }
 
   get #live() {
@@ -66,9 +72,17 @@ export class Playhead {
     else this.seek(this.tick + ticks);
   }
 
+  /** Goes to where what happened in a tick can be seen. Back returns from there. */
+  seekEndOf(tick: number): void {
+    change({});
+    this.seek(tick + 1);
+    this.#endOf.value = tick;
+  }
+
   /** The last tick, or any past it, is the present. */
   seek(tick: number): void {
     const { first = 0, last = 0 } = this.pane.frame.peek() ?? {};
+    this.#endOf.value = undefined;
     if (tick >= last) this.#isReplaying.value = false;
     amend({ tick: tick >= last ? undefined : String(Math.max(first, Math.round(tick))) });
   }

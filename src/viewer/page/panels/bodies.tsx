@@ -1,18 +1,21 @@
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { usePanel } from "../asking.js";
+import { labelOf, stateText } from "../labels.js";
+import type { Pane } from "../pane.js";
 import { Avatar, Back, Bar, Empty, Facts, Pending, SearchBox, Section, Tag } from "../parts/controls.js";
+import { Paging, usePaging } from "../parts/paging.js";
 import type { Figure } from "../protocol.js";
-import { change, showBody } from "../route.js";
+import { change } from "../route.js";
 import { counted, figure as figureText } from "../words.js";
 import { Life } from "./life.js";
-import { Decisions, MemoryRow, Step } from "./rows.js";
+import { Decisions, MemoryRow, showBody, Step } from "./rows.js";
 import type { PanelProps } from "./side.js";
 import { Tracks } from "./tracks.js";
 
 export function Bodies({ pane }: PanelProps) {
-  const [search, setSearch] = useState("");
-  const answer = usePanel(pane, "roster", { search });
-  const { figures, total = 0 } = answer.data ?? {};
+  const { search, setSearch, before } = usePaging("find");
+  const answer = usePanel(pane, "roster", { search, before });
+  const { rows: figures, next, total = 0 } = answer.data ?? {};
   return (
     <>
       <SearchBox label="Find a body" value={search} onInput={setSearch} />
@@ -23,7 +26,7 @@ export function Bodies({ pane }: PanelProps) {
           const [lowest] = state.filter(({ share }) => share !== undefined).sort((a, b) => a.share! - b.share!);
           return (
             <li key={id} class={alive ? "" : "gone"}>
-              <button type="button" onClick={() => showBody(id)}>
+              <button type="button" onClick={() => showBody(id, name)}>
                 <Avatar name={name} colour={pane.colourOf(id, kind, name)} />
                 <span class="grow">
                   <strong>{name}</strong>
@@ -32,7 +35,7 @@ export function Bodies({ pane }: PanelProps) {
                 {!alive && <Tag>{has_left ? "left" : "dead"}</Tag>}
                 {alive && lowest && (
                   <span class="gauge">
-                    <small>{lowest.name}</small>
+                    <small>{labelOf(pane.setting.value!, "state", lowest.name).label}</small>
                     <Bar share={lowest.share!} />
                   </span>
                 )}
@@ -41,15 +44,18 @@ export function Bodies({ pane }: PanelProps) {
           );
         })}
       </ul>
-      {figures && total > figures.length && (
-        <Empty>and {figureText(total - figures.length)} more, which a search finds</Empty>
-      )}
+      {next !== undefined && <Empty>and {figureText(total - next)} more</Empty>}
+      <Paging next={next} words={["First", "Next"]} />
     </>
   );
 }
 
-function Standing({ figure }: { figure: Figure }) {
-  const { persona, driver, profile, at, where, place, networks, holds, effects, state, doing, plan, alive } = figure;
+function Standing({ pane, figure }: { pane: Pane; figure: Figure }) {
+  const { persona, driver, profile, at, where, place, networks, holds, effects, doing, plan, alive } = figure;
+  const state = figure.state.map((each) => {
+    const label = labelOf(pane.setting.value!, "state", each.name);
+    return { ...each, name: label.label, text: stateText(pane, label, each.text) };
+  });
   const meters = state.filter(({ share }) => share !== undefined);
   const facts = [
     ["Driven by", alive && driver],
@@ -91,7 +97,7 @@ function Standing({ figure }: { figure: Figure }) {
           <Facts of={hidden.map(({ name, text }) => [name, text || "–"])} />
         </details>
       )}
-      {alive && (
+      {alive && driver && (
         <Section title="Plan">
           <ol class="plan">
             <li>
@@ -112,47 +118,53 @@ function Standing({ figure }: { figure: Figure }) {
 }
 
 export function Body({ id, pane, playhead }: PanelProps & { id: number }) {
-  const [search, setSearch] = useState("");
-  const answer = usePanel(pane, "dossier", { body: id, search });
-  const back = <Back onClick={() => change({ body: undefined })}>All bodies</Back>;
+  const { search, setSearch, before } = usePaging("recall");
+  const answer = usePanel(pane, "dossier", { body: id, search, before });
+  // A body with no name of its own is forgotten once it is gone, and should not change its name before your eyes.
+  const lastSeen = useRef<Figure>();
+  const back = (
+    <Back onClick={() => change({ body: undefined, recall: undefined, before: undefined })}>All bodies</Back>
+  );
   if (!answer.data) return [back, <Pending answer={answer} />];
-  const { figure, name, memories, found, total, decisions } = answer.data;
+  const { figure, memories, found, total, decisions } = answer.data;
+  const { name, kind } = (lastSeen.current = figure ?? lastSeen.current) ?? { name: answer.data.name, kind: undefined };
   return [
     back,
     <>
       <header class="heading">
-        <Avatar name={name} colour={pane.colourOf(id, figure?.kind, name)} />
+        <Avatar name={name} colour={pane.colourOf(id, kind, name)} />
         <div class="grow">
           <h2>{name}</h2>
-          <small>{[figure?.kind, figure?.called && `known as ${figure.called}`].filter(Boolean).join(", ")}</small>
+          <small>{[kind, figure?.called && `known as ${figure.called}`].filter(Boolean).join(", ")}</small>
         </div>
         {figure && !figure.alive && <Tag>{figure.has_left ? "left" : "dead"}</Tag>}
       </header>
-      {figure ? <Standing figure={figure} /> : <Empty>It is not in the world at this tick.</Empty>}
-      {figure && <Life pane={pane} playhead={playhead} id={id} />}
-      <Tracks playhead={playhead} body={id} />
+      {figure ? <Standing pane={pane} figure={figure} /> : <Empty>It is not in the world at this tick.</Empty>}
+      {figure && memories && <Life pane={pane} playhead={playhead} id={id} />}
+      {pane.frame.value?.curtain !== "shut" && <Tracks playhead={playhead} body={id} />}
       {decisions.length > 0 && (
         <Section title="Latest decisions">
           <Decisions pane={pane} rows={decisions} />
         </Section>
       )}
-      <Section
-        title="Memory"
-        aside={search ? `${figureText(found)} of ${counted(total, "row")}` : counted(total, "row")}
-      >
-        {total > 0 && <SearchBox label="Search its memory" value={search} onInput={setSearch} />}
-        {memories.length === 0 && (
-          <Empty>{total === 0 ? "It has written nothing down." : "No row has those words."}</Empty>
-        )}
-        <ol>
-          {memories.map((row) => (
-            <MemoryRow key={row.id} row={row} playhead={playhead} />
-          ))}
-        </ol>
-        {found > memories.length && (
-          <Empty>and {figureText(found - memories.length)} older, which a search finds</Empty>
-        )}
-      </Section>
+      {!memories && <Empty>Your seat knows no more of them.</Empty>}
+      {memories && (
+        <Section
+          title="Memory"
+          aside={search ? `${figureText(found)} of ${counted(total, "row")}` : counted(total, "row")}
+        >
+          {total > 0 && <SearchBox label="Search its memory" value={search} onInput={setSearch} />}
+          {memories.rows.length === 0 && (
+            <Empty>{total === 0 ? "It has written nothing down." : "No row has those words."}</Empty>
+          )}
+          <ol>
+            {memories.rows.map((row) => (
+              <MemoryRow key={row.id} row={row} playhead={playhead} />
+            ))}
+          </ol>
+          <Paging next={memories.next} />
+        </Section>
+      )}
     </>,
   ];
 }

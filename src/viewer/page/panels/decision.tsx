@@ -1,13 +1,14 @@
 // The ledger, and one row of it in the order that it came about: recalled, asked, answered, judged, done.
 import { Check, Minus, X } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { usePanel } from "../asking.js";
 import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js";
+import { Paging, usePaging } from "../parts/paging.js";
 import type { Playhead } from "../playhead.js";
 import type { Decision as Row } from "../protocol.js";
-import { change, showBody } from "../route.js";
+import { change } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
-import { CHECKS, Decisions, jobName, MemoryRow, Step, Verdict } from "./rows.js";
+import { Aftermath } from "./aftermath.js";
+import { CHECKS, Decisions, jobName, MemoryRow, showBody, Step, Verdict } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 const SETTLED_BY: Record<string, string> = {
@@ -126,46 +127,17 @@ function Recalled({ row, playhead }: { row: Row; playhead: Playhead }) {
   );
 }
 
-function Aftermath({ row, playhead }: { row: Row; playhead: Playhead }) {
-  const { ok, consequences, stumble, replacedBy, isUnderWay, gives } = row;
-  const endings = [
-    row.kind === "step" && "The body gave up the routine or plan that this was part of.",
-    !ok && "Nothing: the body went on as it was.",
-    ok && gives === "data" && "The body keeps this in mind. It is not a step.",
-    stumble &&
-      `At tick ${figure(stumble.tick)} its step “${stumble.verb}” came due and was refused by ${stumble.check}: ${stumble.why}`,
-    isUnderWay && "The plan is under way.",
-    consequences.length === 0 &&
-      !replacedBy &&
-      (gives === "steps"
-        ? "The plan went into its mailbox, and left no row in its memory."
-        : "It left no row in its memory."),
-  ];
-  const ending = endings.find(Boolean);
-  return (
-    <Section title="What came of it">
-      <ol>
-        {consequences.map((memory) => (
-          <MemoryRow key={memory.id} row={memory} playhead={playhead} />
-        ))}
-      </ol>
-      {ending && <p class={stumble ? "error" : "faint"}>{ending}</p>}
-      {replacedBy && (
-        <button type="button" class="link" onClick={() => change({ decision: String(replacedBy.id) })}>
-          Another plan took its place at tick {figure(replacedBy.tick)}
-        </button>
-      )}
-    </Section>
-  );
-}
-
 export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
   const answer = usePanel(pane, "decision", { id });
   const [row, back] = [answer.data, <Back onClick={() => change({ decision: undefined })}>All decisions</Back>];
   if (!row)
     return [
       back,
-      row === null ? <Empty>At this tick, that decision has yet to be made.</Empty> : <Pending answer={answer} />,
+      row === null ? (
+        <Empty>At this tick, that decision has yet to be made. Back returns to it.</Empty>
+      ) : (
+        <Pending answer={answer} />
+      ),
     ];
   const { name, kind, model, tick, asked, tokensIn, tokensOut, prompt, thinking, steps, lines } = row;
   const timing = asked === tick ? `Tick ${figure(tick)}` : `Asked at tick ${figure(asked)}, landed at ${figure(tick)}`;
@@ -176,7 +148,7 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
         <Avatar name={name} colour={pane.colourOf(row.body)} />
         <div class="grow">
           <h2>
-            <button type="button" class="name" onClick={() => showBody(row.body)}>
+            <button type="button" class="name" onClick={() => showBody(row.body, name)}>
               {name === "you" ? "Your" : `${name}’s`}
             </button>{" "}
             {jobName(kind)}
@@ -225,7 +197,10 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
         </ol>
       </Section>
       {(row.gives !== "data" || !row.ok) && (
-        <Section title="The seam’s checks">
+        <Section
+          title="The seam’s checks"
+          aside={row.trace?.profile && `judged under the profile “${row.trace.profile}”`}
+        >
           <Checks row={row} />
         </Section>
       )}
@@ -235,20 +210,16 @@ export function Decision({ id, pane, playhead }: PanelProps & { id: number }) {
 }
 
 export function Ledger({ pane }: PanelProps) {
-  const [[onlyRefused, setOnlyRefused], [before, setBefore]] = [useState(false), useState<number>()];
+  const { search: only, setSearch: setOnly, before } = usePaging("only");
+  const onlyRefused = only === "refused";
   const answer = usePanel(pane, "ledger", { onlyRefused, before });
-  const { rows, hasMore } = answer.data ?? {};
+  const { rows, next } = answer.data ?? {};
   return (
     <>
       <div class="segments" role="group" aria-label="Which decisions">
-        {[false, true].map((only) => (
-          <button
-            key={only}
-            type="button"
-            aria-pressed={only === onlyRefused}
-            onClick={() => (setOnlyRefused(only), setBefore(undefined))}
-          >
-            {only ? "Refused" : "All"}
+        {["", "refused"].map((each) => (
+          <button key={each} type="button" aria-pressed={!!each === onlyRefused} onClick={() => setOnly(each)}>
+            {each ? "Refused" : "All"}
           </button>
         ))}
       </div>
@@ -261,18 +232,7 @@ export function Ledger({ pane }: PanelProps) {
         </Empty>
       )}
       {rows && <Decisions pane={pane} rows={rows} />}
-      <p class="line paging">
-        {before !== undefined && (
-          <button type="button" onClick={() => setBefore(undefined)}>
-            Newest
-          </button>
-        )}
-        {hasMore && (
-          <button type="button" onClick={() => setBefore(rows!.at(-1)!.id)}>
-            Older
-          </button>
-        )}
-      </p>
+      <Paging next={next} />
     </>
   );
 }

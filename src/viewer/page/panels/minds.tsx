@@ -2,9 +2,8 @@ import type { Minds as Report } from "../protocol.js";
 import { usePanel } from "../asking.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Bar, Empty, Facts, Pending, Section } from "../parts/controls.js";
-import { showBody } from "../route.js";
 import { counted, figure } from "../words.js";
-import { CHECKS, jobName } from "./rows.js";
+import { CHECKS, jobName, showBody } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 const MOST_QUEUED = 8;
@@ -16,7 +15,7 @@ function Waiters({ pane, list, tick }: { pane: Pane; list: Asking["queue"]; tick
     <ul class="rows tight">
       {list.map(({ body, name, job, since }) => (
         <li key={`${body} ${job}`}>
-          <button type="button" onClick={() => showBody(body)}>
+          <button type="button" onClick={() => showBody(body, name)}>
             <Avatar name={name} colour={pane.colourOf(body)} />
             <span class="grow">
               <strong>{name}</strong> <span class="faint">{jobName(job)}</span>

@@ -1,5 +1,7 @@
 // The rows that several panels list: steps, decisions and memories.
 import type { RenderableProps } from "preact";
+import { timeOf } from "../calendar.js";
+import { isExported } from "../exported.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Tag } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
@@ -29,6 +31,15 @@ const JOBS = new Map([
 
 /** What a request was for. A world's own job goes by its name. */
 export const jobName = (job: string): string => JOBS.get(job) ?? job.replaceAll("_", " ");
+
+/** An exported page has no panel for a body, so it shows that body's part of the story. */
+export function showBody(body: number, name: string): void {
+  change(
+    isExported
+      ? { tab: "story", find: name, before: undefined }
+      : { tab: "bodies", body: String(body), before: undefined, recall: undefined },
+  );
+}
 
 export function Step({ step: { verb, args } }: { step: StepText }) {
   return (
@@ -78,9 +89,14 @@ export function Decisions({ pane, rows }: { pane: Pane; rows: Brief[] }) {
 }
 
 export function Tick({ tick, playhead }: { tick: number; playhead: Playhead }) {
-  // What happens during a tick shows in the picture after it.
+  const time = timeOf(playhead.pane.setting.value!, tick);
   return (
-    <button type="button" class="tick" title={`Go to tick ${figure(tick)}`} onClick={() => playhead.seek(tick + 1)}>
+    <button
+      type="button"
+      class="tick"
+      title={`Go to tick ${figure(tick)}${time ? ` (${time})` : ""}`}
+      onClick={() => playhead.seekEndOf(tick)}
+    >
       {figure(tick)}
     </button>
   );

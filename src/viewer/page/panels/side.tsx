@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { isExported } from "../exported.js";
 import { press, useKeys } from "../keys.js";
 import type { Pane } from "../pane.js";
 import type { Playhead } from "../playhead.js";
@@ -11,11 +12,16 @@ import { Minds } from "./minds.js";
 import { News } from "./news.js";
 import { Story } from "./story.js";
 
-const TABS = ["story", "bodies", "news", "decisions", "minds", "charts"];
+const TABS = isExported
+  ? ["story", "decisions", "charts"]
+  : ["story", "bodies", "news", "decisions", "minds", "charts"];
 const MOST_FEW = 60;
 
 const asked = computed(() => TABS.find((name) => name === route.value.tab));
 const [body, decision] = [computed(() => wholeOf(route.value.body)), computed(() => wholeOf(route.value.decision))];
+
+/** A search and a page belong to their panel. */
+const open = (tab: string | undefined): void => amend({ tab, find: undefined, before: undefined });
 
 export interface PanelProps {
   pane: Pane;
@@ -26,6 +32,7 @@ export interface PanelProps {
 function usualTab(pane: Pane): string {
   const { hasPersonas, world } = pane.setting.peek()!;
   if (hasPersonas) return "story";
+  if (isExported) return world.measures.length > 0 ? "charts" : "story";
   return world.measures.length > 0 && pane.picture.peek()!.scene.bodies.alive > MOST_FEW ? "charts" : "bodies";
 }
 
@@ -49,10 +56,10 @@ function Panel({ tab, other, ...props }: PanelProps & { tab: string; other: Pane
 export function Side(props: PanelProps & { other: Pane | undefined }) {
   const [usual] = useState(() => usualTab(props.pane));
   const tab = asked.value ?? usual;
-  useKeys(Object.fromEntries(TABS.map((name, i) => [String(i + 1), () => amend({ tab: name })])));
+  useKeys(Object.fromEntries(TABS.map((name, i) => [String(i + 1), () => open(name)])));
   const shift = (by: number) => (): void => {
     const name = TABS.at((TABS.indexOf(tab) + by) % TABS.length);
-    amend({ tab: name });
+    open(name);
     document.getElementById(`tab-${name}`)?.focus();
   };
   return (
@@ -70,7 +77,7 @@ export function Side(props: PanelProps & { other: Pane | undefined }) {
             role="tab"
             aria-selected={name === tab}
             tabIndex={name === tab ? 0 : -1}
-            onClick={() => amend({ tab: name })}
+            onClick={() => open(name)}
           >
             {name[0]!.toUpperCase() + name.slice(1)}
           </button>

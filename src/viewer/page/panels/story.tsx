@@ -1,12 +1,25 @@
 import { usePanel } from "../asking.js";
-import { Avatar, Empty, Facts, Pending, Section } from "../parts/controls.js";
-import { showBody } from "../route.js";
+import { complaint, order } from "../link.js";
+import { Avatar, Empty, Facts, Pending, SearchBox, Section } from "../parts/controls.js";
+import { Paging, usePaging } from "../parts/paging.js";
+import type { Pane } from "../pane.js";
+import { change } from "../route.js";
 import { paramsText } from "../words.js";
-import { Tick } from "./rows.js";
+import { showBody, Tick } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
+async function explain({ run, frame }: Pane, by: number, said: number): Promise<void> {
+  const { isPresent, tick } = frame.peek()!;
+  const id = await order("behind", { run, tick: isPresent ? undefined : tick, by, said });
+  if (id) change({ tab: "decisions", decision: String(id), before: undefined });
+  else if (id === null)
+    complaint.value = "No decision lies behind that line. It came from a habit, or from the world’s code.";
+}
+
 export function Story({ pane, playhead }: PanelProps) {
-  const [answer, { world }] = [usePanel(pane, "story", {}), pane.setting.value!];
+  const { search, setSearch, before } = usePaging("find");
+  const [answer, { world }] = [usePanel(pane, "story", { search, before }), pane.setting.value!];
+  const { curtain, live } = pane.frame.value!;
   const given = Object.fromEntries(
     world.params.filter(({ value }) => value !== undefined).map(({ name, value }) => [name, value]),
   );
@@ -21,25 +34,35 @@ export function Story({ pane, playhead }: PanelProps) {
   return (
     <>
       <details class="about">
-        <summary>{world.what ?? `About ${world.name}`}</summary>
+        <summary>{world.about ?? world.what ?? `About ${world.name}`}</summary>
         <Facts of={facts} />
       </details>
       <Section title="What has happened" aside="newest first">
+        <SearchBox label="Search the story" value={search} onInput={setSearch} />
         {!answer.data && <Pending answer={answer} />}
-        {answer.data?.length === 0 && (
-          <Empty>Nothing of note yet. Speech, and whatever else a witness would remember, appears here.</Empty>
+        {answer.data?.rows.length === 0 && (
+          <Empty>
+            {search
+              ? "Nothing so far has those words."
+              : "Nothing of note yet. Speech, and whatever else a witness would remember, appears here."}
+          </Empty>
         )}
         <ol class="story">
-          {answer.data?.map(({ tick, text, speech, isNote }, i, all) => (
+          {answer.data?.rows.map(({ tick, text, speech, isNote }, i, all) => (
             <li key={isNote ? all.length - i : `${tick} ${text}`} class={speech ? "speech" : isNote ? "note" : ""}>
               {speech && <Avatar name={speech.name} colour={pane.colourOf(speech.by)} />}
               <div class="grow">
                 {speech && (
                   <p>
-                    <button type="button" class="name" onClick={() => showBody(speech.by)}>
+                    <button type="button" class="name" onClick={() => showBody(speech.by, speech.name)}>
                       {speech.name}
                     </button>
                     {speech.to !== undefined && <span class="faint"> to {speech.to}</span>}
+                    {(curtain !== "shut" || speech.by === live?.you) && (
+                      <button type="button" class="link why" onClick={() => void explain(pane, speech.by, tick)}>
+                        Why?
+                      </button>
+                    )}
                   </p>
                 )}
                 <p dir="auto">{speech?.words ?? text}</p>
@@ -48,6 +71,7 @@ export function Story({ pane, playhead }: PanelProps) {
             </li>
           ))}
         </ol>
+        <Paging next={answer.data?.next} />
       </Section>
     </>
   );

@@ -10,7 +10,7 @@ const KEYS: Record<string, [keys: string[], what: string][]> = {
     [["R"], "Restart, with other parameters"],
   ],
   Looking: [
-    [["1", "…", "5"], "The side panels"],
+    [["1", "…", "6"], "The side panels"],
     [["[", "]"], "The body before, or after"],
     [["←", "↑", "↓", "→"], "Pan, while the map has the focus"],
     [["+", "−", "0"], "Zoom in, out, or to fit"],

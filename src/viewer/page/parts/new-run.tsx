@@ -1,5 +1,5 @@
 // The form that forks a run, or starts its world again.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Setting } from "../protocol.js";
 import { useCall } from "../asking.js";
 import { call, messageOf } from "../link.js";
@@ -59,23 +59,28 @@ export function NewRun({
 }) {
   const [[frame, setting], { run }] = [useState(() => [pane.frame.peek()!, pane.setting.peek()!] as const)[0], pane];
   const [takesPart, hasEnded] = [what === "take over", frame.outcome !== undefined];
-  const at = takesPart && hasEnded ? frame.first : frame.tick;
+  const isDealtAgain = takesPart && setting.hasTurns;
+  const at = takesPart && (hasEnded || isDealtAgain) ? frame.first : frame.tick;
   const [{ data: record }, isRestart] = [useCall("record", { run }), what === "restart"];
-  const [[error, setError], [isBusy, setBusy]] = [useState<string>(), useState(false)];
+  const isRecording = frame.live?.tapeEnd !== undefined || !frame.live;
+  const [error, setError] = useState<string>();
+  // Not a disabled button, which would drop the focus, and with it the dialog's Escape.
+  const isBusy = useRef(false);
 
   async function begin(form: FormData): Promise<void> {
     const textOf = (name: string): string => form.get(name) as string;
     const changed = setting.world.params
       .map(({ name, value }) => [name, textOf(`param ${name}`), String(value ?? "")] as const)
-      .filter(([, typed, given]) => typed !== "" && unbroken(typed) !== unbroken(given));
+      .filter(([, typed, given]) => unbroken(typed) !== unbroken(given));
     const changes = {
       run,
-      params: Object.fromEntries(changed.map(([name, typed]) => [name, typed])),
+      params: Object.fromEntries(changed.flatMap(([name, typed]) => (typed === "" ? [] : [[name, typed]]))),
+      unset: changed.flatMap(([name, typed]) => (typed === "" ? name : [])),
       live: MINDS[textOf("minds")],
     };
     const seed = textOf("seed") ? Number(textOf("seed")) : undefined;
     const made = await (isRestart
-      ? call("restart", { ...changes, seed })
+      ? call("restart", { ...changes, seed, settingsAt: frame.tick })
       : call("fork", { ...changes, at, replayInputs: form.has("inputs"), takesPart }));
     go({ run: made, beside: form.has("beside") ? run : undefined, tab: route.peek().tab });
   }
@@ -85,15 +90,16 @@ export function NewRun({
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          setBusy(true);
+          if (isBusy.current) return;
+          isBusy.current = true;
           begin(new FormData(event.currentTarget)).catch(
-            (thrown: unknown) => (setError(messageOf(thrown)), setBusy(false)),
+            (thrown: unknown) => (setError(messageOf(thrown)), (isBusy.current = false)),
           );
         }}
       >
         <p class="faint">
           {takesPart &&
-            `${hasEnded ? "This world has ended" : "A recording has no answer to anything new"}, so you take part in a fork of it. `}
+            `${isDealtAgain ? "You have seen this game’s secrets, and it is dealt again" : hasEnded ? "This world has ended" : "A recording has no answer to anything new"}, so you take part in a fork of it. `}
           {isRestart
             ? "A new run starts at tick 0, from the world’s files as they are now."
             : "A new run goes on from this tick."}{" "}
@@ -103,7 +109,7 @@ export function NewRun({
           <label class="field">
             <span>Minds</span>
             <select name="minds">
-              {!takesPart && <option value="same">As in this run</option>}
+              {!(takesPart && isRecording) && <option value="same">As in this run</option>}
               <option value="habits">Habits alone</option>
               <option value="models">Ask the model server</option>
             </select>
@@ -111,7 +117,12 @@ export function NewRun({
           {isRestart && (
             <label class="field">
               <span>Seed</span>
-              <input name="seed" type="number" min={0} placeholder={String(record?.seed ?? "")} />
+              <input
+                name="seed"
+                type="number"
+                min={0}
+                placeholder={setting.hasTurns && frame.live?.you ? "a new deal" : String(record?.seed ?? "")}
+              />
             </label>
           )}
           {setting.world.params.map((param) => (
@@ -132,7 +143,7 @@ export function NewRun({
           </p>
         )}
         <footer>
-          <button type="submit" class="primary" disabled={isBusy}>
+          <button type="submit" class="primary">
             {isRestart ? "Restart" : "Fork"}
           </button>
         </footer>

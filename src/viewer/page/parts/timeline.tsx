@@ -1,13 +1,15 @@
 import { Columns2, GitFork, Pause, Play, RotateCcw, StepBack, StepForward } from "lucide-preact";
+import { isExported } from "../exported.js";
 import { useKeys } from "../keys.js";
 import { type Playhead, SPEEDS } from "../playhead.js";
 import { figure } from "../words.js";
 import { IconButton } from "./controls.js";
+import { Track } from "./track.js";
 
 export type Undertaking = "fork" | "restart" | "compare" | "take over";
 
 export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: Undertaking) => void }) {
-  const { tick, speed, isPlaying, isDriven } = playhead;
+  const { tick, speed, isPlaying, isDriven, endOf } = playhead;
   const { first = 0, last = 0, live, isPresent } = playhead.pane.frame.value ?? {};
   const shift = (by: number): void => playhead.setSpeed(SPEEDS[SPEEDS.indexOf(speed) + by] ?? speed);
   useKeys({
@@ -17,8 +19,7 @@ export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: 
     "<": () => shift(-1),
     ">": () => shift(1),
     l: () => playhead.seek(Infinity),
-    f: () => open("fork"),
-    r: () => open("restart"),
+    ...(!isExported && { f: () => open("fork"), r: () => open("restart") }),
   });
 
   return (
@@ -60,20 +61,13 @@ export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: 
         </select>
       </div>
       <div class="track">
-        <input
-          type="range"
-          aria-label="Tick"
-          min={first}
-          max={last}
-          value={tick}
-          style={{ "--share": last > first ? (tick - first) / (last - first) : 0 }}
-          onInput={(event) => playhead.seek(event.currentTarget.valueAsNumber)}
-        />
+        <Track playhead={playhead} />
         <label class="clock">
+          {endOf !== undefined && <span class="faint end-of">end of</span>}
           <input
             aria-label="Go to tick"
             inputMode="numeric"
-            placeholder={figure(tick)}
+            placeholder={figure(endOf ?? tick)}
             style={{ width: `${figure(last).length + 2}ch` }}
             onChange={({ currentTarget: input }) => {
               if (/^[\d, ]+$/.test(input.value)) playhead.seek(Number(input.value.replace(/\D/g, "")));
@@ -86,7 +80,7 @@ export function Timeline({ playhead, open }: { playhead: Playhead; open: (what: 
           </span>
         </label>
       </div>
-      <div class="deeds">
+      <div class="deeds" hidden={isExported}>
         <button type="button" aria-label="Fork" title="Fork from here (F)" onClick={() => open("fork")}>
           <GitFork size={15} /> <span>Fork</span>
         </button>

@@ -2,8 +2,10 @@
 import { CircleAlert, History, Flag, Hourglass, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { isColour } from "../colours.js";
+import { endingOf } from "../labels.js";
 import type { Pane } from "../pane.js";
 import type { Playhead } from "../playhead.js";
+import type { Liveness } from "../protocol.js";
 import { counted, figure, sentence } from "../words.js";
 
 interface NoticeProps {
@@ -24,6 +26,34 @@ function Notice({ icon: Icon, tone, title, children }: NoticeProps) {
   );
 }
 
+const CAUSES: [kind: RegExp, title: string][] = [
+  [/^malformed$/, "The model’s answers cannot be read."],
+  [/^late$/, "Answers come too late to be used. Lower the speed."],
+  [/^(http_404|model)/, "The server does not have that model."],
+  [/^http_40[13]$/, "The server refuses the key."],
+  [/^http_429$/, "The server asks for fewer calls."],
+  [/^(unreachable|timeout|dropped|http_)/, "The model server is not answering."],
+  [/^/, "A mind is failing."],
+];
+/** One answer that is out of form is no news. */
+const LEAST_UNUSABLE = 2;
+
+function Failing({ fault, tick }: { fault: NonNullable<Liveness["fault"]>; tick: number }) {
+  const { kind, count, message, retryAt, isRetrying } = fault;
+  if (/^(malformed|late)$/.test(kind) && count < LEAST_UNUSABLE) return null;
+  const next = isRetrying
+    ? "It is being asked again now."
+    : retryAt > tick
+      ? `It is asked again at tick ${figure(retryAt)}.`
+      : "It is asked again when a body is next due.";
+  return (
+    <Notice icon={TriangleAlert} tone="bad" title={CAUSES.find(([kinds]) => kinds.test(kind))![1]}>
+      {counted(count, "request")} in a row failed, and bodies keep to their habits meanwhile. {next}
+      <p class="message">{sentence(message)}</p>
+    </Notice>
+  );
+}
+
 export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | undefined }) {
   const {
     trouble,
@@ -32,6 +62,7 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
     live,
     isPresent,
     outcome,
+    cuts = [],
     tick = 0,
     first = 0,
     last = 0,
@@ -83,21 +114,13 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
           <p class="message">{obstacle}</p>
         </Notice>
       )}
-      {live?.fault && (
-        <Notice
-          icon={TriangleAlert}
-          tone="bad"
-          title={
-            /^(unreachable|timeout|dropped|http_)/.test(live.fault.kind)
-              ? "The model server is not answering."
-              : "A mind is failing."
-          }
-        >
-          {counted(live.fault.count, "request")} in a row failed, and bodies keep to their habits meanwhile.
-          <p class="message">{sentence(live.fault.message)}</p>
+      {live?.fault && <Failing fault={live.fault} tick={last} />}
+      {cuts.length > 0 && (
+        <Notice icon={History} tone="" title="This page holds part of the run:">
+          {cuts.join(", and ")}.
         </Notice>
       )}
-      {live?.awaited && (
+      {live?.awaited && !live.fault && (
         <Notice
           icon={Hourglass}
           tone="warn"
@@ -117,7 +140,7 @@ export function Notices({ pane, playhead }: { pane: Pane; playhead: Playhead | u
         </Notice>
       )}
       {outcome !== undefined && (
-        <Notice icon={Flag} tone="" title={`The world has ended: ${outcome}.`}>
+        <Notice icon={Flag} tone="" title={endingOf(pane.setting.value!, outcome)}>
           {replay}
         </Notice>
       )}

@@ -1,100 +1,14 @@
 // Taking part: a form for any of the world's verbs, in your own body's name.
-import { Minus, Plus, UserPlus } from "lucide-preact";
-import { useState } from "preact/hooks";
-import type { Liveness, Setting } from "../protocol.js";
+import { UserPlus } from "lucide-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Liveness, Seated } from "../protocol.js";
+import { labelOf, stateText } from "../labels.js";
 import { order } from "../link.js";
 import type { Pane } from "../pane.js";
+import { Step } from "../panels/rows.js";
 import { route, wholeOf } from "../route.js";
 import { sentence } from "../words.js";
-
-type Argument = Setting["world"]["verbs"][number]["args"][number];
-type Other = [id: number, name: string];
-
-function ArgumentField({ arg, others, chosen }: { arg: Argument; others: Other[]; chosen: number | undefined }) {
-  const { name, type, min, max, options } = arg;
-  const [own, pick] = useState("");
-  const common = { name, "aria-label": name, title: name, required: arg.default === undefined };
-  const usual = Array.isArray(arg.default) ? "" : String(arg.default ?? "");
-  if (type === "body" || type === "choice" || type === "boolean") {
-    const choices = type === "body" ? others : (options ?? ["true", "false"]).map((option) => [option, option]);
-    const offered = choices.map(([value]) => String(value));
-    const picked =
-      [own, type === "body" ? String(chosen) : usual].find((value) => offered.includes(value)) ?? offered[0];
-    return (
-      <select {...common} value={picked} onChange={(event) => pick(event.currentTarget.value)}>
-        {choices.map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </select>
-    );
-  }
-  if (type === "text")
-    return (
-      <input
-        {...common}
-        class="grow"
-        placeholder="Your words"
-        maxLength={max}
-        defaultValue={usual}
-        autoComplete="off"
-      />
-    );
-  if (type === "place")
-    return <input {...common} class="short" placeholder="x, y" defaultValue={usual} pattern=" *[0-9]+ *, *[0-9]+ *" />;
-  return (
-    <input
-      {...common}
-      class="short"
-      type="number"
-      placeholder={name}
-      min={min}
-      max={max}
-      step={type === "integer" ? 1 : "any"}
-      defaultValue={usual}
-    />
-  );
-}
-
-/** A field for each item, with buttons for one more and one fewer. */
-function ListField({ arg, of, others }: { arg: Argument; of: Argument; others: Other[] }) {
-  const { name, min = 0, max = Infinity } = arg;
-  const usual = Array.isArray(arg.default) ? arg.default : undefined;
-  const [count, setCount] = useState(usual?.length ?? Math.max(1, min));
-  const itemAt = (i: number): Argument => {
-    const item = usual?.[i];
-    return { ...of, default: typeof item === "object" ? `${item.x}, ${item.y}` : item };
-  };
-  return (
-    <>
-      {Array.from({ length: count }, (_, i) => (
-        <ArgumentField key={i} arg={itemAt(i)} others={others} chosen={others[i]?.[0]} />
-      ))}
-      <button type="button" aria-label={`Add to ${name}`} disabled={count >= max} onClick={() => setCount(count + 1)}>
-        <Plus size={15} />
-      </button>
-      <button
-        type="button"
-        aria-label={`Take from ${name}`}
-        disabled={count <= min}
-        onClick={() => setCount(count - 1)}
-      >
-        <Minus size={15} />
-      </button>
-    </>
-  );
-}
-
-function itemsOf(of: Argument, texts: string[]): unknown[] {
-  return texts.filter(Boolean).map((text) => valueOf(of, text));
-}
-
-function valueOf({ type, options }: Argument, text: string): unknown {
-  if (type === "choice") return options?.find((option) => String(option) === text);
-  if (type === "place") return { x: Number(text.split(",")[0]), y: Number(text.split(",")[1]) };
-  return type === "text" ? text : type === "boolean" ? text === "true" : Number(text);
-}
+import { type Argument, ArgumentField, itemsOf, ListField, type Other, valueOf } from "./arguments.js";
 
 function othersIn(pane: Pane, you: number, chosen: number | undefined): Other[] {
   const { ids, names } = pane.picture.value!.scene.bodies;
@@ -109,31 +23,63 @@ function withoutUnknown(arg: Argument, unknown: Set<unknown>): Argument {
   return { ...arg, options: known(arg.options), of: arg.of && { ...arg.of, options: known(arg.of.options) } };
 }
 
+/** What your body knows of itself, and what came of the last thing that it did. */
+function Own({ pane, seated: { view, state, latest } }: { pane: Pane; seated: Seated }) {
+  return (
+    <div class="own" role="group" aria-label="You">
+      {view && (
+        <p class="known" title={view}>
+          {view}
+        </p>
+      )}
+      {state.map(([name, text]) => {
+        const label = labelOf(pane.setting.value!, "state", name);
+        return (
+          <p key={name}>
+            <span class="faint">{label.label}</span> {stateText(pane, label, text)}
+          </p>
+        );
+      })}
+      {latest && <p class="faint">{sentence(latest)}</p>}
+    </div>
+  );
+}
+
+const wordsIn = (form: HTMLFormElement | null): HTMLInputElement[] => [
+  ...(form?.querySelectorAll<HTMLInputElement>("input.grow") ?? []),
+];
+
 function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) {
   const [{ run }, { world, canWalk }, { question, refusal, heading }] = [pane, pane.setting.value!, live];
-  const verbs = world.verbs.filter(({ name }) => !question || question.verbs.includes(name));
+  const { waiting = [], verbs: open = [] } = live.seated ?? {};
+  // Where there is walking, a verb may be out of reach only from here.
+  const verbs = world.verbs.filter(({ name }) => (question?.verbs ?? (canWalk ? [name] : open)).includes(name));
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    for (const input of wordsIn(form.current)) input.value ||= String(refusal?.step?.[input.name] ?? "");
+  }, [refusal?.text]);
   const [[picked, pick], [isUnheard, setUnheard]] = [useState<string>(), useState(false)];
   const verb = verbs.find(({ name }) => name === picked) ?? verbs.find(({ speech }) => speech) ?? verbs[0];
   const chosen = wholeOf(route.value.body);
-  if (!verb) return <p class="hint">This world has no verbs.</p>;
+  if (!question && pane.setting.value!.hasTurns) return <p class="hint">The others are taking their turns.</p>;
+  if (!verb) return <p class="hint">There is nothing that you can do now.</p>;
   const { unknownPlaces } = pane.picture.value!;
   // The picture is still one from before the player came.
   if (!unknownPlaces) return null;
   const args = verb.args.map((arg) => withoutUnknown(arg, new Set(unknownPlaces)));
 
-  async function submit(form: HTMLFormElement): Promise<void> {
-    const typed = new FormData(form);
+  async function submit(): Promise<void> {
+    const typed = new FormData(form.current!);
     const given = verb!.args
       .filter(({ name, of }) => of ?? typed.get(name))
       .map((arg) => {
         const texts = typed.getAll(arg.name) as string[];
         return [arg.name, arg.of ? itemsOf(arg.of, texts) : valueOf(arg, texts[0]!)] as const;
       });
-    const [step, [first]] = [{ ...Object.fromEntries(given), verb: verb!.name }, given];
-    for (const input of form.querySelectorAll<HTMLInputElement>("input.grow")) input.value = "";
-    const isAddressed = verb!.speech && verb!.args[0]!.type === "body" && !question;
-    if (isAddressed) setUnheard((await order("speak", { run, step, listener: Number(first?.[1]) })) === false);
-    else setUnheard((await order("act", { run, step }), false));
+    const words = wordsIn(form.current).map((input) => [input, input.value] as const);
+    const answer = await order("act", { run, step: { ...Object.fromEntries(given), verb: verb!.name } });
+    setUnheard(!!answer?.isUnheard && !question);
+    for (const [input, sent] of words) if (answer && !answer.isRefused && input.value === sent) input.value = "";
     pane.refresh();
   }
 
@@ -146,10 +92,7 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
   return (
     <>
       {question && <p class="question">{question.text}</p>}
-      <form
-        aria-label="Your next step"
-        onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}
-      >
+      <form ref={form} aria-label="Your next step" onSubmit={(event) => (event.preventDefault(), void submit())}>
         <select
           aria-label="Verb"
           title={verb.what}
@@ -187,7 +130,16 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
         )}
       </form>
       <p class={`hint ${refusal ? "error" : ""}`} role="status">
-        {refusal ? sentence(refusal) : hint}
+        {refusal ? sentence(refusal.text) : hint}
+        {waiting.length > 0 && (
+          <>
+            {" "}
+            To come: {waiting.map((step, i) => [i > 0 && ", ", <Step step={step} />])}{" "}
+            <button type="button" class="link" onClick={() => void order("stop", { run }).then(pane.refresh)}>
+              Cancel
+            </button>
+          </>
+        )}
       </p>
     </>
   );
@@ -202,10 +154,13 @@ function openRun({ frame }: Pane): Liveness | undefined {
 }
 
 export function Join({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
-  const [live, { outcome, tick = 0 } = {}] = [openRun(pane), pane.frame.value];
+  const [live, { outcome, curtain, tick = 0 } = {}] = [openRun(pane), pane.frame.value];
   // A short game is over before anyone could reach the button.
-  const needsFork = live ? isReplaying(live, tick) : outcome !== undefined;
-  if (!needsFork && (!live || live.you !== undefined)) return null;
+  // Whoever has watched a game of turns knows its secrets, so that is dealt again.
+  const needsFork = live
+    ? isReplaying(live, tick) || (live.you === undefined && !!pane.setting.value?.hasTurns)
+    : outcome !== undefined;
+  if (curtain === "offer" || (!needsFork && (!live || live.you !== undefined))) return null;
   const join = (): void => void order("join", { run: pane.run }).then(pane.refresh);
   return (
     <button type="button" class="join floating" onClick={needsFork ? takeOver : join}>
@@ -215,10 +170,20 @@ export function Join({ pane, takeOver }: { pane: Pane; takeOver: () => void }) {
 }
 
 export function PlayerForm({ pane }: { pane: Pane }) {
-  const live = openRun(pane);
+  const [live, box] = [openRun(pane), useRef<HTMLDivElement>(null)];
+  const hasTurns = !!pane.setting.value?.hasTurns;
+  // The form goes away between turns. The keyboard stays here meanwhile, or what was typed early would work the page.
+  useEffect(() => {
+    const isOurs = document.activeElement === document.body || box.current?.contains(document.activeElement);
+    const field =
+      box.current?.querySelector<HTMLElement>("input.grow") ??
+      box.current?.querySelector<HTMLElement>("select[name], input");
+    if (hasTurns && isOurs) (field ?? box.current)?.focus();
+  }, [JSON.stringify(live?.question), live?.you, !pane.picture.value?.unknownPlaces]);
   if (live?.you === undefined || isReplaying(live, pane.frame.value!.tick)) return null;
   return (
-    <div class="player-form">
+    <div ref={box} class={`player-form ${hasTurns ? "asks" : ""}`} tabIndex={-1}>
+      {live.seated && <Own pane={pane} seated={live.seated} />}
       {live.isDead ? (
         <p class="hint">You have died, and can only watch. Fork from an earlier tick to go on.</p>
       ) : (

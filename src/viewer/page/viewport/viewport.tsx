@@ -1,13 +1,17 @@
 import { X } from "lucide-preact";
 import type { Frame } from "../protocol.js";
+import { timeOf } from "../calendar.js";
+import { isExported } from "../exported.js";
 import { link } from "../link.js";
 import type { Pane } from "../pane.js";
+import { showBody } from "../panels/rows.js";
 import { IconButton, Tag } from "../parts/controls.js";
 import type { Undertaking } from "../parts/timeline.js";
 import type { Playhead } from "../playhead.js";
 import { amend, change, route } from "../route.js";
 import { figure, shortId } from "../words.js";
 import type { Camera } from "./camera.js";
+import { Curtain, Offer } from "./curtain.js";
 import { WorldMap } from "./map.js";
 import { Notices } from "./notices.js";
 import { isReplaying, Join } from "./player-form.js";
@@ -23,21 +27,23 @@ interface Props {
   isFocused: boolean;
 }
 
-function Standing({ frame: { live, isPresent, tick } }: { frame: Frame }) {
+function Standing({ frame: { live, isPresent, tick, curtain } }: { frame: Frame }) {
   if (link.value === "lost") return <Tag tone="bad">offline</Tag>;
-  if (!live || !isPresent) return <Tag>{live ? "the past" : "stored"}</Tag>;
+  if (!live || !isPresent) return <Tag>{live ? "the past" : isExported ? "exported" : "stored"}</Tag>;
+  if (curtain === "offer") return <Tag>waiting for you</Tag>;
   if (live.isPaused) return <Tag tone="warn">paused</Tag>;
   if (live.question) return <Tag tone="accent">your turn</Tag>;
   return isReplaying(live, tick) ? <Tag tone="accent">recording</Tag> : <Tag tone="good">live</Tag>;
 }
 
-const clock = (hour: number): string =>
-  [Math.floor(hour), Math.floor((hour % 1) * 60)].map((part) => String(part).padStart(2, "0")).join(":");
-
 export function Viewport({ pane, camera, playhead, open, side, isFocused }: Props) {
-  const [frame, setting, hour] = [pane.frame.value, pane.setting.value, pane.picture.value?.scene.hour];
+  const [frame, setting] = [pane.frame.value, pane.setting.value];
   const focus = side === "B" ? "b" : undefined;
-  const choose = (body: number): void => change({ tab: "bodies", body: String(body), focus });
+  const choose = (body: number): void => {
+    const { ids, names } = pane.picture.peek()!.scene.bodies;
+    showBody(body, names[ids.indexOf(body)] ?? "");
+    amend({ focus });
+  };
   const { live, isPresent, tick = 0 } = frame ?? {};
   const walks = !!(playhead && setting?.canWalk && isPresent && live?.isSteered && !isReplaying(live, tick));
   const closeSide = (): void =>
@@ -79,10 +85,12 @@ export function Viewport({ pane, camera, playhead, open, side, isFocused }: Prop
                 </button>
               )}
               {side && <span class="faint">tick {figure(frame.tick)}</span>}
-              {hour !== undefined && <span class="faint">{clock(hour)}</span>}
+              <span class="faint">{timeOf(setting, frame.tick)}</span>
               {side && <IconButton icon={X} label={`Close run ${side}`} onClick={closeSide} />}
             </header>
-            {setting.looks.type === "aspatial" ? (
+            {frame.curtain === "offer" ? (
+              <Offer pane={pane} />
+            ) : setting.looks.type === "aspatial" ? (
               <Room pane={pane} choose={choose} />
             ) : (
               <WorldMap pane={pane} camera={camera} walks={walks} choose={choose} />
@@ -92,7 +100,8 @@ export function Viewport({ pane, camera, playhead, open, side, isFocused }: Prop
         {!frame && !pane.error.value && <p class="empty late">Loading…</p>}
       </div>
       <Notices pane={pane} playhead={playhead} />
-      {open && <Join pane={pane} takeOver={() => open("take over")} />}
+      {open && !isExported && <Join pane={pane} takeOver={() => open("take over")} />}
+      {open && <Curtain pane={pane} />}
     </section>
   );
 }
