@@ -262,7 +262,7 @@ test("a save starts one run however many are over, and the one that it follows c
   await page.getByTitle(id).waitFor();
 });
 
-test("a saved file is taken up, an error shows with its line, and a run that it stopped starts again", async () => {
+test("a saved file is taken up, an error shows with its line, and a run that it stopped goes on", async () => {
   const world = counter();
   const source = readFileSync(world, "utf8");
   const save = (from: string, to: string): void => {
@@ -288,8 +288,8 @@ test("a saved file is taken up, an error shows with its line, and a run that it 
   await page.getByLabel("Speed").selectOption("Max");
   await shows(page.getByRole("alert")).toMatch(/The run has stopped.*world\.lua:3: at tick 5000/);
   save("", "");
-  await eventually(() => runShown(page)).not.toBe(run.id);
-  await page.getByText("live", { exact: true }).waitFor();
+  await eventually(() => tickShown(page)).toBeGreaterThan(5000);
+  expect(runShown(page)).toBe(run.id);
 });
 
 test("a page that loses its server says so, and shows the true state once it or another is back", async () => {

@@ -21,7 +21,8 @@ export function copyGame(root: string): string {
 /** A logger for Vite that fails the test if it warns, or finds a dependency so late that it reloads the page. */
 export function strictLogger(): Logger {
   const complaints: string[] = [];
-  const complain = (text: string): void => void complaints.push(text);
+  // How long a build took says only how busy the machine is.
+  const complain = (text: string): void => void (text.includes("[PLUGIN_TIMINGS]") || complaints.push(text));
   onTestFinished(() => expect(complaints).toEqual([]));
   const info = (text: string): void => {
     if (/optimized|reloading/.test(text)) complain(text);
