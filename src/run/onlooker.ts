@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Conversation, conversationsIn } from "../minds/conversations.js";
 import type { MindCounts } from "../minds/counts.js";
 import type { LedgerRow } from "../minds/ledger.js";
 import { type MemoryRow, wordsOf } from "../minds/memory.js";
@@ -7,6 +8,7 @@ import type { Models, Thought } from "../models/settings.js";
 import { folded } from "../names.js";
 import { parseArgument } from "../parse.js";
 import type { LuaValue } from "../protocol/codec.js";
+import { Life, News, Spread } from "../protocol/life-messages.js";
 import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
 import { luaText } from "../protocol/shapes.js";
 import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
@@ -173,6 +175,29 @@ export class Onlooker extends RunView {
   async distances(body: number, to: readonly (number | readonly number[])[]): Promise<(number | undefined)[]> {
     const distances = await this.#show("distances", { body, to }, z.array(z.number().or(z.literal(false))));
     return distances.map((distance) => (distance === false ? undefined : distance));
+  }
+
+  /** A body's day, notes and ties. Undefined for one that is gone. */
+  async life(body: number): Promise<Life | undefined> {
+    return (await this.#show("life", body, Life.nullish())) ?? undefined;
+  }
+
+  /** Those in which a body spoke or was spoken to, oldest first, each as its own rows of their lines. */
+  async conversations(body: number): Promise<Conversation[]> {
+    return conversationsIn(await this.memories({ bodies: [body] }), this.world.seam.fresh_ticks);
+  }
+
+  /** Each piece of news that the living hold a note of, oldest first. */
+  news(): Promise<News[]> {
+    return this.#show("news", undefined, z.array(News));
+  }
+
+  /**
+   * Who holds a piece of news, and on whose word. Undefined if no one does.
+   * @example const { holders } = await onlooker.spread((await onlooker.news())[0].id);
+   */
+  async spread(news: string): Promise<Spread | undefined> {
+    return (await this.#show("spread", news, Spread.nullish())) ?? undefined;
   }
 
   async #show<T>(part: string, argument: unknown, schema: z.ZodType<T>): Promise<T> {

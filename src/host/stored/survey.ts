@@ -12,6 +12,7 @@ import {
   surveyFigures,
   type SurveyQuestion,
 } from "../../minds/questions.js";
+import { ModelOptions, withoutServers } from "../../models/options.js";
 import { ModelChanges, ThoughtChanges } from "../../models/settings.js";
 import { parseArgument } from "../../parse.js";
 import { asksModels, resolveFork } from "../../run/options.js";
@@ -38,6 +39,11 @@ const StoredSurveyOptions = SurveyOptions.extend({
   thought: ThoughtChanges.optional(),
   /** Whether every call is made anew, with nothing taken from the cache or put in it. */
   fresh: z.boolean().optional(),
+  /**
+   * Whether it goes by what the host was given by name, as a page does that has no flags of its own: the host's changes
+   * to the models apply, and the usual server is not tried on a guess, even for a run that never called one.
+   */
+  asNamed: z.boolean().optional(),
 });
 export type StoredSurveyOptions = z.input<typeof StoredSurveyOptions>;
 
@@ -78,7 +84,8 @@ export async function surveyRun(
   sweep?: { id: string },
 ): Promise<Surveyed> {
   const questions = checkedQuestions(written);
-  const { at, models, thought, fresh, ...options } = parseArgument(StoredSurveyOptions, given, "survey");
+  const { at, models: own, thought, fresh, asNamed, ...options } = parseArgument(StoredSurveyOptions, given, "survey");
+  const models = own ?? (asNamed ? withoutServers(ModelOptions.parse(launcher.options.models ?? {})) : undefined);
   const idle = Object.entries(thought ?? {}).find(
     ([name, value]) => value !== undefined && !INTERVIEW_SETTINGS.some((each) => each === name),
   );
@@ -99,6 +106,7 @@ export async function surveyRun(
       if (!sweep && asksModels(setup.minding)) launcher.checkServersFor(record.run, setup.minding);
       const changes = { live: true, lockstep: true, fresh: sweep ? undefined : (fresh ?? false), models, thought };
       const { minding } = resolveFork(changes, supplyOf(launcher.options), setup);
+      if (asNamed) launcher.checkServersFor(record.run, { ...minding, servers: setup.minding.servers });
       return launcher.launchCopy(record.run, { ...setup, minding: { ...minding, minds: [], machines: {} } }, past);
     },
   );

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { onTheClock } from "../../console/data-lines.js";
 import { figure, printable } from "../../console/wording.js";
+import { Conversations, LineData, listenerOf } from "../../minds/conversations.js";
 import { wordsOf } from "../../minds/memory.js";
 import { Note, type WorldDescription } from "../../protocol/world-messages.js";
 import type { RunState } from "../../run/state.js";
@@ -39,7 +40,6 @@ export const NOTE_COLUMNS = [
   "body", "name", "topic", "text", "place", "at", "ticks", "going", "reason", "since", "told_by", "origin", "overheard", "conversation",
 ];
 
-const LineData = z.object({ conversation: z.int().optional(), about: z.string().optional() }).catch({});
 const Decision = z.object({ reason: z.string() });
 
 async function namesIn(db: Db, run: string): Promise<(body: number) => string> {
@@ -66,7 +66,7 @@ export async function* linesOf(db: Db, run: string): AsyncGenerator<Line[]> {
         if (open) whole.push(open.line);
         const { conversation, about } = LineData.parse(JSON.parse(row.data ?? "{}"));
         const words = wordsOf(row);
-        const [to] = text.slice(0, -words.length - 1).includes(" said to ") ? (JSON.parse(row.about) as number[]) : [];
+        const to = listenerOf({ text, about: JSON.parse(row.about) as number[] });
         const listener = to === undefined ? undefined : nameOf(to);
         const line = { tick, conversation, speaker: nameOf(said_by!), listener, words, about, heard_by: [] };
         open = { row, line, bodies: new Set() };
@@ -119,19 +119,10 @@ function timeOf({ calendar }: WorldDescription, tick: number): string {
   return `Day ${Math.floor(minutes / 1440) + 1}, ${onTheClock((minutes % 1440) / 60)} (tick ${figure(tick)})`;
 }
 
-/** Where a world numbers no conversations, one is what two bodies say to each other with no long silence. */
 async function conversationsOf(db: Db, run: string, silenceTicks: number): Promise<Line[][]> {
-  const conversations: Line[][] = [];
-  const latest = new Map<number | string, Line[]>();
-  for await (const page of linesOf(db, run)) {
-    for (const line of page) {
-      const key = line.conversation ?? JSON.stringify([line.speaker, line.listener ?? ""].sort());
-      const lines = latest.get(key);
-      if (lines && line.tick - lines.at(-1)!.tick <= silenceTicks) lines.push(line);
-      else latest.set(key, conversations[conversations.push([line]) - 1]!);
-    }
-  }
-  return conversations;
+  const conversations = new Conversations<Line>(silenceTicks);
+  for await (const page of linesOf(db, run)) for (const line of page) conversations.add(line);
+  return conversations.all;
 }
 
 function told(lines: Line[]): string[] {

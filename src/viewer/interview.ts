@@ -1,0 +1,33 @@
+// A question from the page to one body, as it was at the tick on show.
+import { type Interview, MoonvaleError, UsageError } from "../index.js";
+import type { At, OpenRuns } from "./open-runs.js";
+
+export type Reply = Pick<Interview, "tick" | "question" | "model" | "recalled" | "notes"> & { text: string };
+
+/** The library's own refusal is worded for a command that can simply be typed again. */
+function noServer(model: string | undefined): MoonvaleError {
+  const which = model === undefined ? "" : ` The run's own model is ${model}, and --model names another.`;
+  return new MoonvaleError(
+    `no model server has been named, so no one can answer. Start the viewer again with --server and the address of one, such as --server 127.0.0.1:11434 for Ollama on this machine.${which}`,
+  );
+}
+
+/** A run that is asking its models now is asked as it stands. Any other is asked in a copy, made from the store. */
+export async function interview(openRuns: OpenRuns, at: At, body: number, question: string): Promise<Reply> {
+  const { tick, models, live } = await openRuns.look(at, ({ onlooker, watch, isPresent }) => ({
+    tick: onlooker.tick,
+    models: onlooker.models,
+    live: isPresent && onlooker.models && !onlooker.isReplay ? watch?.run : undefined,
+  }));
+  async function fromStore(): Promise<Interview> {
+    try {
+      return (await openRuns.host.survey(at.run, [question], { at: tick, who: [body], asNamed: true })).answers[0]!;
+    } catch (error) {
+      const lacksServer = error instanceof UsageError && error.message.includes("no server has been given");
+      throw lacksServer ? noServer(models?.hero.name) : error;
+    }
+  }
+  const answer = await (live?.interview(body, question) ?? fromStore());
+  const { text, model, recalled, notes } = answer;
+  return { tick: answer.tick, question, text: text!, model, recalled, notes };
+}
