@@ -132,7 +132,10 @@ export class LivedBlocks {
     for (let block = begunIn(day).at(-1); block; block = this.#before.get(keyOf(block))) {
       lived.unshift(block);
       if (block.tick <= day.begins) break;
-      if (!this.#before.has(keyOf(block))) link((await this.lifeAt(run, block.tick + 1, body))?.day);
+      if (this.#before.has(keyOf(block))) continue;
+      link((await this.lifeAt(run, block.tick + 1, body))?.day);
+      // A run that began from a save has no earlier tick to look at.
+      if (!this.#before.has(keyOf(block))) this.#before.set(keyOf(block), undefined);
     }
     return lived;
   }

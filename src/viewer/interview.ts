@@ -5,10 +5,10 @@ import type { At, OpenRuns } from "./open-runs.js";
 export type Reply = Pick<Interview, "tick" | "question" | "model" | "recalled" | "notes"> & { text: string };
 
 /** The library's own refusal is worded for a command that can simply be typed again. */
-function noServer(model: string | undefined): MoonvaleError {
+function noServer(run: string, model: string | undefined): MoonvaleError {
   const which = model === undefined ? "" : ` The run's own model is ${model}, and --model names another.`;
   return new MoonvaleError(
-    `no model server has been named, so no one can answer. Start the viewer again with --server and the address of one, such as --server 127.0.0.1:11434 for Ollama on this machine.${which}`,
+    `no model server has been named, so no one can answer. Stop the viewer, and open this run with the address of one. For Ollama on this machine, that is “moonvale view ${run} --server 127.0.0.1:11434”.${which}`,
   );
 }
 
@@ -24,7 +24,7 @@ export async function interview(openRuns: OpenRuns, at: At, body: number, questi
       return (await openRuns.host.survey(at.run, [question], { at: tick, who: [body], asNamed: true })).answers[0]!;
     } catch (error) {
       const lacksServer = error instanceof UsageError && error.message.includes("no server has been given");
-      throw lacksServer ? noServer(models?.hero.name) : error;
+      throw lacksServer ? noServer(at.run, models?.hero.name) : error;
     }
   }
   const answer = await (live?.interview(body, question) ?? fromStore());

@@ -95,7 +95,9 @@ export async function spreadOf(onlooker: Onlooker, news: string): Promise<Spread
     .map(({ id, name }) => ({ id, name }));
   return {
     ...about,
-    sources: holders.flatMap((each) => (each.note.from === undefined ? { ...hearerOf(each), tick: each.note.since } : [])),
+    sources: holders.flatMap((each) =>
+      each.note.from === undefined ? { ...hearerOf(each), tick: each.note.since } : [],
+    ),
     tellings,
     without: others.filter(({ id }) => hasHeard.has(id)),
     unaware: others.filter(({ id }) => !hasHeard.has(id)),

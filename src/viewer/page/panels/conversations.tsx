@@ -4,7 +4,7 @@ import { usePanel } from "../asking.js";
 import { Avatar, Pending, Section } from "../parts/controls.js";
 import { counted, figure } from "../words.js";
 import type { Talk } from "./life-types.js";
-import { Name, timeText, When } from "./mentions.js";
+import { company, Name, timeText, When } from "./mentions.js";
 import type { PanelProps } from "./side.js";
 
 function Conversation({ talk: { tick, others, topics, lines }, ...props }: PanelProps & { talk: Talk }) {
@@ -14,7 +14,7 @@ function Conversation({ talk: { tick, others, topics, lines }, ...props }: Panel
     <details class="conversation" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <span class="grow">
-          <bdi>{others.length > 0 ? `With ${others.map(({ name }) => name).join(" and ")}` : "To all"}</bdi>
+          <bdi>{company(others)}</bdi>
           <small>{[counted(lines.length, "line"), ...topics].join(" · ")}</small>
         </span>
         <small>{timeText(pane, tick)}</small>
@@ -24,7 +24,7 @@ function Conversation({ talk: { tick, others, topics, lines }, ...props }: Panel
           <li key={id}>
             <Avatar name={by.name} colour={pane.colourOf(by.id)} />
             <div class="grow">
-              <p class="said">
+              <p class="byline">
                 <Name of={by} /> <When tick={tick} {...props} />
               </p>
               <p dir="auto">{words}</p>

@@ -4,7 +4,7 @@ import { seriesColour } from "../colours.js";
 import { Section } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
 import type { LivedDay } from "./life-types.js";
-import { goTo, hourText } from "./mentions.js";
+import { company, goTo, hourText } from "./mentions.js";
 import { Step } from "./rows.js";
 
 /** The least height of an hour. One grows where its labels need the room. */
@@ -15,9 +15,10 @@ const SOURCES = { usual: "Its usual day", today: "Chosen for today", appointment
 /** The ticks at which the day's whole hours begin, each with its number. */
 function hoursOf({ calendar: { day_ticks, first_midnight }, number, begins, ends }: LivedDay) {
   const midnight = first_midnight + (number - 1) * day_ticks;
-  return Array.from({ length: 48 }, (_, hour) => ({ hour, tick: midnight + Math.ceil((hour * day_ticks) / 24) })).filter(
-    ({ tick }) => tick >= begins && tick < ends,
-  );
+  return Array.from({ length: 48 }, (_, hour) => ({
+    hour,
+    tick: midnight + Math.ceil((hour * day_ticks) / 24),
+  })).filter(({ tick }) => tick >= begins && tick < ends);
 }
 
 const Doing = ({ what, place }: { what: string; place: string | undefined }) => (
@@ -63,8 +64,11 @@ export function Day({ day, playhead }: { day: LivedDay; playhead: Playhead }) {
   const tint = (place: string | undefined) => place !== undefined && { "--tint": seriesColour(places.indexOf(place)) };
   const doing = now.others.length > 0 ? `talking with ${now.others.join(" and ")}` : now.what;
   return (
-    <Section title={`Day ${day.number}`} aside="each colour is a place">
-      <div class="lived-day" style={{ gridTemplateRows: `auto ${heights.map((px) => `minmax(${px}px, auto)`).join(" ")}` }}>
+    <Section title={`Day ${day.number}`} aside={`a colour is a place${talks.length > 0 ? ", and a dot a talk" : ""}`}>
+      <div
+        class="lived-day"
+        style={{ gridTemplateRows: `auto ${heights.map((px) => `minmax(${px}px, auto)`).join(" ")}` }}
+      >
         {hours.map(({ tick }) => (
           <span key={tick} class="hour" aria-hidden style={{ gridRow: lineOf(tick) }}>
             {hourText(calendar, tick)}
@@ -102,7 +106,7 @@ export function Day({ day, playhead }: { day: LivedDay; playhead: Playhead }) {
           </li>
         </ol>
         {talks.map(({ tick, others }, i) => {
-          const label = `${hourText(calendar, tick)}, talk${others.length > 0 ? " with" : ""} ${others.map(({ name }) => name).join(" and ")}`;
+          const label = `${hourText(calendar, tick)}: ${company(others)}`;
           return (
             <button
               key={i}

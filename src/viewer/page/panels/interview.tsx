@@ -13,7 +13,7 @@ function Answer({ reply, isLatest, ...props }: PanelProps & { reply: Reply; isLa
   const { tick, question, text, model, recalled, notes } = reply;
   return (
     <li>
-      <p class="said">
+      <p class="byline">
         <strong dir="auto">{question}</strong> <small>{timeText(props.pane, tick)}</small>
       </p>
       <blockquote dir="auto">{text}</blockquote>
@@ -87,7 +87,9 @@ export function Interview({ id, ...props }: PanelProps & { id: number }) {
       )}
       {replies.length > 0 && (
         <ol class="replies" aria-live="polite">
-          {replies.map((reply, i) => <Answer key={i} reply={reply} isLatest={i === replies.length - 1} {...props} />).reverse()}
+          {replies
+            .map((reply, i) => <Answer key={i} reply={reply} isLatest={i === replies.length - 1} {...props} />)
+            .reverse()}
         </ol>
       )}
     </Section>

@@ -4,8 +4,9 @@ import type { Playhead } from "../playhead.js";
 import type { Setting } from "../protocol.js";
 import { showBody } from "../route.js";
 import { figure } from "../words.js";
+import type { Person } from "./life-types.js";
 
-export type Calendar = NonNullable<Setting["world"]["calendar"]>;
+type Calendar = NonNullable<Setting["world"]["calendar"]>;
 
 const minutesOf = ({ day_ticks, first_midnight }: Calendar, tick: number): number =>
   Math.floor(((tick - first_midnight) * 1440) / day_ticks);
@@ -32,7 +33,11 @@ export function When({ tick, pane, playhead }: { tick: number; pane: Pane; playh
   );
 }
 
-export const Name = ({ of: { id, name } }: { of: { id: number; name: string } }) => (
+/** Whom a conversation was with. */
+export const company = (others: Person[]): string =>
+  others.length > 0 ? `With ${others.map(({ name }) => name).join(" and ")}` : "To all";
+
+export const Name = ({ of: { id, name } }: { of: Person }) => (
   <button type="button" class="name" onClick={() => showBody(id)}>
     <bdi>{name}</bdi>
   </button>

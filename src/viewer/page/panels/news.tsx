@@ -44,7 +44,7 @@ function Pieces({ pane }: PanelProps) {
     return <Empty>No one has any news. When bodies hold notes that they can pass on, this shows who told whom.</Empty>;
   const { alive } = pane.picture.value!.scene.bodies;
   return (
-    <Section title="What is going round" aside="pick one to see who told whom">
+    <Section title="What is going round" aside="pick one to trace it">
       <ul class="rows">
         {shown.map(({ id, topic, text, held_by }) => (
           <li key={id}>
@@ -99,7 +99,7 @@ function Branch({ branches, under, depth, ...props }: BranchProps) {
             <div class="telling">
               <Avatar name={by.name} colour={props.pane.colourOf(by.id)} />
               <div class="grow">
-                <p class="said">
+                <p class="byline">
                   <span>
                     <Name of={by} />
                     {told.length > 0 ? [" told ", <Names of={told} />] : <span class="faint"> spoke to {to}</span>}
@@ -150,7 +150,9 @@ function Travels({ spread, ...props }: PanelProps & { spread: Spread }) {
     <>
       <header>
         <h2 dir="auto">{topic}</h2>
-        <small>{[place, when, going > 0 && `${figure(going)} said yes`].filter(Boolean).join(" · ")}</small>
+        <small>
+          {[place, when, going > 0 && `${counted(going, "means", "mean")} to go`].filter(Boolean).join(" · ")}
+        </small>
       </header>
       <blockquote dir="auto">{text}</blockquote>
       <dl class="tiles">
@@ -163,7 +165,7 @@ function Travels({ spread, ...props }: PanelProps & { spread: Spread }) {
       </dl>
       <Section title="Who told whom" aside={tellings.length > 0 && "each under the telling that it came from"}>
         {sources.length > 0 && (
-          <p class="said">
+          <p class="byline">
             <span>
               It began with <Names of={sources} />
             </span>
