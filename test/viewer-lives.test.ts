@@ -184,7 +184,8 @@ test("looking and interviewing change no digest, in a live run's present or its 
     const { life, conversations, news, spread, interview } = methodsOf(host, run);
     for (const tick of isLookedAt ? [undefined, 0] : []) {
       const at = { run: run.id, tick, body: BEN };
-      await Promise.all([life(at), conversations(at), spread({ ...at, news: (await news(at))[0]!.id })]);
+      const [[piece]] = await Promise.all([news(at), life(at), conversations(at)]);
+      await spread({ ...at, news: piece!.id });
       const notes = tick === 0 ? [] : ["Ada is holding a dance."];
       expect(await interview({ ...at, question: "Why?" })).toMatchObject({
         tick: tick ?? run.tick,

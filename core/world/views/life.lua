@@ -71,7 +71,8 @@ end
 ---@return Holding[] holdings oldest first
 local function holdings_of(run)
   local notes, holdings = mechanics_of(run).notes, {}
-  for _, body in ipairs(notes and population.living(run) or NONE) do
+  if not notes then return holdings end
+  for _, body in ipairs(population.living(run)) do
     for _, note in ipairs(notes.of(body)) do
       holdings[#holdings + 1] = { body = body, note = note, nth = #holdings + 1 }
     end
@@ -93,7 +94,8 @@ local function pieces_of(run)
     local note = holding.note
     local time = note.place and note.at and note.at .. " " .. note.place
     local text = (note.at or "") .. "\n" .. (note.place or "") .. "\n" .. note.text
-    local piece = by_text[text] or note.from and not note.origin and by_time[time or false]
+    local is_from_words = note.from and not note.origin
+    local piece = by_text[text] or is_from_words and by_time[time or false] or nil ---@type Holding[]?
     if not piece and note.topic then
       piece = {}
       pieces[#pieces + 1] = piece
