@@ -11,7 +11,7 @@ import { sqlite } from "../store/database/sqlite.js";
 import type { Run } from "../run/run.js";
 import { decodeSave } from "../run/save.js";
 import { samplesOf, type Weighing, weighingOf } from "../store/queries.js";
-import { findRun } from "../store/runs.js";
+import { findRun, type RunQuery } from "../store/runs.js";
 import { SCHEMA_VERSION } from "../store/schema.js";
 import { type TrackQuery, type TrackRow, tracksOf } from "../store/tracks.js";
 import { type Curve, curvesOf, newestTrainings, type TrainingRecord } from "../store/trainings.js";
@@ -35,7 +35,7 @@ import type { AgentOptions, Features } from "../scripts/agent-types.js";
 import type { Replayed, ReplayOptions } from "./bundle/replay.js";
 import type { PlotOptions } from "./plot.js";
 import type { Forecast, ForecastOptions } from "./sweep/forecast.js";
-import { listSweeps, type StoredSweep } from "./sweep/results.js";
+import { describeSweep, listSweeps, type StoredSweep, type SweepQuery } from "./sweep/results.js";
 import { sweep, type SweepOptions, type SweepResult } from "./sweep/sweep.js";
 import { work, type WorkOptions } from "./sweep/queue.js";
 
@@ -97,9 +97,12 @@ export class Host {
     return this.#launcher.found(world, rest, decodeSave(bytes));
   }
 
-  /** The runs in the database, newest first. Below, a run is named by its id, the start of its id, or "last". */
-  async runs(options: { limit?: number | undefined } = {}): Promise<StoredRun[]> {
-    return listRuns(await this.#launcher.store(), options);
+  /**
+   * The runs in the database, newest first. Here and below, a run is named by its id, the start of its id, or "last".
+   * @example const failures = await host.runs({ search: "village failed", limit: 20 });
+   */
+  async runs(query: RunQuery = {}): Promise<StoredRun[]> {
+    return listRuns(await this.#launcher.store(), query);
   }
 
   async storedRun(run: string): Promise<StoredRun> {
@@ -222,9 +225,14 @@ export class Host {
     return (await import("./sweep/forecast.js")).forecast(this.#launcher, world, options);
   }
 
-  /** The results of the latest sweeps, newest first. */
-  sweeps(): Promise<StoredSweep[]> {
-    return listSweeps(this.#launcher);
+  /** The results of the sweeps in the database, newest first. With `before`, those older than that sweep. */
+  async sweeps(query: SweepQuery = {}): Promise<StoredSweep[]> {
+    return listSweeps(await this.#launcher.store(), query);
+  }
+
+  /** The result of one sweep, by its id or as "last-sweep". */
+  async storedSweep(sweep: string): Promise<StoredSweep> {
+    return describeSweep(await this.#launcher.store(), sweep);
   }
 
   /** The trainings in the database, newest first. */

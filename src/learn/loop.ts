@@ -1,6 +1,6 @@
 // One training under way: its rounds, and the reports, evaluations and checkpoints that fall due between them.
 import type { Db } from "../store/database/db.js";
-import { noteTraining, type TrainingRecord } from "../store/trainings.js";
+import { noteTraining, startHeartbeat, type TrainingRecord } from "../store/trainings.js";
 import { diverged, rateAt } from "./algorithms/descent.js";
 import type { Learner, LearnerParts } from "./algorithms/learner.js";
 import { playingBy } from "./brains/network.js";
@@ -76,7 +76,9 @@ export class TrainingLoop {
     const { learners, episodeTicks } = env.environment.spec;
     const affordable = (evaluation.episodes * learners.length * episodeTicks!) / MOST_EVALUATING_SHARE;
     const evaluationSteps = evaluation.every_steps ?? Math.max(total / USUAL_EVALUATIONS, affordable);
+    const { db, record } = this.options;
     await this.#note("open");
+    const stopHeartbeat = db && startHeartbeat(db, record.id);
     try {
       while (env.steps < total && !shouldStop()) {
         const before = env.steps;
@@ -93,6 +95,8 @@ export class TrainingLoop {
     } catch (error) {
       await this.#note("failed").catch(() => {});
       throw error;
+    } finally {
+      stopHeartbeat?.();
     }
   }
 

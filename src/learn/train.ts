@@ -112,7 +112,8 @@ export async function train(given: TrainOptions): Promise<Trained> {
   };
   const { id = newRunId(), startedAt = new Date().toISOString() } = state ?? {};
   const checkpoint = resolve(options.checkpoint ?? join(".moonvale", "checkpoints", `${id}.safetensors`));
-  const record = { id, world, level, algorithm: algorithm.type, seed, startedAt, checkpoint };
+  const settings = { params, learners, episodeTicks, brain, training };
+  const record = { id, world, level, algorithm: algorithm.type, seed, startedAt, checkpoint, settings };
   checkWritable(checkpoint);
   if (db) await migrate(db);
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { MoonvaleError, UsageError } from "../errors.js";
 import { parseArgument } from "../parse.js";
 import type { Db } from "./database/db.js";
+import { conditionsOf } from "./run-search.js";
 import { labelOf, marksFor, select, statement, write } from "./sql.js";
 
 export interface RunRecord {
@@ -31,8 +32,25 @@ async function recordsWhere(db: Db, rest: string, ...params: (string | number)[]
   return rows.map((row) => ({ ...row, params: JSON.parse(row.params) as RunRecord["params"] }));
 }
 
-export function newestRuns(db: Db, limit = Number.MAX_SAFE_INTEGER): Promise<RunRecord[]> {
-  return recordsWhere(db, "order by number desc, id limit ?", limit);
+export interface RunQuery {
+  limit?: number | undefined;
+  /** Only those that come after this run in the list, and so are older. */
+  before?: string | undefined;
+  /** Words that a run must all have, such as `village failed`, `seed 3` or `cap=20`. */
+  search?: string | undefined;
+}
+
+export async function newestRuns(db: Db, query: RunQuery): Promise<RunRecord[]> {
+  const { limit = Number.MAX_SAFE_INTEGER, before, search = "" } = query;
+  const conditions = conditionsOf(search);
+  if (before !== undefined) {
+    const { run } = await findRun(db, before);
+    const its = "(select number from runs where id = ?)";
+    conditions.unshift({ sql: `number <= ${its} and (number < ${its} or id > ?)`, params: [run, run, run] });
+  }
+  const where = conditions.length > 0 ? `where ${conditions.map(({ sql }) => sql).join(" and ")}` : "";
+  const params = conditions.flatMap((condition) => condition.params);
+  return recordsWhere(db, `${where} order by number desc, id limit ?`, ...params, limit);
 }
 
 export async function runsWithIds(db: Db, ids: readonly string[]): Promise<RunRecord[]> {
@@ -50,7 +68,7 @@ export async function findRun(db: Db, name: string): Promise<RunRecord> {
   if (start === "") throw new UsageError('name a run by its id, or as "last"');
   const begins = "where id >= ? and id <= ? and substr(id, 1, ?) = ? limit 2";
   const [found, other] = await (start === "last"
-    ? newestRuns(db, 1)
+    ? newestRuns(db, { limit: 1 })
     : recordsWhere(db, begins, start, `${start}z`, start.length, start));
   if (!found) throw new MoonvaleError(`there is no run "${name}" in ${labelOf(db)}. \`moonvale runs\` lists them`);
   if (other) throw new UsageError(`"${name}" could be run ${found.run} or ${other.run}. Give more of its id`);
@@ -64,6 +82,12 @@ export async function lastSeen(db: Db, run: string): Promise<{ rows: number; mea
     "select name, value from measures where run = ? and tick = (select max(tick) from measures where run = ?)";
   const measures = await select<{ name: string; value: number }>(db, sql, run, run);
   return { rows: counted?.id ?? 0, measures: Object.fromEntries(measures.map(({ name, value }) => [name, value])) };
+}
+
+/** The settings that a run began with, as JSON. */
+export async function firstSettingsOf(db: Db, run: string): Promise<string | undefined> {
+  const sql = "select settings from setups where run = ? order by id limit 1";
+  return (await select<{ settings: string }>(db, sql, run))[0]?.settings;
 }
 
 /** Gives a failed run another chance, or records a failure that it may not have been able to commit itself. */

@@ -67,6 +67,8 @@ export const MIGRATIONS: readonly (string | ((db: Db) => Promise<Statement[]>))[
      expected text, error text, recalled text not null, notes text not null, model text, tokens_in bigint not null,
      tokens_out bigint not null, cost double precision, prompt text, primary key (run, survey, id))`,
   linkDecisions,
+  `alter table trainings add column settings text;
+   alter table trainings add column seen_at text`,
 ];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;

@@ -22,8 +22,12 @@ export async function noteSweep(db: Db, { id, world, endedAt, result }: SweepRec
   await write(db, [statement(sql, id, world, endedAt, result)]);
 }
 
-export function newestSweeps(db: Db, limit: number): Promise<SweepRecord[]> {
-  return select(db, `select ${COLUMNS} from sweeps order by number desc, ended_at desc, id limit ?`, limit);
+/** With `before`, only those that come after the sweep of that id. */
+export function newestSweeps(db: Db, limit: number, before?: string): Promise<SweepRecord[]> {
+  const order = "order by number desc, ended_at desc, id desc limit ?";
+  if (before === undefined) return select(db, `select ${COLUMNS} from sweeps ${order}`, limit);
+  const older = "(number, ended_at, id) < (select number, ended_at, id from sweeps where id = ?)";
+  return select(db, `select ${COLUMNS} from sweeps where ${older} ${order}`, before, limit);
 }
 
 /** A sweep is named by its whole id, or as `last-sweep`. Any other name gives nothing, and may be a run's. */

@@ -4,7 +4,7 @@ import type { Db } from "../../store/database/db.js";
 import type { Figures, Summary } from "../../run/summary.js";
 import { setupAt } from "../../store/history.js";
 import { eraseRuns } from "../../store/removal.js";
-import { findRun, lastSeen, newestRuns, type RunRecord } from "../../store/runs.js";
+import { findRun, lastSeen, newestRuns, type RunQuery, type RunRecord } from "../../store/runs.js";
 import { setupFrom } from "../setup.js";
 
 type Unknown = "digest" | "alive";
@@ -26,10 +26,12 @@ export async function describeRun(db: Db, name: string): Promise<StoredRun> {
   return described(db, await findRun(db, name));
 }
 
-export async function listRuns(db: Db, options: { limit?: number | undefined }): Promise<StoredRun[]> {
-  const { limit } = parseArgument(z.strictObject({ limit: z.int().min(1).optional() }), options, "runs");
+const Query = z.strictObject({ limit: z.int().min(1), before: z.string(), search: z.string().max(200) }).partial();
+
+export async function listRuns(db: Db, query: RunQuery): Promise<StoredRun[]> {
   const runs: StoredRun[] = [];
-  for (const record of await newestRuns(db, limit)) runs.push(await described(db, record));
+  for (const record of await newestRuns(db, parseArgument(Query, query, "runs")))
+    runs.push(await described(db, record));
   return runs;
 }
 

@@ -1,16 +1,21 @@
 // What came of a sweep: its table of estimates, which the store keeps.
+import { z } from "zod";
 import { MoonvaleError } from "../../errors.js";
 import { stableJson } from "../../json.js";
 import { surveyFigures } from "../../minds/questions.js";
-import { parse } from "../../parse.js";
+import { CHAT_ROLES } from "../../models/settings.js";
+import { parse, parseArgument } from "../../parse.js";
 import { type Summary, summaryOf } from "../../run/summary.js";
+import type { Db } from "../../store/database/db.js";
 import { momentAt } from "../../store/history.js";
 import { digestOf } from "../../store/open-run.js";
 import { transcriptOf } from "../../store/queries.js";
-import type { RunRecord } from "../../store/runs.js";
+import { firstSettingsOf, type RunRecord } from "../../store/runs.js";
+import { labelOf } from "../../store/sql.js";
 import { answersTo } from "../../store/surveys.js";
-import { newestSweeps, noteSweep, type SweepRecord } from "../../store/sweeps.js";
+import { findSweep, newestSweeps, noteSweep, type SweepRecord } from "../../store/sweeps.js";
 import type { Launcher } from "../launcher.js";
+import type { Setup } from "../setup.js";
 import { Rewind } from "../stored/rewind.js";
 import { axesOf, type Point } from "./design.js";
 import { statesOf } from "./job.js";
@@ -173,38 +178,81 @@ export async function tableOf(launcher: Launcher, plan: Plan): Promise<SweepTabl
   };
 }
 
-const MOST_LISTED = 50;
-
 type Newer = "faults" | "tokensIn" | "tokensOut" | "seedsAlike" | "likeBaseline";
+
+/** A sweep that was stored before faults, failures and tokens were counted has none to show. */
+export interface StoredCell extends Omit<SweepCell, "runs" | "failed" | Newer>, Partial<Pick<SweepCell, Newer>> {
+  /** How many of its runs finished, and the first of them. */
+  done: number;
+  run?: string | undefined;
+  /** How many failed, and the first of them. */
+  failed?: number | undefined;
+  failure?: SweepCell["failed"][number] | undefined;
+}
 
 /** A sweep's result, with one run of each point in place of them all. */
 export interface StoredSweep extends Omit<SweepTable, "cells" | "baseline"> {
   endedAt: string;
-  /** A sweep that was stored before faults and tokens were counted has none to show. */
-  cells: (Omit<SweepCell, "runs" | "failed" | Newer> &
-    Partial<Pick<SweepCell, Newer>> & { run?: string | undefined })[];
+  /** The clauses that every run had in place of the world's. */
+  law?: unknown[] | undefined;
+  /** The chat models that every run asked, unless they are an axis. */
+  models?: string[] | undefined;
+  cells: StoredCell[];
 }
 
 export async function keepSweep(launcher: Launcher, plan: Plan, table: SweepTable): Promise<void> {
   const { id, world, ticks, total, done, failed } = table;
-  const cells = table.cells.map(({ runs, failed: _failed, ...cell }) => ({ ...cell, run: runs[0]?.run }));
+  const cells = table.cells.map((cell): StoredCell => {
+    const { runs, ...figures } = cell;
+    return { ...figures, done: runs.length, run: runs[0]?.run, failed: cell.failed.length, failure: cell.failed[0] };
+  });
   // Listed so that removing any of them removes this table too.
   const runs = runsIn(plan);
   const result = JSON.stringify({ ticks, total, done, failed, cells, runs, plan });
   await noteSweep(await launcher.store(), { id, world, endedAt: await launcher.parts.clock(), result });
 }
 
-export async function listSweeps(launcher: Launcher): Promise<StoredSweep[]> {
-  const records = await newestSweeps(await launcher.store(), MOST_LISTED);
-  const sweeps = records.map(({ result, ...record }) => {
-    const {
-      runs: _runs,
-      plan: _plan,
-      ...table
-    } = JSON.parse(result) as StoredSweep & { runs?: unknown; plan?: unknown };
-    return { ...table, ...record, cells: table.cells.map((cell) => ({ ...cell, axes: axesOf(cell) })) };
-  });
-  return sweeps.filter(({ done }) => done > 0);
+/** What is no axis is alike in all of a sweep's runs, so any one of them can tell it. */
+async function sharedBy(db: Db, point: Point, run: string | undefined): Promise<Pick<StoredSweep, "law" | "models">> {
+  const settings = run && (await firstSettingsOf(db, run));
+  if (!settings) return {};
+  const { origin, minding } = JSON.parse(settings) as Pick<Setup, "origin" | "minding">;
+  const models = minding.models && [...new Set(CHAT_ROLES.map((role) => minding.models![role].name))];
+  return {
+    law: point.law === undefined ? origin.law : undefined,
+    models: point.model === undefined ? models : undefined,
+  };
+}
+
+async function described(db: Db, { result, ...record }: SweepRecord): Promise<StoredSweep> {
+  const { runs, plan: _plan, ...table } = JSON.parse(result) as StoredSweep & { runs?: string[]; plan?: unknown };
+  const cells = table.cells.map((cell) => ({
+    ...cell,
+    axes: axesOf(cell),
+    // An older table has its counts of runs only in its estimates.
+    done: cell.done ?? Math.max(cell.run ? 1 : 0, ...Object.values(cell.measures).map(({ n }) => n)),
+  }));
+  return { ...table, ...record, ...(await sharedBy(db, cells[0]!, runs?.[0] ?? cells[0]!.run)), cells };
+}
+
+async function recordOf(db: Db, name: string): Promise<SweepRecord> {
+  const record = await findSweep(db, name);
+  if (!record) throw new MoonvaleError(`there is no sweep "${name}" in ${labelOf(db)}`);
+  return record;
+}
+
+export const describeSweep = async (db: Db, name: string): Promise<StoredSweep> =>
+  described(db, await recordOf(db, name));
+
+const SweepQuery = z.strictObject({ limit: z.int().min(1), before: z.string() }).partial();
+export type SweepQuery = z.input<typeof SweepQuery>;
+
+export async function listSweeps(db: Db, query: SweepQuery): Promise<StoredSweep[]> {
+  const { limit = Number.MAX_SAFE_INTEGER, before } = parseArgument(SweepQuery, query, "sweeps");
+  const from = before === undefined ? undefined : await recordOf(db, before);
+  const sweeps: StoredSweep[] = [];
+  for (const record of await newestSweeps(db, limit, from?.id)) sweeps.push(await described(db, record));
+  return sweeps;
 }
 
 /** A stored sweep's table, as its runs stand now. */
