@@ -6,7 +6,7 @@ import { useKeys } from "./keys.js";
 import { call, complaint, link } from "./link.js";
 import { IconButton } from "./parts/controls.js";
 import { Help } from "./parts/help.js";
-import { amend, go, hrefOf, route } from "./route.js";
+import { amend, go, hrefOf, type Route, route } from "./route.js";
 import { isDark, toggleTheme } from "./theme.js";
 import { Runs } from "./views/runs.js";
 import { Sweeps } from "./views/sweeps.js";
@@ -22,6 +22,13 @@ const VIEWS = [
 
 const [viewName, shownRun] = [computed(() => route.value.view), computed(() => route.value.run)];
 
+/** Where each view was left, so that its link leads back there. */
+const places = new Map<string, Route>();
+route.subscribe((place) => {
+  const name = VIEWS.find((view) => view.name === place.view)?.name ?? (place.run && "world");
+  if (name) places.set(name, place);
+});
+
 let knownServer: string | undefined;
 
 /** Opens on the server's own run. A page that was following a world moves on to the next server's, too. */
@@ -34,12 +41,28 @@ async function findBearings(): Promise<void> {
   else if (isAnother && featured && featured !== run && tick === undefined) go({ run: featured, tab });
 }
 
+function Views() {
+  const shown = VIEWS.find(({ name }) => name === route.value.view)?.name ?? "world";
+  const views = places.has("world") ? [{ name: "world", label: "World" }, ...VIEWS] : VIEWS;
+  return (
+    <nav aria-label="Views">
+      {views.map(({ name, label }) => (
+        <a
+          key={name}
+          href={hrefOf(places.get(name) ?? { view: name })}
+          aria-current={name === shown ? "page" : undefined}
+        >
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
 export function App() {
   const [isHelping, setHelping] = useState(false);
   const [view, run] = [VIEWS.find(({ name }) => name === viewName.value), shownRun.value];
-  const [lastRun, setLastRun] = useState(run);
   useKeys({ "?": () => setHelping(true) });
-  useEffect(() => setLastRun(run ?? lastRun), [run]);
   useEffect(() => {
     if (link.value === "open") findBearings().catch(() => {});
   }, [!view && !run, link.value]);
@@ -51,18 +74,7 @@ export function App() {
           <img src={icon} alt="" width={24} height={24} />
           <span>Moonvale</span>
         </a>
-        <nav aria-label="Views">
-          {lastRun && (
-            <a href={hrefOf({ run: lastRun })} aria-current={view ? undefined : "page"}>
-              World
-            </a>
-          )}
-          {VIEWS.map(({ name, label }) => (
-            <a key={name} href={hrefOf({ view: name })} aria-current={name === view?.name ? "page" : undefined}>
-              {label}
-            </a>
-          ))}
-        </nav>
+        <Views />
         <IconButton class="wide-only" icon={Keyboard} label="Keys" hint="?" onClick={() => setHelping(true)} />
         <IconButton
           icon={isDark.value ? Sun : Moon}

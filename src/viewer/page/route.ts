@@ -18,6 +18,7 @@ const KEYS = [
   "recall",
   "only",
   "before",
+  "along",
 ] as const;
 /** Browsers limit how often the address may be rewritten. */
 const REWRITE_MS = 250;

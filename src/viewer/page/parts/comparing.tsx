@@ -4,34 +4,45 @@ import { useCall } from "../asking.js";
 import type { Playhead } from "../playhead.js";
 import { change } from "../route.js";
 import { counted, dated, figure, paramsText, sentence, shortId } from "../words.js";
-import { Dialog, Empty, Pending } from "./controls.js";
+import { Dialog, Empty, Pending, SearchBox } from "./controls.js";
+import { Paging } from "./paging.js";
 
 export function ComparePicker({ run, world, onClose }: { run: string; world: string; onClose: () => void }) {
-  const answer = useCall("runs", {});
-  const others = answer.data?.runs
-    .filter((each) => each.run !== run && each.status !== "queued")
-    .sort((a, b) => Number(b.world === world) - Number(a.world === world));
+  const [query, setQuery] = useState<{ search: string; before?: string | undefined }>({ search: world });
+  const [{ search, before }, answer] = [query, useCall("runs", query)];
+  const { items, hasMore } = answer.data ?? {};
+  const others = items?.filter((each) => each.run !== run);
   return (
     <Dialog title="Compare with" onClose={onClose}>
+      <SearchBox label="Find a run" value={search} onInput={(search) => setQuery({ search })} />
       {!others && <Pending answer={answer} />}
       {others?.length === 0 && (
-        <Empty>There is no other run yet. Fork this one, or restart it with another parameter.</Empty>
+        <Empty>No other run is found. Fork this one, or restart it with another parameter.</Empty>
       )}
       <ul class="rows">
         {others?.map((other) => (
           <li key={other.run}>
-            <button type="button" onClick={() => (change({ beside: other.run, focus: undefined }), onClose())}>
+            <button
+              type="button"
+              disabled={other.status === "queued"}
+              onClick={() => (change({ beside: other.run, focus: undefined }), onClose())}
+            >
               <span class="grow">
                 <strong>{other.world}</strong> <code>{shortId(other.run)}</code>
                 <small>
                   {[`seed ${other.seed}`, paramsText(other.params), dated(other.startedAt)].filter(Boolean).join(" · ")}
                 </small>
               </span>
-              <span class="faint">{counted(other.tick, "tick")}</span>
+              <span class="faint">{other.status === "queued" ? "queued" : counted(other.tick, "tick")}</span>
             </button>
           </li>
         ))}
       </ul>
+      <Paging
+        before={before}
+        next={hasMore ? items!.at(-1)!.run : undefined}
+        onTurn={(before) => setQuery({ search, before })}
+      />
     </Dialog>
   );
 }
@@ -66,17 +77,31 @@ function Difference({ playhead, other, askAgain }: { playhead: Playhead; other: 
         )}
       </>
     );
+  const { tick, stateTick = tick, values, more, tables } = data;
+  const seeking = (to: number, text: string) => (
+    <button type="button" class="link" onClick={() => playhead.seek(to)}>
+      {text}
+    </button>
+  );
+  // Runs that part in the course of a tick have unlike rows in it, and unlike values only at the next.
+  const isLater = stateTick !== tick;
   return (
     <>
-      <button type="button" class="link" onClick={() => playhead.seek(data.tick!)}>
-        They part at tick {figure(data.tick)}
-      </button>
-      {data.values.slice(0, 3).map(({ path, a, b }) => (
+      <span>
+        {seeking(tick, `They part at tick ${figure(tick)}`)}
+        {(isLater || values.length === 0) && ` in their ${tables.join(" and ")}`}
+      </span>
+      {isLater && values.length > 0 && seeking(stateTick, `At tick ${figure(stateTick)}:`)}
+      {values.map(({ path, a, b }) => (
         <span key={path}>
           <code>{path}</code> {a} <span class="faint">against</span> {b}
         </span>
       ))}
-      {data.values.length === 0 && <span>in their {data.tables.join(" and ")}</span>}
+      {more > 0 && (
+        <span class="faint">
+          and {counted(more, "more value")}, which <code>moonvale diff --json</code> lists
+        </span>
+      )}
     </>
   );
 }

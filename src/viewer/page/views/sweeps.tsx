@@ -3,61 +3,109 @@ import { useCall } from "../asking.js";
 import { seriesColour } from "../colours.js";
 import type { Result } from "../link.js";
 import { Chart, type Line } from "../parts/chart.js";
-import { hrefOf } from "../route.js";
+import { Pending } from "../parts/controls.js";
+import { amend, route } from "../route.js";
 import { counted, dated, figure, paramsText } from "../words.js";
 import { ListPage } from "./list-page.js";
+import { Cautions, type Cell, measuresOf, Points, type Sweep } from "./sweep-table.js";
 
 const REST_MS = 5000;
-const [MOST_LINES, MOST_ROWS] = [12, 500];
+/** As many as there are colours to tell them by. */
+const LINES_AT_ONCE = 12;
 
-type Sweep = Result<"sweeps">[number];
-type Cell = Sweep["cells"][number];
-
-const valuesOf = ({ cells }: Sweep, axis: string) => [...new Set(cells.map((cell) => cell.axes[axis]))];
-const axesOf = (sweep: Sweep): string[] =>
-  Object.keys(sweep.cells[0]!.axes).filter((axis) => valuesOf(sweep, axis).length > 1);
-
-/** A line along one axis for each setting of the others. */
-function linesOf(sweep: Sweep, measure: string, axis: string, categories: string[] | undefined): Line[] {
-  const [others, lines] = [axesOf(sweep).filter((each) => each !== axis), new Map<string, Line>()];
-  const xOf = (cell: Cell): number =>
-    categories?.indexOf(String(cell.axes[axis] ?? "all runs")) ?? Number(cell.axes[axis]);
-  for (const cell of sweep.cells.toSorted((a, b) => xOf(a) - xOf(b))) {
-    const estimate = cell.measures[measure];
+/** The points along one axis, for each setting of the others. */
+function seriesOf({ cells, varied }: Sweep, axis: string): [label: string, cells: Cell[]][] {
+  const others = varied.filter((each) => each !== axis);
+  const series = new Map<string, Cell[]>();
+  for (const cell of cells) {
     const label = paramsText(Object.fromEntries(others.map((other) => [other, cell.axes[other]]))) || "mean";
-    if (!estimate || (!lines.has(label) && lines.size === MOST_LINES)) continue;
-    if (!lines.has(label)) lines.set(label, { label, colour: seriesColour(lines.size), xs: [], ys: [], ranges: [] });
-    const { xs, ys, ranges } = lines.get(label)!;
-    xs.push(xOf(cell));
-    ys.push(estimate.mean);
-    ranges!.push(estimate.low === undefined ? undefined : [estimate.low, estimate.high!]);
+    (series.get(label) ?? series.set(label, []).get(label)!).push(cell);
   }
-  return [...lines.values()];
+  return [...series];
 }
 
-function Results({ sweep }: { sweep: Sweep }) {
-  const axes = axesOf(sweep);
-  const [axis, setAxis] = useState(axes[0] ?? "");
-  const values = valuesOf(sweep, axis);
-  const categories = values.every((value) => typeof value === "number")
-    ? undefined
-    : values.map((value) => String(value ?? "all runs"));
-  const measures = [...new Set(sweep.cells.flatMap((cell) => Object.keys(cell.measures)))];
-  const outcomes = [...new Set(sweep.cells.flatMap((cell) => Object.keys(cell.outcomes)))];
+function Charts({ sweep, axis }: { sweep: Sweep; axis: string }) {
+  const [first, setFirst] = useState(0);
+  const series = seriesOf(sweep, axis);
+  const firsts = series.map((_, i) => i).filter((i) => i % LINES_AT_ONCE === 0);
+  const values = [...new Set(sweep.cells.map(({ axes }) => axes[axis]))];
+  const categories = values.every((value) => typeof value === "number") ? undefined : values.map(String);
+  const xOf = ({ axes }: Cell): number => categories?.indexOf(String(axes[axis])) ?? Number(axes[axis]);
+  const linesOf = (measure: string): Line[] =>
+    series.slice(first, first + LINES_AT_ONCE).map(([label, cells], i) => {
+      const measured = cells.filter(({ measures }) => measures[measure]).sort((a, b) => xOf(a) - xOf(b));
+      const estimates = measured.map(({ measures }) => measures[measure]!);
+      return {
+        label,
+        colour: seriesColour(i),
+        xs: measured.map(xOf),
+        ys: estimates.map(({ mean }) => mean),
+        ranges: estimates.map(({ low, high }) => (low === undefined ? undefined : [low, high!])),
+      };
+    });
+  return (
+    <>
+      {firsts.length > 1 && (
+        <select aria-label="Lines" value={first} onChange={(event) => setFirst(Number(event.currentTarget.value))}>
+          {firsts.map((i) => (
+            <option key={i} value={i}>
+              Lines {figure(i + 1)} to {figure(Math.min(series.length, i + LINES_AT_ONCE))} of {figure(series.length)}
+            </option>
+          ))}
+        </select>
+      )}
+      <div class="charts">
+        {measuresOf(sweep).map((name) => (
+          <Chart
+            key={name}
+            title={`${name}, by ${axis}`}
+            xName={axis}
+            height={210}
+            categories={categories}
+            lines={linesOf(name)}
+          />
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Law({ clauses }: { clauses: unknown[] }) {
+  if (clauses.length === 0) return <p>Every run had no law, in place of the world's own.</p>;
+  return (
+    <p>
+      Every run had this law in place of the world's own:{" "}
+      {clauses.map((clause, i) => (
+        <code key={i}>{JSON.stringify(clause)} </code>
+      ))}
+    </p>
+  );
+}
+
+function Results({ id }: { id: string }) {
+  const answer = useCall("sweep", { id }, REST_MS);
+  if (!answer.data) return <Pending answer={answer} />;
+  const sweep = answer.data;
+  const { varied, law, models } = sweep;
+  const axis = varied.find((each) => each === route.value.along) ?? varied[0];
   return (
     <>
       <header>
         <div>
           <h1>{sweep.world}</h1>
           <p class="faint">
-            {sweep.done} of {counted(sweep.total, "run")} of {counted(sweep.ticks, "tick")}
-            {sweep.failed > 0 && `, and ${sweep.failed} failed`}. Each point is a mean over seeds, with its 95%
-            interval.
+            {figure(sweep.done)} of {counted(sweep.total, "run")} of {counted(sweep.ticks, "tick")}
+            {models && `, asking ${models.join(" and ")}`}. Each point is a mean over the seeds that finished, with its
+            95% interval.
           </p>
         </div>
-        {axes.length > 1 && (
-          <select aria-label="Along" value={axis} onChange={(event) => setAxis(event.currentTarget.value)}>
-            {axes.map((each) => (
+        {varied.length > 1 && (
+          <select
+            aria-label="Along"
+            value={axis}
+            onChange={(event) => amend({ item: id, along: event.currentTarget.value })}
+          >
+            {varied.map((each) => (
               <option key={each} value={each}>
                 Along {each}
               </option>
@@ -65,78 +113,31 @@ function Results({ sweep }: { sweep: Sweep }) {
           </select>
         )}
       </header>
-      <div class="charts">
-        {measures.map((name) => (
-          <Chart
-            key={name}
-            title={axis ? `${name}, by ${axis}` : name}
-            xName={axis || "point"}
-            height={210}
-            categories={categories}
-            lines={linesOf(sweep, name, axis, categories)}
-          />
-        ))}
-      </div>
-      <div class="card scrolls">
-        <table>
-          <thead>
-            <tr>
-              <th>Point</th>
-              {[...measures, ...outcomes, "faults", "refusals", "defaults"].map((name, i) => (
-                <th key={i} class="number">
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {sweep.cells.slice(0, MOST_ROWS).map((cell, row) => (
-              <tr key={row}>
-                <th scope="row">
-                  <a href={cell.run && hrefOf({ run: cell.run })} title="Open its first run">
-                    {paramsText(cell.axes) || "the defaults"}
-                  </a>
-                </th>
-                {measures.map((name) => {
-                  const { mean, high } = cell.measures[name] ?? {};
-                  return (
-                    <td key={name} class="number">
-                      {mean === undefined ? "–" : figure(mean)}{" "}
-                      {high !== undefined && <span class="faint">± {figure(high - mean!)}</span>}
-                    </td>
-                  );
-                })}
-                {outcomes.map((name) => (
-                  <td key={name} class="number">
-                    {cell.outcomes[name] ?? 0}
-                  </td>
-                ))}
-                {[cell.faults, cell.refusals, { defaults: cell.defaults }].map((counts, column) => (
-                  <td key={column} class="number" title={paramsText(counts ?? {})}>
-                    {counts && cell.run ? figure(Object.values(counts).reduce((a, b) => a + b, 0)) : "–"}
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      {law && <Law clauses={law} />}
+      <Cautions sweep={sweep} />
+      {axis !== undefined && <Charts key={axis} sweep={sweep} axis={axis} />}
+      <Points sweep={sweep} />
     </>
   );
+}
+
+function entryOf({ world, varied, law, done, total, endedAt }: Result<"sweeps">["items"][number]): [string, string] {
+  const runs = `${done < total ? `${figure(done)} of ` : ""}${counted(total, "run")}`;
+  return [
+    [world, varied.join(" and ")].filter(Boolean).join(", by "),
+    [runs, law && (law.length > 0 ? "another law" : "no law"), dated(endedAt)].filter(Boolean).join(" · "),
+  ];
 }
 
 export function Sweeps() {
   return (
     <ListPage
-      answer={useCall("sweeps", {}, REST_MS)}
+      answer={useCall("sweeps", { before: route.value.before }, REST_MS)}
       title="Sweeps"
       example="moonvale sweep village --set plants=6,12,24 --seeds 1..5"
-      entry={(sweep) => [
-        [sweep.world, axesOf(sweep).join(" and ")].filter(Boolean).join(", by "),
-        `${counted(sweep.total, "run")} · ${dated(sweep.endedAt)}`,
-      ]}
+      entry={entryOf}
     >
-      {(sweep) => <Results sweep={sweep} />}
+      {(id) => <Results id={id} />}
     </ListPage>
   );
 }

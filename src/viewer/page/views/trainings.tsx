@@ -1,61 +1,63 @@
-import { useState } from "preact/hooks";
 import { useCall } from "../asking.js";
 import { seriesColour } from "../colours.js";
-import type { Result } from "../link.js";
 import { Chart } from "../parts/chart.js";
-import { Empty, Tag } from "../parts/controls.js";
+import { Empty, Facts, Pending, Tag } from "../parts/controls.js";
+import { amend, route } from "../route.js";
 import { counted, dated } from "../words.js";
 import { ListPage } from "./list-page.js";
 
 const REST_MS = 3000;
 const FIRST = ["eval_reward", "eval_life", "reward", "life"];
+const TONES = { open: "good", failed: "bad", stopped: "", ended: "" } as const;
 
-type Training = Result<"trainings">[number];
-
-const titleOf = ({ world, level }: Training): string => (level ? `${world}, ${level}` : world);
-const labelOf = ({ algorithm, seed }: Training): string => `${algorithm}, seed ${seed}`;
-
-function Curves({ training, all }: { training: Training; all: Training[] }) {
-  const [rivalId, setRival] = useState("");
-  const rival = all.find(({ id }) => id === rivalId);
-  const { data: own } = useCall("curves", { training: training.id }, training.status === "open" ? REST_MS : undefined);
-  const { data: other } = useCall("curves", rival && { training: rival.id });
+function Curves({ id }: { id: string }) {
+  const rivalId = route.value.with;
+  const answer = useCall("training", { id, with: rivalId }, REST_MS);
+  if (!answer.data) return <Pending answer={answer} />;
+  const { own, rival, others } = answer.data;
+  const shown = rival ? [own, rival] : [own];
   const rank = (name: string): number => FIRST.indexOf(name) >>> 0;
-  const names = Object.keys(own ?? {}).sort((a, b) => rank(a) - rank(b));
+  const names = [...new Set(shown.flatMap(({ curves }) => Object.keys(curves)))].sort((a, b) => rank(a) - rank(b));
+  // One that lacks a curve keeps its place in the legend, which so tells whose the other line is.
   const linesOf = (name: string) =>
-    [own?.[name], other?.[name]].flatMap((curve, i) =>
-      curve
-        ? [{ label: labelOf([training, rival][i]!), colour: seriesColour(i), xs: curve.steps, ys: curve.values }]
-        : [],
-    );
+    shown.map(({ title, label, curves: { [name]: curve } }, i) => ({
+      label: rival && rival.title !== own.title ? `${title}: ${label}` : label,
+      colour: seriesColour(i),
+      xs: curve?.steps ?? [],
+      ys: curve?.values ?? [],
+    }));
   return (
     <>
       <header>
         <div>
           <h1>
-            {titleOf(training)}{" "}
-            <Tag tone={training.status === "failed" ? "bad" : training.status === "open" ? "good" : ""}>
-              {training.status}
-            </Tag>
+            {own.title} <Tag tone={TONES[own.status]}>{own.status === "open" ? "running" : own.status}</Tag>
           </h1>
           <p class="faint">
-            {labelOf(training)} · {counted(training.steps, "step")} · <code>{training.checkpoint}</code>
+            {own.label} · {counted(own.steps, "step")} · <code>{own.checkpoint}</code>
           </p>
         </div>
-        {all.length > 1 && (
-          <select aria-label="Compare with" value={rivalId} onChange={(event) => setRival(event.currentTarget.value)}>
+        {others.length > 0 && (
+          <select
+            aria-label="Compare with"
+            value={rivalId ?? ""}
+            onChange={(event) => amend({ item: id, with: event.currentTarget.value || undefined })}
+          >
             <option value="">Compare with…</option>
-            {all
-              .filter((each) => each !== training)
-              .map((each) => (
-                <option key={each.id} value={each.id}>
-                  {titleOf(each)}: {labelOf(each)}
-                </option>
-              ))}
+            {others.map((each) => (
+              <option key={each.id} value={each.id}>
+                {each.title}: {each.label}
+              </option>
+            ))}
           </select>
         )}
       </header>
-      {own && names.length === 0 && <Empty>It has yet to report a point.</Empty>}
+      {rivalId !== undefined && !others.some((each) => each.id === rivalId) && (
+        <p class="caution" role="alert">
+          There is no other training “{rivalId}” in this database to compare with.
+        </p>
+      )}
+      {names.length === 0 && <Empty>It has yet to report a point.</Empty>}
       <div class="charts">
         {names.map((name) => (
           <Chart
@@ -67,20 +69,25 @@ function Curves({ training, all }: { training: Training; all: Training[] }) {
           />
         ))}
       </div>
+      {own.settings.length > 0 && (
+        <details class="settings">
+          <summary>Its settings</summary>
+          <Facts of={own.settings} />
+        </details>
+      )}
     </>
   );
 }
 
 export function Trainings() {
-  const answer = useCall("trainings", {}, REST_MS);
   return (
     <ListPage
-      answer={answer}
+      answer={useCall("trainings", { before: route.value.before }, REST_MS)}
       title="Trainings"
       example="moonvale train survival"
-      entry={(each) => [titleOf(each), `${labelOf(each)} · ${dated(each.startedAt)}`]}
+      entry={({ title, label, startedAt }) => [title, `${label} · ${dated(startedAt)}`]}
     >
-      {(training) => <Curves training={training} all={answer.data!} />}
+      {(id) => <Curves id={id} />}
     </ListPage>
   );
 }
