@@ -1,30 +1,29 @@
-import { useInAddress, wholeOf } from "../route.js";
-
-/** Which page of a list is on show, and the search that it is a page of. Both are kept in the address. */
-export function usePaging(key: "find" | "recall" | "only") {
-  const [[search, setSearch], [before, setBefore]] = [useInAddress(key), useInAddress("before")];
-  return { search, before: wholeOf(before), setSearch: (text: string): void => (setSearch(text), setBefore("")) };
+interface Props {
+  /** What this page comes after, unless it is the first. */
+  before: string | undefined;
+  /** What the next page comes after, unless this is the last. */
+  next: string | undefined;
+  onTurn: (before: string | undefined) => void;
 }
 
-/** `next` is where the next page begins, if there is one. */
-export function Paging({ next, words = ["Newest", "Older"] }: { next: number | undefined; words?: [string, string] }) {
-  const [before, setBefore] = useInAddress("before");
-  const turnTo = (text: string) => (event: Event) => {
-    (event.currentTarget as Element).closest("[role=tabpanel]")?.scrollTo(0, 0);
-    setBefore(text);
+/** Turns the pages of a list whose newest come first. */
+export function Paging({ before, next, onTurn }: Props) {
+  if (before === undefined && next === undefined) return null;
+  const turning = (to: string | undefined) => (event: Event) => {
+    // The next page is read from its top.
+    (event.currentTarget as Element)
+      .closest("section, dialog")
+      ?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    onTurn(to);
   };
   return (
     <p class="line paging">
-      {before !== "" && (
-        <button type="button" onClick={turnTo("")}>
-          {words[0]}
-        </button>
-      )}
-      {next !== undefined && (
-        <button type="button" onClick={turnTo(String(next))}>
-          {words[1]}
-        </button>
-      )}
+      <button type="button" disabled={before === undefined} onClick={turning(undefined)}>
+        Newest
+      </button>
+      <button type="button" disabled={next === undefined} onClick={turning(next)}>
+        Older
+      </button>
     </p>
   );
 }
