@@ -1,5 +1,4 @@
 -- The town's streets, with as many rows of homes as its households need.
-
 local CENTRE = [[
 .~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~.
 .#########..#############..#########..#########..

@@ -31,8 +31,7 @@ end
 
 ---@param file string
 ---@param population? integer
----@return table[] rows each with the number of its `home`, and its ties by name in `tie_to`
----@return integer homes
+---@return table[] rows, integer homes # each row has the number of its `home`, and its ties by name in `tie_to`
 return function(file, population)
   local all, rows, row_of, home_of, homes = world.data(file, COLUMNS), {}, {}, {}, 0
   if #all < (population or 1) then

@@ -27,8 +27,6 @@ local town = world.new({
   measure_every = HOUR / 2,
 })
 
-town:include("labels.yaml")
-
 for _, name in ipairs({ "bakery", "boatyard", "clinic", "hall", "inn", "library", "school" }) do
   town:place({ name = name, fill = true })
 end
@@ -95,7 +93,6 @@ local function give_news(w, me, row)
 end
 
 local function on_the_clock(hour) return ("%d %s"):format((hour + 11) % 12 + 1, hour < 12 and "am" or "pm") end
-
 town:setup(function(w)
   local rows, homes = roster(w.params.residents, w.params.population), w:places_called("home")
   for _, row in ipairs(rows) do
@@ -149,5 +146,10 @@ end
 measure("invited", invitation)
 measure("accepted", function(me, w) return (invitation(me, w) or {}).going end)
 measure("attended", function(me) return me.stayed >= HOUR / 2 end)
+town:labels({
+  measures = { invited = { unit = "people" }, accepted = { unit = "people" }, attended = { unit = "people" } },
+  state = { job = { values = { [false] = "none" } }, stayed = { label = "time at the event", unit = "ticks" } },
+  outcomes = { ["the evening is over"] = "The evening is over." },
+})
 
 return town
