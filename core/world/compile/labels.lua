@@ -60,19 +60,20 @@ end
 local function by_text(what, values, place)
   local texts = {}
   for _, value in ipairs(keys.sorted(values)) do
-    expect.value(what .. ": the words for " .. expect.show(value), values[value], "filled", place)
+    expect.value(what .. ": the words for " .. expect.show(value), values[value], "filled", place, "values")
     texts[type(value) == "number" and numbers.text(value) or tostring(value)] = values[value]
   end
   return texts
 end
 
----@param what string
+---@param name string
 ---@param written any
 ---@param rules table<string, string>
 ---@param place Place
 ---@return Wording
-local function wording_of(what, written, rules, place)
-  expect.value(what, written, "filled|table", place)
+local function wording_of(name, written, rules, place)
+  local what = "the label of " .. expect.show(name)
+  expect.value(what, written, "filled|table", place, name)
   if type(written) == "string" then return { label = written } end
   expect.keys(what, written, rules, place)
   local wording = copy.shallow(written)
@@ -104,11 +105,9 @@ return function(world, levels, problems)
     local written, wordings = declared[group.key] or {}, {}
     for _, name in ipairs((keys.split(written))) do
       problems:try(function()
-        local start = faults.narrow(declared.place, group.key)
-        expect.value("labels: a name in " .. group.key, name, "filled", start)
-        if group.noun then expect.known("labels", group.noun, name, names[group.key], start) end
-        local what = "the label of " .. expect.show(name)
-        wordings[name] = wording_of(what, written[name], group.rules, faults.narrow(start, name))
+        expect.value("labels: a name in " .. group.key, name, "filled", declared.place, group.key)
+        if group.noun then expect.known("labels", group.noun, name, names[group.key], declared.place) end
+        wordings[name] = wording_of(name, written[name], group.rules, declared.place)
       end)
     end
     labels[group.key] = wordings
