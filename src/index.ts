@@ -1,6 +1,6 @@
 export { Console, type ConsoleOptions } from "./console/console.js";
 export { Narrator, type NarratorOptions } from "./console/narrator.js";
-export { describeSummary, figure, money, oneLine, printable, table, troublesOf } from "./console/wording.js";
+export { describeSummary, excerpt, figure, money, oneLine, printable, table, troublesOf } from "./console/wording.js";
 export { hint, messageOf, MoonvaleError, OptionError, UsageError } from "./errors.js";
 export { checkWorld, type CheckOptions } from "./host/tools/check.js";
 export { editUnit, readUnit, type Unit, unitsOf } from "./host/tools/edit.js";
@@ -25,6 +25,7 @@ export {
   type StoredSweep,
   SURVEY_PREFIX,
   type SweepCell,
+  type SweepQuery,
   type SweepRun,
   type SweepTable,
 } from "./host/sweep/results.js";
@@ -85,6 +86,7 @@ export type { InterviewOptions, Run, SurveyOptions } from "./run/run.js";
 export type { Summary } from "./run/summary.js";
 export type { Verdicts } from "./run/written.js";
 export type { ProposalQuery, RowQuery } from "./store/archive.js";
+export type { RunQuery } from "./store/runs.js";
 export type { Weighing } from "./store/queries.js";
 export type { TrackQuery, TrackRow } from "./store/tracks.js";
 export type { Curve, TrainingRecord } from "./store/trainings.js";

@@ -135,3 +135,12 @@ export function describeSummary(summary: Summary): string[] {
   ];
   return table(rows.filter((row): row is string[] => Array.isArray(row)));
 }
+
+/** As much of a text as fits, from shortly before where it first differs from `other`. */
+export function excerpt(text: string, other: string, width: number): string {
+  const letters = Array.from(text);
+  const others = Array.from(other);
+  const alike = letters.findIndex((letter, i) => letter !== others[i]);
+  const start = (alike < 0 ? letters.length : alike) - width / 2;
+  return oneLine(start > 0 && text !== other ? `…${letters.slice(start).join("")}` : text, width);
+}

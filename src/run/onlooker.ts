@@ -11,7 +11,7 @@ import type { LuaValue } from "../protocol/codec.js";
 import { Life, News, Spread } from "../protocol/life-messages.js";
 import { Looks, Portrait, Scene } from "../protocol/scene-messages.js";
 import { luaText } from "../protocol/shapes.js";
-import { Data, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
+import { Data, Measures, type Member, type Question, type WorldDescription } from "../protocol/world-messages.js";
 import type { ProposalQuery, RowQuery } from "../store/archive.js";
 import type { RunState } from "./state.js";
 import type { Verdicts } from "./written.js";
@@ -160,6 +160,10 @@ export class Onlooker extends RunView {
   /** The full names of the places and objects that a body has yet to learn. */
   unknownPlaces(body: number): Promise<string[]> {
     return this.#show("unknown_places", body, z.array(luaText));
+  }
+
+  async measures(): Promise<Record<string, number>> {
+    return (await this.#runState.vm.call("measures", [], Measures)).value;
   }
 
   state(): Promise<Record<string, LuaValue>> {

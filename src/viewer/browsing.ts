@@ -1,9 +1,10 @@
 // The page's calls on what is stored: runs, sweeps and trainings.
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { bundledWorlds, MoonvaleError, oneLine, type StoredRun, type StoredSweep, troublesOf } from "../index.js";
+import { bundledWorlds, MoonvaleError, excerpt, type StoredRun, type StoredSweep, troublesOf } from "../index.js";
 import { id, method, run, search } from "./method.js";
 import type { OpenRuns } from "./open-runs.js";
+import { sampler } from "./samples.js";
 import { labelled } from "./training-labels.js";
 
 const [RUNS_PAGE, RESULTS_PAGE] = [50, 20];
@@ -17,14 +18,6 @@ const name = z.string().max(200);
 
 /** `items` has one more than a page holds, if there are more. */
 const pageOf = <T>(items: T[], size: number) => ({ items: items.slice(0, size), hasMore: items.length > size });
-
-/** The part of `text` round the place where it first differs from `other`. */
-function excerpt(text: string, other: string): string {
-  const [letters, others] = [Array.from(text), Array.from(other)];
-  const alike = letters.findIndex((letter, i) => letter !== others[i]);
-  const start = (alike < 0 ? letters.length : alike) - LONGEST_DIFFERENCE / 2;
-  return oneLine(start > 0 ? `…${letters.slice(start).join("")}` : text, LONGEST_DIFFERENCE);
-}
 
 const variedIn = ({ cells }: StoredSweep): string[] =>
   Object.keys(cells[0]!.axes).filter((axis) => cells.some(({ axes }) => axes[axis] !== cells[0]!.axes[axis]));
@@ -40,6 +33,7 @@ const storedTroublesOf = ({ verdicts, steps, defaults = 0, minds }: StoredRun) =
   verdicts && steps && troublesOf({ verdicts, steps, defaults, minds });
 
 export function browsing(openRuns: OpenRuns) {
+  const samplesOf = sampler(openRuns.host);
   const [{ host }, server] = [openRuns, randomUUID()];
 
   function watchedAs(run: string): "live" | "paused" | undefined {
@@ -67,7 +61,7 @@ export function browsing(openRuns: OpenRuns) {
       return pageOf(runs, RUNS_PAGE);
     }),
     record: method({ run }, ({ run }) => host.storedRun(run)),
-    samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => host.samples(run, everyTicks)),
+    samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => samplesOf(run, everyTicks)),
     tracks: method({ run, body: id, everyTicks: id }, async ({ run, body, everyTicks }) => {
       const { tick: last } = await host.storedRun(run);
       const count = Math.min(MOST_TRACKED_TICKS, Math.floor(last / everyTicks));
@@ -80,8 +74,8 @@ export function browsing(openRuns: OpenRuns) {
       const { tick, stateTick, to, state, rows } = await host.diff(a, b);
       const values = state.slice(0, MOST_DIFFERENCES).map(({ path, aText, bText }) => ({
         path,
-        a: excerpt(aText, bText),
-        b: excerpt(bText, aText),
+        a: excerpt(aText, bText, LONGEST_DIFFERENCE),
+        b: excerpt(bText, aText, LONGEST_DIFFERENCE),
       }));
       return {
         tick,

@@ -36,8 +36,8 @@ export function behindCurtain(handlers: Handlers, openRuns: OpenRuns): Handlers 
     const result = await handlers[name]!(params as never);
     if (name === "record") return withoutFigures(result as StoredRun);
     if (name !== "runs") return result;
-    const listed = result as { runs: StoredRun[] };
-    return { ...listed, runs: listed.runs.map(withoutFigures) };
+    const listed = result as { items: StoredRun[] };
+    return { ...listed, items: listed.items.map(withoutFigures) };
   }
   return Object.fromEntries(Object.keys(handlers).map((name) => [name, (params: Params) => answer(name, params)]));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { executablePath } from "../../scripts/chromium.mjs";
-import type { HostOptions } from "../../src/index.js";
+import type { HostOptions, Run } from "../../src/index.js";
 import { openViewer } from "../../src/viewer/index.js";
 import { needs } from "./needs.js";
 import { CLI, ROOT, scratch, testHost } from "./scratch.js";
@@ -22,7 +22,7 @@ let launching: Promise<Browser> | undefined;
 afterAll(async () => (await launching)?.close());
 
 /** The test fails if the page throws, breaks its content policy or asks for anything from elsewhere. */
-export async function pageAt(url: string, options: BrowserContextOptions = {}): Promise<Page> {
+export async function pageAt(url: string, options: BrowserContextOptions = {}, own = url): Promise<Page> {
   const browser = await (launching ??= chromium.launch({ executablePath }));
   const [page, strays] = [
     await browser.newPage({ viewport: { width: 1100, height: 700 }, ...options }),
@@ -31,7 +31,7 @@ export async function pageAt(url: string, options: BrowserContextOptions = {}): 
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => strays.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && strays.push(message.text()));
-  page.on("request", (request) => new URL(request.url()).origin !== new URL(url).origin && strays.push(request.url()));
+  page.on("request", (request) => new URL(request.url()).origin !== new URL(own).origin && strays.push(request.url()));
   onTestFinished(async () => {
     await page.close();
     expect(strays).toEqual([]);
@@ -69,8 +69,32 @@ export const button = (within: Page | Locator, name: string | RegExp): Locator =
 export const region = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
 export const openTab = (page: Page, name: string): Promise<void> => page.getByRole("tab", { name }).click();
 export const shows = (locator: Locator) => eventually(async () => (await locator.allTextContents()).join("\n"));
+export const runShown = (page: Page): string => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("run")!;
+export const submit = (page: Page, name: string): Promise<void> => button(page.getByRole("dialog"), name).click();
 export const tickShown = async (page: Page, nth = 0): Promise<number> =>
   Number(await page.locator(".viewport[data-tick]").nth(nth).getAttribute("data-tick"));
+
+/** Answers each question of a game of turns with whatever its form offers first. */
+export async function playToTheEnd(page: Page, run: Run): Promise<void> {
+  const me = run.members.find(({ player }) => player)!.id;
+  const isAsked = (): boolean => run.questions.some(({ body }) => body === me);
+  while (run.outcome === undefined) {
+    await eventually(() => isAsked() || run.outcome !== undefined).toBe(true);
+    const { tick } = run;
+    if (run.outcome !== undefined) return;
+    await eventually(() => tickShown(page)).toBe(tick);
+    for (const words of await page.getByPlaceholder("Your words").all()) await words.fill("It is not me.");
+    const people = page.locator(".player-form select[name]");
+    // The form offers everyone, and the world may not allow the first.
+    for (let index = 0; run.tick === tick && isAsked(); index++) {
+      const before = (await run.onlooker.proposals({ bodies: [me] })).length;
+      if (await people.count()) await people.selectOption({ index });
+      await button(page, /^(Say|Do)$/).click();
+      await eventually(async () => (await run.onlooker.proposals({ bodies: [me] })).length).toBeGreaterThan(before);
+    }
+    await eventually(() => run.tick > tick || run.outcome !== undefined).toBe(true);
+  }
+}
 
 /** Where on the page a colour is painted, and on how many pixels. Layer 0 is the ground, and 1 the bodies. */
 export function painted(page: Page, rgb: number[], layer = 1): Promise<{ x: number; y: number; area: number }> {

@@ -1,4 +1,4 @@
-import { oneLine, replayTrace, type RunDiff, stableJson, table, UsageError } from "../../index.js";
+import { excerpt, oneLine, replayTrace, type RunDiff, stableJson, table, UsageError } from "../../index.js";
 import type { Flags } from "../flags.js";
 import { withHost } from "../lifecycle.js";
 import { say, sayJson } from "../output.js";
@@ -7,15 +7,6 @@ import { firstGiven, originOf } from "../settings.js";
 const MOST_VALUES = 12;
 const VALUE_WIDTH = 60;
 const COLUMN_WIDTH = 120;
-
-/** As much of a text as fits, from shortly before where it first differs from `other`. */
-function excerpt(text: string, other: string, width: number): string {
-  const letters = Array.from(text);
-  const others = Array.from(other);
-  const alike = letters.findIndex((letter, i) => letter !== others[i]);
-  const start = (alike < 0 ? letters.length : alike) - width / 2;
-  return oneLine(start > 0 && text !== other ? `…${letters.slice(start).join("")}` : text, width);
-}
 
 function rowLines({ a, b }: RunDiff, { table: name, a: left, b: right }: RunDiff["rows"][number]): string[] {
   const differs = ([column, value]: [string, unknown]): boolean =>

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { Keyboard, Moon, Sun, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { isExported } from "./exported.js";
 import icon from "./icon.svg";
 import { useKeys } from "./keys.js";
 import { call, complaint, link } from "./link.js";
@@ -70,11 +71,11 @@ export function App() {
   return (
     <>
       <header class="top">
-        <a class="brand" href={hrefOf({ view: "runs" })} aria-label="Moonvale">
+        <a class="brand" href={hrefOf(isExported ? {} : { view: "runs" })} aria-label="Moonvale">
           <img src={icon} alt="" width={24} height={24} />
           <span>Moonvale</span>
         </a>
-        <Views />
+        {isExported ? <nav /> : <Views />}
         <IconButton class="wide-only" icon={Keyboard} label="Keys" hint="?" onClick={() => setHelping(true)} />
         <IconButton
           icon={isDark.value ? Sun : Moon}

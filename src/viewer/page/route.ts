@@ -1,5 +1,6 @@
 // What the page is showing lives in its address, so that a reload, a bookmark and the Back button all keep it.
 import { signal, useComputed } from "@preact/signals";
+import { isExported } from "./exported.js";
 
 const KEYS = [
   "view",
@@ -68,4 +69,8 @@ export function useInAddress(key: keyof Route): [string, (text: string) => void]
 export const wholeOf = (text: string | undefined): number | undefined =>
   text !== undefined && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
 
-export const showBody = (body: number): void => change({ tab: "bodies", body: String(body) });
+/** An exported page has no panel for a body, so it shows that body's part of the story. */
+export function showBody(body: number, name: string): void {
+  const place = isExported ? { tab: "story", find: name } : { tab: "bodies", body: String(body), recall: undefined };
+  change({ ...place, before: undefined });
+}

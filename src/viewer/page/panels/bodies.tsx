@@ -3,12 +3,12 @@ import { usePanel } from "../asking.js";
 import { labelOf, stateText } from "../labels.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Back, Bar, Empty, Facts, Pending, SearchBox, Section, Tag } from "../parts/controls.js";
-import { Paging, usePaging } from "../parts/paging.js";
 import type { Figure } from "../protocol.js";
-import { change } from "../route.js";
+import { change, showBody } from "../route.js";
 import { counted, figure as figureText } from "../words.js";
 import { Life } from "./life.js";
-import { Decisions, MemoryRow, showBody, Step } from "./rows.js";
+import { Decisions, MemoryRow, Step } from "./rows.js";
+import { Pages, usePaging } from "./paging.js";
 import type { PanelProps } from "./side.js";
 import { Tracks } from "./tracks.js";
 
@@ -45,7 +45,7 @@ export function Bodies({ pane }: PanelProps) {
         })}
       </ul>
       {next !== undefined && <Empty>and {figureText(total - next)} more</Empty>}
-      <Paging next={next} words={["First", "Next"]} />
+      <Pages next={next} words={["First", "Next"]} />
     </>
   );
 }
@@ -162,7 +162,7 @@ export function Body({ id, pane, playhead }: PanelProps & { id: number }) {
               <MemoryRow key={row.id} row={row} playhead={playhead} />
             ))}
           </ol>
-          <Paging next={memories.next} />
+          <Pages next={memories.next} />
         </Section>
       )}
     </>,

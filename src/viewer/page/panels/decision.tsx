@@ -2,13 +2,13 @@
 import { Check, Minus, X } from "lucide-preact";
 import { usePanel } from "../asking.js";
 import { Avatar, Back, Bar, Empty, Pending, Section } from "../parts/controls.js";
-import { Paging, usePaging } from "../parts/paging.js";
 import type { Playhead } from "../playhead.js";
 import type { Decision as Row } from "../protocol.js";
-import { change } from "../route.js";
+import { change, showBody } from "../route.js";
 import { counted, figure, sentence } from "../words.js";
 import { Aftermath } from "./aftermath.js";
-import { CHECKS, Decisions, jobName, MemoryRow, showBody, Step, Verdict } from "./rows.js";
+import { CHECKS, Decisions, jobName, MemoryRow, Step, Verdict } from "./rows.js";
+import { Pages, usePaging } from "./paging.js";
 import type { PanelProps } from "./side.js";
 
 const SETTLED_BY: Record<string, string> = {
@@ -232,7 +232,7 @@ export function Ledger({ pane }: PanelProps) {
         </Empty>
       )}
       {rows && <Decisions pane={pane} rows={rows} />}
-      <Paging next={next} />
+      <Pages next={next} />
     </>
   );
 }

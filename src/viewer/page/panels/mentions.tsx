@@ -38,7 +38,7 @@ export const company = (others: Person[]): string =>
   others.length > 0 ? `With ${others.map(({ name }) => name).join(" and ")}` : "To all";
 
 export const Name = ({ of: { id, name } }: { of: Person }) => (
-  <button type="button" class="name" onClick={() => showBody(id)}>
+  <button type="button" class="name" onClick={() => showBody(id, name)}>
     <bdi>{name}</bdi>
   </button>
 );

@@ -2,8 +2,9 @@ import type { Minds as Report } from "../protocol.js";
 import { usePanel } from "../asking.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Bar, Empty, Facts, Pending, Section } from "../parts/controls.js";
+import { showBody } from "../route.js";
 import { counted, figure } from "../words.js";
-import { CHECKS, jobName, showBody } from "./rows.js";
+import { CHECKS, jobName } from "./rows.js";
 import type { PanelProps } from "./side.js";
 
 const MOST_QUEUED = 8;

@@ -1,7 +1,6 @@
 // The rows that several panels list: steps, decisions and memories.
 import type { RenderableProps } from "preact";
 import { timeOf } from "../calendar.js";
-import { isExported } from "../exported.js";
 import type { Pane } from "../pane.js";
 import { Avatar, Tag } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
@@ -31,15 +30,6 @@ const JOBS = new Map([
 
 /** What a request was for. A world's own job goes by its name. */
 export const jobName = (job: string): string => JOBS.get(job) ?? job.replaceAll("_", " ");
-
-/** An exported page has no panel for a body, so it shows that body's part of the story. */
-export function showBody(body: number, name: string): void {
-  change(
-    isExported
-      ? { tab: "story", find: name, before: undefined }
-      : { tab: "bodies", body: String(body), before: undefined, recall: undefined },
-  );
-}
 
 export function Step({ step: { verb, args } }: { step: StepText }) {
   return (

@@ -1,11 +1,11 @@
 import { usePanel } from "../asking.js";
 import { complaint, order } from "../link.js";
 import { Avatar, Empty, Facts, Pending, SearchBox, Section } from "../parts/controls.js";
-import { Paging, usePaging } from "../parts/paging.js";
 import type { Pane } from "../pane.js";
-import { change } from "../route.js";
+import { change, showBody } from "../route.js";
 import { paramsText } from "../words.js";
-import { showBody, Tick } from "./rows.js";
+import { Tick } from "./rows.js";
+import { Pages, usePaging } from "./paging.js";
 import type { PanelProps } from "./side.js";
 
 async function explain({ run, frame }: Pane, by: number, said: number): Promise<void> {
@@ -71,7 +71,7 @@ export function Story({ pane, playhead }: PanelProps) {
             </li>
           ))}
         </ol>
-        <Paging next={answer.data?.next} />
+        <Pages next={answer.data?.next} />
       </Section>
     </>
   );
