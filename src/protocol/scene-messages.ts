@@ -11,6 +11,46 @@ const Style = z.object({
   glyph: luaText.optional(),
 });
 
+/** How Tiled draws a map. Lengths are in its pixels, and a tile's number has Tiled's flags for flips in its top bits. */
+const Tiles = z.object({
+  cell: z.object({ width: z.number(), height: z.number() }),
+  /** Each is an image in the world's folder, cut into tiles that are numbered from `first`. */
+  sheets: z.array(
+    z.object({
+      image: luaText,
+      first: z.number(),
+      count: z.number(),
+      columns: z.number(),
+      /** Where the first tile is in the image. */
+      left: z.number(),
+      top: z.number(),
+      width: z.number(),
+      height: z.number(),
+      spacing: z.number(),
+      shift: z.object({ x: z.number(), y: z.number() }),
+    }),
+  ),
+  /** The visible ones, from the lowest up. */
+  layers: z.array(
+    z.object({
+      opacity: z.number(),
+      /** Each has its tiles row by row, with commas between. `x`, `y` and `width` are in cells. */
+      chunks: z.array(z.object({ x: z.number(), y: z.number(), width: z.number(), tiles: z.string() })),
+      /** Tile objects. `corners` has the x and y of the top left, top right and bottom left, in cells. */
+      stamps: z.array(z.object({ tile: z.number(), corners: numbers })),
+    }),
+  ),
+});
+
+const Doing = z.object({
+  body: z.int(),
+  sort: z.enum(["asleep", "talking", "using", "busy"]),
+  /** A verb's activity or name, or the affordance in use. */
+  what: luaText,
+  /** Whom it is talking with. */
+  toward: z.int().optional(),
+});
+
 /** How a world is drawn. It changes only when the world is reloaded. */
 export const Looks = z.object({
   /** A space that a world brings is drawn as a graph. */
@@ -24,6 +64,7 @@ export const Looks = z.object({
   /** Row by row, with `0` for plain floor, and `1` and the characters after it for each of `ground_styles`. */
   grounds: z.string().optional(),
   ground_styles: z.array(Style.extend({ cost: z.int() })),
+  tiles: Tiles.optional(),
   /** Those that are more than marks on the map, each after the one that it is in. A run of cells goes east from `at`. */
   places: z.array(
     Style.extend({ label: luaText, depth: z.int(), runs: z.array(z.object({ at: numbers, length: z.int() })) }),
@@ -52,10 +93,24 @@ export const Scene = z.object({
   tick: z.int(),
   hour: z.number().optional(),
   /** The living, kind by kind. `at` has a number for each axis, and `names` is empty in a crowd. */
-  bodies: z.object({ alive: z.int(), ids: numbers, counts: numbers, at: numbers, names: z.array(luaText) }),
+  bodies: z.object({
+    alive: z.int(),
+    ids: numbers,
+    counts: numbers,
+    at: numbers,
+    names: z.array(luaText),
+    /** For those who are doing something, outside a crowd. Nothing else in a scene tells of a body's step. */
+    doing: z.array(Doing).optional(),
+  }),
   /** Each cell's shade is one character: "0" for `low`, and up to 63 past it for `high`. */
   fields: z.array(
-    z.object({ low: z.number(), high: z.number(), shades: z.string(), glyphs: z.array(luaText).optional() }),
+    z.object({
+      low: z.number(),
+      high: z.number(),
+      is_whole: z.boolean(),
+      shades: z.string(),
+      glyphs: z.array(luaText).optional(),
+    }),
   ),
   things: z.array(z.object({ sort: z.enum(["place", "affordance", "item"]), name: luaText, at: numbers })),
   /** One for each location of each object and door, with its state in words. */

@@ -87,4 +87,16 @@ function map_scene.terrain(world, terrain, sampled)
   return { walls = concat(sampled(world.space, wall)), grounds = next(marks) and concat(sampled(world.space, ground)) }
 end
 
+-- A map's files are slow to read, and what they say holds for as long as its world does.
+local tiles_of = setmetatable({}, { __mode = "k" })
+
+---@param run Run
+---@return table? tiles how Tiled draws the world's map, if it was made there
+function map_scene.tiles(run)
+  local world, map = run.world, run.world.design.space.map
+  if type(map) ~= "table" or not run.sources.texts[map.file or false] then return nil end
+  tiles_of[world] = tiles_of[world] or require("world.space.tiled.picture")(run.sources, map)
+  return tiles_of[world]
+end
+
 return map_scene

@@ -1,5 +1,6 @@
 -- What an onlooker is shown. It calls none of the world's code but a field's `glyph`, so looking cannot change a run.
 local Body = require("world.values.body")
+local activity = require("world.sim.activity")
 local args = require("world.sim.args")
 local copy = require("world.values.copy")
 local keys = require("keys")
@@ -88,6 +89,7 @@ function scene.looks(run)
     walls = drawn.walls,
     grounds = drawn.grounds,
     ground_styles = ground_styles,
+    tiles = stride_of(space) == 1 and map_scene.tiles(run) or nil,
     places = map_scene.places(world),
     kinds = styles_of(world.kinds),
     fields = fields,
@@ -117,12 +119,13 @@ end
 ---@param field Field
 ---@return table
 local function shaded(space, field)
-  local cells, low, high = field.cells, math.huge, -math.huge
+  local cells, low, high, is_whole = field.cells, math.huge, -math.huge, true
   local values = stride_of(space) == 1 and cells or sampled(space, function(cell) return cells[cell + 1] end)
   for i = 1, #values do
     local value = values[i]
     if value < low and value > -math.huge then low = value end
     if value > high and value < math.huge then high = value end
+    if is_whole and value % 1 ~= 0 then is_whole = false end
   end
   if low > high then
     low, high = 0, 0
@@ -133,7 +136,7 @@ local function shaded(space, field)
   for i = 1, #values do
     shades[i] = SHADE[ceil((values[i] - low) * scale)] or SHADE[values[i] > low and SHADES - 1 or 0]
   end
-  return { low = low, high = high, shades = concat(shades), glyphs = glyphs_of(field, values) }
+  return { low = low, high = high, is_whole = is_whole, shades = concat(shades), glyphs = glyphs_of(field, values) }
 end
 
 ---@param run Run
@@ -158,6 +161,21 @@ local function things_of(run)
 end
 
 ---@param run Run
+---@param me Body
+---@return table? doing nothing for a walk, which shows anyway, or for a step that is over in a tick
+local function doing_of(run, me)
+  if activity.is_talking(run, me) then
+    local members = run.world.mechanics.conversations:of(me).members
+    return { body = me.id, sort = "talking", what = "talking", toward = members[members[1] == me and 2 or 1].id }
+  end
+  if activity.is_walking(run, me) then return nil end
+  local use, what = me._use, activity.words(run, me)
+  if use and use.name and use.tick >= run.w.tick - 1 then return { body = me.id, sort = "using", what = use.name } end
+  what = what or me._step and me._verb
+  return what and { body = me.id, sort = activity.is_asleep(run, me) and "asleep" or "busy", what = what } or nil
+end
+
+---@param run Run
 ---@return table bodies as columns, which cost far less to send than a table for each
 local function bodies_of(run)
   local space = run.world.space
@@ -177,11 +195,13 @@ local function bodies_of(run)
     end
     counts[k] = #ids - before
   end
-  local names = {}
+  local names, doing = {}, {}
   for i = 1, alive <= MOST_NAMED and alive or 0 do
-    names[i] = run.by_id[ids[i]].name or ""
+    local body = run.by_id[ids[i]]
+    names[i] = body.name or ""
+    doing[#doing + 1] = doing_of(run, body)
   end
-  return { alive = alive, ids = ids, counts = counts, at = at, names = names }
+  return { alive = alive, ids = ids, counts = counts, at = at, names = names, doing = doing[1] and doing }
 end
 
 ---@param run Run

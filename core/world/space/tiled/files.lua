@@ -53,7 +53,7 @@ end
 ---@param from string a file
 ---@param path string as that file has it
 ---@return string name in the world's folder
-local function beside(from, path)
+function files.beside(from, path)
   if find(path, "^/") or find(path, "^%a:") then return path end
   local parts = {}
   gsub((match(from, "^.*/") or "") .. path, "[^/]+", function(part)
@@ -72,7 +72,7 @@ end
 ---@param noun "tileset"|"template"
 ---@return table written, string file
 local function read_linked(sources, from, path, noun)
-  local file, place = beside(from, path), { file = from, line = 1 }
+  local file, place = files.beside(from, path), { file = from, line = 1 }
   if find(string.lower(path), "%.ts?x$") then
     local option = noun == "tileset" and "--embed-tilesets" or "--detach-templates"
     local fix = "Save it as JSON in Tiled, or export the map with " .. option
@@ -94,6 +94,7 @@ end
 ---@field first integer
 ---@field file string
 ---@field alignment? string
+---@field written table
 
 ---@param sources Modules
 ---@param map table
@@ -109,7 +110,8 @@ function files.tilesets(sources, map, file)
     end
     local what, place = expect.title("tileset", written), { file = home, line = 1 }
     files.check(what, written, { tiles = "list?", objectalignment = "string?" }, place)
-    tilesets[i] = { first = math.floor(entry.firstgid), file = home, alignment = written.objectalignment }
+    tilesets[i] =
+      { first = math.floor(entry.firstgid), file = home, alignment = written.objectalignment, written = written }
     for _, tile in ipairs(written.tiles or {}) do
       files.check(what .. ": each tile", tile, { id = "whole" }, place)
       local properties = files.properties_of(what, tile, place)
@@ -135,7 +137,7 @@ function files.with_template(sources, object, file, tilesets)
     expect.value("a template's gid", whole.gid, "whole", place)
     local offset = files.unflipped(whole.gid) - template.tileset.firstgid
     for _, tileset in ipairs(tilesets) do
-      if tileset.file == beside(home, template.tileset.source) then whole.gid = tileset.first + offset end
+      if tileset.file == files.beside(home, template.tileset.source) then whole.gid = tileset.first + offset end
     end
   end
   for _, source in ipairs({ template.object, object }) do
