@@ -8,6 +8,7 @@ import { lives } from "./lives.js";
 import { At, id, method, run, search } from "./method.js";
 import { dossierOf, mindsOf, rosterOf, storyOf } from "./panels.js";
 import type { OpenRuns } from "./open-runs.js";
+import { tiles } from "./tiles.js";
 
 const LEDGER_PAGE = 60;
 
@@ -76,6 +77,7 @@ export const methodsOver = (openRuns: OpenRuns) => ({
   ...steering(openRuns),
   ...browsing(openRuns),
   ...lives(openRuns),
+  ...tiles(openRuns),
 });
 
 export type Methods = ReturnType<typeof methodsOver>;
