@@ -25,14 +25,15 @@ inChromium(
     await watch.advance(1, { hz: 0 });
     const page = await pageAt(viewer.url);
     await shows(page.getByRole("list", { name: "Legend" })).toContain("mud ×3");
-    const frame = (await painted(page, DOOR, 0)).area;
+    await eventually(async () => (await painted(page, DOOR, 0)).area).toBeGreaterThan(0);
+    const ajar = (await painted(page, DOOR, 0)).area;
 
     await watch.advance(1, { hz: 0 });
-    await eventually(async () => (await painted(page, DOOR, 0)).area).toBeGreaterThan(frame + 2000);
+    await eventually(async () => (await painted(page, DOOR, 0)).area).toBeGreaterThan(2 * ajar);
     const door = await painted(page, DOOR, 0);
     await page.mouse.move(door.x, door.y);
     await shows(page.locator(".tip")).toContain("door: closed");
-    await page.mouse.move(door.x - 1.25 * Math.sqrt(door.area), door.y);
+    await page.mouse.move(door.x - 2 * Math.sqrt(door.area), door.y);
     await shows(page.locator(".tip")).toContain("hut");
 
     const ground = (): Promise<string> =>

@@ -16,21 +16,21 @@ export const seriesColour = (index: number): string => SERIES[index % SERIES.len
 export const isColour = (text: string): boolean => CSS.supports("color", text) && !/var\(|current|inherit/i.test(text);
 
 /** Something that is named after a colour would be confusing in any other. */
-function declared({ colour, name }: Style): string | undefined {
+export function declaredColour({ colour, name }: Style): string | undefined {
   if (colour !== undefined && isColour(colour)) return colour;
   return Object.hasOwn(NAMED, name) ? NAMED[name as keyof typeof NAMED] : undefined;
 }
 
-export const styleColour = (style: Style, index: number): string => declared(style) ?? seriesColour(index);
+export const styleColour = (style: Style, index: number): string => declaredColour(style) ?? seriesColour(index);
 
 export function fieldColour({ looks: { fields } }: Setting, index: number): string {
-  return declared(fields[index]!) ?? (fields.length === 1 ? LONE_FIELD : FIELDS[index % FIELDS.length]!);
+  return declaredColour(fields[index]!) ?? (fields.length === 1 ? LONE_FIELD : FIELDS[index % FIELDS.length]!);
 }
 
 /** Where colour has no kinds to tell apart, it tells people apart. */
 export function bodyColour({ looks: { kinds } }: Setting, kind: number, id: number, isNamed: boolean): string {
   const style = kinds[kind];
-  return (style && declared(style)) ?? seriesColour(isNamed && kinds.length === 1 ? id - 1 : Math.max(0, kind));
+  return (style && declaredColour(style)) ?? seriesColour(isNamed && kinds.length === 1 ? id - 1 : Math.max(0, kind));
 }
 
 type Channels = [red: number, green: number, blue: number, alpha: number];
@@ -53,4 +53,11 @@ export function channelsOf(colour: string): Channels {
 export function inkOn(colour: string): string {
   const [red, green, blue] = channelsOf(colour);
   return 0.299 * red + 0.587 * green + 0.114 * blue > 170 ? "#1b1d24" : "#ffffff";
+}
+
+/** `share` of the way from one colour to another. The paler the second, by its alpha, the less it counts. */
+export function mixed(from: string, to: string, share: number): string {
+  const [a, b] = [channelsOf(from), channelsOf(to)];
+  const channel = (i: number): number => Math.round(a[i]! + ((b[i]! - a[i]!) * share * b[3]) / 255);
+  return `rgb(${channel(0)} ${channel(1)} ${channel(2)})`;
 }

@@ -19,9 +19,30 @@ export function toggleTheme(): void {
 
 export const FONT = "Inter, system-ui, sans-serif";
 
+const LIGHT = {
+  ground: "#fbf9f2",
+  line: "#4a40200f",
+  wall: "#6b5d55",
+  wallFace: "#c9b9a3",
+  pane: "#bfe3f2",
+  card: "#fffdf7",
+  shadow: "#2a20102e",
+  text: "#22252e",
+  faint: "#62687a",
+  accent: "#4a4fc4",
+};
+const DARK: typeof LIGHT = {
+  ground: "#1d232d",
+  line: "#ffffff0d",
+  wall: "#9a948f",
+  wallFace: "#3b3536",
+  pane: "#4f7f9c",
+  card: "#2b3340",
+  shadow: "#00000052",
+  text: "#e7eaf0",
+  faint: "#9aa3b4",
+  accent: "#a5adff",
+};
+
 /** The colours that are painted on canvases, where the style sheet does not reach. */
-export const ink = computed(() =>
-  isDark.value
-    ? { ground: "#1d232d", line: "#ffffff0d", wall: "#444e60", text: "#e7eaf0", faint: "#9aa3b4", accent: "#a5adff" }
-    : { ground: "#fbf9f2", line: "#4a40200f", wall: "#c3beb0", text: "#22252e", faint: "#62687a", accent: "#4a4fc4" },
-);
+export const ink = computed(() => (isDark.value ? DARK : LIGHT));

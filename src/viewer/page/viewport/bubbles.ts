@@ -1,39 +1,45 @@
+import { boxOf } from "./bodies.js";
 import type { Placing } from "./camera.js";
 import type { Mover } from "./crowd.js";
+import { type Box, overlap } from "./labels.js";
 
-const [EDGE_PX, GAP_PX, TAIL_PX, TAIL_INSET_PX, CEILING_PX] = [8, 4, 10, 17, 44];
-/** In square pixels of overlap: what covering a speaker costs, and what keeps a bubble from hopping about. */
-const [SPEAKER_WEIGHT, LOYALTY] = [6, 250];
+const [EDGE_PX, GAP_PX, TAIL_PX, TAIL_INSET_PX, CEILING_PX] = [8, 4, 9, 17, 44];
+/** For each square pixel: what it costs a bubble to be out of view, or to cover you, a speaker or anyone else. */
+const WEIGHTS = { outside: 8, you: 1000, speaker: 12, bystander: 4 };
+/** Keeps a bubble from hopping about. */
+const LOYALTY = 250;
 /** The share of a bubble that newer ones may cover before it gives way. The story still has its words. */
-const MOST_COVERED = 0.12;
-
-interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
-
-const overlap = (a: Box, b: Box): number =>
-  Math.max(0, Math.min(a.x + a.width, b.x + b.width) + GAP_PX - Math.max(a.x, b.x)) *
-  Math.max(0, Math.min(a.y + a.height, b.y + b.height) + GAP_PX - Math.max(a.y, b.y));
+const MOST_COVERED = 0.05;
+/** Older bubbles give way too, once there are so many, or they take this share of the map. */
+const [MOST_SHOWN, MOST_OF_THE_MAP] = [3, 0.08];
 
 /** The places round a speaker, best first. `tail` is how far along its side the bubble points from. */
-function placesRound(x: number, y: number, reach: number, width: number, height: number) {
+function placesRound(speaker: Box, width: number, height: number) {
+  const [x, y] = [speaker.x + speaker.width / 2, speaker.y + speaker.height / 2];
+  const [across, down] = [speaker.width / 2 + TAIL_PX, speaker.height / 2 + TAIL_PX];
   const tailsAlong = (side: number): number[] => [side / 2, side - TAIL_INSET_PX, TAIL_INSET_PX];
   const level = (side: string, top: number) => tailsAlong(width).map((tail) => ({ side, tail, x: x - tail, y: top }));
   const beside = (side: string, left: number) =>
     tailsAlong(height).map((tail) => ({ side, tail, x: left, y: y - tail }));
   return [
-    ...level("above", y - reach - height),
-    ...beside("right", x + reach),
-    ...beside("left", x - reach - width),
-    ...level("below", y + reach),
+    ...level("above", y - down - height),
+    ...beside("right", x + across),
+    ...beside("left", x - across - width),
+    ...level("below", y + down),
   ].map((place, index) => ({ ...place, index, width, height }));
 }
 
-/** Puts each bubble, newest first, by its speaker: overhead if it can be, and else wherever it covers least. */
-export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, placing: Placing, radius: number): void {
+/**
+ * Puts each bubble, newest first, by its speaker: overhead if it can be, and else wherever it covers least.
+ * Gives those that are shown, by speaker.
+ */
+export function placeBubbles(
+  layer: HTMLElement,
+  movers: Map<number, Mover>,
+  placing: Placing,
+  radius: number,
+  you: number | undefined,
+): Map<number, Box> {
   const { left, top, scale } = placing;
   const viewport = {
     x: EDGE_PX,
@@ -42,28 +48,42 @@ export function placeBubbles(layer: HTMLElement, movers: Map<number, Mover>, pla
     height: placing.height - CEILING_PX,
   };
   // Sizes are all read before any style is written, so that the browser lays the page out once.
-  const bubbles = [...(layer.children as HTMLCollectionOf<HTMLElement>)].map((element) => {
-    const mover = movers.get(Number(element.dataset["body"]));
-    const [x, y] = mover ? [left + mover.x * scale, top + mover.y * scale] : [-1, -1];
-    return { element, x, y, width: element.offsetWidth, height: element.offsetHeight };
-  });
-  const speakers = bubbles.map(({ x, y }) => ({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }));
-  const taken: Box[] = [];
-  for (const { element, x, y, width, height } of bubbles) {
-    const { dataset, style } = element;
+  const bubbles = [...(layer.children as HTMLCollectionOf<HTMLElement>)].map((element) => ({
+    element,
+    by: Number(element.dataset["body"]),
+    width: element.offsetWidth,
+    height: element.offsetHeight,
+  }));
+  if (bubbles.length === 0) return new Map();
+  const bodies = new Map<number, Box & { weight: number }>();
+  for (const { id, name, x, y } of movers.values()) {
+    const role = id === you ? "you" : bubbles.some(({ by }) => by === id) ? "speaker" : name && "bystander";
+    if (role) bodies.set(id, { ...boxOf(left + x * scale, top + y * scale, radius), weight: WEIGHTS[role] });
+  }
+  const [shown, yours] = [new Map<number, Box>(), bodies.get(you ?? 0)];
+  let room = MOST_OF_THE_MAP * placing.width * placing.height;
+  for (const { element, by, width, height } of bubbles) {
+    const [{ dataset, style }, speaker] = [element, bodies.get(by)];
+    const covered = (box: Box): number =>
+      [...shown.values()].reduce((sum, other) => sum + overlap(box, other, GAP_PX), 0);
     const costOf = (box: Box & { index: number }): number =>
-      4 * ((width + GAP_PX) * (height + GAP_PX) - overlap(box, viewport)) +
-      SPEAKER_WEIGHT * speakers.reduce((sum, other) => sum + overlap(box, other), 0) +
-      taken.reduce((sum, other) => sum + overlap(box, other), box.index) -
+      WEIGHTS.outside * (width * height - overlap(box, viewport)) +
+      [...bodies.values()].reduce((sum, body) => sum + body.weight * overlap(box, body), box.index) +
+      WEIGHTS.speaker * covered(box) -
       (dataset["place"] === String(box.index) ? LOYALTY : 0);
-    const place = placesRound(x, y, radius + TAIL_PX, width, height).reduce((a, b) => (costOf(b) < costOf(a) ? b : a));
-    const covered = taken.reduce((sum, other) => sum + overlap(place, other), 0) / (width * height);
-    const isShown = x >= 0 && y >= 0 && x <= placing.width && y <= placing.height && covered <= MOST_COVERED;
-    if (isShown) taken.push(place);
-    [dataset["side"], dataset["place"]] = [place.side, String(place.index)];
+    const hasRoom = shown.size === 0 || (shown.size < MOST_SHOWN && width * height <= room);
+    const places =
+      hasRoom && speaker && overlap(speaker, { ...placing, x: 0, y: 0 }) > 0 ? placesRound(speaker, width, height) : [];
+    const [place] = places.map((each) => ({ ...each, cost: costOf(each) })).sort((a, b) => a.cost - b.cost);
+    const isShown = place && covered(place) <= MOST_COVERED * width * height && !(yours && overlap(place, yours) > 0);
     style.visibility = isShown ? "visible" : "hidden";
-    style.zIndex = String(bubbles.length - taken.length);
+    if (!isShown) continue;
+    shown.set(by, place);
+    room -= width * height;
+    [dataset["side"], dataset["place"]] = [place.side, String(place.index)];
+    style.zIndex = String(bubbles.length - shown.size);
     style.translate = `${Math.round(place.x)}px ${Math.round(place.y)}px`;
     style.setProperty("--tail", `${place.tail}px`);
   }
+  return shown;
 }

@@ -9,14 +9,22 @@ const [SHORTEST_GLIDE_MS, LONGEST_GLIDE_MS] = [40, 420];
 const SLACK = 1.15;
 /** A picture further on than this is a leap in time, not motion. */
 const MOST_GLIDING_TICKS = 60;
-const MOST_FANNED = 7;
+const MOST_IN_A_RING = 6;
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
+export type Doing = NonNullable<Picture["scene"]["bodies"]["doing"]>[number];
 
 export interface Mover extends Spot {
   id: number;
   kind: number;
   name: string;
   colour: string;
+  /** In radians, clockwise from east. */
   heading: number;
+  isMoving: boolean;
+  doing: Doing | undefined;
+  /** Where it is, before making room for others there. */
+  home: Spot;
   /** Its index in the picture. */
   index: number;
   from: Spot;
@@ -25,22 +33,37 @@ export interface Mover extends Spot {
   glideMs: number;
 }
 
-/** Bodies on one cell stand in a ring on it, so that each can be seen and picked. */
-function fanOut(spots: Spot[]): void {
-  const cells = new Map<number, Spot[]>();
-  for (const spot of spots) {
-    const key = spot.y * 2 ** 26 + spot.x;
-    if (!cells.get(key)?.push(spot)) cells.set(key, [spot]);
+/**
+ * Bodies on one cell stand in a ring on it, or in a spiral if they are many, so that each can be seen and picked.
+ * `spread` is how many cells wide a body is drawn.
+ */
+function fannedOut(homes: Spot[], spread: number): Spot[] {
+  const [cells, spots] = [new Map<number, number[]>(), [...homes]];
+  for (const [index, { x, y }] of homes.entries()) {
+    const key = y * 2 ** 26 + x;
+    if (!cells.get(key)?.push(index)) cells.set(key, [index]);
   }
   for (const together of cells.values()) {
-    if (together.length === 1) continue;
-    const count = Math.min(MOST_FANNED, together.length);
-    for (const [i, spot] of together.entries()) {
-      const [angle, reach] = [Math.PI * (1.15 + (2 * i) / count), (count > 3 ? 0.3 : 0.25) * spot.size];
-      [spot.x, spot.y] = [spot.x + reach * Math.cos(angle), spot.y + reach * Math.sin(angle)];
-      spot.size *= count > 3 ? 0.6 : 0.76;
+    const count = together.length;
+    if (count === 1) continue;
+    const shrunk = Math.max(0.55, 0.96 - 0.05 * count);
+    for (const [i, index] of together.entries()) {
+      const [angle, reach] =
+        count <= MOST_IN_A_RING
+          ? [Math.PI * (1.05 + (2 * i) / count), 0.2 + 0.04 * count]
+          : [GOLDEN_ANGLE * i, 0.6 * Math.sqrt((i + 0.5) / count)];
+      const { x, y, size } = homes[index]!;
+      const away = reach * size * spread;
+      spots[index] = { x: x + away * Math.cos(angle), y: y + away * Math.sin(angle), size: size * shrunk };
     }
   }
+  return spots;
+}
+
+/** The short way round, where the ground wraps. */
+function face(mover: Mover, to: Spot, from: Spot, { looks, ground }: Projection): void {
+  const gap = (by: number, extent: number): number => (looks.wraps ? by - extent * Math.round(by / extent) : by);
+  mover.heading = Math.atan2(gap(to.y - from.y, ground.height), gap(to.x - from.x, ground.width));
 }
 
 export class Crowd {
@@ -49,10 +72,16 @@ export class Crowd {
   #settledMs = 0;
   #layout: Projection["layout"];
 
-  takeIn({ scene: { tick, bodies } }: Picture, setting: Setting, projection: Projection, nowMs: number): void {
+  takeIn(
+    { scene: { tick, bodies } }: Picture,
+    setting: Setting,
+    projection: Projection,
+    spread: number,
+    nowMs: number,
+  ): void {
     const glides = !isStill.matches && tick >= this.#tick - 1 && tick - this.#tick <= MOST_GLIDING_TICKS;
-    const spots = bodies.ids.map((_, index) => projection.spotOf(bodies.at, index * projection.axisCount));
-    if (projection.isGrid || projection.layout) fanOut(spots);
+    const homes = bodies.ids.map((_, index) => projection.spotOf(bodies.at, index * projection.axisCount));
+    const spots = projection.isGrid || projection.layout ? fannedOut(homes, spread) : homes;
     // Links are drawn where they now are, so bodies that glided after them would come loose.
     const hasNewLayout = projection.layout !== this.#layout;
     this.#layout = projection.layout;
@@ -67,19 +96,31 @@ export class Crowd {
           kind,
           name,
           colour: "",
-          heading: 0,
+          heading: Math.PI / 2,
+          isMoving: false,
+          doing: undefined,
+          home: homes[index]!,
           index,
           from: to,
           to,
           startedMs: 0,
           glideMs: 0,
         };
-        [mover.index, mover.name] = [index, name];
+        [mover.index, mover.name, mover.doing] = [index, name, undefined];
         mover.colour = bodyColour(setting, kind, id, name !== "");
         if (to.x !== mover.to.x || to.y !== mover.to.y || to.size !== mover.to.size)
           this.#send(mover, to, projection, nowMs, glides && !hasNewLayout);
+        const home = homes[index]!;
+        // To make room for another is not to turn.
+        if (home.x !== mover.home.x || home.y !== mover.home.y) face(mover, home, mover.home, projection);
+        mover.home = home;
         movers.set(id, mover);
       }
+    }
+    for (const doing of bodies.doing ?? []) {
+      const [mover, other] = [movers.get(doing.body), movers.get(doing.toward ?? 0)];
+      if (mover) mover.doing = doing;
+      if (mover && other) face(mover, other.to, mover.to, projection);
     }
     [this.movers, this.#tick] = [movers, tick];
   }
@@ -89,6 +130,7 @@ export class Crowd {
     for (const mover of this.movers.values()) {
       const { from, to, startedMs, glideMs } = mover;
       const share = glideMs === 0 ? 1 : Math.max(0, Math.min(1, (nowMs - startedMs) / glideMs));
+      mover.isMoving = share < 1;
       mover.x = from.x + (to.x - from.x) * share;
       mover.y = from.y + (to.y - from.y) * share;
       mover.size = from.size + (to.size - from.size) * share;
@@ -117,7 +159,7 @@ export class Crowd {
     const waitedMs = SLACK * (nowMs - mover.startedMs);
     const usualMs = mover.glideMs > 0 && waitedMs < LONGEST_GLIDE_MS ? (waitedMs + mover.glideMs) / 2 : waitedMs;
     mover.glideMs = glides ? Math.max(SHORTEST_GLIDE_MS, Math.min(LONGEST_GLIDE_MS, usualMs)) : 0;
-    Object.assign(mover, { from, to, startedMs: nowMs, heading: Math.atan2(to.y - from.y, to.x - from.x) });
+    Object.assign(mover, { from, to, startedMs: nowMs });
     this.#settledMs = Math.max(this.#settledMs, nowMs + mover.glideMs);
   }
 }

@@ -40,7 +40,7 @@ export function listenForGestures(
   });
   on("pointerup", (event) => pointers.delete(event.pointerId) && travelledPx <= TAP_SLOP_PX && tap(pointOf(event)));
   on("pointercancel", (event) => pointers.delete(event.pointerId));
-  on("pointerleave", () => hover(undefined));
+  on("pointerleave", (event) => event.pointerType !== "touch" && hover(undefined));
   on("wheel", (event) => {
     event.preventDefault();
     // A trackpad's pinch arrives as a wheel with Ctrl held, in much smaller amounts.

@@ -2,9 +2,12 @@ import { fieldColour, styleColour } from "../colours.js";
 import type { Pane } from "../pane.js";
 import { axisName, figure } from "../words.js";
 import type { Camera } from "./camera.js";
+import { rangeOf, wordsFor } from "./fields.js";
 import { groundColour } from "./ground.js";
+import { iconFor } from "./icons.js";
 import { Projection } from "./projection.js";
 import { lookOf } from "./things.js";
+import { plainName } from "./vocabulary.js";
 
 const MOST_THINGS = 4;
 
@@ -13,6 +16,8 @@ interface Props {
   camera: Camera;
   hidden: Set<string>;
   setHidden: (hidden: Set<string>) => void;
+  /** Why a Tiled map is not drawn with its own tiles. */
+  tilesFault: string | undefined;
 }
 
 function Axes({ projection, camera }: { projection: Projection; camera: Camera }) {
@@ -38,7 +43,7 @@ function Axes({ projection, camera }: { projection: Projection; camera: Camera }
   );
 }
 
-export function Legend({ pane, camera, hidden, setHidden }: Props) {
+export function Legend({ pane, camera, hidden, setHidden, tilesFault }: Props) {
   const [setting, { bodies, fields, things, graph }] = [pane.setting.value!, pane.picture.value!.scene];
   const { looks } = setting;
   // Many would crowd the legend, and each has its name on the map or under the pointer.
@@ -64,35 +69,39 @@ export function Legend({ pane, camera, hidden, setHidden }: Props) {
         </li>
       )}
       {graph?.has_more_links && <li>not all links are drawn</li>}
-      {looks.fields.map(({ name }, index) => (
-        <li key={name}>
-          <button
-            type="button"
-            aria-pressed={!hidden.has(name)}
-            title="Show or hide this field"
-            onClick={() => toggle(name)}
-          >
-            <i class="swatch ramp" style={{ color: fieldColour(setting, index) }} />
-            {name}
-            <b>
-              {figure(Number((fields[index]?.low ?? 0).toPrecision(3)))}–
-              {figure(Number((fields[index]?.high ?? 0).toPrecision(3)))}
-            </b>
-          </button>
-        </li>
-      ))}
+      {looks.fields.map(({ name }, index) => {
+        const [{ label, unit, what }, field] = [wordsFor(setting, name), fields[index]];
+        return (
+          <li key={name} title={what}>
+            <button
+              type="button"
+              aria-pressed={!hidden.has(name)}
+              title={what ? undefined : "Show or hide this field"}
+              onClick={() => toggle(name)}
+            >
+              <i class="swatch ramp" style={{ color: fieldColour(setting, index) }} />
+              {label}
+              <b>{field && rangeOf(field) + unit}</b>
+            </button>
+          </li>
+        );
+      })}
       {looks.ground_styles.slice(0, MOST_THINGS).map(({ name, cost }, index) => (
         <li key={`ground ${name}`} title={`Takes ${cost} steps to cross`}>
-          <i class="swatch" style={{ backgroundColor: groundColour(setting, index), opacity: 0.45 }} />
+          <i class="swatch" style={{ backgroundColor: groundColour(setting, index) }} />
           {name} <b>×{cost}</b>
         </li>
       ))}
-      {listed.map(({ sort, name }) => (
-        <li key={`${sort} ${name}`}>
-          <i class="swatch" style={{ backgroundColor: lookOf(setting, things, { sort, name }).colour }} />
-          {name}
-        </li>
-      ))}
+      {listed.map(({ sort, name }) => {
+        const [Icon, { colour }] = [iconFor(name), lookOf(setting, things, { sort, name })];
+        return (
+          <li key={`${sort} ${name}`}>
+            {Icon ? <Icon size={14} color={colour} /> : <i class="swatch" style={{ backgroundColor: colour }} />}
+            {plainName(name)}
+          </li>
+        );
+      })}
+      {tilesFault && <li class="fault">Drawn without its tiles: {tilesFault}</li>}
       {looks.size.length > 2 && <Axes projection={new Projection(looks, camera.axes.value)} camera={camera} />}
     </ul>
   );

@@ -1,16 +1,18 @@
-import { Maximize, Minus, Plus } from "lucide-preact";
+import { LocateFixed, Maximize, MessagesSquare, Minus, Plus } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Frame } from "../protocol.js";
 import { press, useKeys } from "../keys.js";
-import { order } from "../link.js";
+import { link, LinkLost, messageOf, order } from "../link.js";
 import type { Pane } from "../pane.js";
 import { IconButton } from "../parts/controls.js";
-import { counted, figure } from "../words.js";
+import { route, wholeOf } from "../route.js";
+import { counted } from "../words.js";
 import type { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { Legend } from "./legend.js";
 import { Painter } from "./painter.js";
-import { placeAt } from "./places.js";
-import { thingsIn } from "./things.js";
+import { drawTiles } from "./tiles.js";
+import { tipAt } from "./tip.js";
 
 const MOST_BUBBLES = 5;
 const PAN_PX = 60;
@@ -43,34 +45,60 @@ function Bubbles({ pane }: { pane: Pane }) {
   ));
 }
 
-/** What is under the pointer, in words. */
-function tipAt(painter: Painter, canvasX: number, canvasY: number): string {
-  const [under, { pane, projection }] = [painter.under(canvasX, canvasY), painter];
-  const { looks } = pane.setting.peek()!;
-  const point =
-    under &&
-    projection?.pointOf(
-      under.x,
-      under.y,
-      looks.size.map(() => 0),
-    );
-  if (!under || !projection || !point) return "";
-  const { mover } = under;
-  const isHere = (at: number[]): boolean => {
-    const { x, y } = projection.spotOf(at);
-    return Math.max(Math.abs(x - under.x), Math.abs(y - under.y)) <= 0.5;
+function Following({ pane, camera }: Pick<Props, "pane" | "camera">) {
+  const { follow, body } = route.value;
+  const subject = (wholeOf(body) ?? wholeOf(follow) ?? pane.frame.value!.live?.you)?.toString();
+  const toggle = (to: string | undefined) => ({
+    "aria-pressed": to !== undefined && to === follow,
+    disabled: to === undefined,
+    onClick: () => camera.follow(to === follow ? undefined : to),
+  });
+  return (
+    <div class="floating following">
+      <IconButton icon={LocateFixed} label="Follow the chosen body" {...toggle(subject)} />
+      {pane.setting.value!.world.verbs.some(({ speech }) => speech) && (
+        <IconButton icon={MessagesSquare} label="Follow whoever speaks" {...toggle("story")} />
+      )}
+    </div>
+  );
+}
+
+/** Hands the painter a Tiled map's own picture. Gives the reason, if that cannot be had. */
+function useTiles(painter: Painter): string | undefined {
+  const [{ pane }, [fault, setFault]] = [painter, useState<string>()];
+  const { looks } = pane.setting.value!;
+  useEffect(() => {
+    let isWanted = true;
+    const settle = (tiles?: OffscreenCanvas, why?: string): void => {
+      if (!isWanted) return;
+      painter.tiles = tiles;
+      setFault(why);
+    };
+    const [width = 0, height = 0] = looks.size;
+    if (!looks.tiles) settle();
+    else
+      drawTiles(pane, looks.tiles, { width, height }).then(settle, (error: unknown) => {
+        if (!(error instanceof LinkLost)) settle(undefined, messageOf(error));
+      });
+    return () => void (isWanted = false);
+  }, [painter, looks, link.value]);
+  return fault;
+}
+
+/** Gives a way to send your body to a point. It is not sent where it is bound already, which would start its step again. */
+function useWalking(pane: Pane): (to: number[]) => void {
+  // A frame knows of an order only if it came after the order's answer.
+  const asked = useRef<{ to: number[]; answeredAt?: Frame | undefined }>();
+  return (to) => {
+    const [frame, last] = [pane.frame.peek(), asked.current];
+    const bound = last && (last.answeredAt ?? frame) === frame ? last.to : frame?.live?.heading;
+    if (Array.isArray(bound) && String(bound) === String(to)) return;
+    const next: typeof last = (asked.current = { to });
+    void order("walk", { run: pane.run, to }).then(() => {
+      next.answeredAt = pane.frame.peek();
+      pane.refresh();
+    });
   };
-  const names = [
-    mover && (mover.name || `${looks.kinds[mover.kind]?.name} ${mover.id}`),
-    ...thingsIn(pane.picture.peek()!)
-      .filter(({ at }) => isHere(at))
-      .map(({ name, state }) => (state ? `${name}: ${state}` : name)),
-    placeAt(pane.setting.peek()!, point)?.name,
-  ];
-  const where = projection.layout
-    ? []
-    : (painter.pointOf(mover?.id) ?? point.filter((_, axis) => axis === projection.across || axis === projection.down));
-  return [...new Set(names), where.map(figure).join(", ")].filter(Boolean).join(" · ");
 }
 
 export function WorldMap({ pane, camera, walks, choose }: Props) {
@@ -81,13 +109,15 @@ export function WorldMap({ pane, camera, walks, choose }: Props) {
   const [hidden, setHidden] = useState(
     () => new Set(looks.fields.filter((field) => field.hidden).map(({ name }) => name)),
   );
-  const [tip, setTip] = useState("");
+  const [pointer, setPointer] = useState<{ x: number; y: number }>();
+  const [tilesFault, walk] = [useTiles(painter), useWalking(pane)];
+  const tip = pointer && tipAt(painter, pointer.x, pointer.y);
   painter.hiddenFields = hidden;
 
   function walkTo(aim: (from: number[]) => number[] | undefined): void {
     const from = walks ? painter.pointOf(pane.frame.peek()?.live?.you) : undefined;
     const to = from && aim(from);
-    if (to) void order("walk", { run: pane.run, to }).then(pane.refresh);
+    if (to) walk(to);
   }
   const stride = (across: number, down: number) => (): void =>
     walkTo((from) =>
@@ -110,10 +140,14 @@ export function WorldMap({ pane, camera, walks, choose }: Props) {
   useEffect(
     () =>
       listenForGestures(bodies.current!, painter, {
-        tap: ({ x, y }) => tap.current(x, y),
+        tap(at) {
+          // A finger cannot hover.
+          setPointer(at);
+          tap.current(at.x, at.y);
+        },
         hover(at) {
           bodies.current!.style.cursor = at && painter.under(at.x, at.y)?.mover ? "pointer" : "";
-          setTip(at ? tipAt(painter, at.x, at.y) : "");
+          setPointer(at);
         },
       }),
     [painter],
@@ -136,9 +170,10 @@ export function WorldMap({ pane, camera, walks, choose }: Props) {
       <div ref={bubbles} class="bubbles">
         <Bubbles pane={pane} />
       </div>
-      <Legend pane={pane} camera={camera} hidden={hidden} setHidden={setHidden} />
+      <Legend pane={pane} camera={camera} hidden={hidden} setHidden={setHidden} tilesFault={tilesFault} />
       <div class="zoom">
         {tip && <span class="tip">{tip}</span>}
+        <Following pane={pane} camera={camera} />
         <div class="floating">
           <IconButton icon={Minus} label="Zoom out" hint="−" onClick={() => camera.zoomBy(1 / 1.4, painter.placing)} />
           <IconButton icon={Plus} label="Zoom in" hint="+" onClick={() => camera.zoomBy(1.4, painter.placing)} />

@@ -1,24 +1,18 @@
-// Paints the places that a world declares: a tint for each, and its name where there is room.
+// Marks the places that a world declares: a tint or an emblem for each, and its name where there is room.
 import type { Setting } from "../protocol.js";
-import { styleColour } from "../colours.js";
-import { FONT, ink } from "../theme.js";
+import { ink } from "../theme.js";
 import type { Placing } from "./camera.js";
+import { type Floorplan, holdsOthers, type Place, placeColours } from "./floorplan.js";
+import { iconFor, paintIcon } from "./icons.js";
+import { type Box, boxAround, isClear, overlap, paintPill, pillSize } from "./labels.js";
 import type { Projection } from "./projection.js";
-import { label } from "./things.js";
+import { plainName } from "./vocabulary.js";
 
-const LEAST_NAMED_PX = 9;
-const FIRST_COLOUR = 7;
-const LINE_PX = 13;
+const LEAST_NAMED_PX = 6;
+/** In cells. */
+const [LEAST_EMBLEM_ROOM, EMBLEM] = [3, 1.7];
 
 type Context = CanvasRenderingContext2D;
-type Place = Setting["looks"]["places"][number];
-
-interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 function boxesOf({ runs }: Place, { left, top, scale }: Placing, projection: Projection): Box[] {
   return runs.map(({ at, length }) => {
@@ -33,43 +27,77 @@ function boxesOf({ runs }: Place, { left, top, scale }: Placing, projection: Pro
   });
 }
 
-/** Places of one name, such as a town's homes, share a colour. One that holds others is fainter, to let them show. */
-export function paintPlaces(context: Context, placing: Placing, projection: Projection, { looks }: Setting): void {
-  const sortOf = (place: Place): string => place.label.replace(/ \d+$/, "");
-  const sorts = [...new Set(looks.places.map(sortOf))];
+function boundsOf(boxes: Box[]): Box {
+  return boxes.reduce((a, b) => {
+    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+    return {
+      x,
+      y,
+      width: Math.max(a.x + a.width, b.x + b.width) - x,
+      height: Math.max(a.y + a.height, b.y + b.height) - y,
+    };
+  });
+}
+
+/** For a space with no floors to show them. One that holds others is fainter, to let them show. */
+export function tintPlaces(context: Context, placing: Placing, projection: Projection, { looks }: Setting): void {
+  const colours = placeColours(looks);
   for (const [i, place] of looks.places.entries()) {
-    const holdsOthers = (looks.places[i + 1]?.depth ?? 0) > place.depth;
     context.beginPath();
     for (const { x, y, width, height } of boxesOf(place, placing, projection)) context.rect(x, y, width, height);
-    context.fillStyle = styleColour(place, FIRST_COLOUR + sorts.indexOf(sortOf(place)));
-    context.globalAlpha = holdsOthers ? 0.07 : 0.2;
+    context.fillStyle = colours[i]!;
+    context.globalAlpha = holdsOthers(looks, i) ? 0.07 : 0.2;
     context.fill();
   }
   context.globalAlpha = 1;
 }
 
-/** Each name is at its place's upper left, or below any name that is there already. */
-export function namePlaces(context: Context, placing: Placing, projection: Projection, { looks }: Setting): void {
-  if (placing.scale < LEAST_NAMED_PX) return;
-  const taken: Box[] = [];
-  context.save();
-  context.textAlign = "left";
-  context.fillStyle = ink.peek().text;
-  context.font = `500 ${placing.scale < 40 ? 10 : 12}px ${FONT}`;
-  for (const place of looks.places) {
-    const corner = boxesOf(place, placing, projection).reduce((a, b) => ((b.y - a.y || b.x - a.x) < 0 ? b : a));
-    if (corner.x > placing.width || corner.y > placing.height || corner.y < -placing.height) continue;
-    const text = place.label.replaceAll("_", " ");
-    // Above a room is its wall, where the name hides nothing.
-    const y = corner.y - LINE_PX > placing.top ? corner.y - 7 : corner.y + 9;
-    const box = { x: corner.x + 3, y, width: context.measureText(text).width, height: LINE_PX };
-    const overlaps = (other: Box): boolean =>
-      Math.abs(other.y - box.y) < LINE_PX && other.x < box.x + box.width && box.x < other.x + other.width;
-    while (taken.some(overlaps)) box.y += LINE_PX;
-    taken.push(box);
-    label(context, text, box.x, box.y);
+/** Lays a faint icon in the middle of each large floor, which says what it is for even where its name does not fit. */
+export function paintEmblems(context: Context, placing: Placing, projection: Projection, { looks }: Setting): void {
+  for (const [i, place] of looks.places.entries()) {
+    const icon = !holdsOthers(looks, i) && iconFor(place.label);
+    if (!icon) continue;
+    const boxes = boxesOf(place, placing, projection);
+    const { x, y, width, height } = boundsOf(boxes);
+    const [across, down, side] = [x + width / 2, y + height / 2, EMBLEM * placing.scale];
+    if (
+      Math.min(width, height) < (LEAST_EMBLEM_ROOM - 0.5) * placing.scale ||
+      isClear(boxAround(across, down, 1), boxes)
+    )
+      continue;
+    paintIcon(context, icon, across, down, side, `${ink.peek().text}38`);
   }
-  context.restore();
+}
+
+/** A name is a sign on its place's top edge or, if a door or another name is there, on its bottom edge or within it. */
+export function namePlaces(
+  context: Context,
+  placing: Placing,
+  projection: Projection,
+  { looks }: Setting,
+  plan: Floorplan | undefined,
+): Box[] {
+  const { left, top, scale } = placing;
+  if (scale < LEAST_NAMED_PX) return [];
+  const taken = [...(plan?.doors ?? [])].map((door) => {
+    const [x, y] = plan!.pointOf(door);
+    return boxAround(left + (x + 0.5) * scale, top + (y + 0.5) * scale, scale, scale / 2);
+  });
+  for (const place of looks.places) {
+    const bounds = boundsOf(boxesOf(place, placing, projection));
+    if (overlap(bounds, { ...placing, x: 0, y: 0 }) === 0) continue;
+    const text = plainName(place.label);
+    const { width, height } = pillSize(context, text, scale < 14 ? 8 : scale < 40 ? 11 : 13);
+    const { at } = place.runs[0]!;
+    const toWall = plan?.roomAt.has(plan.cellAt(at)) ? scale / 2 : 0;
+    const box = [-toWall, bounds.height + toWall, height, 2 * height + 2]
+      .map((down) => boxAround(bounds.x + bounds.width / 2, bounds.y + down, width, height))
+      .find((each) => isClear(each, taken));
+    if (!box) continue;
+    taken.push(box);
+    paintPill(context, text, box);
+  }
+  return taken;
 }
 
 /** The innermost place that holds a point. */

@@ -53,6 +53,10 @@ export class Projection {
     return { x: at[first + this.across]! + middle, y, size };
   }
 
+  shows({ x }: Spot): boolean {
+    return x > OUT_OF_VIEW.x / 2;
+  }
+
   /** The point under a place on the ground. The axes that are not drawn stay as in `from`. */
   pointOf(x: number, y: number, from: readonly number[]): number[] | undefined {
     if (this.layout) return this.layout.nodeAt(x, y);
