@@ -1,4 +1,4 @@
-// The viewer in Chromium: frame times with 1,000 bodies, scrubbing an hour, and what a page costs a run.
+// The viewer in Chromium: frame times with 1,000 bodies and on a graph, scrubbing an hour, and what a page costs a run.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,6 +13,15 @@ const [FRAMES, SEEKS, HOUR_TICKS] = [150, 12, 36_000];
 const SURVEY_MS = 2500;
 const SWARM = `local it = require("world").new({ name = "swarm", space = { type = "grid", width = 80, height = 50 } })
   it:kind({ name = "ant", count = 1000, tick = function(me, w) w:wander(me) end })
+  return it`;
+const WEB = `local it = require("world").new({ name = "web", space = { type = "graph" } })
+  it:kind({ name = "node", count = 2000 })
+  it:kind({ name = "walker", tick = function(me, w) w:wander(me) end })
+  it:setup(function(w)
+    local nodes = w:bodies("node")
+    w:connect(nodes, { type = "small_world", degree = 6, rewire = 0.1 })
+    for i = 1, 200 do w:spawn("walker", nil, nodes[10 * i]) end
+  end)
   return it`;
 
 /** In the page: the time from each frame to the next, and how much of it the page's own drawing took. */
@@ -105,6 +114,7 @@ async function cost(host, viewer, open) {
 if (executablePath) {
   const folder = scratchFolder();
   writeFileSync(join(folder, "world.lua"), SWARM);
+  writeFileSync(join(folder, "web.lua"), WEB);
   const host = await createHost({ db: sqlite(join(folder, "runs.db")) });
   const [viewer, browser] = [await openViewer(host, { port: 0 }), await chromium.launch({ executablePath })];
   const open = async (run) => {
@@ -122,6 +132,7 @@ if (executablePath) {
         open,
       )),
       ...(await crowd(await host.found(folder), "1,000 bodies, all moving", viewer, open)),
+      ...(await crowd(await host.found(join(folder, "web.lua")), "a graph of 2,000 nodes", viewer, open)),
       ...(await hour(host, open)),
       ...(await cost(host, viewer, open)),
     ]);
