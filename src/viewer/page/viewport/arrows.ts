@@ -49,7 +49,7 @@ function paintArrow(context: CanvasRenderingContext2D, from: Point, to: Point, g
   return { x: (start.x + tip.x) / 4 + bend.x / 2, y: (start.y + tip.y) / 4 + bend.y / 2 };
 }
 
-/** Gives where their labels are. One that would cover another is left out, and the bold arrows' go first. */
+/** Gives where their labels are. One that would hide its arrow or another label is left out. Bold ones go first. */
 export function paintArrows(
   context: CanvasRenderingContext2D,
   { left, top, scale }: Placing,
@@ -66,12 +66,13 @@ export function paintArrows(
     .flatMap(({ from, to, label, isFaint }) => {
       const [teller, told] = [movers.get(from), movers.get(to)];
       if (!teller || !told) return [];
-      return { label, ...paintArrow(context, onCanvas(teller), onCanvas(told), radius + 3, isFaint) };
+      const lengthPx = scale * Math.hypot(told.x - teller.x, told.y - teller.y);
+      return { label, lengthPx, ...paintArrow(context, onCanvas(teller), onCanvas(told), radius + 3, isFaint) };
     });
-  for (const { label, x, y } of labels.toReversed()) {
+  for (const { label, lengthPx, x, y } of labels.toReversed()) {
     const { width, height } = pillSize(context, label, 10);
     const box = boxAround(x, y, width, height);
-    if (!label || !isClear(box, taken)) continue;
+    if (!label || width > lengthPx || !isClear(box, taken)) continue;
     taken.push(box);
     paintPill(context, label, box, ink.peek().accent, ink.peek().ground);
   }

@@ -18,7 +18,7 @@ const MOST_ALWAYS_NAMED = 40;
 const [LONGEST_NAME, MOST_NUMBERED] = [18, 100];
 // prettier-ignore
 const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1]] as const;
-const [SPRITE_PX, MOST_SPRITES] = [24, 500];
+const [SPRITES_PER_PX, MOST_SPRITES] = [4, 500];
 const [NAME_BACK, NAME_FORE] = ["#22252ec4", "#ffffff"];
 
 type Context = CanvasRenderingContext2D;
@@ -61,7 +61,14 @@ export function boxOf(x: number, y: number, radius: number): Box {
   return { x: x - FIGURE_SIDE * unit, y: y - FIGURE_TOP * unit, width: 2 * FIGURE_SIDE * unit, height };
 }
 
-function disc(context: Context, x: number, y: number, radius: number, colour: string, letter: string): void {
+function disc(
+  context: Context | OffscreenCanvasRenderingContext2D,
+  x: number,
+  y: number,
+  radius: number,
+  colour: string,
+  letter: string,
+): void {
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);
   [context.fillStyle, context.strokeStyle, context.lineWidth] = [colour, ink.peek().ground, radius / 4];
@@ -73,15 +80,16 @@ function disc(context: Context, x: number, y: number, radius: number, colour: st
   context.fillText(letter, x, y + radius * 0.06);
 }
 
-const sprites = new Map<string, HTMLCanvasElement>();
+const sprites = new Map<string, ImageBitmap>();
 
-/** Copying a small picture costs a fraction of filling a circle. */
-function spriteOf(colour: string, glyph: string, radius: number): HTMLCanvasElement {
-  const pixels = Math.min(4 * SPRITE_PX, Math.ceil(radius * devicePixelRatio));
+/** Copying a small picture, pixel for pixel, costs a fraction of filling a circle. */
+function spriteOf(colour: string, glyph: string, radius: number): ImageBitmap {
+  const pixels = radius * devicePixelRatio;
   const key = `${colour} ${glyph} ${pixels} ${ink.peek().ground}`;
   if (!sprites.has(key)) {
     if (sprites.size >= MOST_SPRITES) sprites.clear();
-    const canvas = Object.assign(document.createElement("canvas"), { width: 2.5 * pixels, height: 2.5 * pixels });
+    const side = Math.max(1, Math.ceil(2.25 * pixels));
+    const canvas = new OffscreenCanvas(side, side);
     const context = Object.assign(canvas.getContext("2d")!, { textAlign: "center", textBaseline: "middle" });
     disc(
       context,
@@ -91,7 +99,7 @@ function spriteOf(colour: string, glyph: string, radius: number): HTMLCanvasElem
       colour,
       radius >= LEAST_LETTERED_PX ? initialOf(glyph) : "",
     );
-    sprites.set(key, canvas);
+    sprites.set(key, canvas.transferToImageBitmap());
   }
   return sprites.get(key)!;
 }
@@ -171,7 +179,11 @@ function paintCrowd(context: Context, placing: Placing, setting: Setting, movers
   const [{ left, top, scale, width, height }, { kinds, type }] = [placing, setting.looks];
   const [full, few, namedKinds] = [radiusAt(scale, setting), [] as Placed[], new Set<number>()];
   for (const { name, kind } of movers.values()) if (name) namedKinds.add(kind);
-  let [sprite, spriteKind]: [HTMLCanvasElement | undefined, number] = [undefined, -1];
+  // By kind and size, since to look one up by its colour costs as much as to copy it.
+  const atHand: ImageBitmap[][] = [];
+  const ratio = devicePixelRatio;
+  context.save();
+  context.resetTransform();
   for (const mover of movers.values()) {
     const x = left + mover.x * scale;
     const y = top + mover.y * scale;
@@ -181,14 +193,21 @@ function paintCrowd(context: Context, placing: Placing, setting: Setting, movers
     if (mover.name || (!glyph && namedKinds.has(mover.kind))) {
       const least = type === "continuous" ? 9 : LEAST_FIGURE_PX;
       few.push({ mover, x, y, radius: Math.max(full, least) * mover.size, isFigure: !glyph });
-    } else if (type === "continuous" && !glyph && mover.startedMs > 0) dart(context, x, y, radius, mover);
+    } else if (type === "continuous" && !glyph && mover.startedMs > 0)
+      dart(context, x * ratio, y * ratio, radius * ratio, mover);
     else if (!glyph && radius >= 2 * LEAST_LETTERED_PX && movers.size <= MOST_NUMBERED)
       few.push({ mover, x, y, radius, isFigure: false });
     else {
-      if (mover.kind !== spriteKind) [sprite, spriteKind] = [spriteOf(mover.colour, glyph ?? "", full), mover.kind];
-      context.drawImage(sprite!, x - 1.25 * radius, y - 1.25 * radius, 2.5 * radius, 2.5 * radius);
+      const steps = Math.ceil(radius * SPRITES_PER_PX);
+      const sprite = ((atHand[mover.kind] ??= [])[steps] ??= spriteOf(
+        mover.colour,
+        glyph ?? "",
+        steps / SPRITES_PER_PX,
+      ));
+      context.drawImage(sprite, Math.round(x * ratio - sprite.width / 2), Math.round(y * ratio - sprite.width / 2));
     }
   }
+  context.restore();
   return few.sort((a, b) => a.y - b.y);
 }
 

@@ -36,6 +36,11 @@ export function paintLinks(
   context.globalAlpha = 1;
 
   const radius = Math.max(1, Math.min(4, scale / 10));
+  // So small a dot is as round as a square, which is far quicker to fill.
+  if (radius < 1.5) {
+    for (const { x, y } of points) context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+    return;
+  }
   context.beginPath();
   for (const { x, y } of points) {
     context.moveTo(x + radius, y);
