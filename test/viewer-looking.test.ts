@@ -213,9 +213,9 @@ test("measures and sweeps are charted, and a point of a sweep leads to its run",
   await page.getByRole("link", { name: "pickers = 5" }).click();
   await openTab(page, "Charts");
   const chart = page.getByRole("figure", { name: "picked", exact: true });
-  await shows(chart.locator("figcaption")).toBe(`picked${cells[1]!.runs[0]!.measures["picked"]}`);
+  await shows(chart.locator("figcaption")).toBe(`picked${cells[1]!.runs[0]!.measures["picked"]} apples`);
   await chart.locator(".u-over").click();
-  await eventually(() => tickShown(page)).toBeCloseTo(200, -1);
+  await eventually(() => tickShown(page)).toBeCloseTo(150, -1);
 });
 
 test("what a model thought first is shown with its decision, as text", async () => {

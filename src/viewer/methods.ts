@@ -10,6 +10,7 @@ import { At, id, method, run, search } from "./method.js";
 import { dossierOf, mindsOf, rosterOf } from "./panels.js";
 import type { OpenRuns } from "./open-runs.js";
 import { marksOf, storyOf } from "./story.js";
+import { tiles } from "./tiles.js";
 
 const SURVEY_PATIENCE_MS = 100;
 
@@ -89,6 +90,7 @@ export const methodsOver = (openRuns: OpenRuns) => ({
   ...steering(openRuns),
   ...browsing(openRuns),
   ...lives(openRuns),
+  ...tiles(openRuns),
 });
 
 export type Methods = ReturnType<typeof methodsOver>;
