@@ -18,6 +18,8 @@ export { csvOf, type ExportOptions, sweepTableText, TABLE_NAMES } from "./host/s
 export type { ForkOptions } from "./host/stored/fork.js";
 export type { StoredRun } from "./host/stored/listing.js";
 export type { ResumeOptions } from "./host/stored/resume.js";
+export type { Conversation } from "./minds/conversations.js";
+export type { Life, News, Spread } from "./protocol/life-messages.js";
 export type { Trace } from "./protocol/trace.js";
 export type { Review } from "./host/stored/review.js";
 export { MOST_RUNS as MOST_SWEEP_RUNS } from "./host/sweep/design.js";

@@ -4,7 +4,7 @@ import type { Page } from "playwright-core";
 import { expect } from "vitest";
 import type { HostOptions, Run, RunOptions } from "../src/index.js";
 import { fakeOllama } from "../src/testing/index.js";
-import { worldWith } from "./support/scratch.js";
+import { testHost, worldWith } from "./support/scratch.js";
 import {
   button,
   eventually,
@@ -38,8 +38,14 @@ async function offered(options?: HostOptions, runOptions: RunOptions = {}) {
 
 const rolesIn = async (run: Run) => Object.fromEntries((await run.bodies()).map(({ name, role }) => [name, role]));
 
+/** One with which the player's seat is dealt this role. */
+async function seedFor(role: string): Promise<number> {
+  const host = await testHost();
+  for (let seed = 1; ; seed++) if ((await rolesIn(await host.found("werewolf", { seed })))["Gus"] === role) return seed;
+}
+
 test("werewolf is played to its end, and no message holds what the seat does not know", async () => {
-  const { run, page, received } = await offered(fakeOllama().options, { seed: 3 });
+  const { run, page, received } = await offered(fakeOllama().options, { seed: await seedFor("villager") });
   await page.getByText("There is a seat for you").waitFor();
   expect(run.tick).toBe(0);
   await button(page, "Take part").click();
@@ -56,10 +62,9 @@ test("werewolf is played to its end, and no message holds what the seat does not
   }
   await button(page.getByRole("table"), /Anse/).click();
   await page.getByText("Your seat knows no more of them").waitFor();
-  await page.evaluate(() => (location.hash = "run=last&tick=1&tab=decisions&decision=1"));
+  await page.evaluate(() => (location.hash = "run=last&tick=0&tab=decisions&decision=1"));
   await page.getByText("has yet to be made").waitFor();
-  await button(page, "Go live").click();
-  await openTab(page, "Story");
+  await page.evaluate((id) => (location.hash = `run=${id}&tab=story`), run.id);
   await playToTheEnd(page, run);
 
   const [all, review] = [received.join("\n"), run.onlooker];
@@ -74,9 +79,7 @@ test("werewolf is played to its end, and no message holds what the seat does not
 });
 
 test("a wolf is shown the other wolf, keeps the keyboard between turns, and is dealt anew at a restart", async () => {
-  const { host } = await viewed();
-  let seed = 1;
-  while ((await rolesIn(await host.found("werewolf", { seed })))["Gus"] !== "wolf") seed++;
+  const seed = await seedFor("wolf");
   let answer = (): void => {};
   const slow = fakeOllama(({ path }) =>
     path === "/api/chat" ? new Promise((resolve) => (answer = () => resolve(undefined))) : undefined,
@@ -107,7 +110,7 @@ test("a game that a failing model stops keeps its secrets, until the player choo
   const { options } = fakeOllama(({ path }) =>
     path === "/api/chat" ? Response.json({ error: "out of memory" }, { status: 400 }) : undefined,
   );
-  const { page, run, received } = await offered(options, { seed: 3 });
+  const { page, run, received } = await offered(options, { seed: await seedFor("villager") });
   const wolves = Object.entries(await rolesIn(run)).filter(([, role]) => role === "wolf");
   await button(page, "Take part").click();
   await shows(page.getByRole("alert")).toMatch(/The run has stopped.*out of memory/);

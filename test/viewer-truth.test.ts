@@ -38,7 +38,7 @@ async function stored(world: string, ticks: number, options: RunOptions = {}, pl
   };
 }
 
-const SHED = `it:verb({ name = "dig", ticks = 5, every = 1, each = function(me, w) w:event("dust", { text = "dust rose", at = me }) end })
+const SHED = `it:verb({ name = "dig", ticks = 5, every = 1, interruptible = true, each = function(me, w) w:event("dust", { text = "dust rose", at = me }) end })
   it:verb({ name = "ring", memory = { text = "{me} rang" }, run = function() end })
   it:verb({ name = "rest", check = function(_, w) return w.tick > 0 and "it is too late" or nil end, run = function() end })
   it:kind({ name = "hand", sight = 3, habit = function() return "ring" end })
@@ -245,10 +245,9 @@ test("the town's page opens from disk with its map, story and decisions, and hol
 });
 
 test("in an exported page, markup stays text and a file's path is cut to its name", async () => {
-  const folder = scratch({ "lines.json": '["</script><img src=x onerror=alert(1)>"]' });
+  const folder = scratch({ "lines.json": "[]" });
   const source = `it:kind({ name = "folk", sight = 1, count = 1 })
-    local lines = require("world").data(it.params.file)
-    it:rule({ run = function(w) w:event("cry", { text = lines[1] .. w.params.file, weight = 5, at = w:bodies()[1] }) end })`;
+    it:rule({ run = function(w) w:event("cry", { text = "</script><img src=x onerror=alert(1)>" .. w.params.file, weight = 5, at = w:bodies()[1] }) end })`;
   const host = await testHost({ db: sqlite(":memory:") });
   const run = await host.found(worldWith(source, 'params = { file = { default = "lines.json" } }'), {
     params: { file: join(folder, "lines.json") },

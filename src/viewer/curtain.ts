@@ -7,7 +7,7 @@ import type { Handlers } from "./server.js";
 /** These keep to `sight.seat` by themselves, or tell nothing of the world. */
 // prettier-ignore
 const FAIR = new Set([
-  "frame", "story", "marks", "roster", "dossier", "ledger", "decision", "behind", "tiles", "tileImage", "record",
+  "frame", "story", "marks", "roster", "dossier", "ledger", "decision", "behind", "tileImage", "record",
   "pause", "speed", "step", "join", "walk", "act", "stop", "curtain", "restart", "fork",
 ]);
 /** These tell of one body, and are fair about the seat's own. */

@@ -66,7 +66,7 @@ function answersFrom(data: Exported): Answers {
   };
 }
 
-const answers = isExported ? unpacked(packed).then(answersFrom) : undefined;
+const answers = packed ? unpacked(packed).then(answersFrom) : undefined;
 
 export async function answerFromExport(method: keyof Methods, params: unknown): Promise<unknown> {
   const answer = (await answers)?.[method];

@@ -4,7 +4,8 @@ import { seriesColour } from "../colours.js";
 import { Section } from "../parts/controls.js";
 import type { Playhead } from "../playhead.js";
 import type { LivedDay } from "./life-types.js";
-import { company, goTo, hourText } from "./mentions.js";
+import { hourText } from "../calendar.js";
+import { company } from "./mentions.js";
 import { Step } from "./rows.js";
 
 /** The least height of an hour. One grows where its labels need the room. */
@@ -95,7 +96,7 @@ export function Day({ day, playhead }: { day: LivedDay; playhead: Playhead }) {
               class="lived block"
               style={{ gridRow: rows(tick, entries[i + 1]?.tick ?? now.tick), ...tint(place) }}
             >
-              <button type="button" class="tick" title="Go to when it began" onClick={() => goTo(playhead, tick)}>
+              <button type="button" class="tick" title="Go to when it began" onClick={() => playhead.seekEndOf(tick)}>
                 {hourText(calendar, tick)}
               </button>{" "}
               {label}
@@ -115,7 +116,7 @@ export function Day({ day, playhead }: { day: LivedDay; playhead: Playhead }) {
               title={label}
               aria-label={label}
               style={{ gridRow: lineOf(tick) }}
-              onClick={() => goTo(playhead, tick)}
+              onClick={() => playhead.seekEndOf(tick)}
             />
           );
         })}

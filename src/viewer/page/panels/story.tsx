@@ -34,7 +34,7 @@ export function Story({ pane, playhead }: PanelProps) {
   return (
     <>
       <details class="about">
-        <summary>{world.about ?? world.what ?? `About ${world.name}`}</summary>
+        <summary>{(!world.about && world.what) || `About ${world.name}`}</summary>
         <Facts of={facts} />
       </details>
       <Section title="What has happened" aside="newest first">

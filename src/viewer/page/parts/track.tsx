@@ -18,7 +18,7 @@ function Marks({ playhead, placeOf }: { playhead: Playhead; placeOf: (tick: numb
       key={tick}
       class={`mark ${lines > 0 ? "talk" : ""}`}
       style={{ left: placeOf(tick), "--size": lines > 0 ? lines / most : 0 }}
-      title={`${timeOf(pane.setting.value!, tick) ?? `Tick ${figure(tick)}`}: ${[lines > 0 && counted(lines, "line"), events > 0 && counted(events, "event")].filter(Boolean).join(", ")}`}
+      title={`${timeOf(pane.setting.value!, tick) ?? `tick ${figure(tick)}`}: ${[lines > 0 && counted(lines, "line"), events > 0 && counted(events, "event")].filter(Boolean).join(", ")}`}
       onClick={() => playhead.seekEndOf(tick)}
     />
   ));
@@ -59,7 +59,7 @@ export function Track({ playhead }: { playhead: Playhead }) {
             class={hour % 24 === 0 ? "day" : ""}
             style={{ left: placeOf(first_midnight + (hour * day_ticks) / 24) }}
           >
-            {hour % 24 === 0 ? `Day ${hour / 24 + 1}` : `${String(hour % 24).padStart(2, "0")}:00`}
+            {hour % 24 === 0 ? `Day ${hour / 24 + 1}` : `${hour % 24}:00`}
           </span>
         ))}
       </div>

@@ -53,6 +53,7 @@ export function Viewport({ pane, camera, playhead, open, side, isFocused }: Prop
       aria-label={side ? `Run ${side}` : "The world"}
       data-tick={frame?.tick}
     >
+      {!side && frame?.curtain !== "offer" && setting?.world.about && <p class="about-world">{setting.world.about}</p>}
       <div class="view">
         {frame && setting && (
           <>
@@ -68,7 +69,7 @@ export function Viewport({ pane, camera, playhead, open, side, isFocused }: Prop
                   {side}
                 </button>
               )}
-              <h1>{setting.world.name}</h1>
+              <h1 title={setting.world.about}>{setting.world.name}</h1>
               <code class="faint" title={pane.run}>
                 {shortId(pane.run)}
               </code>
