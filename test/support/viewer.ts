@@ -10,7 +10,7 @@ import { needs } from "./needs.js";
 import { CLI, ROOT, scratch, testHost } from "./scratch.js";
 
 /** Only a hang should run into this, however busy the machine is. */
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 60_000;
 const ADDRESS = /http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}/;
 
 export const hasChromium = executablePath !== undefined;
