@@ -1,6 +1,6 @@
 // Searching and paging, as the server does it and as an exported page does.
+import type { Trace } from "../index.js";
 import { unaccented } from "../names.js";
-import type { Trace } from "../protocol/trace.js";
 
 export const PAGE_ROWS = 60;
 

@@ -22,7 +22,9 @@ export function copyGame(root: string): string {
 export function strictLogger(): Logger {
   const complaints: string[] = [];
   // How long a build took says only how busy the machine is.
-  const complain = (text: string): void => void (text.includes("[PLUGIN_TIMINGS]") || complaints.push(text));
+  const complain = (text: string): void => {
+    if (!text.includes("[PLUGIN_TIMINGS]")) complaints.push(text);
+  };
   onTestFinished(() => expect(complaints).toEqual([]));
   const info = (text: string): void => {
     if (/optimized|reloading/.test(text)) complain(text);

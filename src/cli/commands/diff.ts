@@ -1,4 +1,4 @@
-import { excerpt, oneLine, replayTrace, type RunDiff, stableJson, table, UsageError } from "../../index.js";
+import { excerpt, replayTrace, type RunDiff, stableJson, table, UsageError } from "../../index.js";
 import type { Flags } from "../flags.js";
 import { withHost } from "../lifecycle.js";
 import { say, sayJson } from "../output.js";

@@ -163,7 +163,9 @@ async function startFork(
   const { hz = paceOf(setup), stretchTicks } = options;
   const start = { id, setup, past, hz, stretchTicks, opening, scripted: [...script], stored: answers };
   const parentParams =
-    past && Object.keys({ ...options.params, ...options.unset }).length > 0 ? recalled.setup.origin.params : undefined;
+    past && [...Object.keys(options.params ?? {}), ...(options.unset ?? [])].length > 0
+      ? recalled.setup.origin.params
+      : undefined;
   const run = await launcher.launch({ ...start, parentParams, logged: "rows", disk: "always" });
   try {
     await run.advance(0);

@@ -56,7 +56,8 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
   const verbs = world.verbs.filter(({ name }) => (question?.verbs ?? (canWalk ? [name] : open)).includes(name));
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    for (const input of wordsIn(form.current)) input.value ||= String(refusal?.step?.[input.name] ?? "");
+    for (const input of wordsIn(form.current))
+      input.value ||= (refusal?.step?.[input.name] as string | undefined) ?? "";
   }, [refusal?.text]);
   const [[picked, pick], [isUnheard, setUnheard]] = [useState<string>(), useState(false)];
   const verb = verbs.find(({ name }) => name === picked) ?? verbs.find(({ speech }) => speech) ?? verbs[0];
