@@ -43,7 +43,10 @@ async function lettering(page: Page): Promise<() => Promise<string[]>> {
   await page.addInitScript(`{
     const { fillText } = CanvasRenderingContext2D.prototype;
     window.texts = new Set();
-    CanvasRenderingContext2D.prototype.fillText = function (...args) { texts.add(args[0]); fillText.apply(this, args); };
+    CanvasRenderingContext2D.prototype.fillText = function (...args) {
+      texts.add(args[0]);
+      fillText.apply(this, args);
+    };
   }`);
   await page.reload();
   return () => page.evaluate<string[]>("[...texts]");

@@ -11,7 +11,7 @@ const Style = z.object({
   glyph: luaText.optional(),
 });
 
-/** How Tiled draws a map. Lengths are in its pixels, and a tile's number has Tiled's flags for flips in its top bits. */
+/** How Tiled draws a map. Lengths are in its pixels, and the top bits of a tile's number say how it is flipped. */
 const Tiles = z.object({
   cell: z.object({ width: z.number(), height: z.number() }),
   /** Each is an image in the world's folder, cut into tiles that are numbered from `first`. */

@@ -148,7 +148,7 @@ function paintBadge(context: Context, { mover: { doing }, x, y, radius }: Placed
   taken.push(boxAround(across, down, 1.5 * size));
 }
 
-/** A name goes on the first side of its body where it covers nothing, or else only a sign. With none, it is left out. */
+/** A name goes on the first side of its body where it covers nothing, or else only a sign. Or it is left out. */
 function paintNames(context: Context, named: Placed[], { chosen, you, bubbles, signs }: Marks, taken: Box[]): void {
   const isMarked = ({ mover: { id } }: Placed): boolean => id === chosen || id === you;
   for (const placed of named.toSorted((a, b) => Number(isMarked(b)) - Number(isMarked(a)))) {

@@ -102,7 +102,7 @@ function meshOf(placing: Placing, { looks: { stride } }: Setting): Mesh {
   };
 }
 
-/** The first field that is shown tints the ground. Later ones lie on it as dots or icons, where there is room for those. */
+/** The first field that is shown tints the ground. Later ones lie on it as dots or icons, where there is room. */
 function paintFields(context: Context, mesh: Mesh, setting: Setting, { scene }: Picture, shown: number[]): void {
   for (const index of shown) {
     const [{ shades, glyphs }, colour] = [scene.fields[index]!, fieldColour(setting, index)];

@@ -85,7 +85,7 @@ function useTiles(painter: Painter): string | undefined {
   return fault;
 }
 
-/** Gives a way to send your body to a point. It is not sent where it is bound already, which would start its step again. */
+/** Sends your body to a point, unless it is bound there already: a second order would start its step again. */
 function useWalking(pane: Pane): (to: number[]) => void {
   // A frame knows of an order only if it came after the order's answer.
   const asked = useRef<{ to: number[]; answeredAt?: Frame | undefined }>();
