@@ -92,7 +92,7 @@ async function gathered(openRuns: OpenRuns, review: Review, name: string): Promi
       ...pictures,
       story: story.slice(-MOST_HAPPENINGS),
       decisions: await decisionsOf(host, run, sight, review),
-      marks: await marksOf(sight),
+      marks: await marksOf(await openRuns.rows(run)),
       samples: await methodsOver(openRuns).samples({
         run,
         everyTicks: every * Math.ceil(tick / every / MOST_CHART_POINTS || 1),

@@ -12,7 +12,7 @@ import type { OpenRuns } from "./open-runs.js";
 import { marksOf, storyOf } from "./story.js";
 import { tiles } from "./tiles.js";
 
-const SURVEY_PATIENCE_MS = 100;
+const SURVEY_PATIENCE_MS = 5;
 
 const before = id.optional();
 const step = z.looseObject({ verb: z.string() });
@@ -36,7 +36,7 @@ function looking(openRuns: OpenRuns) {
       return { ...(await openRuns.look(at, (sight) => storyOf(sight, at.search, at.before))), isPartial: !isWhole };
     }),
     // A page asks anew when its curtain has moved.
-    marks: method({ run, curtain: z.string().optional() }, (at) => openRuns.look(at, marksOf)),
+    marks: method({ run, curtain: z.string().optional() }, async ({ run }) => marksOf(await openRuns.rows(run))),
     roster: method({ ...At, search, before }, (at) =>
       openRuns.look(at, (sight) => rosterOf(sight, at.search, at.before)),
     ),

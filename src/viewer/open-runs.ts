@@ -13,6 +13,7 @@ import {
 } from "../index.js";
 import type { Note } from "./live-status.js";
 import { Orders } from "./orders.js";
+import type { Rows } from "./story.js";
 import { Watch, type WatchOptions } from "./watch.js";
 
 /** Each holds a Lua of its own. The one that has gone longest unseen makes room. */
@@ -133,6 +134,15 @@ export class OpenRuns {
       opened.survey = review.survey().catch(() => {});
     }
     return seen;
+  }
+
+  /** The whole of a run's rows, whichever tick is being looked at. */
+  async rows(run: string): Promise<Rows> {
+    const watch = this.watches.get(run);
+    if (watch && !watch.run.isOver)
+      return { source: watch.run.onlooker, seat: watch.seat, first: 0, last: watch.run.tick };
+    const { review } = await this.#reviewOf(run);
+    return { source: review, seat: watch?.seat, first: review.firstTick, last: await review.lastTick() };
   }
 
   /** A run may be named by "last", or by the start of its id. */

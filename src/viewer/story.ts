@@ -20,12 +20,15 @@ export interface Happening extends Happened {
 const isOfNote = ({ kind, weight, saidBy }: MemoryRow): boolean =>
   kind !== "reflected" && (weight >= LEAST_WEIGHT || saidBy !== undefined);
 
+/** Where a run's rows can be read, and how far it goes. */
+export type Rows = Pick<Sight, "seat" | "first" | "last"> & { source: Pick<Onlooker, "memories"> };
+
 /** Newest first, down to the id `after`, and each event once, however many witnessed it. */
-async function* eventsOf({ onlooker, seat }: Sight, after = 0): AsyncGenerator<MemoryRow> {
+async function* eventsOf({ source, seat }: Pick<Rows, "source" | "seat">, after = 0): AsyncGenerator<MemoryRow> {
   const query = { bodies: seat === undefined ? undefined : [seat], after, latest: SCAN_ROWS };
   let last: MemoryRow | undefined;
-  for (let before = onlooker.counts.memories + 1; ;) {
-    const page = await onlooker.memories({ ...query, before });
+  for (let before: number | undefined; ;) {
+    const page = await source.memories({ ...query, before });
     for (const row of page.filter(isOfNote).reverse()) {
       if (row.tick !== last?.tick || row.text !== last.text) yield row;
       last = row;
@@ -38,7 +41,7 @@ async function* eventsOf({ onlooker, seat }: Sight, after = 0): AsyncGenerator<M
 /** Newest first: at least `count` of those before a tick, if there are so many, and no part of a tick without the rest. */
 export async function happenings(sight: Sight, search = "", before = Infinity, count = Infinity): Promise<Happening[]> {
   const [{ onlooker, seat }, matches, rows] = [sight, matcher(search), [] as MemoryRow[]];
-  for await (const row of eventsOf(sight)) {
+  for await (const row of eventsOf({ source: onlooker, seat })) {
     if (rows.length >= count && row.tick < rows.at(-1)!.tick) break;
     if (row.tick < before && matches(row.text)) rows.push(row);
   }
@@ -65,19 +68,17 @@ export interface Mark {
   events: number;
 }
 
-const tallied = new WeakMap<
-  Onlooker["world"],
-  { seat: number | undefined; through: number; marks: Map<number, Mark> }
->();
+/** What has been counted of each source, so that a live run is read only as far back as it was the last time. */
+const tallied = new WeakMap<Rows["source"], { seat: number | undefined; through: number; marks: Map<number, Mark> }>();
 
-/** For the whole run, from a sight of its end. A live run is read only as far back as it was the last time. */
-export async function marksOf(sight: Sight): Promise<Mark[]> {
-  const { onlooker, seat, first, last } = sight;
-  const known = tallied.get(onlooker.world);
-  const marks = new Map(known && known.seat === seat ? known.marks : []);
-  const through = onlooker.counts.memories;
-  for await (const { id, tick, weight, saidBy } of eventsOf(sight, marks.size > 0 ? known!.through : 0)) {
-    if (id > through || (saidBy === undefined && weight < LEAST_MARKED_WEIGHT)) continue;
+export async function marksOf(rows: Rows): Promise<Mark[]> {
+  const { source, seat, first, last } = rows;
+  const known = tallied.get(source)?.seat === seat ? tallied.get(source) : undefined;
+  const marks = new Map(known?.marks);
+  let through = known?.through ?? 0;
+  for await (const { id, tick, weight, saidBy } of eventsOf(rows, through)) {
+    through = Math.max(through, id);
+    if (saidBy === undefined && weight < LEAST_MARKED_WEIGHT) continue;
     const { lines = 0, events = 0 } = marks.get(tick) ?? {};
     marks.set(tick, {
       tick,
@@ -85,7 +86,7 @@ export async function marksOf(sight: Sight): Promise<Mark[]> {
       events: events + Number(saidBy === undefined),
     });
   }
-  tallied.set(onlooker.world, { seat, through, marks });
+  tallied.set(source, { seat, through, marks });
   const merged: Mark[] = [];
   for (const { tick, lines, events } of [...marks.values()].sort((a, b) => a.tick - b.tick)) {
     const mark = (merged[Math.floor(((tick - first) / (last - first + 1)) * MOST_MARKS)] ??= {

@@ -3,6 +3,7 @@ import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { UsageError } from "../../errors.js";
 import { LuaError } from "../../runtime/lua-error.js";
 import type { LedgerRow } from "../../minds/ledger.js";
+import type { MemoryRow } from "../../minds/memory.js";
 import type { Trace } from "../../protocol/trace.js";
 import { parseArgument } from "../../parse.js";
 import type { LuaValue } from "../../protocol/codec.js";
@@ -13,6 +14,7 @@ import type { RunEvents } from "../../run/events.js";
 import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
 import { snapshotOf, decodeSnapshot, encodeSnapshot } from "../../run/save.js";
+import { Archive, type RowQuery, storedOf } from "../../store/archive.js";
 import { firstTick, restorePointAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
@@ -95,6 +97,12 @@ export class Review {
       [...found.keys()].some((id) => id > through) &&
       [...found].every(([id, trace]) => id > through || trace.is_settled);
     return this.#traced({ first: this.firstTick, last: await this.lastTick() }, isEnough);
+  }
+
+  /** The run's rows to its end, with no replay. */
+  async memories(query: RowQuery = {}): Promise<MemoryRow[]> {
+    const { db } = this.#launcher.parts;
+    return new Archive(db, await storedOf(db, this.#record.run)).memories(query);
   }
 
   /** How far the run has come by now. */
