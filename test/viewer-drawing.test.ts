@@ -290,3 +290,14 @@ test("the page is sent only images that the map names, from the world's folder, 
   await expect(ask("notes.png")).rejects.toThrow("it is no PNG");
   await expect(ask("big.png")).rejects.toThrow("over the limit of 8 MB");
 });
+
+inChromium("a body takes the colour of its state, and the legend counts those that have it", async () => {
+  const source = `it:kind({ name = "cell", colour = "#00f", count = 3, state = { health = "well" } })
+    it:rule({ run = function(w) w:bodies()[1].health = "sick" end })
+    it:labels({ state = { health = { colours = { sick = "#f00" } } } })`;
+  const { page, watch } = await shown({ "world.lua": worldOf('{ type = "grid", width = 9, height = 9 }', source) });
+  await shows(page.locator(".legend")).toContain("sick 0");
+  await watch.advance(1);
+  await seen(page, RED!);
+  await shows(page.locator(".legend")).toContain("sick 1");
+});

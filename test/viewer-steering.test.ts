@@ -54,7 +54,7 @@ test("a live run is paused, stepped, sped up and looked back on, by keyboard alo
   await page.keyboard.press("l");
   await page.getByText("paused", { exact: true }).waitFor();
   await page.getByRole("tab", { name: "Bodies" }).press("ArrowRight");
-  expect(await page.locator(":focus").textContent()).toBe("Decisions");
+  expect(await page.locator(":focus").textContent()).toBe("News");
   await page.getByLabel("Speed").press("End");
   await button(page, "Play").press("Enter");
   // At its own pace this would take over half an hour.

@@ -82,8 +82,6 @@ export const Looks = z.object({
       options: z.array(luaText).optional(),
     }),
   ),
-  /** How near a listener must be, for each verb of speech that says. */
-  earshots: luaRecord(z.number()),
   has_moves: z.boolean(),
   measure_every: z.int(),
 });
@@ -101,6 +99,8 @@ export const Scene = z.object({
     names: z.array(luaText),
     /** For those who are doing something, outside a crowd. Nothing else in a scene tells of a body's step. */
     doing: z.array(Doing).optional(),
+    /** Those whose state gives them a colour of their own. */
+    tints: z.array(z.object({ state: luaText, value: luaText, colour: luaText, ids: numbers })).optional(),
   }),
   /** Each cell's shade is one character: "0" for `low`, and up to 63 past it for `high`. */
   fields: z.array(

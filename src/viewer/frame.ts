@@ -116,7 +116,8 @@ async function pictureOf({ onlooker, watch, seat }: Sight, { key, world, looks }
   const scene = await onlooker.scene();
   // In a game of turns, what another is doing could give away a deed done at night.
   const hasSecrets = seat !== undefined && isGameOfTurns(onlooker);
-  if (hasSecrets) Object.assign(scene.bodies, { doing: undefined });
+  if (hasSecrets) delete scene.bodies.doing;
+  if (seat !== undefined) delete scene.bodies.tints;
   const isRoom = looks.type === "aspatial";
   const speech = await speechOf(onlooker, seat, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];

@@ -297,6 +297,7 @@ function world.fixed(number, decimals) end
 ---@class StateLabel: Label
 ---@field values? table<string|number|boolean, string> Words for some of its values
 ---@field body? boolean It holds a body or its id, and is shown as a name
+---@field colours? table<any, string> CSS colours for the bodies that have some values
 ---@field internal? boolean It is bookkeeping, which tables leave out
 
 ---@class RuleDeclaration

@@ -51,7 +51,7 @@ epidemic:measure("cases", function(w) return w.state.cases end)
 
 epidemic:labels({
   measures = { sick = { label = "sick now", unit = "people" }, cases = { label = "cases so far", unit = "people" } },
-  state = { since = "fell sick on day" },
+  state = { since = "fell sick on day", health = { colours = { sick = "#dc3c3c", recovered = "#9aa3b4" } } },
   outcomes = { over = "The epidemic is over: no one is sick." },
 })
 

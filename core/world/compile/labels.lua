@@ -10,6 +10,7 @@ local numbers = require("numbers")
 ---@field unit? string
 ---@field what? string
 ---@field values? table<string, string> by the value as text
+---@field colours? table<string, string> likewise, for the bodies that have such a value
 ---@field body? boolean
 ---@field internal? boolean
 
@@ -21,7 +22,8 @@ local GROUPS = {
   { key = "measures", noun = "measure", rules = QUANTITY },
   { key = "fields", noun = "field", rules = QUANTITY },
   { key = "state", noun = "state, meter or variable", rules = {
-    label = "filled?", unit = "filled?", what = "filled?", values = "table?", body = "boolean?", internal = "boolean?",
+    label = "filled?", unit = "filled?", what = "filled?", values = "table?", colours = "table?",
+    body = "boolean?", internal = "boolean?",
   } },
   { key = "outcomes", rules = { label = "filled" } },
 }
@@ -60,7 +62,7 @@ end
 local function by_text(what, values, place)
   local texts = {}
   for _, value in ipairs(keys.sorted(values)) do
-    expect.value(what .. ": the words for " .. expect.show(value), values[value], "filled", place, "values")
+    expect.value(what .. ": what is given for " .. expect.show(value), values[value], "filled", place, "values")
     texts[type(value) == "number" and numbers.text(value) or tostring(value)] = values[value]
   end
   return texts
@@ -78,6 +80,7 @@ local function wording_of(name, written, rules, place)
   expect.keys(what, written, rules, place)
   local wording = copy.shallow(written)
   wording.values = written.values and by_text(what, written.values, place)
+  wording.colours = written.colours and by_text(what, written.colours, place)
   return wording
 end
 

@@ -3,8 +3,10 @@ local Body = require("world.values.body")
 local activity = require("world.sim.activity")
 local args = require("world.sim.args")
 local copy = require("world.values.copy")
+local describe = require("world.views.describe")
 local keys = require("keys")
 local map_scene = require("world.views.map_scene")
+local numbers = require("numbers")
 local population = require("world.sim.population")
 
 local ceil, char, concat, floor, max, min = math.ceil, string.char, table.concat, math.floor, math.max, math.min
@@ -68,7 +70,7 @@ end
 ---@return table
 function scene.looks(run)
   local world, space = run.world, run.world.space
-  local fields, earshots = {}, {}
+  local fields = {}
   local drawn = space.drawn and map_scene.terrain(world, space.drawn, sampled) or {}
   local ground_styles = styles_of(map_scene.grounds(world))
   for i, ground in ipairs(map_scene.grounds(world)) do
@@ -77,9 +79,6 @@ function scene.looks(run)
   for i, field in ipairs(world.fields) do
     fields[i] = styles_of({ field.declaration })[1]
     fields[i].hidden = field.declaration.hidden
-  end
-  for _, verb in ipairs(world.verbs) do
-    earshots[verb.name] = verb.speech and verb.speech.to and verb.args[1].within or nil
   end
   return {
     type = space.is_linked and "graph" or space.type,
@@ -96,7 +95,6 @@ function scene.looks(run)
     affordances = styles_of(world.mechanics and world.mechanics.deployed or {}),
     items = styles_of(world.design.items),
     params = params_of(world),
-    earshots = earshots,
     has_moves = world.design.world.moves == true,
     measure_every = world.measure_every,
   }
@@ -115,12 +113,15 @@ local function glyphs_of(field, values)
   return glyphs
 end
 
----@param space Space
+---@param run Run
 ---@param field Field
 ---@return table
-local function shaded(space, field)
+local function shaded(run, field)
+  local space = run.world.space
   local cells, low, high, is_whole = field.cells, math.huge, -math.huge, true
   local values = stride_of(space) == 1 and cells or sampled(space, function(cell) return cells[cell + 1] end)
+  local glyphs = glyphs_of(field, values)
+  values = describe.shown_cells(run, field, values)
   for i = 1, #values do
     local value = values[i]
     if value < low and value > -math.huge then low = value end
@@ -136,7 +137,7 @@ local function shaded(space, field)
   for i = 1, #values do
     shades[i] = SHADE[ceil((values[i] - low) * scale)] or SHADE[values[i] > low and SHADES - 1 or 0]
   end
-  return { low = low, high = high, is_whole = is_whole, shades = concat(shades), glyphs = glyphs_of(field, values) }
+  return { low = low, high = high, is_whole = is_whole, shades = concat(shades), glyphs = glyphs }
 end
 
 ---@param run Run
@@ -175,6 +176,29 @@ local function doing_of(run, me)
   return what and { body = me.id, sort = activity.is_asleep(run, me) and "asleep" or "busy", what = what } or nil
 end
 
+---The bodies whose state has a colour among the world's labels. Where several do, the first by name counts.
+---@param run Run
+---@param ids integer[]
+---@return { state: string, value: string, colour: string, ids: integer[] }[]?
+local function tints_of(run, ids)
+  local labels, tints, is_tinted = run.world.labels.state, {}, {}
+  for _, name in ipairs(keys.sorted(labels)) do
+    local colours, by_value = labels[name].colours, {}
+    for _, value in ipairs(keys.sorted(colours or {})) do
+      by_value[value] = { state = name, value = value, colour = colours and colours[value], ids = {} }
+      table.insert(tints, by_value[value])
+    end
+    for _, id in ipairs(colours and ids or {}) do
+      local value = rawget(run.by_id[id], name)
+      local tint = not is_tinted[id] and by_value[type(value) == "number" and numbers.text(value) or tostring(value)]
+      if tint then
+        tint.ids[#tint.ids + 1], is_tinted[id] = id, true
+      end
+    end
+  end
+  return tints[1] and tints
+end
+
 ---@param run Run
 ---@return table bodies as columns, which cost far less to send than a table for each
 local function bodies_of(run)
@@ -201,7 +225,15 @@ local function bodies_of(run)
     names[i] = body.name or ""
     doing[#doing + 1] = doing_of(run, body)
   end
-  return { alive = alive, ids = ids, counts = counts, at = at, names = names, doing = doing[1] and doing }
+  return {
+    alive = alive,
+    ids = ids,
+    counts = counts,
+    at = at,
+    names = names,
+    doing = doing[1] and doing,
+    tints = tints_of(run, ids),
+  }
 end
 
 ---@param run Run
@@ -209,7 +241,7 @@ end
 function scene.now(run)
   local fields, mechanics = {}, run.world.mechanics
   for i, field in ipairs(run.world.fields) do
-    fields[i] = shaded(run.world.space, field)
+    fields[i] = shaded(run, field)
   end
   local hour = mechanics and mechanics.clock and mechanics.clock.hour() or nil
   local now = { tick = run.w.tick, hour = hour, bodies = bodies_of(run), fields = fields, things = things_of(run) }

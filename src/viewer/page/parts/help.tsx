@@ -16,7 +16,7 @@ const KEYS: Record<string, [keys: string[], what: string][]> = {
     [["+", "−", "0"], "Zoom in, out, or to fit"],
     [["Esc"], "Close the body or decision"],
   ],
-  "Taking part": [[["W", "A", "S", "D"], "Walk a step"]],
+  "Taking part": [[["W", "A", "S", "D"], "Walk, for as long as it is held"]],
 };
 
 export function Help({ onClose }: { onClose: () => void }) {

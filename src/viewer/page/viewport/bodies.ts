@@ -180,7 +180,7 @@ function paintCrowd(context: Context, placing: Placing, setting: Setting, movers
   const [full, few, namedKinds] = [radiusAt(scale, setting), [] as Placed[], new Set<number>()];
   for (const { name, kind } of movers.values()) if (name) namedKinds.add(kind);
   // By kind and size, since to look one up by its colour costs as much as to copy it.
-  const atHand: ImageBitmap[][] = [];
+  const atHand: Record<number | string, ImageBitmap[]> = {};
   const ratio = devicePixelRatio;
   context.save();
   context.resetTransform();
@@ -199,11 +199,8 @@ function paintCrowd(context: Context, placing: Placing, setting: Setting, movers
       few.push({ mover, x, y, radius, isFigure: false });
     else {
       const steps = Math.ceil(radius * SPRITES_PER_PX);
-      const sprite = ((atHand[mover.kind] ??= [])[steps] ??= spriteOf(
-        mover.colour,
-        glyph ?? "",
-        steps / SPRITES_PER_PX,
-      ));
+      const sprite = ((atHand[mover.isTinted ? `${mover.kind} ${mover.colour}` : mover.kind] ??= [])[steps] ??=
+        spriteOf(mover.colour, glyph ?? "", steps / SPRITES_PER_PX));
       context.drawImage(sprite, Math.round(x * ratio - sprite.width / 2), Math.round(y * ratio - sprite.width / 2));
     }
   }

@@ -1,6 +1,6 @@
 // The bodies in a viewport, gliding from where the last picture had them to where the next one does.
 import type { Picture, Setting } from "../protocol.js";
-import { bodyColour } from "../colours.js";
+import { bodyColour, isColour } from "../colours.js";
 import { isStill } from "../theme.js";
 import type { Projection, Spot } from "./projection.js";
 
@@ -19,6 +19,7 @@ export interface Mover extends Spot {
   kind: number;
   name: string;
   colour: string;
+  isTinted?: boolean;
   /** In radians, clockwise from east. */
   heading: number;
   isMoving: boolean;
@@ -86,6 +87,11 @@ export class Crowd {
     const hasNewLayout = projection.layout !== this.#layout;
     this.#layout = projection.layout;
     const movers = new Map<number, Mover>();
+    const tints = new Map(
+      bodies.tints
+        ?.filter(({ colour }) => isColour(colour))
+        .flatMap(({ ids, colour }) => ids.map((id) => [id, colour] as const)),
+    );
     let index = 0;
     for (const [kind, count] of bodies.counts.entries()) {
       for (const end = index + count; index < end; index++) {
@@ -107,7 +113,8 @@ export class Crowd {
           glideMs: 0,
         };
         [mover.index, mover.name, mover.doing] = [index, name, undefined];
-        mover.colour = bodyColour(setting, kind, id, name !== "");
+        mover.colour = tints.get(id) ?? bodyColour(setting, kind, id, name !== "");
+        mover.isTinted = tints.has(id);
         if (to.x !== mover.to.x || to.y !== mover.to.y || to.size !== mover.to.size)
           this.#send(mover, to, projection, nowMs, glides && !hasNewLayout);
         const home = homes[index]!;

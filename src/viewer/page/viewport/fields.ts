@@ -1,4 +1,5 @@
 // A field's name and values, in words.
+import { labelOf } from "../labels.js";
 import type { Picture, Setting } from "../protocol.js";
 
 export const [FIRST_SHADE, TOP_SHADE] = [48, 63];
@@ -11,8 +12,8 @@ function rounded(value: number, step: number): string {
   return value.toLocaleString("en", { maximumFractionDigits: decimals });
 }
 
-export function wordsFor({ world }: Setting, name: string): { label: string; unit: string; what: string | undefined } {
-  const { label = name, unit, what } = Object.hasOwn(world.labels.fields, name) ? world.labels.fields[name]! : {};
+export function wordsFor(setting: Setting, name: string): { label: string; unit: string; what: string | undefined } {
+  const { label, unit, what } = labelOf(setting, "fields", name);
   return { label, unit: unit === undefined ? "" : ` ${unit}`, what };
 }
 

@@ -1,4 +1,5 @@
 import { fieldColour, styleColour } from "../colours.js";
+import { labelOf, stateText } from "../labels.js";
 import type { Pane } from "../pane.js";
 import { axisName, figure } from "../words.js";
 import type { Camera } from "./camera.js";
@@ -60,6 +61,12 @@ export function Legend({ pane, camera, hidden, setHidden, tilesFault }: Props) {
         <li key={kind.name}>
           <i class={`swatch round ${isMotley ? "motley" : ""}`} style={{ backgroundColor: styleColour(kind, index) }} />
           {kind.name} <b>{figure(bodies.counts[index] ?? 0)}</b>
+        </li>
+      ))}
+      {bodies.tints?.map(({ state, value, colour, ids }) => (
+        <li key={`${state} ${value}`}>
+          <i class="swatch round" style={{ backgroundColor: colour }} />
+          {stateText(pane, labelOf(setting, "state", state), value)} <b>{figure(ids.length)}</b>
         </li>
       ))}
       {bodies.alive > bodies.ids.length && <li>and {figure(bodies.alive - bodies.ids.length)} not drawn</li>}
