@@ -130,6 +130,52 @@ test("to watch is a choice, and whoever has watched is dealt another game", asyn
   expect((await host.storedRun(runShown(page))).seed).not.toBe(1);
 });
 
+test("a watched game is not dealt again at a restart, and four more runs give no game away", async () => {
+  const { host, page, run } = await offered(undefined, { seed: await seedFor("wolf") });
+  await button(page, "Take part").click();
+  await page.getByText("your turn").waitFor();
+  await button(page, "Restart").click();
+  await page.getByLabel("Seed").fill(String((await host.storedRun(run.id)).seed));
+  await submit(page, "Restart");
+  await eventually(() => runShown(page)).not.toBe(run.id);
+  const seated = runShown(page);
+  for (let count = 0; count < 5; count++) {
+    await page.getByRole("link", { name: "Runs" }).click();
+    await button(page, "werewolf").click();
+    await button(page, "Watch").click();
+  }
+  await button(page, "Restart").click();
+  await submit(page, "Restart");
+  await page.getByText("There is a seat for you").waitFor();
+  expect((await host.storedRun(runShown(page))).seed).not.toBe(1);
+  await page.evaluate((id) => (location.hash = `run=${id}`), seated);
+  await button(page, "Look behind the curtain").waitFor();
+  expect(await page.getByRole("table").textContent()).not.toMatch(/seer/);
+});
+
+test("words that are refused only when they come due come back too", async () => {
+  const { page } = await joined(
+    worldWith(`it:verb({ name = "dig", ticks = 100, run = function(me) me.dug = true end, each = function() end, finish = function(me) me.is_tired = true end })
+    it:verb({ name = "say", speech = true, args = { text = { type = "text" } }, check = function(me) return me.is_tired and "you are too tired" or nil end })
+    it:kind({ name = "folk", sight = 3, state = { dug = false, is_tired = false } })
+    it:player(function(w) return w:spawn("folk", { name = "Ada" }) end)`),
+  );
+  await button(page, "Pause").click();
+  await page.getByText("paused", { exact: true }).waitFor();
+  await page.getByLabel("Verb").selectOption("dig");
+  await button(page, "Do").click();
+  await button(page, "Step").click();
+  await shows(page.getByRole("group", { name: "You" })).toContain("dug yes");
+  await page.getByLabel("Verb").selectOption("say");
+  const words = page.getByPlaceholder("Your words");
+  await words.fill("Hello");
+  await button(page, "Say").click();
+  await eventually(() => words.inputValue()).toBe("");
+  await button(page, "Play").click();
+  await page.getByText("You could not say: you are too tired").waitFor();
+  await eventually(() => words.inputValue()).toBe("Hello");
+});
+
 async function joined(world: string): Promise<{ run: Run; page: Page; you: number }> {
   const { host, viewer } = await viewed();
   const run = await host.found(world);

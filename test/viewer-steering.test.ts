@@ -148,7 +148,7 @@ test("you walk up to a villager and speak, and the answer is seen as it is writt
   void watch.play();
   await shows(page.locator(".bubble.draft")).toBe("Maren to youThe river is");
   rest.abort();
-  await shows(page.locator(".story .speech")).toMatch(/Maren to youThe river is rising\.[^]*you to MarenAny news\?/);
+  await shows(page.locator(".story .speech")).toMatch(/Maren to youThe river is rising\.[^]*you to MarenWhy\?Any news\?/);
   expect((await run.ledger()).find(({ name }) => name === "you")!.proposal).toContain('"walk"');
 });
 
@@ -163,7 +163,7 @@ test("in the town, speaking to someone far off walks you to them, and they answe
   await page.getByPlaceholder("Your words").fill("How is the boat?");
   await page.keyboard.press("Enter");
   void watch.play();
-  await shows(page.locator(".story .speech")).toMatch(/Anders to youWord[^]*you to AndersHow is the boat\?/);
+  await shows(page.locator(".story .speech")).toMatch(/Anders to youWord[^]*you to AndersWhy\?How is the boat\?/);
 });
 
 test("a click on the ground walks there, a key walks a step, and a refusal is explained", async () => {
@@ -179,7 +179,7 @@ test("a click on the ground walks there, a key walks a step, and a refusal is ex
   await button(page, "Take part").click();
   await page.getByLabel("Verb").selectOption("fly");
   await button(page, "Do").click();
-  await page.getByText("Refused by reach: step 1: you have no wings").waitFor();
+  await page.getByText("You cannot fly: you have no wings").waitFor();
   await page.keyboard.press("d");
   await eventually(where).toEqual([2, 1]);
   const { x, y, width, height } = (await page.getByRole("img", { name: /^Map of/ }).boundingBox())!;
@@ -333,6 +333,7 @@ atTerminal("play serves the run that is typed into, and the page can pause it", 
   const { url, child, output, ended } = await inTerminal("play village", scratch());
   const page = await pageAt(url);
   child.stdin!.write("press Rusk rest\r");
+  await button(page, "Look behind the curtain").click();
   await openTab(page, "Decisions");
   await button(page, /Rusk direct step/).waitFor();
   await button(page, "Pause").click();

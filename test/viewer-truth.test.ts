@@ -71,6 +71,33 @@ plainTest("a trace has each step's own events and ending, and none of the habit'
   expect(await run.digest()).toBe(digest);
 });
 
+plainTest("a long step is not finished until its span is, and a reload ends no earlier trace", async () => {
+  const world = worldWith(`it:verb({ name = "nap", ticks = 20, interruptible = true, run = function() end })
+    it:verb({ name = "nurse", ticks = 20, every = 1, args = { who = { type = "body" } }, each = function() end })
+    it:kind({ name = "folk", sight = 3 })
+    it:rule({ run = function(w) if w.tick == 40 then w:kill(w:body("Bo")) end end })
+    it:setup(function(w) for _, name in ipairs({ "Ada", "Bo" }) do w:spawn("folk", { name = name, x = 0, y = 0 }) end end)`);
+  const host = await testHost();
+  const run = await host.found(world);
+  for (const [ticks, step] of [
+    [5, { verb: "nap" }],
+    [25, { verb: "nap" }],
+    [15, { verb: "nurse", who: "Bo" }],
+  ] as const) {
+    await run.propose("Ada", [step]);
+    await run.advance(ticks);
+    if (ticks === 25) await run.reload();
+  }
+  const review = await host.review(run.id);
+  const traces = await Promise.all((await run.ledger()).map((row) => review.trace(row)));
+  expect(traces.map((trace) => trace?.steps[0])).toMatchObject([
+    { how: "cut", ended: 5 },
+    { how: "done", ended: 24 },
+    { how: "cut", why: "Bo is gone" },
+  ]);
+  expect([...(await review.traces()).values()].map(({ steps }) => steps)).toEqual(traces.map((trace) => trace!.steps));
+});
+
 test("two like steps show the profiles that they were judged under, and a walk that finished says so", async () => {
   const { page } = await stored("village", 85, tape("bandit"));
   await shows(page.locator(".story")).toMatch(/Rusk is given the law profile “bandit”/);

@@ -34,6 +34,8 @@ export interface Exported {
   decisions: Decision[];
   marks: Mark[];
   samples: Awaited<ReturnType<Methods["samples"]>>;
+  /** A Tiled map's, in base64. */
+  images: Record<string, string>;
   /** What there was no room for, in words. */
   cuts: string[];
 }
@@ -79,6 +81,9 @@ async function gathered(openRuns: OpenRuns, review: Review, name: string): Promi
   const { run, world, seed, tick } = await host.storedRun(name);
   const pictures = await picturesOf(openRuns, run, review.firstTick, tick);
   await openRuns.surveyed(run);
+  const [methods, images] = [methodsOver(openRuns), {} as Exported["images"]];
+  for (const { image } of (await openRuns.look({ run }, ({ onlooker }) => onlooker.looks())).tiles?.sheets ?? [])
+    images[image] = await methods.tileImage({ run, image }).catch(() => "");
   return openRuns.look({ run }, async (sight) => {
     const { setting, outcome } = await frameOf(sight, {});
     const story = await happenings(sight);
@@ -93,10 +98,11 @@ async function gathered(openRuns: OpenRuns, review: Review, name: string): Promi
       story: story.slice(-MOST_HAPPENINGS),
       decisions: await decisionsOf(host, run, sight, review),
       marks: await marksOf(await openRuns.rows(run)),
-      samples: await methodsOver(openRuns).samples({
+      samples: await methods.samples({
         run,
         everyTicks: every * Math.ceil(tick / every / MOST_CHART_POINTS || 1),
       }),
+      images,
       cuts: [
         ...(story.length > MOST_HAPPENINGS
           ? [`the first ${MOST_HAPPENINGS} of ${story.length} entries of the story`]

@@ -57,7 +57,7 @@ export interface Liveness {
   isDead: boolean;
   heading: number | number[] | undefined;
   seated: Seated | undefined;
-  refusal: Refusal | undefined;
+  refusals: Refusal[];
   question: Question | undefined;
   /** The last tick of the tape that it replays. */
   tapeEnd: number | undefined;
@@ -112,12 +112,22 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
   return settings.get(whole)!;
 }
 
+/** A seat sees what those in its sight are doing, unless that could give away a deed done at night in a game of turns. */
+async function keepTo(seat: number, bodies: Scene["bodies"], onlooker: Onlooker): Promise<void> {
+  const [[me], { doing = [] }] = [isGameOfTurns(onlooker) ? [] : await onlooker.portraits([seat]), bodies];
+  const distances = me
+    ? await onlooker.distances(
+        seat,
+        doing.map(({ body }) => body),
+      )
+    : [];
+  bodies.doing = doing.filter((_, i) => (distances[i] ?? Infinity) <= (me?.sight ?? 0));
+  delete bodies.tints;
+}
+
 async function pictureOf({ onlooker, watch, seat }: Sight, { key, world, looks }: Setting): Promise<Picture> {
   const scene = await onlooker.scene();
-  // In a game of turns, what another is doing could give away a deed done at night.
-  const hasSecrets = seat !== undefined && isGameOfTurns(onlooker);
-  if (hasSecrets) delete scene.bodies.doing;
-  if (seat !== undefined) delete scene.bodies.tints;
+  if (seat !== undefined) await keepTo(seat, scene.bodies, onlooker);
   const isRoom = looks.type === "aspatial";
   const speech = await speechOf(onlooker, seat, isRoom ? 0 : scene.tick - SPEECH_SECONDS * world.hz);
   const ids = isRoom ? [...new Set([...onlooker.members.keys(), ...scene.bodies.ids])].slice(0, MOST_TABLE_ROWS) : [];
@@ -181,7 +191,7 @@ async function seatedOf({ run: { onlooker }, orders }: Watch): Promise<Seated | 
 async function livenessOf(watch: Watch): Promise<Liveness> {
   const { run, liveStatus, orders, seat, isSteered, isPaused, speed, heldMs } = watch;
   const { onlooker, tick } = run;
-  const { player, heading, refusal } = orders;
+  const { player, heading } = orders;
   const [minds, { fault }] = [onlooker.minds(), liveStatus];
   const maySee = (body: number): boolean => seat === undefined || (seat > 0 && player.maySee(body));
   const owing = new Set([...(minds?.inFlight ?? []), ...onlooker.questions].map(({ body }) => body));
@@ -200,7 +210,7 @@ async function livenessOf(watch: Watch): Promise<Liveness> {
     you: player.id,
     isDead: player.isDead,
     heading,
-    refusal,
+    refusals: orders.showRefusals(),
     question: player.question,
     tapeEnd: run.tape?.lastTick,
     // A replay has each line whole from the moment that it is asked for, which would give it away early.

@@ -69,7 +69,7 @@ function steering(openRuns: OpenRuns) {
       const listener =
         step !== "pass" && live.world.verbs.find(({ name, speech }) => speech && name === step.verb)?.args[0];
       const isUnheard = listener && listener.type === "body" && !live.onlooker.isMinded(Number(step[listener.name]));
-      return { isRefused: orders.refusal !== undefined, isUnheard: !!isUnheard };
+      return { isRefused: orders.isRefused(step), isUnheard: !!isUnheard };
     }),
     stop: method({ run }, ({ run }) => openRuns.steered(run).orders.stop()),
     curtain: method({ run, isOpen: z.boolean() }, ({ run, isOpen }) => openRuns.watches.get(run)?.setCurtain(isOpen)),

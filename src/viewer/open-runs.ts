@@ -76,7 +76,7 @@ export class OpenRuns {
     const over = [...this.watches.values()].filter((each) => each.run.isOver);
     for (const old of over.slice(0, -MOST_OWN_RUNS)) {
       old.close();
-      this.watches.delete(old.run.id);
+      this.#forget(old);
     }
     const watch = this.watches.get(run.id)?.run === run ? this.watches.get(run.id)! : new Watch(run, this, options);
     this.watches.set((this.featured = run.id), watch);
@@ -162,18 +162,15 @@ export class OpenRuns {
   }
 
   async start(world: string): Promise<string> {
-    return this.#adopt(await this.host.found(world));
+    return this.#adopt(await this.host.found(world), {}, true);
   }
 
   /** A fork keeps its parent's pace. One who takes part has a body before its first tick, and so misses no turn. */
   async fork(run: string, options: ForkOptions, takesPart = false): Promise<string> {
     const hz = this.watches.get(run)?.hz;
-    // Whoever has seen one deal must not be dealt it again.
-    const isDealtAgain =
-      takesPart && options.at === 0 && (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker)));
     const fork = await this.host.fork(run, {
       ...options,
-      seed: options.seed ?? (isDealtAgain ? randomInt(2 ** 31) : undefined),
+      seed: options.seed ?? (takesPart && options.at === 0 ? await this.#newDeal(run) : undefined),
     });
     try {
       if (takesPart) await new Orders(fork).join();
@@ -181,7 +178,7 @@ export class OpenRuns {
       await fork.close();
       throw error;
     }
-    return this.#adopt(fork, { hz });
+    return this.#adopt(fork, { hz }, options.world !== undefined);
   }
 
   /** Founds a run's world again, from its files as they are now. A player keeps their seat, and a run that was started here makes way. */
@@ -194,7 +191,15 @@ export class OpenRuns {
     const live = options.live ?? ((await this.look({ run }, ({ onlooker }) => onlooker.isReplay)) ? false : undefined);
     const id = await this.fork(
       run,
-      { settingsAt: Number.MAX_SAFE_INTEGER, ...options, live, at: 0, world: entry, replayInputs: "casts" },
+      {
+        settingsAt: Number.MAX_SAFE_INTEGER,
+        ...options,
+        seed: options.seed ?? (await this.#newDeal(run)),
+        live,
+        at: 0,
+        world: entry,
+        replayInputs: "casts",
+      },
       old?.orders.player.id !== undefined && !old.orders.isBarred,
     );
     if (old?.isPlayed || old?.run.isOver) await this.#release(old);
@@ -208,17 +213,27 @@ export class OpenRuns {
     await Promise.allSettled([...reviews, ...[...this.#own.values()].map(({ run }) => run.close())]);
   }
 
-  async #adopt(run: Run, options: WatchOptions = {}): Promise<string> {
+  async #adopt(run: Run, options: WatchOptions, offersSeat: boolean): Promise<string> {
     if (this.#isClosed) return run.close().then(() => run.id);
     const watch = this.watch(run, options);
-    await watch.offerSeat();
+    if (offersSeat) await watch.offerSeat();
     void watch.play();
     const [oldest] = this.#own.set(run.id, watch).values();
     if (this.#own.size > MOST_OWN_RUNS) {
-      this.watches.delete(oldest!.run.id);
+      this.#forget(oldest!);
       await this.#release(oldest!);
     }
     return run.id;
+  }
+
+  /** A game that has not ended can be taken up again, so its watch stays to keep its secrets. */
+  #forget(watch: Watch): void {
+    if (watch.seat === undefined) this.watches.delete(watch.run.id);
+  }
+
+  /** A seed for a game of turns, since whoever has seen one deal must not be offered it again. */
+  async #newDeal(run: string): Promise<number | undefined> {
+    return (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker))) ? randomInt(2 ** 31) : undefined;
   }
 
   async #release(watch: Watch): Promise<void> {

@@ -45,13 +45,21 @@ export interface Refusal {
 
 export class Orders {
   readonly player: Player;
-  refusal: Refusal | undefined;
+  #refusals: Refusal[] = [];
+  /** How many of those a page has been shown. */
+  #shown = 0;
+  /** The latest that the seam accepted. */
+  #accepted: Step | undefined;
   readonly #queue = new Queue();
   /** The first is being carried out. */
   #orders: Order[] = [];
 
   constructor(readonly run: Run) {
     this.player = new Player(run);
+    run.on("stumble", ({ body, verb, why }) => {
+      const step = this.#accepted?.verb === verb ? this.#accepted : undefined;
+      if (body === this.player.id) this.#refuse({ text: `You could not ${verb}: ${why}`, step });
+    });
   }
 
   get heading(): Goal | undefined {
@@ -66,6 +74,16 @@ export class Orders {
   /** Anything said or done during a replay would change a prompt, and the tape would have no answer to it. */
   get isBarred(): boolean {
     return this.run.tape !== undefined && this.run.tick <= this.run.tape.lastTick;
+  }
+
+  /** Each stays until an order is given after it has been shown. */
+  showRefusals(): Refusal[] {
+    this.#shown = this.#refusals.length;
+    return this.#refusals;
+  }
+
+  isRefused(step: unknown): boolean {
+    return this.#refusals.some((refusal) => refusal.step === step);
   }
 
   async join(): Promise<number> {
@@ -105,7 +123,8 @@ export class Orders {
 
   #anew(work: (me: number) => Promise<void>): Promise<void> {
     return this.#queue.run(async () => {
-      this.refusal = undefined;
+      this.#refusals.splice(0, this.#shown);
+      this.#shown = 0;
       await work(await this.join());
     });
   }
@@ -125,12 +144,17 @@ export class Orders {
   async #nextLeg(): Promise<void> {
     const order = this.#orders[0]!;
     const { value: verdict } = await order.legs.next();
+    if (verdict?.ok) this.#accepted = order.step;
     if (verdict && !verdict.ok) this.#giveUp(this.#worded(verdict, order));
     else if (!verdict || order.to === undefined) this.#orders.shift();
   }
 
   #giveUp(text: string): void {
-    this.refusal = { text, step: this.#orders.shift()?.step };
+    this.#refuse({ text, step: this.#orders.shift()?.step });
+  }
+
+  #refuse(refusal: Refusal): void {
+    this.#refusals = [...this.#refusals, refusal].slice(-MOST_WAITING - 1);
   }
 
   /** The seam speaks of a body by the id that the form sent, and of the player as others would. */

@@ -1,5 +1,4 @@
 // Searching and paging, as the server does it and as an exported page does.
-import type { Trace } from "../index.js";
 import { unaccented } from "../names.js";
 
 export const PAGE_ROWS = 60;
@@ -36,5 +35,5 @@ export function pageByTick<Row extends Happened>(rows: readonly Row[]): Page<Row
 }
 
 /** Whether a step of a plan made an event at a tick. A body takes one step at a time, so that is the line that it said. */
-export const saysAt = (trace: Trace | undefined, tick: number): boolean =>
+export const saysAt = (trace: { steps: { events: Happened[] }[] } | undefined, tick: number): boolean =>
   !!trace?.steps.some(({ events }) => events.some((event) => event.tick === tick));

@@ -59,7 +59,7 @@ local function conclude(run, me, runner, free_at)
   if not step then return end
   local course = step._course
   runner._step = nil
-  if run.trace and not (course and course.goal) then run.trace:ended(me, "done", step) end
+  if run.trace and not (course and course.goal) then run.trace:ended(step, "done") end
   if course then
     step._course = nil
     -- A step that was being walked to has not begun.
@@ -79,6 +79,7 @@ local function continue(run, me, runner, step, tick)
   local verb = run.world.verb_named[step.verb]
   local done = verb.names_things and seam.out_of_reach(run, me, verb, step) or verb.each(me, run.w, step) == "done"
   if runner._step ~= step then return end
+  if run.trace and type(done) == "string" then run.trace:ended(step, "cut", done) end
   if done then return conclude(run, me, runner, tick + 1) end
   runner._next = tick + verb.every
   if runner._next >= runner._until then conclude(run, me, runner, runner._until) end
@@ -162,7 +163,7 @@ local function start(run, me, runner, verb, step, planned, goes_all_the_way)
   if planned then tally(run.counts.planned_ticks, name, span) end
   runner._verb, runner._until, runner._next, runner._planned = name, tick + span, tick + span, planned
   if verb.run then verb.run(me, w, step) end
-  if planned and run.trace and not verb.each then run.trace:ended(me, "done", step) end
+  if planned and run.trace and not verb.each then run.trace:acted(step, verb.speech and 1 or span) end
   if verb.speech then return witness.speech(run, me, verb, step) end
   if not verb.each then return verb.memory and witness.step(run, me, verb, step) end
   if not me.alive or runner._until < tick + span then return end
@@ -217,7 +218,7 @@ end
 local function keep_on(run, me, step, tick)
   local course = step._course
   if course.is_replaced and is_interruptible(run, me, tick) then
-    if run.trace then run.trace:ended(me, "cut") end
+    if run.trace then run.trace:stopped(me, "cut") end
     conclude(run, me, me, tick)
     return me._next > tick or not me.alive
   end
@@ -343,7 +344,7 @@ end
 ---@param me Body
 function steps.cut_short(run, me)
   local tick = run.w.tick
-  if run.trace then run.trace:ended(me, "cut") end
+  if run.trace then run.trace:stopped(me, "cut") end
   if is_busy(me, tick) then conclude(run, me, me, run.acting == me and not run.between_ticks and tick + 1 or tick) end
 end
 
@@ -365,7 +366,7 @@ end
 function steps.leave(run, body, witnessed)
   if not Body.is(body) then expect.value("what leaves the world", body, "body") end
   if not body.alive then return end
-  if run.trace then run.trace:ended(body, "died") end
+  if run.trace then run.trace:stopped(body, "died") end
   if is_busy(body, run.w.tick) then conclude(run, body, body, run.w.tick) end
   if body._merged then witness.flush(run, body) end
   population.retire(run, body)

@@ -78,7 +78,7 @@ function Trace:replaced(me, is_by_world)
   local latest = self.latest[me]
   if not (latest and latest.plan) then return end
   local last = latest.plan.steps[#latest.plan.steps]
-  if not last.how and not latest.plan.is_over then
+  if (not last.how or last.ended > self.run.w.tick) and not latest.plan.is_over then
     latest.plan.replaced = { tick = self.run.w.tick, is_by_world = is_by_world }
   end
   latest.plan = nil
@@ -91,21 +91,42 @@ function Trace:begun(me, step, under_way)
   local traced = self.of[step]
   if not traced then return end
   if under_way then
-    self:ended(me, "cut")
+    self:ended(under_way, "cut")
     self.of[under_way] = traced
   end
   traced.begun, traced.ended, traced.how, self.latest[me].step = self.run.w.tick, nil, nil, traced
 end
 
 ---The first word on how a step has ended stands.
----@param me Body
+---@param step Step
 ---@param how "done"|"cut"|"died"
----@param step? Step by default the one under way
-function Trace:ended(me, how, step)
-  local traced = self.of[step or me._step or false]
+---@param why? string
+function Trace:ended(step, how, why)
+  local traced = self.of[step]
   if traced and not traced.how then
-    traced.ended, traced.how = self.run.w.tick, how
+    traced.ended, traced.how, traced.why = self.run.w.tick, how, why
   end
+end
+
+---A step that acts at once still takes its span, unless it is stopped.
+---@param step Step
+---@param span integer
+function Trace:acted(step, span)
+  local traced = self.of[step]
+  if traced and not traced.how then
+    traced.ended, traced.how = self.run.w.tick + span - 1, "done"
+  end
+end
+
+---Ends whatever a body is in the middle of.
+---@param me Body
+---@param how "cut"|"died"
+function Trace:stopped(me, how)
+  local last, tick = (self.latest[me] or {}).step, self.run.w.tick
+  if last and last.how == "done" and last.ended > tick then
+    last.ended, last.how = tick, how
+  end
+  if me._step then self:ended(me._step, how) end
 end
 
 ---A step that fails on its way has been concluded already.
@@ -139,6 +160,7 @@ function Trace:plans_so_far()
     local me, is_going = self.run.by_id[plan.body], false
     for _, step in ipairs(plan.steps) do
       is_going = is_going or not step.how and (step.begun ~= nil or not (plan.replaced or plan.is_over))
+      is_going = is_going or step.how == "done" and step.ended >= self.run.w.tick
       -- Repeats that are being merged have yet to be written down.
       is_going = is_going or me ~= nil and self.of[me._merged or false] == step
     end

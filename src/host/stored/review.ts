@@ -15,7 +15,7 @@ import { Onlooker } from "../../run/onlooker.js";
 import { Run } from "../../run/run.js";
 import { snapshotOf, decodeSnapshot, encodeSnapshot } from "../../run/save.js";
 import { Archive, type RowQuery, storedOf } from "../../store/archive.js";
-import { firstTick, restorePointAt, type Moment, momentAt } from "../../store/history.js";
+import { firstTick, restorePointAt, setupAt, type Moment, momentAt } from "../../store/history.js";
 import { findRun, type RunRecord } from "../../store/runs.js";
 import type { Launcher } from "../launcher.js";
 import { type RestorePoint, Rewind } from "./rewind.js";
@@ -91,7 +91,7 @@ export class Review {
     return trace;
   }
 
-  /** The same for every row up to the id `through`, by their ids. It stops at a reload. */
+  /** The same for every row up to the id `through`, by their ids. */
   async traces(through = Infinity): Promise<Map<number, Trace>> {
     const isEnough = (found: ReadonlyMap<number, Trace>): boolean =>
       [...found.keys()].some((id) => id > through) &&
@@ -178,16 +178,28 @@ export class Review {
     );
   }
 
-  async #traced(span: Span, isEnough?: (traces: ReadonlyMap<number, Trace>) => boolean): Promise<Map<number, Trace>> {
-    const { db } = this.#launcher.parts;
-    if (span.first > span.last) return new Map<number, Trace>();
+  /** A reload ends every trace, and those of later rows begin after it. */
+  async #traced(
+    { first, last, body }: Span,
+    isEnough: (traces: ReadonlyMap<number, Trace>) => boolean,
+  ): Promise<Map<number, Trace>> {
+    const [{ db }, traces] = [this.#launcher.parts, new Map<number, Trace>()];
     const record = await findRun(db, this.#record.run);
-    const rewind = new Rewind(this.#launcher, record);
-    const seek: Seek = async (tick, side) => {
-      const moment = await momentAt(db, record.run, tick, side);
-      return side === "before" ? this.#moveTo(rewind, moment) : rewind.seek(moment);
-    };
-    return traceFrom(seek, span, isEnough).finally(() => rewind.close());
+    let start: Moment | undefined = first <= last ? await momentAt(db, record.run, first, "before") : undefined;
+    while (start && !isEnough(traces)) {
+      const [from, rewind] = [start, new Rewind(this.#launcher, record)] as [Moment, Rewind];
+      const { until = Infinity } = (await setupAt(db, record.run, from))!;
+      const seek: Seek = async (tick, side) => {
+        if (side === "start") return this.#moveTo(rewind, from);
+        const moment = await momentAt(db, record.run, tick, side);
+        return rewind.seek({ tick, inputs: Math.max(moment.inputs, from.inputs) });
+      };
+      const span = { first: from.tick, last: Math.min(last, until), body, endsInReload: until <= last };
+      for (const [id, trace] of await traceFrom(seek, span, isEnough).finally(() => rewind.close()))
+        traces.set(id, { ...trace, is_settled: trace.is_settled || span.endsInReload });
+      start = span.endsInReload ? await momentAt(db, record.run, until, "after") : undefined;
+    }
+    return traces;
   }
 
   async #seek(tick: number): Promise<RunLoop> {

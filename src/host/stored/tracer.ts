@@ -6,26 +6,27 @@ import type { RunLoop } from "../../run/loop.js";
 
 const FIRST_STRIDE_TICKS = 16;
 
-/** A Lua of its own, which can be brought to just before a tick's inputs, or just after them. */
-export type Seek = (tick: number, side: "before" | "after") => Promise<RunLoop>;
+/** A Lua of its own, which is brought to its start, and then on to just before a tick's inputs or just after them. */
+export type Seek = (tick: number, side: "start" | "before" | "after") => Promise<RunLoop>;
 
 export interface Span {
   first: number;
   last: number;
-  body?: number;
+  body?: number | undefined;
+  /** Whether one of the inputs at `last` puts the world in a new Lua, which follows no plan. */
+  endsInReload?: boolean;
 }
 
 /**
  * Follows the plans that were judged from one tick on, of one body or of all, by the ids of their rows. It stops at the
- * tick `last`, at a reload, or once `isEnough`.
+ * tick `last`, or once `isEnough`.
  */
 export async function traceFrom(
   seek: Seek,
-  { first, last, body }: Span,
+  { first, last, body, endsInReload }: Span,
   isEnough: (traces: ReadonlyMap<number, Trace>) => boolean = () => false,
 ): Promise<Map<number, Trace>> {
-  const loop = await seek(first, "before");
-  const { runState } = loop;
+  const { runState } = await seek(first, "start");
   const rows: LedgerRow[] = [];
   runState.events.on("verdict", (row) => {
     if (row.kind !== "step" && (body ?? row.body) === row.body && proposedIn(row).steps) rows.push(row);
@@ -34,7 +35,7 @@ export async function traceFrom(
   let traces = new Map<number, Trace>();
   for (let tick = first, stride = FIRST_STRIDE_TICKS; ; stride *= 2) {
     tick = Math.min(last, tick + stride);
-    if ((await seek(tick, "after")) !== loop) break;
+    await seek(tick, tick === last && endsInReload ? "before" : "after");
     traces = paired(rows, await runState.call("followed_plans", [], z.array(Trace)));
     if (tick === last || isEnough(traces)) break;
   }

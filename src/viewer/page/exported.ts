@@ -33,6 +33,7 @@ function answersFrom(data: Exported): Answers {
   return {
     featured: () => ({ server: "", run: record.run }),
     record: () => record,
+    tileImage: ({ image }) => data.images[image],
     marks: () => data.marks,
     samples: () => data.samples,
     frame(at) {

@@ -48,7 +48,7 @@ function Steps({ row, trace, playhead }: { row: Decision; trace: Trace; playhead
                 {how ? ENDINGS[how][1] : hasBegun ? "under way" : isOver ? "never begun" : "to come"}
               </Tag>
             </p>
-            {how === "refused" && <p class="error">{sentence(why ?? "")}</p>}
+            {how && why !== undefined && <p class="error">{sentence(why)}</p>}
             {events.map(({ tick, text }, k) => (
               <p key={k} class="memory">
                 <Tick tick={tick} playhead={playhead} />

@@ -104,6 +104,10 @@ export function NewRun({
             ? "A new run starts at tick 0, from the world’s files as they are now."
             : "A new run goes on from this tick."}{" "}
           This one is kept.
+          {what === "fork" &&
+            frame.curtain === "shut" &&
+            setting.hasTurns &&
+            " The fork has the same deal, so its end gives away this game’s secrets."}
         </p>
         <div class="fields">
           <label class="field">
@@ -121,7 +125,7 @@ export function NewRun({
                 name="seed"
                 type="number"
                 min={0}
-                placeholder={setting.hasTurns && frame.live?.you ? "a new deal" : String(record?.seed ?? "")}
+                placeholder={setting.hasTurns ? "a new deal" : String(record?.seed ?? "")}
               />
             </label>
           )}

@@ -50,15 +50,15 @@ const wordsIn = (form: HTMLFormElement | null): HTMLInputElement[] => [
 ];
 
 function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) {
-  const [{ run }, { world, canWalk }, { question, refusal, heading }] = [pane, pane.setting.value!, live];
+  const [{ run }, { world, canWalk }, { question, refusals, heading }] = [pane, pane.setting.value!, live];
   const { waiting = [], verbs: open = [] } = live.seated ?? {};
   // Where there is walking, a verb may be out of reach only from here.
   const verbs = world.verbs.filter(({ name }) => (question?.verbs ?? (canWalk ? [name] : open)).includes(name));
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     for (const input of wordsIn(form.current))
-      input.value ||= (refusal?.step?.[input.name] as string | undefined) ?? "";
-  }, [refusal?.text]);
+      input.value ||= (refusals[0]?.step?.[input.name] as string | undefined) ?? "";
+  }, [JSON.stringify(refusals)]);
   const [[picked, pick], [isUnheard, setUnheard]] = [useState<string>(), useState(false)];
   const verb = verbs.find(({ name }) => name === picked) ?? verbs.find(({ speech }) => speech) ?? verbs[0];
   const chosen = wholeOf(route.value.body);
@@ -130,8 +130,14 @@ function Deed({ pane, live, you }: { pane: Pane; live: Liveness; you: number }) 
           </button>
         )}
       </form>
-      <p class={`hint ${refusal ? "error" : ""}`} role="status">
-        {refusal ? sentence(refusal.text) : hint}
+      <p class={`hint ${refusals.length > 0 ? "error" : ""}`} role="status">
+        {refusals.length === 0 && hint}
+        {refusals.map(({ text, step }, i) => (
+          <span key={i} class="refusal">
+            {sentence(text)}
+            {i > 0 && wordsIn(form.current).map(({ name }) => typeof step?.[name] === "string" && ` (“${step[name]}”)`)}
+          </span>
+        ))}
         {waiting.length > 0 && (
           <>
             {" "}

@@ -86,6 +86,9 @@ export function Viewport({ pane, camera, playhead, open, side, isFocused }: Prop
               )}
               {side && <span class="faint">tick {figure(frame.tick)}</span>}
               <span class="faint">{timeOf(setting, frame.tick)}</span>
+              {isExported && pane.picture.value!.scene.tick !== frame.tick && (
+                <span class="faint">drawn at tick {figure(pane.picture.value!.scene.tick)}</span>
+              )}
               {side && <IconButton icon={X} label={`Close run ${side}`} onClick={closeSide} />}
             </header>
             {frame.curtain === "offer" ? (
