@@ -277,6 +277,8 @@ test("markup in a name, a persona and a model's answer stays text", async () => 
   const page = await pageAt(viewer.url);
   const reply = (await run.ledger()).find(({ kind }) => kind === "line")!;
   await shows(page.locator(".bubble")).toContain(markup("answer"));
+  await button(page, "Look behind the curtain").click();
+  await button(page, "Back to what you know").waitFor();
   for (const [place, ...marks] of [
     ["tab=story", "name", "answer"],
     ["tab=bodies&body=1", "name", "persona", "answer"],

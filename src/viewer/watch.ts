@@ -90,8 +90,9 @@ export class Watch {
    * taken up again, so only the world's end or the player's gives its secrets away.
    */
   get seat(): number | undefined {
-    const { player, isBarred } = this.orders;
-    if (this.isCurtainOpen || isBarred || this.run.outcome !== undefined) return undefined;
+    const { player } = this.orders;
+    // A recording's player is not the one who watches it.
+    if (this.isCurtainOpen || this.run.tape || this.run.outcome !== undefined) return undefined;
     return player.isPlaying ? player.id : this.isOffering ? 0 : undefined;
   }
 

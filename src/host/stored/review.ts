@@ -197,7 +197,8 @@ export class Review {
       const span = { first: from.tick, last: Math.min(last, until), body, endsInReload: until <= last };
       for (const [id, trace] of await traceFrom(seek, span, isEnough).finally(() => rewind.close()))
         traces.set(id, { ...trace, is_settled: trace.is_settled || span.endsInReload });
-      start = span.endsInReload ? await momentAt(db, record.run, until, "after") : undefined;
+      const next = span.endsInReload && (await setupAt(db, record.run, await momentAt(db, record.run, until, "after")));
+      start = next ? { tick: next.tick, inputs: next.inputs } : undefined;
     }
     return traces;
   }

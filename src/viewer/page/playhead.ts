@@ -74,17 +74,16 @@ export class Playhead {
 
   /** Goes to where what happened in a tick can be seen. Back returns from there. */
   seekEndOf(tick: number): void {
-    change({});
-    this.seek(tick + 1);
+    this.seek(tick + 1, change);
     this.#endOf.value = tick;
   }
 
   /** The last tick, or any past it, is the present. */
-  seek(tick: number): void {
+  seek(tick: number, move = amend): void {
     const { first = 0, last = 0 } = this.pane.frame.peek() ?? {};
     this.#endOf.value = undefined;
     if (tick >= last) this.#isReplaying.value = false;
-    amend({ tick: tick >= last ? undefined : String(Math.max(first, Math.round(tick))) });
+    move({ tick: tick >= last ? undefined : String(Math.max(first, Math.round(tick))) });
   }
 
   #wanted(): number | undefined {
