@@ -31,7 +31,7 @@ const js: Runner = async (code, files, env) =>
   printed(await node(["example.mjs"], { cwd: project({ ...files, "example.mjs": code }), env }));
 
 const sh: Runner = async (code, files, env) => {
-  const [cwd, commands] = [project(files), [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>.*)?$/gm)]];
+  const [cwd, commands] = [project(files), [...code.matchAll(/^npx moonvale (.*?)(?:\s+#.*|\s+>[^"\n]*)?$/gm)]];
   expect(commands.length).toBeGreaterThan(0);
   for (const [, folder, ending] of code.matchAll(/^cp (\S+)\*(\S+) \.$/gm)) {
     const names = readdirSync(join(cwd, folder!)).filter((name) => name.endsWith(ending!));

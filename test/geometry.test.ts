@@ -254,7 +254,7 @@ test("in the viewer, you speak across a wrapped edge from where you stand", asyn
     `{ type = "grid", size = { 9, 9 }, boundary = "wrap" }, moves = true`,
     NEIGHBOURS("3, 0", "8, 0"),
   );
-  await new Orders(run).speak({ verb: "say", who: "Near", text: "Hello" }, 2);
+  await new Orders(run).act({ verb: "say", who: 2, text: "Hello" });
   expect(await run.ledger()).toMatchObject([{ ok: true, proposal: expect.stringContaining("Hello") }]);
 });
 

@@ -95,14 +95,18 @@ describe("on two real servers", () => {
 
   both("a decider weighs its options on each server, from a script and from TypeScript", async () => {
     const llama = await llamaServer(await weights(), MODEL, ...CHAT);
-    const source = `local host, url, model = require("host"), ...
-      local port = require("ports.decider").compatible(host, { url = url, model = model })
+    const source = `local host, url, model, request = require("host"), ...
+      local port = require("ports.decider").compatible(host, { url = url, model = model, request = request })
       local answers, record = port:decide("A board is loose.", { next = { kind = "choice", text = "Next?", options = { go = "", no = "" } } })
       return { record.method, answers.next.probabilities.go + answers.next.probabilities.no }`;
     const tool = { what: "Mend it.", run: () => ({ done: true }) };
     for (const url of [llama.url, `${ollama(address).ollamaUrl}/v1`]) {
-      const host = await testHost({ fetch: allowNet(["127.0.0.1"]), servers: [url], models });
-      expect(await host.eval(source, url, MODEL)).toEqual(["forced", expect.closeTo(1)]);
+      const host = await testHost({
+        fetch: allowNet(["127.0.0.1"]),
+        servers: [url],
+        models: { ...models, hero: { ...role, request } },
+      });
+      expect(await host.eval(source, url, MODEL, request)).toEqual(["forced", expect.closeTo(1)]);
       const task = await host
         .agent({ tools: { go: tool, no: tool }, live: true, explore: 0 })
         .begin("A board is loose.");

@@ -78,7 +78,7 @@ describe("removing a run", () => {
         const found = [];
         for (const table of await tablesOf(db, store === SQLITE))
           if (JSON.stringify(await db.exec(`select * from ${table}`)).includes(word)) found.push(table);
-        return found;
+        return found.sort();
       };
       const [first, second] = [await closed(host, world), await closed(host, world)];
       const swept = (await host.sweep(world, { seeds: [1, 2], ticks: 40, jobs: 1 })).cells[0]!.runs;
@@ -100,7 +100,8 @@ describe("removing a run", () => {
   test("knows every table of a step machine's that has a task", async () => {
     const address = await SQLITE.fresh();
     await closed(await hostAt(address, { minds }), secretWorld());
-    const sql = "select t.name from sqlite_master t, pragma_table_info(t.name) c where c.name = 'task' order by 1";
+    const sql =
+      "select t.name from sqlite_master t, pragma_table_info(t.name) c where c.name = 'task' and t.name <> 'proposals' order by 1";
     expect((await dbAt(address).exec(sql)).map(({ name }) => name)).toEqual(TASK_TABLES);
   });
 

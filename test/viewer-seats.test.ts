@@ -196,7 +196,7 @@ test("handing to someone far off walks you there, and your store and what moved 
   );
   const { name } = others[distances.indexOf(Math.max(...distances.map(Number)))]!;
   await page.getByLabel("Verb").selectOption("hand");
-  await page.getByLabel("who").selectOption({ label: name });
+  await page.getByLabel("who", { exact: true }).selectOption({ label: name });
   await page.getByRole("spinbutton").fill("5");
   await button(page, "Do").click();
   await shows(page.getByRole("group", { name: "You" })).toMatch(new RegExp(`\\d g.*handed 5.0 grams to ${name}`));

@@ -148,7 +148,9 @@ test("you walk up to a villager and speak, and the answer is seen as it is writt
   void watch.play();
   await shows(page.locator(".bubble.draft")).toBe("Maren to youThe river is");
   rest.abort();
-  await shows(page.locator(".story .speech")).toMatch(/Maren to youThe river is rising\.[^]*you to MarenWhy\?Any news\?/);
+  await shows(page.locator(".story .speech")).toMatch(
+    /Maren to youThe river is rising\.[^]*you to MarenWhy\?Any news\?/,
+  );
   expect((await run.ledger()).find(({ name }) => name === "you")!.proposal).toContain('"walk"');
 });
 

@@ -67,8 +67,8 @@ end
 ---@param a Agent
 ---@param text string
 local function say_once(a, text)
-  if a.has_said_idle then return end
-  a.has_said_idle = true
+  if a.said[text] then return end
+  a.said[text] = true
   local say = a.env.log or print
   say(text)
 end

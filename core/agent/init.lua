@@ -129,7 +129,7 @@ local agent = {
 ---@field req? agent.Request
 ---@field has_ranked? boolean
 ---@field unranked_stage? string
----@field has_said_idle? boolean
+---@field said table<string, true> what it has pointed out to its author
 local Agent = { step = decide, perform = perform, close = close }
 Agent.__index = Agent
 
@@ -148,6 +148,7 @@ function agent.new(env, world)
   end
   local rules = setmetatable(shallow_copy(settings.check("agent.new's rules", env.rules, RULES)), { __index = agent })
   local a = { env = env, world = world, name = env.name or "Agent", rules = rules, history = History.new() }
+  a.said = {}
   return setmetatable(a, Agent)
 end
 

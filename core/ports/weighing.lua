@@ -3,6 +3,7 @@
 local json = require("json")
 local keys = require("keys")
 local questions = require("ports.questions")
+local strings = require("strings")
 local thinking = require("ports.thinking")
 
 ---@alias ports.Option { key: string, name: string, meaning?: string }
@@ -26,7 +27,7 @@ local weighing = { NEXT = { forced = "free", free = "votes" } }
 
 -- The logarithm of 0.6. No two replies to one prompt can both be this likely.
 local LIKELY = -0.51
-local MOST_VOTES, MAJORITY, SPARE_TOKENS = 5, 3, 16
+local MOST_VOTES, MAJORITY, SPARE_TOKENS = 5, 3, 48
 local NO_LOGPROBS = "the server gives no log probabilities"
 
 ---@param question ports.Question
@@ -97,6 +98,10 @@ function METHODS.forced(scales, prompt, options)
   for index, option in ipairs(options) do
     local quoted, schema = json.encode(option.name), { type = "string", enum = { option.name } }
     local reply, logprob = scales.ask({ prompt = prompt, schema = schema, max_tokens = #quoted + 1 })
+    -- llama.cpp lets a reply begin with blanks, which can leave no room for its end.
+    if reply and reply ~= quoted and strings.starts(quoted, strings.trim(reply)) and not json.decode(reply) then
+      reply, logprob = scales.ask({ prompt = prompt, schema = schema, max_tokens = #quoted + SPARE_TOKENS })
+    end
     if not reply then return nil, tostring(logprob) end
     if type(logprob) ~= "number" then return nil, NO_LOGPROBS, "votes" end
     if json.decode(reply) ~= option.name then

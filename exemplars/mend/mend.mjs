@@ -26,7 +26,7 @@ const ports = {
     const [scenarios, failures] = [await scenariosIn(join(folder, "scenarios.lua")), []];
     // The folder differs from run to run, so it must stay out of the prompts.
     for (const { run } of scenarios)
-      await run().catch(({ message }) => failures.push(message.replace(/^.*\.lua:\d*:? /, "")));
+      await run().catch(({ message }) => failures.push(message.split("\n")[0].replace(/^.*\.lua:\d*:? /, "")));
     return { total: scenarios.length, failures };
   },
 };

@@ -89,7 +89,8 @@ export function forThePage(error: unknown): string {
   const [issue] = error.issues;
   const bound =
     issue?.code === "too_big" ? `at most ${issue.maximum}` : issue?.code === "too_small" && `at least ${issue.minimum}`;
-  return `that ${String(issue?.path.at(-1) ?? "call")} cannot be used${bound ? `. Give ${bound}` : ""}`;
+  const choices = issue?.code === "invalid_value" && `one of ${issue.values.join(", ")}`;
+  return `that ${String(issue?.path.at(-1) ?? "call")} cannot be used${bound || choices ? `. Give ${bound || choices}` : ""}`;
 }
 
 async function answerTo(handlers: Handlers, { id, method, params }: z.infer<typeof Call>): Promise<string> {
