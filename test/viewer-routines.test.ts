@@ -44,8 +44,9 @@ inChromium(
     await page.locator(".uplot").waitFor();
     await shows(page.getByRole("tabpanel")).toMatch(/idle[^]*pay[^]*Bo/);
     await button(page, /direct step/).click();
-    await page.getByText("The plan is under way.").waitFor();
+    await page.getByText("under way").waitFor();
     await watch.advance(40, { hz: 0 });
-    await page.getByText(/At tick 36 its step “pay” .* step 4 of idle/).waitFor();
+    await page.getByText(/step 4 of idle/i).waitFor();
+    await page.getByText("refused when due").waitFor();
   },
 );

@@ -7,12 +7,16 @@ local ranker = {}
 
 ---The embedded ranker is loaded at its first use, since most scripts never rank.
 ---@param name string
+---@param own? ports.Ranker one that the embedding program has put in its place
 ---@return function
-local function embedded(name)
-  return function(_, ...) return require("ranker")[name](...) end
+local function method(name, own)
+  return function(_, ...)
+    if own then return own[name](own, ...) end
+    return require("ranker")[name](...)
+  end
 end
 
----@param host? ports.Host for TabPFN
+---@param host? ports.Host|{ ranker?: ports.Ranker }
 ---@param options? { key?: string, url?: string, model?: string } TabPFN's settings
 ---@return ports.Ranker
 function ranker.new(host, options)
@@ -21,13 +25,14 @@ function ranker.new(host, options)
     return require("ports.tabpfn").new(host --[[@as ports.Host]], options)
   end
   if options.url or options.model then error("ranker.new: `url` and `model` are for TabPFN, and need a `key`", 0) end
+  local own = host and host.ranker
   return {
     free = true,
-    is_embedded = true,
+    is_embedded = not own or own.is_embedded,
     estimate = function() return 0 end,
-    fit = embedded("fit"),
-    predict = embedded("predict"),
-    limits = embedded("limits"),
+    fit = method("fit", own),
+    predict = method("predict", own),
+    limits = method("limits", own),
   }
 end
 

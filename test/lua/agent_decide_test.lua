@@ -61,7 +61,7 @@ end)
 
 scenario("a Jev that raises ends the request, and a 401 or 402 is passed on", function()
   local a, req = fakes.agent({ jev = raising("timed out") })
-  check.same(a:step(req), { "done", "could not reach Jev: timed out" })
+  check.same(a:step(req), { "done", "could not reach the decider: timed out" })
   for _, status in ipairs({ 401, 402 }) do
     local failure, heard = setmetatable({ status = status }, { __tostring = function() return "no credit" end }), nil
     a, req = fakes.agent({ jev = raising(failure), refused = function(given) heard = given end })
@@ -121,7 +121,7 @@ scenario("in rank mode the open moves are ranked while building", function()
   -- stylua: ignore
   check.same(learner.calls, { { checkpoint = "step", names = { "fix", "look", "undo" }, ctx = {
     task = "job", n = 3, at = 3, stage = "building", pass = 0.5, stalls = 2, cause = "typo", own_checks = 3,
-    last_verb = "look", last_outcome = "complete" } } })
+    last_verb = "look", last_outcome = "complete", ask = "mend the fence" } } })
   check.same({ req.ranking, req.record }, { { { name = "fix", p = 0.5 } }, "3 of 4" })
 end)
 
@@ -129,7 +129,7 @@ scenario("otherwise the tools are ranked only after a failure that is not the fi
   local function ranked(...)
     local learner = fakes.learner({ { "undo", 1 }, { "fix", 0 } })
     local a, req = fakes.agent({ jev = fakes.jev({ fix = 0.6 }), learn = learner, rank = true })
-    req.ranking = "stale"
+    req.ranking, req.stage = "stale", "planning"
     for index, outcome in ipairs({ ... }) do
       req.steps[index] = { verb = "fix", outcome = outcome or nil }
     end
@@ -182,10 +182,17 @@ scenario("nothing is overruled in shadow or evidence mode, or once the arbiter h
 end)
 
 scenario("the stage that is ranked can be renamed", function()
+  local function chosen(rules)
+    local learner = fakes.learner({ { "undo", 0.9 }, { "fix", 0.1 } })
+    local a, req = fakes.agent({ jev = fakes.jev({ fix = 0.5 }), learn = learner, rank = true, rules = rules })
+    req.stage = "foraging"
+    return a:step(req)[2].verb
+  end
+  check.same({ chosen(), chosen({ rank_stage = "foraging" }) }, { "fix", "undo" })
   agent.rank_stage = "foraging"
-  local result = overruled({ { "undo", 0.9 }, { "fix", 0.1 } }, { fix = 0.5 })
+  local result = chosen()
   agent.rank_stage = "building"
-  check.same(result, "fix by jev")
+  check.same(result, "undo")
 end)
 
 scenario("the card gives the record and the best six, except in shadow mode", function()

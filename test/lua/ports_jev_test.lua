@@ -96,7 +96,10 @@ scenario("a local model answers nouls and scores, and a lone option needs no cal
   check.same(decide_locally({}, { kind = "choice", options = { fix = "" } }).probabilities, { fix = 1 })
 end)
 
-scenario("a local reply with no log probabilities, or off its schema, raises", function()
-  check.raises("no log probabilities", decide_locally, { { done = true, message = { content = '"yes"' } } }, NOUL)
-  check.raises("ignored the schema", decide_locally, { forced("maybe", 1) }, NOUL)
+scenario("a local reply with no log probabilities, or off its schema, cannot be forced", function()
+  local function force(reply)
+    return jev.ollama(server({ reply }), { model = "tiny", method = "forced" }):decide("", { q = NOUL })
+  end
+  check.raises("no log probabilities", force, { done = true, message = { content = '"yes"' } })
+  check.raises("ignored the schema", force, forced("maybe", 1))
 end)

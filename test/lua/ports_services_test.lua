@@ -115,7 +115,7 @@ scenario("settings that cannot take effect are refused before any call", functio
   check.raises('"off", "low", "medium" or "high"', sent, { thinking = "max" })
   check.raises("does nothing", sent, { thinking = "off", thinking_tokens = 9 })
   check.raises("this text is none", sent, {}, { user = "hi", json = "object" })
-  check.raises("cannot stop thinking", jev.ollama, server({}), { model = "gpt-oss:20b" })
+  check.raises("cannot stop thinking", jev.ollama, server({}), { model = "gpt-oss:20b", method = "forced" })
 end)
 
 scenario("thinking has a level and tokens of its own, on either protocol", function()
@@ -233,7 +233,8 @@ scenario("a local Jev thinks once for a question, and weighs each option on thos
   check.same(check.pluck(check.pluck(host.bodies, "options"), "num_ctx"), { 1123, 1123, 1123 })
   check.contains(host.bodies[3].messages[1].content, "All is green.")
 
-  local port = jev.ollama(server({ { done = true, message = { content = "Well" } } }), { model = "m" })
+  local port =
+    jev.ollama(server({ { done = true, message = { content = "Well" } } }), { model = "m", method = "votes" })
   check.raises("before 0.31.2", port.decide, port, "", { q = NOUL })
 end)
 

@@ -175,7 +175,7 @@ end)
 
 scenario("the ranker is TabPFN with a key, and the host's own without", function()
   local host = server({ { from = "tabpfn" } })
-  check.raises("no ranker of its own", ranker.new, host)
+  check.same(ranker.new(host):limits().max_classes, 2)
   host.ranker = { from = "host", limits = function(self) return { from = self.from } end }
   check.same({ ranker.new(host):limits().from, ranker.new(host, { key = "k1" }):limits().from }, { "host", "tabpfn" })
   check.raises("need a `key`", ranker.new, host, { model = "v3_default" })
