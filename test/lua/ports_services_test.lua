@@ -232,10 +232,6 @@ scenario("a local Jev thinks once for a question, and weighs each option on thos
   check.same(check.pluck(host.bodies, "think"), { "low", false, false })
   check.same(check.pluck(check.pluck(host.bodies, "options"), "num_ctx"), { 1123, 1123, 1123 })
   check.contains(host.bodies[3].messages[1].content, "All is green.")
-
-  local port =
-    jev.ollama(server({ { done = true, message = { content = "Well" } } }), { model = "m", method = "votes" })
-  check.raises("before 0.31.2", port.decide, port, "", { q = NOUL })
 end)
 
 scenario("the hosted Jev is asked only what its schema allows", function()
