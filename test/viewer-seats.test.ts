@@ -100,7 +100,7 @@ test("a wolf is shown the other wolf, keeps the keyboard between turns, and is d
   answer();
   await eventually(() => runShown(page)).not.toBe(run.id);
   await page
-    .getByText(/your turn|You have died|has ended|won/)
+    .getByText(/your turn|Watch from the start/)
     .first()
     .waitFor();
   expect((await own.storedRun(runShown(page))).seed).not.toBe(seed);

@@ -226,7 +226,7 @@ test("a game that is over is taken part in from its first tick", async () => {
   await eventually(() => runShown(page)).not.toBe(run.id);
   // The deal is by chance, and may be the player's end before their first turn.
   await page
-    .getByText(/your turn|has ended|won/)
+    .getByText(/your turn|Watch from the start/)
     .first()
     .waitFor();
   expect((await host.storedRun(runShown(page))).forkedAt).toBe(0);

@@ -285,3 +285,21 @@ test("in an exported page, markup stays text and a file's path is cut to its nam
   const page = await pageAt(pathToFileURL(join(folder, "run.html")).href);
   await shows(page.locator(".story p")).toBe("</script><img src=x onerror=alert(1)>lines.json");
 });
+
+test("an ending is told in the world's own words", async () => {
+  const { page } = await stored("werewolf", 1000);
+  await shows(page.locator(".notices")).toMatch(/The village wins: both wolves are dead\.|The wolves win\./);
+});
+
+test("a recording that its world no longer fits says so, with no diff and no flag", async () => {
+  const source = `it:verb({ name = "rest", what = "lie down", run = function() end }) it:kind({ name = "folk", sight = 1 })
+    it:setup(function(w) w:spawn("folk", { name = "Ada", persona = "Ada is slow." }) end)`;
+  const [{ host, viewer }, record] = [await viewed(fakeOllama().options), join(scratch(), "a.tape")];
+  const live = await host.found(worldWith(source), { live: true, lockstep: true, record });
+  await live.advance(5);
+  await live.close();
+  void viewer.watch(await host.found(worldWith(source.replace(/it:setup.*/, "")), { from: record })).play();
+  const alert = (await pageAt(viewer.url)).getByRole("alert");
+  await shows(alert).toMatch(/the recording has no answer for the world as it now is/);
+  expect(await alert.textContent()).not.toMatch(/--\w|Ada is slow/);
+});

@@ -8,7 +8,7 @@ local rules = require("rules")
 local village = world.new({
   name = "village",
   about = "People roam a valley that can only just feed them. They forage for plants, talk, share and remember, and "
-    .. "anyone whose store of food runs out dies. The law lets only a bandit rob a stranger.",
+    .. "die if their food runs out. Only a bandit may rob a stranger. One hand or take moves at most 10 grams.",
   what = "The place is a small valley where people live on the plants they find. Anyone whose store runs out dies.",
   params = {
     roll = { default = "24", what = "who lives here: 24, 3, or a JSON file of people" },
