@@ -1,7 +1,7 @@
 // What core/world/views/scene.lua shows to an onlooker.
 import { z } from "zod";
 import type { LuaValue } from "./codec.js";
-import { luaRecord, luaText } from "./shapes.js";
+import { luaText } from "./shapes.js";
 
 const numbers = z.array(z.number());
 const Style = z.object({
