@@ -62,7 +62,7 @@ end
 local function by_text(what, values, place)
   local texts = {}
   for _, value in ipairs(keys.sorted(values)) do
-    expect.value(what .. ": what is given for " .. expect.show(value), values[value], "filled", place, "values")
+    expect.value(what .. " for " .. expect.show(value), values[value], "filled", place, "values")
     texts[type(value) == "number" and numbers.text(value) or tostring(value)] = values[value]
   end
   return texts
@@ -79,8 +79,8 @@ local function wording_of(name, written, rules, place)
   if type(written) == "string" then return { label = written } end
   expect.keys(what, written, rules, place)
   local wording = copy.shallow(written)
-  wording.values = written.values and by_text(what, written.values, place)
-  wording.colours = written.colours and by_text(what, written.colours, place)
+  wording.values = written.values and by_text(what .. ": the words", written.values, place)
+  wording.colours = written.colours and by_text(what .. ": the colour", written.colours, place)
   return wording
 end
 
