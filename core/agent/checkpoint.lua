@@ -128,7 +128,7 @@ local function open_moves(a, req)
   if learner.fits and not (env.tablua or env.memory) then
     say_once(a, "this agent's steps are not written, so nothing new is learned. Give agent.new the `tablua` too")
   end
-  if not (world.allowed or tool_names(world)[1]) then
+  if not (world.allowed or (world.tools or {})[1]) then
     return say_idle(a, "there is nothing to rank. Give the world `tools` or `allowed`")
   end
   if req.stage ~= nil and req.stage ~= a.rules.rank_stage then
@@ -136,7 +136,8 @@ local function open_moves(a, req)
     return nil
   end
   a.has_ranked = true
-  return world.allowed and world.allowed(a, req) or not world.allowed and tool_names(world) or nil
+  if not world.allowed then return tool_names(world) end
+  return world.allowed(a, req) or nil
 end
 
 ---Ranks the open moves in rank or shadow mode, and in any mode the tools once things keep failing.

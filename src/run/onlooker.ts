@@ -94,6 +94,11 @@ export class Onlooker extends RunView {
     return this.#runState.members;
   }
 
+  /** Whether it is a game of turns: one in which some bodies act only when they are asked. */
+  get hasTurns(): boolean {
+    return [...this.members.values()].some(({ turns }) => turns);
+  }
+
   /** How many rows there are so far. Ids count up from 1, so these are also the latest ids. */
   get counts(): { memories: number; proposals: number } {
     return this.#runState.written.counts;

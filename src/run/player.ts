@@ -35,7 +35,7 @@ export class Player {
 
   /** Whether they are in a game of turns, where another's state or step could give away a bid or a deed done at night. */
   get facesSecrets(): boolean {
-    return this.isPlaying && this.run.members.some(({ turns }) => turns);
+    return this.isPlaying && this.run.onlooker.hasTurns;
   }
 
   get isPlaying(): boolean {
@@ -50,7 +50,7 @@ export class Player {
 
   /** Whether the world has a seat for them in a game of turns, where to watch would be to learn its secrets. */
   async hasSecretSeat(): Promise<boolean> {
-    return this.run.members.some(({ turns }) => turns) && this.run.glance("show", ["has_seat"], z.boolean());
+    return this.run.onlooker.hasTurns && this.run.glance("show", ["has_seat"], z.boolean());
   }
 
   /** All that a mind in their place would be told, even while the world waits on a model. */

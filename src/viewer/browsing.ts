@@ -17,7 +17,7 @@ const WATCHED = /(?<=^|\s)(?:live|paused)(?=\s|$)/i;
 const name = z.string().max(200);
 
 /** `items` has one more than a page holds, if there are more. */
-const pageOf = <T>(items: T[], size: number) => ({ items: items.slice(0, size), hasMore: items.length > size });
+const firstOf = <T>(items: T[], size: number) => ({ items: items.slice(0, size), hasMore: items.length > size });
 
 const variedIn = ({ cells }: StoredSweep): string[] =>
   Object.keys(cells[0]!.axes).filter((axis) => cells.some(({ axes }) => axes[axis] !== cells[0]!.axes[axis]));
@@ -58,7 +58,7 @@ export function browsing(openRuns: OpenRuns) {
         status: watchedAs(stored.run) ?? stored.status,
         troubles: storedTroublesOf(stored),
       }));
-      return pageOf(runs, RUNS_PAGE);
+      return firstOf(runs, RUNS_PAGE);
     }),
     record: method({ run }, ({ run }) => host.storedRun(run)),
     samples: method({ run, everyTicks: id }, ({ run, everyTicks }) => samplesOf(run, everyTicks)),
@@ -91,7 +91,7 @@ export function browsing(openRuns: OpenRuns) {
         const { cells: _cells, ...brief } = sweep;
         return { ...brief, varied: variedIn(sweep) };
       });
-      return pageOf(sweeps, RESULTS_PAGE);
+      return firstOf(sweeps, RESULTS_PAGE);
     }),
     sweep: method({ id: name }, async ({ id }) => {
       const sweep = await host.storedSweep(id);
@@ -100,7 +100,7 @@ export function browsing(openRuns: OpenRuns) {
     trainings: method({ before: name.optional() }, async ({ before }) => {
       const all = labelled(await host.trainings());
       const from = before === undefined ? 0 : all.indexOf(trainingAmong(all, before)) + 1;
-      return pageOf(all.slice(from), RESULTS_PAGE);
+      return firstOf(all.slice(from), RESULTS_PAGE);
     }),
     training: method({ id: name, with: name.optional() }, async (ids) => {
       const all = labelled(await host.trainings());

@@ -4,7 +4,7 @@ import { type Looks, type Onlooker, type Question, type Scene, type WorldDescrip
 import type { Trouble } from "./edits.js";
 import type { Fault } from "./live-status.js";
 import { type Refusal, walkingIn } from "./orders.js";
-import { isGameOfTurns, type Sight } from "./open-runs.js";
+import type { Sight } from "./open-runs.js";
 import { type Figure, figuresOf, nameOf, type Speech, speechOf, type StepText, stepText, textOf } from "./format.js";
 import { forThePage } from "./server.js";
 import type { Watch } from "./watch.js";
@@ -106,7 +106,7 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
       looks,
       canWalk: !!walkingIn(whole, looks),
       hasPersonas,
-      hasTurns: isGameOfTurns(onlooker),
+      hasTurns: onlooker.hasTurns,
     });
   }
   return settings.get(whole)!;
@@ -114,7 +114,7 @@ async function settingOf(onlooker: Onlooker): Promise<Setting> {
 
 /** A seat sees what those in its sight are doing, unless that could give away a deed done at night in a game of turns. */
 async function keepTo(seat: number, bodies: Scene["bodies"], onlooker: Onlooker): Promise<void> {
-  const [[me], { doing = [] }] = [isGameOfTurns(onlooker) ? [] : await onlooker.portraits([seat]), bodies];
+  const [[me], { doing = [] }] = [onlooker.hasTurns ? [] : await onlooker.portraits([seat]), bodies];
   const distances = me
     ? await onlooker.distances(
         seat,
@@ -241,7 +241,7 @@ export async function frameOf(
   const stoppedBy = watch?.run.failure === undefined ? failure : forThePage(watch.run.failure);
   // An error names whose turn it was.
   const told = (message: string): string =>
-    seat !== undefined && isGameOfTurns(onlooker) ? (/cannot go on: (.*)/s.exec(message)?.[1] ?? UNTOLD) : message;
+    seat !== undefined && onlooker.hasTurns ? (/cannot go on: (.*)/s.exec(message)?.[1] ?? UNTOLD) : message;
   const trouble = watch?.trouble && { ...watch.trouble, message: told(watch.trouble.message) };
   watch?.noteSeen();
   return {

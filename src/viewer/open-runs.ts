@@ -52,8 +52,6 @@ interface Opened {
   survey?: Promise<void>;
 }
 
-export const isGameOfTurns = ({ members }: Onlooker): boolean => [...members.values()].some(({ turns }) => turns);
-
 function touch<T>(map: Map<string, T>, key: string): T | undefined {
   const value = map.get(key);
   if (value !== undefined && map.delete(key)) map.set(key, value);
@@ -233,7 +231,7 @@ export class OpenRuns {
 
   /** A seed for a game of turns, since whoever has seen one deal must not be offered it again. */
   async #newDeal(run: string): Promise<number | undefined> {
-    return (await this.look({ run }, ({ onlooker }) => isGameOfTurns(onlooker))) ? randomInt(2 ** 31) : undefined;
+    return (await this.look({ run }, ({ onlooker }) => onlooker.hasTurns)) ? randomInt(2 ** 31) : undefined;
   }
 
   async #release(watch: Watch): Promise<void> {

@@ -24,7 +24,7 @@ export interface Span {
 export async function traceFrom(
   seek: Seek,
   { first, last, body, endsInReload }: Span,
-  isEnough: (traces: ReadonlyMap<number, Trace>) => boolean = () => false,
+  isEnough: (traces: ReadonlyMap<number, Trace>) => boolean,
 ): Promise<Map<number, Trace>> {
   const { runState } = await seek(first, "start");
   const rows: LedgerRow[] = [];
